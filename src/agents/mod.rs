@@ -1,0 +1,1 @@
+//! Each agent's protocol and install plan.

@@ -1,0 +1,1 @@
+//! The log of what was refused, narrowed or masked.

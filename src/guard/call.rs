@@ -1,0 +1,83 @@
+//! What an agent is about to do, in terms that belong to no agent.
+
+use std::path::PathBuf;
+
+use serde_json::Value;
+
+/// One tool call or prompt.
+#[derive(Debug, Clone, PartialEq)]
+pub struct ToolCall {
+    /// The agent's own name for the tool.
+    pub tool: String,
+    /// The absolute folder that relative paths start from.
+    pub cwd: PathBuf,
+    /// Everything the call does. A call with no actions touches no file's contents.
+    pub actions: Vec<Action>,
+}
+
+/// Paths are given as the model typed them; the guard tries each spelling that agents repair.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Action {
+    /// Shows a file. On a folder this is a listing, which passes.
+    Read(String),
+    /// Shows a file, or the files below a folder, with no way to leave some out.
+    ReadTree(String),
+    Write {
+        path: String,
+        change: Change,
+    },
+    /// Edits the file below the working folder whose path ends like this, if `path` is missing.
+    WriteFoundByName {
+        path: String,
+        change: Change,
+    },
+    Delete(String),
+    Move {
+        from: String,
+        to: String,
+    },
+    Search(Search),
+    /// A command line. `cwd` may be relative to the call's.
+    Shell {
+        command: String,
+        dialect: Dialect,
+        cwd: Option<String>,
+    },
+    /// A program and its arguments, run without a shell.
+    Program(Vec<String>),
+    /// Text whose `@path` mentions the agent will replace by the files' contents.
+    Mentions(String),
+    /// The arguments of an MCP tool, or of one that we do not know.
+    Unknown(Value),
+}
+
+/// What a write puts in the file, as far as the call shows it.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Change {
+    /// The file's whole new text.
+    Content(String),
+    /// Pairs of old and new text, applied in order.
+    Replace(Vec<(String, String)>),
+    /// Text added at a place that the call does not show plainly; it may remove text too.
+    Insert(String),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Dialect {
+    Posix,
+    /// PowerShell or cmd.
+    Windows,
+}
+
+/// A search of file contents by an agent's own tool, which behaves as ripgrep does.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Search {
+    /// Files or folders; none means the working folder.
+    pub roots: Vec<String>,
+    /// As for `rg --glob`: `!` excludes, and a match overrides `.gitignore`.
+    pub globs: Vec<String>,
+    /// As for `rg --type`.
+    pub file_type: Option<String>,
+    pub skips_hidden: bool,
+    pub obeys_gitignore: bool,
+}

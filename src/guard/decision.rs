@@ -1,0 +1,71 @@
+//! The guard's answer to a call.
+
+use std::path::PathBuf;
+
+#[derive(Debug, Clone, PartialEq)]
+#[must_use]
+pub enum Decision {
+    /// Neutral: the agent's own prompts and rules still apply.
+    Pass,
+    /// Trusted configuration asks that this exact command skip the agent's approval prompt.
+    Approve,
+    Narrow(Narrowing),
+    Refuse(Finding),
+}
+
+/// Why a call was refused or narrowed.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Finding {
+    /// For the model and the user: the cause and what to do instead. Holds no control characters.
+    pub message: String,
+    pub path: Option<PathBuf>,
+    /// The deciding rule with its file and line. Never holds any part of the call.
+    pub rule: Option<String>,
+}
+
+/// A call that may run once protected files are left out of it.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Narrowing {
+    /// Each rewrite with the index of the action that it replaces.
+    pub rewrites: Vec<(usize, Rewrite)>,
+    /// Says what was left out.
+    pub finding: Finding,
+    /// False when only `[hide]` noise is left out: an agent that cannot rewrite then passes the call.
+    pub required: bool,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Rewrite {
+    /// The whole new command line, for [`Action::Shell`](super::Action::Shell).
+    Command(String),
+    /// The new program and arguments, for [`Action::Program`](super::Action::Program).
+    Program(Vec<String>),
+    /// Globs to leave out of an [`Action::Search`](super::Action::Search), in ripgrep's syntax and
+    /// without the leading `!`. None holds white space, a comma or a brace.
+    Exclude(Vec<String>),
+}
+
+impl Finding {
+    /// A refusal that no rule decided, such as for a malformed payload.
+    pub fn failure(cause: impl std::fmt::Display) -> Self {
+        let message = crate::policy::printable(&format!("readignore refused this call: {cause}"));
+        Self { message, path: None, rule: None }
+    }
+}
+
+impl Narrowing {
+    /// The answer for an agent that can neither rewrite this call nor filter its result.
+    pub fn without_rewriting(self) -> Decision {
+        if !self.required {
+            return Decision::Pass;
+        }
+        let instead = match self.rewrites.first().map(|(_, rewrite)| rewrite) {
+            Some(Rewrite::Command(command)) => format!("Run this instead: {command}"),
+            Some(Rewrite::Program(words)) => format!("Run this instead: {}", crate::shell::join(words)),
+            _ => "Search a folder or file type that holds none of them.".to_owned(),
+        };
+        let path = self.finding.path.as_deref().unwrap_or("".as_ref()).display();
+        let cause = format!("it would sweep over protected files such as {path}. {instead}");
+        Decision::Refuse(Finding { message: Finding::failure(cause).message, ..self.finding })
+    }
+}

@@ -1,0 +1,1 @@
+//! Turns an agent's plan into file changes, and back.

@@ -1,0 +1,3 @@
+//! Kernel enforcement.
+
+pub mod last_resort;
