@@ -1,0 +1,36 @@
+//! Kilo Code, a fork of opencode with the same plugin interface.
+
+use super::{Agent, Capabilities, Detection, Launch};
+use crate::guard::{HookFile, HookFileKind};
+
+pub static AGENT: Agent = Agent {
+    id: "kilocode",
+    name: "Kilo Code",
+    detection: Detection {
+        project: &["kilo.json", "kilo.jsonc", ".kilo", ".kilocode"],
+        home: &[".config/kilo", ".kilo", ".kilocode"],
+    },
+    capabilities: Capabilities {
+        strength: "hard",
+        also: Some("config"),
+        scopes: &["project", "user", "system"],
+        tools: "all, MCP and subagents included",
+        mentions: "message or task refused",
+        narrowing: "shell and grep rewritten, results filtered",
+        mask: Some("all tools, but not the error of one that throws"),
+        on_failure: "refused",
+        needs_sandbox: Some("a project's plugins run in the same process as ours"),
+        tested_with: Some("7.7.7"),
+    },
+    launch: Launch {
+        programs: &["kilo", "kilocode"],
+        environment: &[("KILO_NO_DAEMON", "1")],
+        logins: &[".local/share/kilo/auth.json"],
+        checkout_paths: &[".kilo", ".kilocode", "kilo.json", "kilo.jsonc"],
+    },
+    hook_files: &[
+        HookFile { path: ".kilo/plugins/readignore.js", kind: HookFileKind::Ours },
+        HookFile { path: "kilo/plugins/readignore.js", kind: HookFileKind::Ours },
+        HookFile { path: "kilo.json*", kind: HookFileKind::Json(&["plugin"]) },
+    ],
+};
