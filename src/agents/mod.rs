@@ -7,8 +7,10 @@ mod copilot;
 mod cursor;
 mod gemini;
 mod kilocode;
+pub mod native_rules;
 mod opencode;
 mod pi;
+pub mod plan;
 mod profile;
 mod windsurf;
 
