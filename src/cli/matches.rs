@@ -1,10 +1,26 @@
-//! `readignore matches`.
+//! `readignore match`.
 
+use std::ffi::OsString;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-#[derive(clap::Args)]
-pub struct Args {}
+use crate::policy::{Operation, Policy, Verdict};
 
-pub fn run(_: Args) -> anyhow::Result<ExitCode> {
-    anyhow::bail!("this command is not built yet")
+/// Exit 1 if the agent may not read a path, and 0 if it may
+#[derive(clap::Args)]
+pub struct Args {
+    /// A trailing slash marks a folder
+    path: OsString,
+}
+
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let policy = Policy::here()?;
+    // The Go tool reads backslashes as separators on every system.
+    let spellings = [PathBuf::from(&args.path), args.path.to_string_lossy().replace('\\', "/").into()];
+    for path in spellings.iter().filter(|path| !path.as_os_str().is_empty()) {
+        if policy.judge(path, Operation::Read)? != Verdict::Allowed {
+            anyhow::bail!("denied by .readignore");
+        }
+    }
+    Ok(ExitCode::SUCCESS)
 }

@@ -65,7 +65,9 @@ impl Scratch {
         command.env("HOME", &self.home).env("USERPROFILE", &self.home).env("LANG", "C.UTF-8");
         command.envs(std::env::var_os("SystemRoot").map(|folder| ("SystemRoot", folder)));
         for role in ["AUTHOR", "COMMITTER"] {
-            command.env(format!("GIT_{role}_NAME"), "dev").env(format!("GIT_{role}_EMAIL"), "dev@example.com");
+            command
+                .env(format!("GIT_{role}_NAME"), "dev")
+                .env(format!("GIT_{role}_EMAIL"), "dev@example.com");
         }
         command
     }
@@ -91,7 +93,8 @@ impl Scratch {
 
 /// Runs a command to its end with this standard input.
 pub fn run(command: &mut Command, input: impl AsRef<[u8]>) -> Ran {
-    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut child =
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     let (mut stdin, input) = (child.stdin.take().unwrap(), input.as_ref());
     let output = std::thread::scope(|scope| {
         scope.spawn(move || stdin.write_all(input));

@@ -1,0 +1,164 @@
+//! One policy file with its includes, and what it says about a path.
+
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::paths::{below, slashed};
+use super::patterns::{Pattern, Patterns};
+use super::{Rule, Section};
+
+/// The lists in each of which the last match wins: the sections, and the noise before any header.
+pub(super) const LISTS: [Section; 5] =
+    [Section::Read, Section::Edit, Section::Delete, Section::Hide, Section::Hide];
+pub(super) const NOISE: usize = 4;
+
+/// For each list, the position of the pattern that excludes a path.
+pub(super) type Exclusions = [Option<u32>; LISTS.len()];
+
+#[derive(Debug)]
+pub struct PolicyFile {
+    pub path: PathBuf,
+    /// The folder that its patterns are relative to.
+    pub base: Arc<Path>,
+    pub includes: Vec<PathBuf>,
+    pub ignore_case: bool,
+    /// Whether it is the user's or the system's, and so applies in every folder.
+    pub is_global: bool,
+    /// The file itself, then its includes.
+    pub(super) sources: Vec<Source>,
+    /// `base`, then the folders that `~/` and `../` rules start from.
+    pub(super) bases: Vec<Arc<Path>>,
+    pub(super) patterns: Patterns<Origin>,
+}
+
+#[derive(Debug, PartialEq)]
+pub(super) struct Source {
+    pub name: Arc<Path>,
+    pub text: Arc<str>,
+}
+
+#[derive(Debug, Clone)]
+pub(super) struct Origin {
+    pub list: u8,
+    pub base: u16,
+    pub source: u16,
+    pub line: u32,
+    pub text: Range<u32>,
+}
+
+/// Two files are equal if they were read from the same texts in the same places.
+impl PartialEq for PolicyFile {
+    fn eq(&self, other: &Self) -> bool {
+        self.base == other.base && self.sources == other.sources
+    }
+}
+
+impl PolicyFile {
+    /// In the order in which they stand.
+    pub fn rules(&self) -> impl Iterator<Item = Rule> {
+        (0..self.patterns.list().len() as u32).map(|position| self.rule(position))
+    }
+
+    /// The rule by which this file alone covers an absolute path or a folder above it.
+    pub fn matching(&self, path: &Path, is_folder: bool, section: Section) -> Option<Rule> {
+        let exclusions = self.exclusions_from_top(path, is_folder);
+        self.rule_in(&exclusions, section)
+    }
+
+    pub(super) fn exclusions_from_top(&self, path: &Path, is_folder: bool) -> Exclusions {
+        let path = slashed(path);
+        let folders = memchr::memchr_iter(b'/', &path).filter(|&end| end > 0);
+        let inherited =
+            folders.fold(Exclusions::default(), |above, end| self.exclusions(&path[..end], true, above));
+        self.exclusions(&path, is_folder, inherited)
+    }
+
+    /// Adds what matches this very path to what excludes its folder, which nothing re-allows.
+    pub(super) fn exclusions(&self, path: &[u8], is_folder: bool, mut inherited: Exclusions) -> Exclusions {
+        let within = |base: &Path| below(path, &slashed(base), self.ignore_case);
+        let inside = within(&self.base);
+        let searched = if self.reaches_outside() { Some(path) } else { inside };
+        let Some(searched) = searched else { return inherited };
+        let relative = |pattern: &Pattern<Origin>| match pattern.tag.base {
+            // `!*.pub` also makes an exception to `~/.ssh/*`.
+            0 if pattern.negated && !pattern.anchored => Some(searched),
+            0 => inside,
+            other => within(&self.bases[usize::from(other)]),
+        };
+        let mut last = Exclusions::default();
+        self.patterns.find(searched, is_folder, relative, |position, pattern| {
+            for list in lists_of(pattern) {
+                last[list] = last[list].max(Some(position as u32));
+            }
+        });
+        for (excluded, last) in inherited.iter_mut().zip(last) {
+            *excluded =
+                excluded.or(last.filter(|&position| !self.patterns.list()[position as usize].negated));
+        }
+        inherited
+    }
+
+    pub(super) fn rule_in(&self, exclusions: &Exclusions, section: Section) -> Option<Rule> {
+        let mut positions = LISTS.iter().zip(exclusions).filter(|(list, _)| **list == section);
+        positions.find_map(|(_, position)| *position).map(|position| self.rule(position))
+    }
+
+    pub(super) fn reaches_outside(&self) -> bool {
+        self.bases.len() > 1
+    }
+
+    pub(super) fn rule(&self, position: u32) -> Rule {
+        let pattern = &self.patterns.list()[position as usize];
+        let Origin { list, base, source, line, ref text } = pattern.tag;
+        let source = &self.sources[usize::from(source)];
+        Rule {
+            section: LISTS[usize::from(list)],
+            text: source.text[text.start as usize..text.end as usize].to_owned(),
+            file: source.name.clone(),
+            line,
+            negated: pattern.negated,
+            glob: self.patterns.glob(pattern).to_owned(),
+            base: self.bases[usize::from(base)].clone(),
+            anchored: pattern.anchored,
+            folders_only: pattern.folders_only,
+            classified: usize::from(list) == NOISE,
+        }
+    }
+
+    /// Whether an anchored rule spells out a path through this folder.
+    pub(super) fn names_something_below(&self, folder: &Path) -> bool {
+        let folder = slashed(folder);
+        self.patterns.list().iter().filter(|pattern| pattern.anchored && !pattern.negated).any(|pattern| {
+            let base = slashed(&self.bases[usize::from(pattern.tag.base)]);
+            let glob = self.patterns.glob(pattern).as_bytes();
+            below(&folder, &base, self.ignore_case)
+                .is_some_and(|relative| below(glob, relative, self.ignore_case).is_some())
+        })
+    }
+
+    /// For each rule that names a place outside the project, the path up to its first wildcard.
+    pub(super) fn outside_prefixes(&self) -> impl Iterator<Item = PathBuf> {
+        let patterns = if self.is_global || self.reaches_outside() { self.patterns.list() } else { &[] };
+        patterns.iter().filter_map(|pattern| {
+            let names_a_place =
+                pattern.anchored && !pattern.negated && (self.is_global || pattern.tag.base != 0);
+            let base = &self.bases[usize::from(pattern.tag.base)];
+            let parts = self
+                .patterns
+                .glob(pattern)
+                .split('/')
+                .take_while(|part| !part.contains(['*', '?', '[', '\\']));
+            let is_noise = LISTS[usize::from(pattern.tag.list)] == Section::Hide;
+            (names_a_place && !is_noise)
+                .then(|| parts.fold(base.to_path_buf(), |path, part| path.join(part)))
+                .filter(|prefix| prefix.parent().is_some())
+        })
+    }
+}
+
+/// The lists that a pattern acts in. The noise was written as part of `[read]`, so shares its `!`.
+pub(super) fn lists_of(pattern: &Pattern<Origin>) -> impl Iterator<Item = usize> {
+    let list = usize::from(pattern.tag.list);
+    [list].into_iter().chain((pattern.negated && list == Section::Read as usize).then_some(NOISE))
+}

@@ -1,0 +1,185 @@
+//! One line of a policy file: git's syntax, plus the ways in which people really type it.
+
+use super::Section;
+
+/// The matcher stops recursing here, and would miss silently.
+const MOST_STARS: usize = 63;
+const MOST_ALTERNATIVES: usize = 1024;
+const LONGEST_PATTERN: usize = 4096;
+
+#[derive(Debug, PartialEq, Eq)]
+pub(super) enum Line<'a> {
+    Blank,
+    Header(Section),
+    Include(&'a str),
+    Pattern(&'a str),
+}
+
+/// A line's cause and cure.
+pub(super) type Fault = (String, &'static str);
+
+/// Numbered lines, whichever of LF, CRLF and CR ends them.
+pub(super) fn lines(text: &str) -> impl Iterator<Item = (u32, &str)> {
+    (1..).zip(text.lines().flat_map(|line| line.split('\r')))
+}
+
+pub(super) fn read_line(line: &str) -> Result<Line<'_>, Fault> {
+    let line = trim(line);
+    if line.is_empty() || line.starts_with('#') {
+        return Ok(Line::Blank);
+    }
+    let text = without_comment(line, true);
+    if text.contains('\0') || (!text.is_ascii() && text.contains(char::REPLACEMENT_CHARACTER)) {
+        return Err(("this line is not valid text".into(), "save the whole file as UTF-8"));
+    }
+    if text.len() > LONGEST_PATTERN || text.bytes().filter(|&byte| byte == b'*').count() > MOST_STARS {
+        let cause = format!("a pattern may hold {LONGEST_PATTERN} bytes and {MOST_STARS} stars at most");
+        return Err((cause, "shorten it"));
+    }
+    if let Some(section) = header(text)? {
+        return Ok(Line::Header(section));
+    }
+    match text.strip_prefix("!include").filter(|rest| rest.starts_with([' ', '\t'])) {
+        Some(file) => Ok(Line::Include(without_comment(trim(file), false).trim_matches(['"', '\'']))),
+        None => Ok(Line::Pattern(text)),
+    }
+}
+
+fn trim(text: &str) -> &str {
+    let is_blank = |c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}');
+    let text = text.trim_start_matches(is_blank);
+    let trimmed = text.trim_end_matches(is_blank);
+    let keeps_escaped_space = trimmed.ends_with('\\') && text[trimmed.len()..].starts_with(' ');
+    &text[..trimmed.len() + usize::from(keeps_escaped_space)]
+}
+
+/// With `only_spaced`, a `#` starts a comment only if a space follows it as well.
+fn without_comment(text: &str, only_spaced: bool) -> &str {
+    let starts_comment = |&at: &usize| {
+        let (before, after) = (&text[..at], &text[at + 1..]);
+        before.ends_with(char::is_whitespace)
+            && !before.ends_with("\\ ")
+            && (!only_spaced || after.chars().next().is_none_or(|c| c.is_whitespace() || c == '#'))
+    };
+    memchr::memchr_iter(b'#', text.as_bytes()).find(starts_comment).map_or(text, |at| trim(&text[..at]))
+}
+
+fn header(text: &str) -> Result<Option<Section>, Fault> {
+    let Some(rest) = text.strip_prefix('[') else { return Ok(None) };
+    let named = |name: &str| {
+        Section::ALL.into_iter().find(|section| name.trim().eq_ignore_ascii_case(section.name()))
+    };
+    let Some((name, after)) = rest.split_once(']') else {
+        return match named(rest) {
+            Some(_) => Err(("this header is not closed".into(), "end it with `]`")),
+            None => Ok(None),
+        };
+    };
+    let stands_alone = matches!(after.trim_start().chars().next(), None | Some('#'));
+    let is_word = name.len() > 1 && name.chars().all(char::is_alphabetic)
+        || !name.starts_with(['!', '^', '['])
+            && name.split(|c: char| !c.is_alphabetic()).any(|run| run.len() > 2);
+    match named(name) {
+        Some(section) if stands_alone => Ok(Some(section)),
+        Some(section) if after.starts_with([' ', '\t', ':']) => {
+            Err((format!("text follows the header {section}"), "put the header on a line of its own"))
+        }
+        None if stands_alone && is_word => Err((
+            format!("unknown header [{name}]"),
+            "use [read], [edit], [delete] or [hide], or put `**/` in front if it is a pattern",
+        )),
+        _ => Ok(None),
+    }
+}
+
+/// Whether [`readings`] would give anything but the pattern itself.
+pub(super) fn has_other_readings(pattern: &str) -> bool {
+    memchr::memchr3(b'#', b'\\', b'{', pattern.as_bytes()).is_some()
+}
+
+/// Each git pattern that a typed one may mean. Where it is ambiguous (`a #1`, `cache\*`), git's
+/// reading stands beside the other, so that neither guess drops protection.
+pub(super) fn readings(pattern: &str) -> Result<Vec<String>, Fault> {
+    let mut found = Vec::new();
+    for text in [without_comment(pattern, false), pattern] {
+        for text in [with_forward_slashes(text), text.to_owned()] {
+            expand_braces(&text, &mut found)?;
+        }
+    }
+    Ok(found)
+}
+
+fn with_forward_slashes(pattern: &str) -> String {
+    let mut converted = String::new();
+    let mut characters = pattern.chars();
+    while let Some(character) = characters.next() {
+        if character != '\\' {
+            converted.push(character);
+            continue;
+        }
+        match characters.next() {
+            Some('\\') if !converted.is_empty() => converted.push('/'),
+            Some(next) if " #![]?{},\\".contains(next) => converted.extend(['\\', next]),
+            next => converted.extend(['/'].into_iter().chain(next)),
+        }
+    }
+    converted
+}
+
+fn expand_braces(pattern: &str, found: &mut Vec<String>) -> Result<(), Fault> {
+    let mut pending = vec![pattern.to_owned()];
+    let mut expansions = 0;
+    while let Some(pattern) = pending.pop() {
+        let Some(marks) = first_brace_list(&pattern) else {
+            if !found.contains(&pattern) {
+                found.push(pattern);
+            }
+            continue;
+        };
+        let (before, after) = (&pattern[..marks[0]], &pattern[marks[marks.len() - 1] + 1..]);
+        expansions += marks.len() - 1;
+        if expansions > MOST_ALTERNATIVES {
+            return Err((
+                format!("its braces give over {MOST_ALTERNATIVES} patterns"),
+                "use a wildcard instead",
+            ));
+        }
+        for pair in marks.windows(2).rev() {
+            pending.push(format!("{before}{}{after}", pattern[pair[0] + 1..pair[1]].trim()));
+        }
+    }
+    Ok(())
+}
+
+/// The offsets of the opening brace, the commas and the closing brace of the first list to close.
+fn first_brace_list(pattern: &str) -> Option<Vec<usize>> {
+    let mut open: Vec<Vec<usize>> = Vec::new();
+    let mut bytes = pattern.bytes().enumerate();
+    while let Some((at, byte)) = bytes.next() {
+        match byte {
+            b'\\' => drop(bytes.next()),
+            b'{' => open.push(vec![at]),
+            b',' => open.last_mut().into_iter().for_each(|marks| marks.push(at)),
+            b'}' => {
+                if let Some(mut marks) = open.pop().filter(|marks| marks.len() > 1) {
+                    marks.push(at);
+                    return Some(marks);
+                }
+            }
+            _ => {}
+        }
+    }
+    None
+}
+
+/// Makes a name match only itself, in git's and ripgrep's patterns.
+pub fn escape_glob(name: &str) -> String {
+    let mut escaped = String::with_capacity(name.len());
+    for character in name.chars() {
+        if r"\*?[]{}".contains(character) {
+            escaped.push('\\');
+        }
+        escaped.push(character);
+    }
+    escaped
+}
