@@ -1,10 +1,64 @@
 //! `readignore peek`.
 
+use std::fs;
+use std::io::Write;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-#[derive(clap::Args)]
-pub struct Args {}
+use anyhow::{Context, ensure};
 
-pub fn run(_: Args) -> anyhow::Result<ExitCode> {
-    anyhow::bail!("this command is not built yet")
+use super::output::print_json;
+use crate::mask::Outline;
+use crate::policy::printable;
+
+const MOST_MEBIBYTES: u64 = 16;
+
+/// Show a protected file's keys and shape, without values or comments
+#[derive(clap::Args)]
+pub struct Args {
+    /// A dotenv, JSON, YAML, TOML, INI, .netrc or PEM file
+    file: PathBuf,
+    /// Print the report as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let name = args.file.display();
+    let metadata = fs::metadata(&args.file).with_context(|| format!("cannot read {name}"))?;
+    ensure!(metadata.is_file(), "{name} is not a file; `readignore ls` lists the protected files");
+    ensure!(metadata.len() <= MOST_MEBIBYTES << 20, "{name} is larger than {MOST_MEBIBYTES} MiB, peek's limit");
+    let bytes = fs::read(&args.file).with_context(|| format!("cannot read {name}"))?;
+    // A link's own name could pass a file off as another format, in which its values read as keys.
+    let outline = Outline::new(&dunce::canonicalize(&args.file)?, &bytes);
+    if args.json {
+        print_json(&outline)?;
+    } else {
+        print_outline(&printable(&name.to_string()), &outline)?;
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn print_outline(file: &str, outline: &Outline) -> anyhow::Result<()> {
+    let mut out = std::io::BufWriter::new(std::io::stdout().lock());
+    let format = serde_json::to_value(outline.format)?;
+    let lines = match outline.lines {
+        0 => String::new(),
+        1 => ", 1 line".to_owned(),
+        count => format!(", {count} lines"),
+    };
+    writeln!(out, "{file}: {}{lines}; values are not shown", format.as_str().unwrap_or_default())?;
+    let width = outline.keys.iter().map(|key| key.name.len()).max().unwrap_or(0).min(60);
+    for key in &outline.keys {
+        let state = if key.set { format!("set    {}", key.kind) } else { "empty".to_owned() };
+        writeln!(out, "{}", format!("{:width$}  {state}", key.name).trim_start())?;
+    }
+    if outline.truncated {
+        writeln!(out, "more keys follow")?;
+    }
+    for problem in &outline.problems {
+        let effect = if problem.doubtful_from.is_some() { ", so some keys are not shown" } else { "" };
+        writeln!(out, "line {}: {}{effect}", problem.line, problem.cause)?;
+    }
+    Ok(out.flush()?)
 }

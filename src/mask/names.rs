@@ -1,0 +1,125 @@
+//! What a key's name says about its value, and whether the name itself may be shown.
+
+use super::shapes;
+use super::words::{is_number, is_pronounceable, listed, segments, words};
+
+/// What a name says, from the least secret to the most.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Hint {
+    /// A host, path, identifier or the like, or something declared public.
+    Ordinary,
+    /// Nothing: the value's shape decides.
+    Silent,
+    /// `key` or `auth`, which also name things that are not secret.
+    Possible,
+    Secret,
+}
+
+const SECRET: &str = " apikey credential credentials creds mnemonic otp pass passcode passphrase passwd password \
+    passwords pat pepper pin psk pw pwd salt secret secrets token tokens totp ";
+/// For names written without separators, such as `PGPASSWORD`.
+const SECRET_ENDINGS: [&str; 9] =
+    ["password", "passwd", "secret", "token", "apikey", "secretkey", "accesskey", "privatekey", "dbpass"];
+const POSSIBLE: &str = " auth authorization bearer cookie dsn hmac jwt key keys licence license nonce private \
+    seed session signature sig sk webhook ";
+/// Words that make a `key` a secret one.
+const KEY_KINDS: &str = " access account admin api app auth client crypto deploy encryption hmac jwt licence \
+    license master private role secret service session shared sign signing ssh subscription ";
+const PUBLIC: &str = " pub pubkey public publishable site sitekey ";
+/// Last words that say how a value is stored, and not what it is.
+const WRAPPERS: &str = " b base current data default dev development encoded hex live local new old plain \
+    previous prod production raw staging str string test v val value values ";
+const DESCRIPTIVE: &str = " account addr address agent alg algorithm alias arn aud audience author branch bucket \
+    build ca cert certificate channel checksum class cluster color command commit count created database date \
+    days db description digest dir directory domain driver email enabled endpoint env environment etag expiration \
+    expires expiry field file filename fingerprint folder format from group hash header host hostname hosts hours \
+    id identifier ids image index instance integrity interval ip issuer kid kind label length level lifetime limit \
+    locale location login machine message method minutes mode model ms name names namespace org organization \
+    origin origins owner param path policy port prefix profile project provider queue realm ref region release \
+    repo repository required revision role root rounds schema scheme scope scopes seconds sender server sha sid \
+    size slug source status subject subscription suffix table tag team tenant thumbprint time timeout timezone \
+    title topic ttl type uid uri url urls user username uuid version workspace zone ";
+/// Descriptive words that leave a secret a secret, as in `secret_id` and `PASSWORD_ROOT`.
+const QUALIFIERS: &str = " account database db hash id login root server user ";
+
+/// Judges one name, such as `DB_PASSWORD` or `clientId`.
+pub fn hint(name: &str) -> Hint {
+    let mut words = words(&name[name.ceil_char_boundary(name.len().saturating_sub(128))..]);
+    while words.len() > 1 && words.last().is_some_and(|last| listed(WRAPPERS, last)) {
+        words.pop();
+    }
+    let Some(last) = words.last() else { return Hint::Silent };
+    let has = |list| words.iter().any(|word| listed(list, word));
+    let is_secret = |word: &String| listed(SECRET, word) || SECRET_ENDINGS.iter().any(|end| word.ends_with(end));
+    let is_secret_key = |pair: &[String]| pair[1].starts_with("key") && listed(KEY_KINDS, &pair[0]);
+    let names_secret = words.iter().any(is_secret) || words.windows(2).any(is_secret_key);
+    let is_declared_public = words.iter().any(|word| listed(PUBLIC, word) && (word != "site" || last == "key"));
+    if is_declared_public && !has(" password private secret ") {
+        Hint::Ordinary
+    } else if listed(DESCRIPTIVE, last) {
+        match (names_secret && listed(QUALIFIERS, last), last.as_str()) {
+            (true, "id" | "user" | "account") => Hint::Silent,
+            (true, _) => Hint::Possible,
+            (false, _) => Hint::Ordinary,
+        }
+    } else if names_secret && (is_secret(last) || last.starts_with("key") || has(" password passwd ")) {
+        Hint::Secret
+    } else if names_secret || has(POSSIBLE) || last.ends_with("key") {
+        Hint::Possible
+    } else {
+        Hint::Silent
+    }
+}
+
+/// Whether a name such as `value` leaves it to the name above it to say what is held.
+pub fn is_wrapper(name: &str) -> bool {
+    name.len() < 16 && listed(WRAPPERS, &name.to_ascii_lowercase())
+}
+
+/// Whether a table of this name may well have secrets as its keys.
+pub fn lists_secrets(name: &str) -> bool {
+    words(name).last().is_some_and(|last| listed(" apikeys codes keys passwords pins sessions tokens ", last))
+}
+
+/// Whether some word of a name is one that settings use.
+pub fn is_familiar(name: &str) -> bool {
+    words(name).iter().any(|word| is_vocabulary(word))
+}
+
+fn is_vocabulary(word: &str) -> bool {
+    [DESCRIPTIVE, SECRET, POSSIBLE, KEY_KINDS, WRAPPERS].iter().any(|list| listed(list, word))
+}
+
+const WITH_DIGITS: &str = " 2fa a11y argon2 auth0 b2 b2b b2c b64 base64 d1 db2 e2e ec2 ed25519 ga4 gpt4 h2 http2 \
+    i18n ipv4 ipv6 k8s l10n log4j md5 mp3 mp4 neo4j o365 oauth1 oauth2 p12 p8 pkcs12 pop3 r2 route53 s3 sha1 \
+    sha256 sha512 socks5 sqlite3 utf8 web3 x509 ";
+
+/// Whether a key reads as a name that a programmer chose, and not as a token, password or address.
+pub fn is_showable(name: &str) -> bool {
+    let is_variable = name.contains('_') && !name.contains(char::is_lowercase);
+    let is_word = |word: &str| word.len() <= 5 || word.len() <= 24 && is_pronounceable(word) || is_vocabulary(word);
+    let is_plain_part = |part: &str| {
+        let lower = part.to_ascii_lowercase();
+        let stem = lower.trim_end_matches(|c: char| c.is_ascii_digit());
+        let pieces: Vec<&str> = segments(part).collect();
+        if !part.contains(|c: char| c.is_ascii_digit()) {
+            let short = pieces.iter().filter(|piece| piece.len() <= 2).count();
+            let reads = pieces.iter().all(|piece| is_word(&piece.to_ascii_lowercase()));
+            (short <= 1 || short * 2 <= pieces.len() && is_familiar(part)) && reads
+                || SECRET_ENDINGS.iter().any(|end| lower.strip_suffix(end).is_some_and(|start| start.len() <= 6))
+        } else {
+            let is_counted = lower.len() - stem.len() <= 2 && !stem.contains(|c: char| c.is_ascii_digit());
+            let is_known_stem = is_vocabulary(stem) && !listed(SECRET, stem) || is_variable && is_word(stem);
+            let starts_known = WITH_DIGITS.split_whitespace().any(|known| {
+                lower.strip_prefix(known).is_some_and(|rest| rest.is_empty() || is_vocabulary(rest))
+            });
+            starts_known || is_counted && (is_known_stem || is_number(part) && part != name)
+        }
+    };
+    (1..=80).contains(&name.len())
+        && name.chars().all(|c| c.is_ascii_alphanumeric() || "_-. /:$".contains(c))
+        && name.matches(' ').count() <= 1
+        && !name[1..].contains('$')
+        && !shapes::has_issuer_prefix(name)
+        && name.split(|c: char| !c.is_ascii_alphanumeric()).all(is_plain_part)
+}

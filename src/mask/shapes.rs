@@ -1,0 +1,124 @@
+//! What a value looks like, whatever its key.
+
+use super::words::{is_number, is_pronounceable, listed, segments, words};
+
+/// How well-known issuers start their secret tokens.
+const ISSUER_PREFIXES: [&str; 26] = [
+    "AGE-SECRET-KEY-", "AKIA", "ASIA", "GOCSPX-", "SG.", "dop_v1_", "gho_", "ghp_", "ghr_", "ghs_", "ghu_",
+    "github_pat_", "glpat-", "hf_", "hvs.", "npm_", "pypi-", "rk_live_", "sb_secret_", "shpat_", "sk-", "sk_",
+    "whsec_", "xapp-", "xoxb-", "xoxp-",
+];
+const PUBLIC_PREFIXES: [&str; 9] =
+    ["age1", "arn:", "ecdsa-sha2-", "pk_live_", "pk_test_", "price_", "sb_publishable_", "sha256:", "ssh-"];
+
+/// Defaults, switches and the words of placeholders. A value made of these alone is no secret.
+const COMMONPLACE: &str = " a access add admin an anonymous api app auth auto bar basic be bearer change changeit \
+    changeme client config database db debug default demo dev development disabled docker dummy elastic empty \
+    enabled enter env example fake false fill fixme foo goes guest here id in info insert is it jwt key keys local \
+    localhost main mariadb me minio minioadmin mock mongo mongodb my mysql name nil no none not null off on optional \
+    oracle pass passwd password placeholder please postgres postgresql private prod production public put rabbitmq \
+    redacted redis refresh replace required root sa sample secret server service set some staging string tbd test \
+    testing the this to todo token true undefined unset user username value with yes your ";
+
+pub fn has_issuer_prefix(value: &str) -> bool {
+    let is_token = |rest: &str| rest.len() >= 16 && !is_wordlike(rest) && !is_placeholder(rest);
+    ISSUER_PREFIXES.iter().filter_map(|prefix| value.strip_prefix(prefix)).any(is_token)
+}
+
+/// Keys and identifiers that are made to be published.
+pub fn is_public(value: &str) -> bool {
+    PUBLIC_PREFIXES.iter().any(|prefix| value.starts_with(prefix))
+        || value.ends_with(".apps.googleusercontent.com")
+}
+
+/// Whether some stretch of a value was drawn by a generator, and not written by a person.
+pub fn looks_random(value: &str) -> bool {
+    value.len() >= 12 && (is_uuid(value) || value.split(|c| "-_./: ,@=\n\t\\".contains(c)).any(is_random_run))
+}
+
+fn is_random_run(run: &str) -> bool {
+    if run.len() < 8 || !run.is_ascii() {
+        return false;
+    }
+    let (mut count, mut in_words, mut letters) = (0, 0, 0);
+    for segment in segments(run) {
+        count += 1;
+        if !is_number(segment) {
+            letters += segment.len();
+            let is_hex = segment.bytes().all(|byte| byte.is_ascii_hexdigit());
+            if (4..=20).contains(&segment.len()) && !is_hex && is_pronounceable(segment) {
+                in_words += segment.len();
+            }
+        }
+    }
+    let is_varied = || run.bytes().fold(0u128, |seen, byte| seen | 1 << byte).count_ones() >= 6;
+    let is_choppy = count >= 4 || run.len() >= 16 && letters >= 4;
+    // A long run switches between kinds of character far more often than a long name does.
+    (is_choppy && in_words * 2 < run.len() || count >= 8 && run.len() < count * 3) && letters >= 2 && is_varied()
+}
+
+pub fn is_uuid(value: &str) -> bool {
+    value.len() == 36 && value.split('-').map(str::len).eq([8, 4, 4, 4, 12]) && value.split('-').all(is_hex)
+}
+
+pub fn is_hex(value: &str) -> bool {
+    value.bytes().all(|byte| byte.is_ascii_hexdigit())
+}
+
+/// Whether a value is words and separators alone, as `created_at` and `X-Api-Key` are.
+pub fn is_wordlike(value: &str) -> bool {
+    value.chars().all(|c| c.is_alphabetic() || "-_./: ,".contains(c))
+        && segments(value).all(|word| word.len() <= 5 || word.len() <= 20 && is_pronounceable(word))
+        && !looks_random(value)
+}
+
+/// Whether a value stands in for a secret: `changeme`, `<token>`, `${TOKEN}`, `xxxx`.
+pub fn is_placeholder(value: &str) -> bool {
+    let is_wrapped = [("<", ">"), ("${", "}"), ("$(", ")"), ("{{", "}}"), ("%(", ")s"), ("[", "]")]
+        .iter()
+        .any(|(open, close)| value.starts_with(open) && value.ends_with(close));
+    let is_variable = |name: &str| name.chars().all(|c| c.is_ascii_uppercase() || c == '_');
+    let is_filler = |word: &str| word.bytes().all(|byte| byte == b'x');
+    if value.chars().all(|c| value.starts_with(c)) || value.strip_prefix('$').is_some_and(is_variable) {
+        return true;
+    }
+    if is_wrapped {
+        return !looks_random(value);
+    }
+    if value.len() > 64 || !value.chars().all(|c| c.is_ascii_alphabetic() || "-_. ".contains(c)) {
+        return listed(" 1234 12345 123456 ", value);
+    }
+    let words = words(value);
+    listed(COMMONPLACE, &value.to_ascii_lowercase())
+        || words.iter().all(|word| listed(COMMONPLACE, word) || is_filler(word))
+        || words.len() > 2 && (words[0] == "your" || words.last().is_some_and(|last| last == "here"))
+}
+
+/// Whether a value says where something is: a path, a host or a mail address.
+pub fn is_location(value: &str) -> bool {
+    let is_rooted = ["/", "./", "../", "~/"].iter().any(|root| value.starts_with(root))
+        || value.get(1..3) == Some(":\\");
+    let host = value.rsplit_once(':').filter(|(_, port)| is_number(port)).map_or(value, |(host, _)| host);
+    let is_dotted = host.rsplit_once('.').is_some_and(|(_, ending)| {
+        let is_ending = (2..=8).contains(&ending.len()) && ending.bytes().all(|byte| byte.is_ascii_lowercase());
+        is_ending && host.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || "-_./@".contains(c))
+    });
+    // One base64 key in 64 starts with a slash.
+    is_dotted || is_rooted && (value.contains(['.', '-', '_']) || !looks_random(value))
+}
+
+/// Whether a value is a number, version, date, address or duration.
+pub fn is_quantity(value: &str) -> bool {
+    let digits = value.trim_start_matches(['v', '-']).trim_end_matches(|c: char| c.is_ascii_alphabetic());
+    let unit = value.rsplit(|c: char| !c.is_ascii_alphabetic()).next().unwrap_or_default();
+    digits.starts_with(|c: char| c.is_ascii_digit())
+        && digits.chars().all(|c| c.is_ascii_digit() || ".:-+T /".contains(c))
+        && (unit.is_empty() || listed(" d gb h kb m mb min ms s z ", &unit.to_ascii_lowercase()))
+}
+
+/// The stretches of `text` that a token could be.
+pub fn tokens(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_ascii_alphanumeric() && !"-_+/.~".contains(c))
+        .map(|token| token.trim_matches('.'))
+        .filter(|token| token.len() >= 16)
+}

@@ -1,0 +1,79 @@
+//! Masks output that arrives in chunks.
+
+use std::time::Duration;
+
+use super::Mask;
+use super::matcher::{CONTEXT_BYTES, Found};
+use super::secrets::LEAST_BYTES;
+
+/// How long a tail that only might start a secret waits for the rest.
+const PATIENCE: Duration = Duration::from_millis(150);
+
+/// One stream's state. However the input is cut into chunks, the output is the same, unless
+/// [`Stream::release`] is called in the middle of a secret.
+pub struct Stream<'a> {
+    mask: &'a Mask,
+    /// Some input that was passed on, for context, and then the input that is held back.
+    window: Vec<u8>,
+    passed: usize,
+    /// Whether the last thing passed on was a marker, which a match that goes on can share.
+    ends_in_marker: bool,
+    patience: Option<Duration>,
+}
+
+impl<'a> Stream<'a> {
+    pub(super) fn new(mask: &'a Mask) -> Self {
+        Self { mask, window: Vec::new(), passed: 0, ends_in_marker: false, patience: None }
+    }
+
+    /// Takes a chunk, and appends to `output` all that is sure.
+    pub fn push(&mut self, chunk: &[u8], output: &mut Vec<u8>) {
+        self.window.extend_from_slice(chunk);
+        let found = self.mask.matcher.find(&self.window);
+        // The matcher cannot see the first bytes of a secret, even with a line break after them.
+        let recent = self.window.len().saturating_sub(CONTEXT_BYTES / 2);
+        let mut visible = (recent..self.window.len()).rev().filter(|at| !self.window[*at].is_ascii_whitespace());
+        let unseen_from = visible.nth(2 * LEAST_BYTES).unwrap_or(recent);
+        let sure_until = found.open_from.unwrap_or(usize::MAX).min(unseen_from);
+        self.pass_on(&found, sure_until, output);
+        self.patience = if found.stops_mid_secret {
+            None
+        } else if found.open_from.is_some() || self.mask.matcher.ends_with_a_start(&self.window) {
+            Some(PATIENCE)
+        } else {
+            Some(Duration::ZERO)
+        };
+        let forgotten = sure_until.saturating_sub(CONTEXT_BYTES);
+        self.window.drain(..forgotten);
+        self.passed -= forgotten;
+    }
+
+    /// How long to wait for more input before calling [`Stream::release`]. None means for ever:
+    /// either nothing is held back, or it is plainly the start of a secret.
+    pub fn patience(&self) -> Option<Duration> {
+        self.patience
+    }
+
+    /// Appends what is held back. If that proves to start a secret, the rest is still masked.
+    pub fn release(&mut self, output: &mut Vec<u8>) {
+        let found = self.mask.matcher.find(&self.window);
+        self.pass_on(&found, self.window.len(), output);
+        self.patience = None;
+    }
+
+    fn pass_on(&mut self, found: &Found, until: usize, output: &mut Vec<u8>) {
+        for span in found.spans.iter().take_while(|span| span.range.start < until) {
+            if span.range.end > self.passed {
+                if span.range.start >= self.passed || !self.ends_in_marker {
+                    output.extend_from_slice(&self.window[self.passed..span.range.start.max(self.passed)]);
+                    output.extend_from_slice(self.mask.sources[span.source].marker().as_bytes());
+                }
+                (self.passed, self.ends_in_marker) = (span.range.end, true);
+            }
+        }
+        if until > self.passed {
+            output.extend_from_slice(&self.window[self.passed..until]);
+            (self.passed, self.ends_in_marker) = (until, false);
+        }
+    }
+}
