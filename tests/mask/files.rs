@@ -1,0 +1,53 @@
+//! Which files the values come from.
+
+use crate::support::Scratch;
+use crate::{TOKEN, mask_of, masked, random_token};
+
+#[test]
+fn only_read_rules_give_values() {
+    let project = Scratch::with(&[
+        (".readignore", "[read]\n.env\n~/.netrc\n[edit]\nlocked.env\n[hide]\nnoise.env\n"),
+        ("services/api/.env", "API_KEY=nested-7x1"),
+        ("../.netrc", "machine example.com password home-7x2"),
+        ("locked.env", "API_KEY=locked-7x3"),
+        ("noise.env", "API_KEY=noise-7x4"),
+    ]);
+    assert_eq!(
+        masked(&mask_of(&project), "nested-7x1 home-7x2 locked-7x3 noise-7x4"),
+        "[readignore:masked API_KEY in services/api/.env] [readignore:masked password in ~/.netrc] locked-7x3 noise-7x4"
+    );
+}
+
+#[test]
+fn a_value_in_a_readable_template_is_no_secret() {
+    let project = Scratch::with(&[
+        (".readignore", ".env\n.env.*\n!.env.example\n"),
+        (".env", "A_SECRET=shared-7x1\nB_SECRET=hidden-7x2\nDB=pg://shop:devpass1@db/shop\n"),
+        (".env.example", "A_SECRET=shared-7x1\nDB=pg://shop:devpass1@localhost/shop\n"),
+        (".env.sample", "B_SECRET=hidden-7x2\n"),
+    ]);
+    let mask = mask_of(&project);
+    assert_eq!(mask.apply("shared-7x1 devpass1"), None);
+    assert!(mask.apply("hidden-7x2").is_some());
+}
+
+#[test]
+fn protected_data_is_bounded_and_crowds_out_no_secret() {
+    let project = Scratch::with(&[(".readignore", "[read]\ndata/\n"), ("data/z/z/.env", &format!("API_KEY={TOKEN}"))]);
+    let mut random = fastrand::Rng::with_seed(5);
+    let rows: Vec<String> = (0..50_000).map(|_| random_token(&mut random, 32)).collect();
+    project.write("data/rows.txt", rows.join("\n"));
+    project.write("data/rows.json", serde_json::to_string(&rows).unwrap());
+    (0..600).for_each(|index| project.write(format!("data/{index}.dat"), "one\ntwo\n"));
+    let mask = mask_of(&project);
+    assert!(mask.apply(TOKEN).is_some());
+    assert_eq!(mask.apply(&rows[49_999]), None);
+    assert!(mask.partly_read().contains(&project.root.join("data/rows.json")));
+}
+
+#[test]
+fn a_marker_never_names_a_key_that_is_a_secret() {
+    let text = format!("{{\"{TOKEN}\": {{\"password\": \"hunter2\"}}}}");
+    let project = Scratch::with(&[(".readignore", "*.json\n"), ("a]b.json", &text)]);
+    assert_eq!(masked(&mask_of(&project), "hunter2"), "[readignore:masked <hidden>.password in a?b.json]");
+}

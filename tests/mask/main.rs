@@ -1,0 +1,43 @@
+//! The mask, `peek` and `exec`. Every secret here is made up.
+
+#[cfg(unix)]
+mod exec;
+mod files;
+mod peek;
+mod spellings;
+mod stream;
+#[path = "../support/mod.rs"]
+mod support;
+mod values;
+
+use readignore::mask::Mask;
+use readignore::policy::{Places, Policy};
+use support::Scratch;
+
+const TOKEN: &str = "q8Zt3LmX0vRb7NcK2wYs9HdF4gJp";
+
+fn mask_of(project: &Scratch) -> Mask {
+    Mask::for_policy(&Policy::open(&project.root, &Places::under_home(&project.home)).unwrap()).unwrap()
+}
+
+/// A project with one protected file.
+fn protecting(name: &str, contents: impl AsRef<[u8]>) -> Scratch {
+    let project = Scratch::with(&[(".readignore", &format!("[read]\n/{name}\n"))]);
+    project.write(name, contents);
+    project
+}
+
+fn masked(mask: &Mask, text: &str) -> String {
+    mask.apply(text).map_or_else(|| text.to_owned(), |masked| masked.text)
+}
+
+fn random_token(random: &mut fastrand::Rng, length: usize) -> String {
+    std::iter::repeat_with(|| random.alphanumeric()).take(length).collect()
+}
+
+/// A PEM block of random data, and its lines.
+fn pem(label: &str, seed: u64) -> (String, Vec<String>) {
+    let mut random = fastrand::Rng::with_seed(seed);
+    let lines: Vec<String> = [64, 64, 64, 64, 24].map(|length| random_token(&mut random, length)).into();
+    (format!("-----BEGIN {label}-----\n{}\n-----END {label}-----\n", lines.join("\n")), lines)
+}

@@ -1,0 +1,108 @@
+//! `readignore peek`.
+
+use crate::{TOKEN, pem, protecting, random_token};
+
+fn peek(name: &str, contents: impl AsRef<[u8]>, flags: &[&str]) -> String {
+    let ran = protecting(name, contents).readignore(&[&["peek", name], flags].concat());
+    assert_eq!((ran.status, ran.stderr.as_str()), (0, ""));
+    ran.stdout
+}
+
+#[test]
+fn dotenv() {
+    let text = "# a note\nexport API_KEY=hunter2 # another\nPORT=3000\nDEBUG=true\nS3_URL=https://a.example\nEMPTY=\n";
+    let expected = "\
+.env: dotenv, 6 lines; values are not shown
+API_KEY  set    string
+PORT     set    number
+DEBUG    set    boolean
+S3_URL   set    url
+EMPTY    empty
+";
+    assert_eq!(peek(".env", text, &[]), expected);
+}
+
+#[test]
+fn nested_formats_agree() {
+    let expected = serde_json::json!([
+        {"name": "db.password", "type": "string", "set": true},
+        {"name": "peers[].port", "type": "number", "set": true},
+    ]);
+    for (name, text) in [
+        ("a.json", r#"{"db": {"password": "x"}, "peers": [{"port": 1}, {"port": 2}]}"#),
+        ("a.yml", "db:\n  password: x\npeers:\n- port: 1\n- port: 2\n"),
+        ("a.toml", "[db]\npassword = 'x'\n[[peers]]\nport = 1\n[[peers]]\nport = 2\n"),
+    ] {
+        let report: serde_json::Value = serde_json::from_str(&peek(name, text, &["--json"])).unwrap();
+        assert_eq!(report["keys"], expected, "{name}");
+    }
+}
+
+#[test]
+fn usual_names_are_shown() {
+    let names = [
+        "AWS_SECRET_ACCESS_KEY", "PGPASSWORD", "OAUTH2_CLIENT_ID", "AUTH0_DOMAIN", "DB2_HOST", "SERVER1_URL", "API_KEY_2",
+        "SMTP_HOST", "NEXTAUTH_URL", "POSTGRESQL_URL", "RABBITMQ_URL", "MSSQL_SA_PASSWORD", "SENDGRID_API_KEY", "TZ",
+        "clientSecret", "spring.datasource.url", "ConnectionStrings__Default", "client_x509_cert_url", "s3Bucket",
+        "PYTHONUNBUFFERED", "HTTPS_PROXY", "LANGSMITH_TRACING", "GRAPHQL_URL", "BCRYPT_ROUNDS", "sslmode", "dbName",
+    ];
+    let shown = peek(".env", names.map(|name| format!("{name}=1\n")).concat(), &[]);
+    assert_eq!(names.iter().filter(|name| !shown.contains(**name)).collect::<Vec<_>>(), [&""; 0]);
+}
+
+#[test]
+fn no_value_is_shown_whatever_the_file() {
+    let (key, lines) = pem("PRIVATE KEY", 8);
+    for (name, text, secret) in [
+        (".env", "A=\"one\nswordfish=two\n".to_owned(), "swordfish"),
+        (".env", "A=\"one\nswordfish=two\"\n".to_owned(), "swordfish"),
+        (".env", "A=\"one\nB=\"two\nswordfish=three\"\n".to_owned(), "swordfish"),
+        (".env", "A=one\nswordfish\n".to_owned(), "swordfish"),
+        (".env", "A=one\nswordfish==\n".to_owned(), "swordfish"),
+        (".env", "A=one\\\nswordfish=two\n".to_owned(), "swordfish"),
+        (".env", "# swordfish=1\n".to_owned(), "swordfish"),
+        (".env", format!("{TOKEN}=1\n"), TOKEN),
+        (".env", format!("TLS={}", key.replace(&lines[4], "AbcdEfgh=")), "AbcdEfgh"),
+        ("password.txt", "swordfish=1\n".to_owned(), "swordfish"),
+        ("password.txt", "sword_fish=1\n".to_owned(), "sword_fish"),
+        ("seed", "JBSWYDPEHPKPXP==\n".to_owned(), "JBSW"),
+        ("users", "ada:swordfish\nswordfish:ada\n".to_owned(), "swordfish"),
+        ("a.json", "{\"a\": \"swordfish".to_owned(), "swordfish"),
+        ("a.json", "{\"a\": \"x\"swordfish\": 1}".to_owned(), "swordfish"),
+        ("a.json", "\"swordfish\"".to_owned(), "swordfish"),
+        ("a.json", "{\"hunter2\": \"ada\"}".to_owned(), "hunter2"),
+        ("a.json", "{\"ada@example.com\": 1}".to_owned(), "ada"),
+        ("a.json", "{\"tokens\": {\"correct-horse\": \"ada\"}}".to_owned(), "horse"),
+        ("a.json", "{\"password\": \"swordfish\", \"swordfish\": 1}".to_owned(), "swordfish"),
+        ("a.json", "{\"0b9c4f1e-7d2a-4c58-9e36-f1a8b7c2d4e5\": 1, \"4111111111111111\": 2}".to_owned(), "4"),
+        ("a.yml", "password: {swordfish}\n".to_owned(), "swordfish"),
+        ("a.yml", "password: swordfish: x\n".to_owned(), "swordfish"),
+        ("a.yml", "password: *swordfish\n".to_owned(), "swordfish"),
+        ("a.toml", "password = swordfish\n".to_owned(), "swordfish"),
+        ("a.ini", "[a]\npassword = one\n  swordfish = two\n".to_owned(), "swordfish"),
+        ("a.ini", format!("[{TOKEN}]\na = 1\n"), TOKEN),
+        ("a.csv", "ada,swordfish\nbob,other\n".to_owned(), "swordfish"),
+        (".netrc", "machine a login swordfish password swordfish".to_owned(), "swordfish"),
+        ("a.pem", key.replace("PRIVATE KEY", "SWORDFISH"), "SWORDFISH"),
+        ("a.pem", key.clone(), &lines[0][..8]),
+    ] {
+        let shown = peek(name, &text, &[]) + &peek(name, &text, &["--json"]);
+        assert!(!shown.contains(secret), "{name} {text:?}: {shown}");
+    }
+}
+
+#[test]
+fn generated_keys_are_hidden() {
+    let mut random = fastrand::Rng::with_seed(9);
+    let tokens: Vec<String> = (0..5000).map(|index| random_token(&mut random, 10 + index % 30)).collect();
+    let shown = peek(".env", tokens.iter().map(|token| format!("{token}=1\n")).collect::<String>(), &[]);
+    assert_eq!(shown.lines().skip(1).collect::<Vec<_>>(), ["<hidden>  set    number"]);
+}
+
+#[test]
+fn a_broken_file_names_the_line() {
+    assert!(peek("a.json", "{\n\"a\": 1,\n\"b\" 2}", &[]).contains("line 3: the syntax is not valid"));
+    assert!(peek(".env", "A=1\nB=\"two\n", &[]).contains("line 2: a quote is not closed"));
+    assert!(peek("a.bin", [0, 1, 2, 255], &[]).contains("binary"));
+    assert_eq!(protecting(".env", "").readignore(&["peek", "missing"]).status, 1);
+}
