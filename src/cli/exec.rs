@@ -77,7 +77,7 @@ fn load(files: &[PathBuf]) -> anyhow::Result<(BTreeMap<String, String>, Mask)> {
     let mut collector = Collector::new(&policy);
     let mut variables = BTreeMap::new();
     for file in files {
-        let text = read_text(file).with_context(|| format!("cannot read {}", file.display()))?;
+        let text = read_text(file).with_context(|| super::peek::cannot_read(file))?;
         ensure!(!text.contains('\0'), "{} holds a NUL byte; save it as UTF-8", file.display());
         let document = dotenv::parse(&text, &|name| variables.get(name).cloned().or_else(|| env::var(name).ok()));
         if let Some(flaw) = document.flaws.first() {

@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, ensure};
@@ -28,7 +28,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let metadata = fs::metadata(&args.file).with_context(|| format!("cannot read {name}"))?;
     ensure!(metadata.is_file(), "{name} is not a file; `readignore ls` lists the protected files");
     ensure!(metadata.len() <= MOST_MEBIBYTES << 20, "{name} is larger than {MOST_MEBIBYTES} MiB, peek's limit");
-    let bytes = fs::read(&args.file).with_context(|| format!("cannot read {name}"))?;
+    let bytes = fs::read(&args.file).with_context(|| cannot_read(&args.file))?;
     // A link's own name could pass a file off as another format, in which its values read as keys.
     let outline = Outline::new(&dunce::canonicalize(&args.file)?, &bytes);
     if args.json {
@@ -37,6 +37,13 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         print_outline(&printable(&name.to_string()), &outline)?;
     }
     Ok(ExitCode::SUCCESS)
+}
+
+/// The context for a failed read, with the cure where the sandbox may be the cause.
+pub(super) fn cannot_read(file: &Path) -> String {
+    let is_sandboxed = std::env::var_os("READIGNORE_SANDBOX").is_some() && file.exists();
+    let cure = if is_sandboxed { " inside the sandbox, unless it is started with --allow-read" } else { "" };
+    format!("cannot read {}{cure}", file.display())
 }
 
 fn print_outline(file: &str, outline: &Outline) -> anyhow::Result<()> {
@@ -54,11 +61,11 @@ fn print_outline(file: &str, outline: &Outline) -> anyhow::Result<()> {
         writeln!(out, "{}", format!("{:width$}  {state}", key.name).trim_start())?;
     }
     if outline.truncated {
-        writeln!(out, "more keys follow")?;
+        writeln!(out, "keys are left out: there are too many, or they could be parts of a value")?;
     }
     for problem in &outline.problems {
-        let effect = if problem.doubtful_from.is_some() { ", so some keys are not shown" } else { "" };
-        writeln!(out, "line {}: {}{effect}", problem.line, problem.cause)?;
+        
+        writeln!(out, "line {}: {}", problem.line, problem.cause)?;
     }
     Ok(out.flush()?)
 }

@@ -22,9 +22,10 @@ const SECRET_ENDINGS: [&str; 9] =
     ["password", "passwd", "secret", "token", "apikey", "secretkey", "accesskey", "privatekey", "dbpass"];
 const POSSIBLE: &str = " auth authorization bearer cookie dsn hmac jwt key keys licence license nonce private \
     seed session signature sig sk webhook ";
-/// Words that make a `key` a secret one.
-const KEY_KINDS: &str = " access account admin api app auth client crypto deploy encryption hmac jwt licence \
-    license master private role secret service session shared sign signing ssh subscription ";
+/// Words after which `key` means something to look up by.
+const LOOKUPS: &str = " cache column composite config cookie dedup feature field flag foreign hash header hot id \
+    idempotency index label lock lookup map name object partition primary project queue range redis routing row s \
+    shard shortcut sort state tag topology translation unique ";
 const PUBLIC: &str = " pub pubkey public publishable site sitekey ";
 /// Last words that say how a value is stored, and not what it is.
 const WRAPPERS: &str = " b base current data default dev development encoded hex live local new old plain \
@@ -51,13 +52,15 @@ pub fn hint(name: &str) -> Hint {
     let Some(last) = words.last() else { return Hint::Silent };
     let has = |list| words.iter().any(|word| listed(list, word));
     let is_secret = |word: &String| listed(SECRET, word) || SECRET_ENDINGS.iter().any(|end| word.ends_with(end));
-    let is_secret_key = |pair: &[String]| pair[1].starts_with("key") && listed(KEY_KINDS, &pair[0]);
-    let names_secret = words.iter().any(is_secret) || words.windows(2).any(is_secret_key);
+    let is_secret_key = |pair: &[String]| listed(" key keys ", &pair[1]) && !listed(LOOKUPS, &pair[0]);
+    let names_secret = words.iter().any(is_secret) || words.windows(2).any(is_secret_key) || name == "KEY";
+        // A limit on a language model's tokens, or on a password's age.
+    let is_limit = listed(" max min num ", &words[0]);
     let is_declared_public = words.iter().any(|word| listed(PUBLIC, word) && (word != "site" || last == "key"));
-    if is_declared_public && !has(" password private secret ") {
+    if is_limit || is_declared_public && !has(" password private secret ") {
         Hint::Ordinary
     } else if listed(DESCRIPTIVE, last) {
-        match (names_secret && listed(QUALIFIERS, last), last.as_str()) {
+        match (names_secret && (listed(QUALIFIERS, last) || has(" for ")), last.as_str()) {
             (true, "id" | "user" | "account") => Hint::Silent,
             (true, _) => Hint::Possible,
             (false, _) => Hint::Ordinary,
@@ -87,7 +90,7 @@ pub fn is_familiar(name: &str) -> bool {
 }
 
 fn is_vocabulary(word: &str) -> bool {
-    [DESCRIPTIVE, SECRET, POSSIBLE, KEY_KINDS, WRAPPERS].iter().any(|list| listed(list, word))
+    [DESCRIPTIVE, SECRET, POSSIBLE, LOOKUPS, WRAPPERS, " access admin api app client service "].iter().any(|list| listed(list, word))
 }
 
 const WITH_DIGITS: &str = " 2fa a11y argon2 auth0 b2 b2b b2c b64 base64 d1 db2 e2e ec2 ed25519 ga4 gpt4 h2 http2 \

@@ -7,7 +7,8 @@ use serde::Serialize;
 
 use super::formats::{Content, Document, Flaw, Format, pem};
 use super::secrets::{self, Secret};
-use super::{files, names, shapes};
+use super::names::{self, Hint};
+use super::{files, shapes};
 
 const MOST_KEYS: usize = 2000;
 const MOST_FLAWS: usize = 10;
@@ -20,7 +21,7 @@ pub struct Outline {
     pub format: Format,
     pub lines: usize,
     pub keys: Vec<Key>,
-    /// Whether there are more keys than are listed.
+    /// Whether keys are left out, because there are too many or they could be parts of a value.
     pub truncated: bool,
     pub problems: Vec<Flaw>,
 }
@@ -48,7 +49,7 @@ impl Outline {
             }
             _ => keys(&document, &Labels::new(&document, &found)),
         };
-        let truncated = keys.len() > MOST_KEYS;
+        let truncated = keys.len() > MOST_KEYS || document.format != Format::Pem && document.sure_nodes() < document.nodes.len();
         keys.truncate(MOST_KEYS);
         let problems = document.flaws.iter().take(MOST_FLAWS).copied().collect();
         Self { format: document.format, lines: text.lines().count(), keys, truncated, problems }
@@ -103,7 +104,7 @@ impl<'a> Labels<'a> {
     /// The path to a node, if its names are surely keys.
     pub(super) fn key(&self, index: usize) -> Option<String> {
         let is_sure = index < self.document.sure_nodes()
-            || self.document.names(index).next().is_some_and(|name| names::hint(name) == names::Hint::Secret);
+            || self.document.names(index).next().is_some_and(|name| names::hint(name) == Hint::Secret);
         is_sure.then(|| self.path(index)).filter(|path| !path.is_empty() && path != HIDDEN)
     }
 
@@ -125,12 +126,15 @@ impl<'a> Labels<'a> {
     }
 
     fn may_show(&self, index: usize, name: &str) -> bool {
-        let is_in_list_of_secrets = self.document.names(index).nth(1).is_some_and(names::lists_secrets);
-        // A stray line of base64 or a password that ends in `=` reads as a key with no value.
-        let is_padding = matches!(self.document.format, Format::Dotenv | Format::Ini)
-            && matches!(&self.document.nodes[index].content, Content::Scalar(value) if value.text.trim_matches('=').is_empty())
-            && name.contains(char::is_lowercase);
-        let is_suspect = is_padding || is_in_list_of_secrets && !self.holders.contains(&index);
-        names::is_showable(name) && !self.secrets.contains(name.as_bytes()) && (!is_suspect || names::is_familiar(name))
+        let parent = self.document.names(index).nth(1).unwrap_or_default();
+        let content = &self.document.nodes[index].content;
+        // A stray line of base64, or YAML's `password: {hunter}`, reads as a key with no value.
+        let is_bare = matches!(content, Content::Scalar(value) if value.text.trim_matches('=').is_empty())
+            && (names::hint(parent) == Hint::Secret
+                || matches!(self.document.format, Format::Dotenv | Format::Ini) && name.contains(char::is_lowercase));
+        let is_suspect = is_bare || names::lists_secrets(parent) && !self.holders.contains(&index);
+        names::is_showable(name)
+            && (names::is_familiar(name) || !is_suspect)
+            && !self.secrets.contains(name.as_bytes())
     }
 }

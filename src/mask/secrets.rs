@@ -73,15 +73,21 @@ fn hint_at(path: &Path, document: &Document, index: usize) -> Hint {
         // A file that holds one value and nothing else is named after it.
         let name = path.file_stem().unwrap_or_default().to_string_lossy();
         return match names::hint(&name) {
-            Hint::Ordinary if name == "db" || name.starts_with("id_") => Hint::Possible,
-            Hint::Ordinary => Hint::Silent,
-            hint => hint.max(Hint::Possible),
+            Hint::Ordinary if name != "db" => Hint::Silent,
+            Hint::Secret => Hint::Secret,
+            _ if document.format == Format::Token && is_lone_word(document) => Hint::Secret,
+            _ => Hint::Possible,
         };
     };
     match names::hint(own) {
         Hint::Silent if around.next().is_some_and(|parent| names::hint(parent) == Hint::Secret) => Hint::Possible,
         hint => hint,
     }
+}
+
+/// Whether a file's one value is a long word, as a password that a person chose is.
+fn is_lone_word(document: &Document) -> bool {
+    document.scalars().all(|(_, value)| value.text.len() >= 8 && value.text.chars().all(|c| c.is_alphabetic() || "-_".contains(c)))
 }
 
 /// The name in `{name: DB_PASSWORD, value: ...}`.
@@ -149,7 +155,7 @@ impl Finder {
         let is_one_class = is_number(value) || value.chars().all(char::is_alphabetic);
         let reach = match value.len() {
             ..6 if is_one_class || shapes::is_quantity(value) => Reach::Labelled,
-            // Round numbers are limits, as in `MAX_TOKENS=100000`.
+            // Round numbers are limits, as in `OUTPUT_TOKENS=100000`.
             _ if shapes::is_quantity(value) && value.ends_with("000") => return,
             _ if value.starts_with("eyJ") && value.contains('.') => {
                 // Every JSON web token starts alike; its signature is its own.

@@ -19,20 +19,23 @@ pub fn parse(text: &str, environment: Environment) -> Document {
     while !rest.is_empty() {
         let line = first_line(rest);
         let mut length = line.len();
-        let flaw = |cause, doubtful_from| Flaw { line: line_number, cause, doubtful_from };
+        let flaw = |cause| Flaw { line: line_number, cause };
         if let Some((name, after)) = assignment(line) {
             let start = line.len() - after.len();
             let value = Value::at(&rest[start..]).unwrap_or_else(|| {
-                let flaw = flaw("a quote is not closed", Some(document.nodes.len() + 1));
-                document.flaws.push(flaw);
+                document.flaws.push(flaw("a quote is not closed"));
+document.unsure_from.get_or_insert(document.nodes.len() + 1);
                 Value { written: &after.trim()[1..], quote: Some('\''), length: after.len() }
             });
             length = start + value.length;
+            if value.quote.is_none() && value.written.ends_with('\\') {
+                document.unsure_from.get_or_insert(document.nodes.len() + 1);
+            }
             let meant = variables.evaluate(&value);
             variables.set.insert(name, meant.clone());
             document.add(None, Some(name), Content::Scalar(Scalar::spelled(meant, value.written)));
         } else if !is_blank(line) && !is_harmless(line.trim()) {
-            document.flaws.push(flaw("this is not NAME=value", None));
+            document.flaws.push(flaw("this is not NAME=value"));
         }
         line_number += 1 + rest[..length].matches('\n').count();
         rest = rest.get(length + 1..).unwrap_or_default();
@@ -45,7 +48,7 @@ pub(super) fn is_likely(text: &str) -> bool {
     let lines: Vec<&str> = text.lines().filter(|line| !is_blank(line)).take(20).collect();
     let is_variable = |line: &&&str| {
         let Some((name, value)) = assignment(line) else { return false };
-        let is_conventional = !name.contains(char::is_lowercase) || name.contains('_');
+        let is_conventional = !name.contains(char::is_lowercase);
         line.contains('=') && !value.trim_matches('=').is_empty() && (is_conventional || lines.len() > 1)
     };
     lines.iter().filter(is_variable).count() * 2 > lines.len()

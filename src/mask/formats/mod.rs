@@ -119,9 +119,7 @@ pub struct Node {
 pub struct Flaw {
     pub line: usize,
     pub cause: &'static str,
-    /// Names from this node on may really be parts of a value.
-    #[serde(skip)]
-    pub doubtful_from: Option<usize>,
+    
 }
 
 /// A file's keys and values.
@@ -130,6 +128,8 @@ pub struct Document {
     pub format: Format,
     pub nodes: Vec<Node>,
     pub flaws: Vec<Flaw>,
+    /// Names from this node on may really be parts of a value.
+    unsure_from: Option<usize>,
 }
 
 impl Document {
@@ -153,7 +153,8 @@ impl Document {
                 document.format = if text.trim().contains('\n') { Format::Text } else { Format::Token };
                 plain::read(text, &mut document);
             } else {
-                document.flaws.push(Flaw { line, cause: "the syntax is not valid", doubtful_from: Some(0) });
+                document.flaws.push(Flaw { line, cause: "the syntax is not valid" });
+document.unsure_from = Some(0);
                 loose::read(text, &mut document);
             }
         }
@@ -161,7 +162,7 @@ impl Document {
     }
 
     fn new(format: Format) -> Self {
-        Self { format, nodes: Vec::new(), flaws: Vec::new() }
+        Self { format, nodes: Vec::new(), flaws: Vec::new(), unsure_from: None }
     }
 
     fn add(&mut self, parent: Option<usize>, name: Option<&str>, content: Content) -> usize {
@@ -187,7 +188,7 @@ impl Document {
     pub fn sure_nodes(&self) -> usize {
         match self.format {
             Format::Csv | Format::Code | Format::Text | Format::Pem => 0,
-            _ => self.flaws.iter().find_map(|flaw| flaw.doubtful_from).unwrap_or(self.nodes.len()),
+            _ => self.unsure_from.unwrap_or(self.nodes.len()),
         }
     }
 }

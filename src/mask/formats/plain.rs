@@ -48,7 +48,7 @@ fn ini(text: &str, document: &mut Document) {
             document.add(section, Some(name.trim()), Content::Scalar(scalar));
             last_key = Some((indentation, continues));
         } else {
-            document.flaws.push(Flaw { line: index + 1, cause: "this is not NAME=value", doubtful_from: None });
+            document.flaws.push(Flaw { line: index + 1, cause: "this is not NAME=value" });
         }
     }
 }
