@@ -79,7 +79,8 @@ fn load(files: &[PathBuf]) -> anyhow::Result<(BTreeMap<String, String>, Mask)> {
     for file in files {
         let text = read_text(file).with_context(|| super::peek::cannot_read(file))?;
         ensure!(!text.contains('\0'), "{} holds a NUL byte; save it as UTF-8", file.display());
-        let document = dotenv::parse(&text, &|name| variables.get(name).cloned().or_else(|| env::var(name).ok()));
+        let document =
+            dotenv::parse(&text, &|name| variables.get(name).cloned().or_else(|| env::var(name).ok()));
         if let Some(flaw) = document.flaws.first() {
             bail!("{}:{}: {}; mend the line, or start it with #", file.display(), flaw.line, flaw.cause);
         }

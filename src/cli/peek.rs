@@ -27,7 +27,10 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let name = args.file.display();
     let metadata = fs::metadata(&args.file).with_context(|| format!("cannot read {name}"))?;
     ensure!(metadata.is_file(), "{name} is not a file; `readignore ls` lists the protected files");
-    ensure!(metadata.len() <= MOST_MEBIBYTES << 20, "{name} is larger than {MOST_MEBIBYTES} MiB, peek's limit");
+    ensure!(
+        metadata.len() <= MOST_MEBIBYTES << 20,
+        "{name} is larger than {MOST_MEBIBYTES} MiB, peek's limit"
+    );
     let bytes = fs::read(&args.file).with_context(|| cannot_read(&args.file))?;
     // A link's own name could pass a file off as another format, in which its values read as keys.
     let outline = Outline::new(&dunce::canonicalize(&args.file)?, &bytes);
@@ -64,7 +67,6 @@ fn print_outline(file: &str, outline: &Outline) -> anyhow::Result<()> {
         writeln!(out, "keys are left out: there are too many, or they could be parts of a value")?;
     }
     for problem in &outline.problems {
-        
         writeln!(out, "line {}: {}", problem.line, problem.cause)?;
     }
     Ok(out.flush()?)

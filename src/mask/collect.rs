@@ -39,7 +39,8 @@ impl<'a> Collector<'a> {
     /// Adds every `[read]` file in force, within the limits.
     pub fn add_protected_files(&mut self) -> Result<(), Error> {
         let protected = self.policy.protected_files(Section::Read)?;
-        let ranked: Vec<(Rank, PathBuf)> = protected.into_iter().map(|path| (Rank::of(&path), path)).collect();
+        let ranked: Vec<(Rank, PathBuf)> =
+            protected.into_iter().map(|path| (Rank::of(&path), path)).collect();
         let mut bytes = Vec::new();
         for rank in [Rank::Credentials, Rank::Settings, Rank::Other] {
             let mut left = rank.limits();
@@ -64,7 +65,8 @@ impl<'a> Collector<'a> {
         let Some(text) = files::as_text(bytes) else {
             if BINARY_KEY_BYTES.contains(&bytes.len()) && bytes.len() <= left.secret_bytes {
                 left.secret_bytes -= bytes.len();
-                let secret = Secret { value: bytes.to_vec(), reach: Reach::Anywhere, node: None, is_certain: true };
+                let secret =
+                    Secret { value: bytes.to_vec(), reach: Reach::Anywhere, node: None, is_certain: true };
                 self.secrets.push((secret, Source { file: self.shown(path), key: None }));
             }
             return true;
@@ -87,7 +89,8 @@ impl<'a> Collector<'a> {
             return;
         }
         let (file, labels) = (self.shown(path), Labels::new(document, &found));
-        let source = |secret: &Secret| Source { file: file.clone(), key: secret.node.and_then(|at| labels.key(at)) };
+        let source =
+            |secret: &Secret| Source { file: file.clone(), key: secret.node.and_then(|at| labels.key(at)) };
         let sources: Vec<Source> = found.iter().map(source).collect();
         self.secrets.extend(found.into_iter().zip(sources));
         self.folders.extend(path.parent().map(Path::to_owned));
@@ -120,7 +123,9 @@ impl<'a> Collector<'a> {
         for (secret, source) in self.secrets {
             // The project's name is in every path.
             let reach = if secret.value == project_name { Reach::Labelled } else { secret.reach };
-            if !public.contains(&secret.value) && seen.insert((secret.value.clone(), reach == Reach::Labelled)) {
+            if !public.contains(&secret.value)
+                && seen.insert((secret.value.clone(), reach == Reach::Labelled))
+            {
                 values.push((secret.value, reach, sources.len()));
                 sources.push(source);
             }

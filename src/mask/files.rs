@@ -38,10 +38,13 @@ impl Rank {
     pub fn of(path: &Path) -> Self {
         let name = path.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
         let ending = name.rsplit('.').next().unwrap_or_default();
-        let is_key_file = listed(" asc key npmrc p8 pem ppk pypirc tfvars ", ending) || name.starts_with("id_");
+        let is_key_file =
+            listed(" asc key npmrc p8 pem ppk pypirc tfvars ", ending) || name.starts_with("id_");
         match Format::by_name(path) {
             Some(Format::Dotenv | Format::Netrc | Format::Pgpass) => Self::Credentials,
-            _ if is_key_file || names::hint(name.trim_end_matches(ending)).max(names::hint(ending)) > Hint::Silent => {
+            _ if is_key_file
+                || names::hint(name.trim_end_matches(ending)).max(names::hint(ending)) > Hint::Silent =>
+            {
                 Self::Credentials
             }
             Some(Format::Json | Format::Yaml | Format::Toml | Format::Ini) => Self::Settings,
@@ -63,12 +66,14 @@ impl Rank {
 /// The files of one rank, in the order in which they are read: smallest first where the limits
 /// could bind, because data files are large and secrets are small.
 pub fn of_rank(paths: &[(Rank, PathBuf)], rank: Rank) -> Vec<&Path> {
-    let mut chosen: Vec<&Path> = paths.iter().filter(|(own, _)| *own == rank).map(|(_, path)| &**path).collect();
+    let mut chosen: Vec<&Path> =
+        paths.iter().filter(|(own, _)| *own == rank).map(|(_, path)| &**path).collect();
     let limits = rank.limits();
     chosen.sort_by_cached_key(|path| (path.components().count(), path.as_os_str()));
     if chosen.len() * limits.bytes_per_file > limits.bytes {
         let within = chosen.len().min(limits.files);
-        chosen[..within].sort_by_cached_key(|path| fs::metadata(path).map_or(0, |file| file.len() / KIB as u64 / 16));
+        chosen[..within]
+            .sort_by_cached_key(|path| fs::metadata(path).map_or(0, |file| file.len() / KIB as u64 / 16));
     }
     chosen
 }
@@ -112,13 +117,16 @@ pub fn template_values<'a>(
     let (mut values, mut bytes) = (FxHashSet::default(), Vec::new());
     let entries = folders.into_iter().filter_map(|folder| fs::read_dir(folder).ok()).flatten().flatten();
     let is_file = |entry: &fs::DirEntry| entry.file_type().is_ok_and(|kind| kind.is_file());
-    for entry in entries.filter(|entry| is_template(&entry.file_name().to_string_lossy()) && is_file(entry)).take(100) {
+    for entry in
+        entries.filter(|entry| is_template(&entry.file_name().to_string_lossy()) && is_file(entry)).take(100)
+    {
         let path = entry.path();
         if !matches!(policy.judge(&path, Operation::Read)?, Verdict::Forbidden(_)) {
             read_start(&path, 64 * KIB, &mut bytes)?;
             let text = decode_text(&bytes);
             let document = Document::parse(&path, &text);
-            values.extend(super::secrets::find(&path, &text, &document).into_iter().map(|secret| secret.value));
+            values
+                .extend(super::secrets::find(&path, &text, &document).into_iter().map(|secret| secret.value));
             values.extend(document.scalars().map(|(_, scalar)| scalar.text.clone().into_bytes()));
         }
     }

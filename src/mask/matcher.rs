@@ -77,15 +77,21 @@ impl Needle {
             _ => (0, 1),
         };
         // `AAAA` and `0000` would hit at every byte of some outputs.
-        let is_useful = |at: &usize| *at == 0 || self.bytes[*at..][..ANCHOR_BYTES] != [self.bytes[*at]; ANCHOR_BYTES];
+        let is_useful =
+            |at: &usize| *at == 0 || self.bytes[*at..][..ANCHOR_BYTES] != [self.bytes[*at]; ANCHOR_BYTES];
         (0..=end).step_by(step).filter(is_useful)
     }
 
     /// Grows an anchor into the longest stretch that `text` and this needle share.
     fn grow(&self, offset: usize, text: &[u8], at: usize) -> Growth {
         let (ahead, matched_ahead, is_open) = self.follow(self.bytes[offset..].iter(), text[at..].iter());
-        let (behind, matched_behind, _) = self.follow(self.bytes[..offset].iter().rev(), text[..at].iter().rev());
-        Growth { range: at - behind..at + ahead, part: offset - matched_behind..offset + matched_ahead, is_open }
+        let (behind, matched_behind, _) =
+            self.follow(self.bytes[..offset].iter().rev(), text[..at].iter().rev());
+        Growth {
+            range: at - behind..at + ahead,
+            part: offset - matched_behind..offset + matched_ahead,
+            is_open,
+        }
     }
 
     /// How many bytes of the text and of the needle agree, and whether the text ran out first.
@@ -98,7 +104,8 @@ impl Needle {
         let (mut agreed, mut gap, mut has_break) = ((0, 0), 0, false);
         for (index, byte) in text.enumerate() {
             // The needle's own line breaks may have been removed or changed too.
-            while self.may_wrap && needle.next_if(|(_, own)| *own != byte && b"\r\n".contains(own)).is_some() {
+            while self.may_wrap && needle.next_if(|(_, own)| *own != byte && b"\r\n".contains(own)).is_some()
+            {
                 has_break = true;
             }
             if let Some((own_index, _)) = needle.next_if(|(_, own)| *own == byte && (gap == 0 || has_break)) {
@@ -109,7 +116,11 @@ impl Needle {
                 } else if needle.peek().is_none() {
                     return (index + 1, own_index + 1, false);
                 }
-            } else if self.may_wrap && needle.peek().is_some() && b"\r\n \t".contains(byte) && gap < MOST_GAP_BYTES {
+            } else if self.may_wrap
+                && needle.peek().is_some()
+                && b"\r\n \t".contains(byte)
+                && gap < MOST_GAP_BYTES
+            {
                 has_break |= b"\r\n".contains(byte);
                 gap += 1;
             } else {
@@ -157,7 +168,8 @@ fn is_labelled(before: &[u8], after: Option<&u8>) -> bool {
     let near = String::from_utf8_lossy(&before[before.len().saturating_sub(CONTEXT_BYTES / 2)..]);
     let label = near.trim_end_matches(['=', ':', '>', ' ', '\t', '"', '\'', '\\']);
     let name = label.rsplit(|c: char| !c.is_ascii_alphanumeric() && c != '_').next().unwrap_or_default();
-    near.ends_with(':') && after == Some(&b'@') || label.len() < near.len() && names::hint(name) == Hint::Secret
+    near.ends_with(':') && after == Some(&b'@')
+        || label.len() < near.len() && names::hint(name) == Hint::Secret
 }
 
 impl Matcher {
@@ -191,7 +203,8 @@ impl Matcher {
             for offset in needle.anchor_offsets() {
                 let gram = gram_at(&needle.bytes, offset);
                 filter[hash(gram) & filter_mask] = true;
-                let next = std::mem::replace(&mut buckets[hash(gram) & bucket_mask], anchors.len() as u32 + 1);
+                let next =
+                    std::mem::replace(&mut buckets[hash(gram) & bucket_mask], anchors.len() as u32 + 1);
                 anchors.push(Anchor { gram, needle: index as u32, offset: offset as u32, next });
             }
         }

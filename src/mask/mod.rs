@@ -109,7 +109,8 @@ impl Mask {
                 Value::Array(items) => pending.extend(items),
                 Value::Object(members) => {
                     if members.keys().any(|key| self.replace(key, &mut used).is_some()) {
-                        let rename = |(key, value): (String, _)| (self.replace(&key, &mut used).unwrap_or(key), value);
+                        let rename =
+                            |(key, value): (String, _)| (self.replace(&key, &mut used).unwrap_or(key), value);
                         *members = std::mem::take(members).into_iter().map(rename).collect();
                     }
                     pending.extend(members.values_mut());

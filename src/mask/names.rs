@@ -51,12 +51,14 @@ pub fn hint(name: &str) -> Hint {
     }
     let Some(last) = words.last() else { return Hint::Silent };
     let has = |list| words.iter().any(|word| listed(list, word));
-    let is_secret = |word: &String| listed(SECRET, word) || SECRET_ENDINGS.iter().any(|end| word.ends_with(end));
+    let is_secret =
+        |word: &String| listed(SECRET, word) || SECRET_ENDINGS.iter().any(|end| word.ends_with(end));
     let is_secret_key = |pair: &[String]| listed(" key keys ", &pair[1]) && !listed(LOOKUPS, &pair[0]);
     let names_secret = words.iter().any(is_secret) || words.windows(2).any(is_secret_key) || name == "KEY";
-        // A limit on a language model's tokens, or on a password's age.
+    // A limit on a language model's tokens, or on a password's age.
     let is_limit = listed(" max min num ", &words[0]);
-    let is_declared_public = words.iter().any(|word| listed(PUBLIC, word) && (word != "site" || last == "key"));
+    let is_declared_public =
+        words.iter().any(|word| listed(PUBLIC, word) && (word != "site" || last == "key"));
     if is_limit || is_declared_public && !has(" password private secret ") {
         Hint::Ordinary
     } else if listed(DESCRIPTIVE, last) {
@@ -90,7 +92,9 @@ pub fn is_familiar(name: &str) -> bool {
 }
 
 fn is_vocabulary(word: &str) -> bool {
-    [DESCRIPTIVE, SECRET, POSSIBLE, LOOKUPS, WRAPPERS, " access admin api app client service "].iter().any(|list| listed(list, word))
+    [DESCRIPTIVE, SECRET, POSSIBLE, LOOKUPS, WRAPPERS, " access admin api app client service "]
+        .iter()
+        .any(|list| listed(list, word))
 }
 
 const WITH_DIGITS: &str = " 2fa a11y argon2 auth0 b2 b2b b2c b64 base64 d1 db2 e2e ec2 ed25519 ga4 gpt4 h2 http2 \
@@ -100,7 +104,8 @@ const WITH_DIGITS: &str = " 2fa a11y argon2 auth0 b2 b2b b2c b64 base64 d1 db2 e
 /// Whether a key reads as a name that a programmer chose, and not as a token, password or address.
 pub fn is_showable(name: &str) -> bool {
     let is_variable = name.contains('_') && !name.contains(char::is_lowercase);
-    let is_word = |word: &str| word.len() <= 5 || word.len() <= 24 && is_pronounceable(word) || is_vocabulary(word);
+    let is_word =
+        |word: &str| word.len() <= 5 || word.len() <= 24 && is_pronounceable(word) || is_vocabulary(word);
     let is_plain_part = |part: &str| {
         let lower = part.to_ascii_lowercase();
         let stem = lower.trim_end_matches(|c: char| c.is_ascii_digit());
@@ -109,7 +114,9 @@ pub fn is_showable(name: &str) -> bool {
             let short = pieces.iter().filter(|piece| piece.len() <= 2).count();
             let reads = pieces.iter().all(|piece| is_word(&piece.to_ascii_lowercase()));
             (short <= 1 || short * 2 <= pieces.len() && is_familiar(part)) && reads
-                || SECRET_ENDINGS.iter().any(|end| lower.strip_suffix(end).is_some_and(|start| start.len() <= 6))
+                || SECRET_ENDINGS
+                    .iter()
+                    .any(|end| lower.strip_suffix(end).is_some_and(|start| start.len() <= 6))
         } else {
             let is_counted = lower.len() - stem.len() <= 2 && !stem.contains(|c: char| c.is_ascii_digit());
             let is_known_stem = is_vocabulary(stem) && !listed(SECRET, stem) || is_variable && is_word(stem);

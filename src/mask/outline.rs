@@ -6,8 +6,8 @@ use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 use super::formats::{Content, Document, Flaw, Format, pem};
-use super::secrets::{self, Secret};
 use super::names::{self, Hint};
+use super::secrets::{self, Secret};
 use super::{files, shapes};
 
 const MOST_KEYS: usize = 2000;
@@ -39,17 +39,24 @@ impl Outline {
     /// Describes a file from its name and bytes.
     pub fn new(path: &Path, bytes: &[u8]) -> Self {
         let Some(text) = files::as_text(bytes) else {
-            return Self { format: Format::Binary, lines: 0, keys: Vec::new(), truncated: false, problems: Vec::new() };
+            return Self {
+                format: Format::Binary,
+                lines: 0,
+                keys: Vec::new(),
+                truncated: false,
+                problems: Vec::new(),
+            };
         };
         let document = Document::parse(path, &text);
         let found = secrets::find(path, &text, &document);
         let mut keys = match document.format {
-            Format::Pem => {
-                pem::blocks(&text).map(|block| Key { name: String::new(), kind: block.kind(), set: true }).collect()
-            }
+            Format::Pem => pem::blocks(&text)
+                .map(|block| Key { name: String::new(), kind: block.kind(), set: true })
+                .collect(),
             _ => keys(&document, &Labels::new(&document, &found)),
         };
-        let truncated = keys.len() > MOST_KEYS || document.format != Format::Pem && document.sure_nodes() < document.nodes.len();
+        let truncated = keys.len() > MOST_KEYS
+            || document.format != Format::Pem && document.sure_nodes() < document.nodes.len();
         keys.truncate(MOST_KEYS);
         let problems = document.flaws.iter().take(MOST_FLAWS).copied().collect();
         Self { format: document.format, lines: text.lines().count(), keys, truncated, problems }
@@ -110,7 +117,8 @@ impl<'a> Labels<'a> {
 
     fn path(&self, index: usize) -> String {
         let nodes = &self.document.nodes;
-        let lineage: Vec<usize> = std::iter::successors(Some(index), |&at| nodes[at].parent).take(32).collect();
+        let lineage: Vec<usize> =
+            std::iter::successors(Some(index), |&at| nodes[at].parent).take(32).collect();
         let mut path = String::new();
         for &at in lineage.iter().rev() {
             match &nodes[at].name {
@@ -131,7 +139,8 @@ impl<'a> Labels<'a> {
         // A stray line of base64, or YAML's `password: {hunter}`, reads as a key with no value.
         let is_bare = matches!(content, Content::Scalar(value) if value.text.trim_matches('=').is_empty())
             && (names::hint(parent) == Hint::Secret
-                || matches!(self.document.format, Format::Dotenv | Format::Ini) && name.contains(char::is_lowercase));
+                || matches!(self.document.format, Format::Dotenv | Format::Ini)
+                    && name.contains(char::is_lowercase));
         let is_suspect = is_bare || names::lists_secrets(parent) && !self.holders.contains(&index);
         names::is_showable(name)
             && (names::is_familiar(name) || !is_suspect)

@@ -80,14 +80,18 @@ fn hint_at(path: &Path, document: &Document, index: usize) -> Hint {
         };
     };
     match names::hint(own) {
-        Hint::Silent if around.next().is_some_and(|parent| names::hint(parent) == Hint::Secret) => Hint::Possible,
+        Hint::Silent if around.next().is_some_and(|parent| names::hint(parent) == Hint::Secret) => {
+            Hint::Possible
+        }
         hint => hint,
     }
 }
 
 /// Whether a file's one value is a long word, as a password that a person chose is.
 fn is_lone_word(document: &Document) -> bool {
-    document.scalars().all(|(_, value)| value.text.len() >= 8 && value.text.chars().all(|c| c.is_alphabetic() || "-_".contains(c)))
+    document.scalars().all(|(_, value)| {
+        value.text.len() >= 8 && value.text.chars().all(|c| c.is_alphabetic() || "-_".contains(c))
+    })
 }
 
 /// The name in `{name: DB_PASSWORD, value: ...}`.
@@ -95,7 +99,9 @@ fn sibling_name(document: &Document, index: usize) -> Option<&str> {
     let (node, before) = (&document.nodes[index], document.nodes.get(index.checked_sub(1)?)?);
     let Content::Scalar(name) = &before.content else { return None };
     let is_pair = node.name.as_ref()?.eq_ignore_ascii_case("value")
-        && ["name", "key"].iter().any(|key| before.name.as_ref().is_some_and(|own| own.eq_ignore_ascii_case(key)));
+        && ["name", "key"]
+            .iter()
+            .any(|key| before.name.as_ref().is_some_and(|own| own.eq_ignore_ascii_case(key)));
     (is_pair && before.parent == node.parent).then_some(&name.text)
 }
 
@@ -127,7 +133,8 @@ impl Finder {
             return;
         }
         let has_url = value.contains("://");
-        let is_compound = has_url || value.starts_with(['{', '[']) && value.contains('"') || value.contains('\n');
+        let is_compound =
+            has_url || value.starts_with(['{', '[']) && value.contains('"') || value.contains('\n');
         let is_one_word = !is_compound && !value.contains([' ', ';', ',']);
         let is_secret = match hint {
             _ if is_one_word && shapes::has_issuer_prefix(value) => true,
@@ -142,7 +149,10 @@ impl Finder {
         }
         if hint == Hint::Secret && value.contains('\n') && !value.starts_with(['{', '[']) {
             self.add(value, Reach::Word, true);
-            value.lines().filter(|line| line.trim().len() >= 8).for_each(|line| self.judge(line, hint, depth + 1));
+            value
+                .lines()
+                .filter(|line| line.trim().len() >= 8)
+                .for_each(|line| self.judge(line, hint, depth + 1));
         }
         if !is_one_word || value.trim_end_matches('=').contains([':', '=']) {
             self.judge_parts(value, hint, depth);
@@ -174,7 +184,9 @@ impl Finder {
     /// Kubernetes, Docker and npm keep their secrets in base64, and programs print them decoded.
     fn judge_decoded(&mut self, value: &str, hint: Hint, depth: usize) {
         let decoded = STANDARD.decode(value).ok().and_then(|bytes| String::from_utf8(bytes).ok());
-        if let Some(text) = decoded.filter(|text| text.chars().all(|c| c.is_ascii_graphic() || " \r\n".contains(c))) {
+        if let Some(text) =
+            decoded.filter(|text| text.chars().all(|c| c.is_ascii_graphic() || " \r\n".contains(c)))
+        {
             self.judge(&text, hint, depth + 1);
         }
     }
@@ -183,7 +195,9 @@ impl Finder {
     fn judge_parts(&mut self, value: &str, hint: Hint, depth: usize) {
         for pair in value.lines().flat_map(loose::pairs) {
             let hint = names::hint(pair.name);
-            if hint > Hint::Silent && pair.value.len() < value.len() && !value.contains("://") || pair.is_quoted {
+            if hint > Hint::Silent && pair.value.len() < value.len() && !value.contains("://")
+                || pair.is_quoted
+            {
                 self.judge(pair.value, hint, depth + 1);
             }
         }
@@ -197,7 +211,9 @@ impl Finder {
                 self.judge(password, Hint::Possible, depth + 1);
             } else if word.len() < value.len() && !word.trim_end_matches('=').contains('=') {
                 self.judge(word, hint.min(Hint::Silent), depth + 1);
-            } else if let Some((_, password)) = word.rsplit_once("@tcp(").and_then(|(user, _)| user.split_once(':')) {
+            } else if let Some((_, password)) =
+                word.rsplit_once("@tcp(").and_then(|(user, _)| user.split_once(':'))
+            {
                 self.judge(password, Hint::Secret, depth + 1);
             }
         }
@@ -211,8 +227,10 @@ impl Finder {
         };
         // People leave `@`, `/` and `#` unescaped in passwords, so only a port ends the search early.
         let authority = address.split(['/', '?', ';']).next().unwrap_or_default();
-        let has_user = authority.contains('@') || authority.split_once(':').is_some_and(|(_, port)| !is_number(port));
-        let before_query = address.rfind('?').filter(|at| address[..*at].contains('@')).unwrap_or(address.len());
+        let has_user =
+            authority.contains('@') || authority.split_once(':').is_some_and(|(_, port)| !is_number(port));
+        let before_query =
+            address.rfind('?').filter(|at| address[..*at].contains('@')).unwrap_or(address.len());
         let user_end = address[..before_query].rfind('@').filter(|_| has_user);
         if let Some(end) = user_end {
             let (user, password) = address[..end].split_once(':').unwrap_or((&address[..end], ""));
@@ -245,7 +263,8 @@ impl Finder {
 
     /// Searches what the format's reader passed over: comments, stray lines, keys and prose.
     fn sweep(&mut self, text: &str, document: &Document, seen_tokens: &FxHashSet<&str>) {
-        let is_free_text = matches!(document.format, Format::Text | Format::Pem) || !document.flaws.is_empty();
+        let is_free_text =
+            matches!(document.format, Format::Text | Format::Pem) || !document.flaws.is_empty();
         if is_free_text || document.format == Format::Code {
             self.add_blocks(text);
         }
@@ -268,7 +287,9 @@ impl Finder {
                 }
             }
             let named: FxHashSet<&str> = named.into_iter().collect();
-            for token in shapes::tokens(line).filter(|token| !seen_tokens.contains(token) && !named.contains(token)) {
+            for token in
+                shapes::tokens(line).filter(|token| !seen_tokens.contains(token) && !named.contains(token))
+            {
                 // With no name to go by, these are commits, records and links.
                 let is_identifier = shapes::is_uuid(token) || token.len() == 40 && shapes::is_hex(token);
                 if !is_identifier && !token.starts_with("//") && !line.starts_with("ssh-") {

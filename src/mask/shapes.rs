@@ -4,9 +4,32 @@ use super::words::{is_number, is_pronounceable, listed, segments, words};
 
 /// How well-known issuers start their secret tokens.
 const ISSUER_PREFIXES: [&str; 26] = [
-    "AGE-SECRET-KEY-", "AKIA", "ASIA", "GOCSPX-", "SG.", "dop_v1_", "gho_", "ghp_", "ghr_", "ghs_", "ghu_",
-    "github_pat_", "glpat-", "hf_", "hvs.", "npm_", "pypi-", "rk_live_", "sb_secret_", "shpat_", "sk-", "sk_",
-    "whsec_", "xapp-", "xoxb-", "xoxp-",
+    "AGE-SECRET-KEY-",
+    "AKIA",
+    "ASIA",
+    "GOCSPX-",
+    "SG.",
+    "dop_v1_",
+    "gho_",
+    "ghp_",
+    "ghr_",
+    "ghs_",
+    "ghu_",
+    "github_pat_",
+    "glpat-",
+    "hf_",
+    "hvs.",
+    "npm_",
+    "pypi-",
+    "rk_live_",
+    "sb_secret_",
+    "shpat_",
+    "sk-",
+    "sk_",
+    "whsec_",
+    "xapp-",
+    "xoxb-",
+    "xoxp-",
 ];
 const PUBLIC_PREFIXES: [&str; 9] =
     ["age1", "arn:", "ecdsa-sha2-", "pk_live_", "pk_test_", "price_", "sb_publishable_", "sha256:", "ssh-"];
@@ -54,7 +77,9 @@ fn is_random_run(run: &str) -> bool {
     let is_varied = || run.bytes().fold(0u128, |seen, byte| seen | 1 << byte).count_ones() >= 6;
     let is_choppy = count >= 4 || run.len() >= 16 && letters >= 4;
     // A long run switches between kinds of character far more often than a long name does.
-    (is_choppy && in_words * 2 < run.len() || count >= 8 && run.len() < count * 3) && letters >= 2 && is_varied()
+    (is_choppy && in_words * 2 < run.len() || count >= 8 && run.len() < count * 3)
+        && letters >= 2
+        && is_varied()
 }
 
 pub fn is_uuid(value: &str) -> bool {
@@ -96,11 +121,12 @@ pub fn is_placeholder(value: &str) -> bool {
 
 /// Whether a value says where something is: a path, a host or a mail address.
 pub fn is_location(value: &str) -> bool {
-    let is_rooted = ["/", "./", "../", "~/"].iter().any(|root| value.starts_with(root))
-        || value.get(1..3) == Some(":\\");
+    let is_rooted =
+        ["/", "./", "../", "~/"].iter().any(|root| value.starts_with(root)) || value.get(1..3) == Some(":\\");
     let host = value.rsplit_once(':').filter(|(_, port)| is_number(port)).map_or(value, |(host, _)| host);
     let is_dotted = host.rsplit_once('.').is_some_and(|(_, ending)| {
-        let is_ending = (2..=8).contains(&ending.len()) && ending.bytes().all(|byte| byte.is_ascii_lowercase());
+        let is_ending =
+            (2..=8).contains(&ending.len()) && ending.bytes().all(|byte| byte.is_ascii_lowercase());
         is_ending && host.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || "-_./@".contains(c))
     });
     // One base64 key in 64 starts with a slash.

@@ -50,7 +50,8 @@ pub fn escaped(value: &str) -> Vec<Vec<u8>> {
     if value.contains('\n') {
         forms.push(percent_encoded(value, URL_SAFE[0], false));
     } else {
-        let html = value.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;");
+        let html =
+            value.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;");
         forms.extend([ascii_json, json_escaped(value, |c| "<>&".contains(c))]);
         forms.extend(["&#39;", "&#x27;"].map(|apostrophe| html.replace('\'', apostrophe)));
         forms.extend(["''", r"'\''"].map(|apostrophe| value.replace('\'', apostrophe)));

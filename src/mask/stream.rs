@@ -32,7 +32,8 @@ impl<'a> Stream<'a> {
         let found = self.mask.matcher.find(&self.window);
         // The matcher cannot see the first bytes of a secret, even with a line break after them.
         let recent = self.window.len().saturating_sub(CONTEXT_BYTES / 2);
-        let mut visible = (recent..self.window.len()).rev().filter(|at| !self.window[*at].is_ascii_whitespace());
+        let mut visible =
+            (recent..self.window.len()).rev().filter(|at| !self.window[*at].is_ascii_whitespace());
         let unseen_from = visible.nth(2 * LEAST_BYTES).unwrap_or(recent);
         let sure_until = found.open_from.unwrap_or(usize::MAX).min(unseen_from);
         self.pass_on(&found, sure_until, output);

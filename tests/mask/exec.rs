@@ -19,14 +19,22 @@ fn exec(project: &Scratch, script: &str) -> Ran {
 
 fn start(project: &Scratch, script: &str) -> Child {
     let mut command = project.command(BINARY);
-    command.args(["exec", "--", "sh", "-c", script]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap()
+    command
+        .args(["exec", "--", "sh", "-c", script])
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap()
 }
 
 #[test]
 fn the_program_gets_the_values_and_both_streams_are_masked() {
     let project = project();
     let ran = exec(&project, "printf %s $API_KEY >got; echo $PORT $API_KEY; echo oops $API_KEY >&2; exit 7");
-    assert_eq!((ran.status, ran.stdout, ran.stderr), (7, format!("3000 {MARKER}\n"), format!("oops {MARKER}\n")));
+    assert_eq!(
+        (ran.status, ran.stdout, ran.stderr),
+        (7, format!("3000 {MARKER}\n"), format!("oops {MARKER}\n"))
+    );
     assert_eq!(project.read("got"), TOKEN);
 }
 
@@ -55,7 +63,8 @@ fn a_secret_written_in_halves_is_masked() {
 fn other_bytes_and_the_order_of_joined_streams_are_kept() {
     let project = project();
     project.prepare("head -c 3000000 /dev/urandom >data; readignore exec -- cat <data | cmp - data");
-    let ran = project.bash("readignore exec -- sh -c 'for n in 1 3 5; do echo $n; echo $((n+1)) >&2; done' 2>&1");
+    let ran =
+        project.bash("readignore exec -- sh -c 'for n in 1 3 5; do echo $n; echo $((n+1)) >&2; done' 2>&1");
     assert_eq!(ran.stdout, "1\n2\n3\n4\n5\n6\n");
 }
 
@@ -73,7 +82,9 @@ fn a_prompt_arrives_before_its_answer() {
 #[test]
 fn signals_go_to_the_program_and_come_back() {
     let project = project();
-    for (name, trap, code, signal) in [("TERM", "trap 'exit 42' TERM", Some(42), None), ("HUP", ":", None, Some(1))] {
+    for (name, trap, code, signal) in
+        [("TERM", "trap 'exit 42' TERM", Some(42), None), ("HUP", ":", None, Some(1))]
+    {
         let mut child = start(&project, &format!("{trap}; echo ready; while :; do sleep 0.05; done"));
         BufReader::new(child.stdout.as_mut().unwrap()).read_line(&mut String::new()).unwrap();
         project.prepare(&format!("kill -{name} {}", child.id()));

@@ -33,7 +33,8 @@ fn a_value_in_a_readable_template_is_no_secret() {
 
 #[test]
 fn protected_data_is_bounded_and_crowds_out_no_secret() {
-    let project = Scratch::with(&[(".readignore", "[read]\ndata/\n"), ("data/z/z/.env", &format!("API_KEY={TOKEN}"))]);
+    let project =
+        Scratch::with(&[(".readignore", "[read]\ndata/\n"), ("data/z/z/.env", &format!("API_KEY={TOKEN}"))]);
     let mut random = fastrand::Rng::with_seed(5);
     let rows: Vec<String> = (0..50_000).map(|_| random_token(&mut random, 32)).collect();
     project.write("data/rows.txt", rows.join("\n"));

@@ -41,10 +41,32 @@ fn nested_formats_agree() {
 #[test]
 fn usual_names_are_shown() {
     let names = [
-        "AWS_SECRET_ACCESS_KEY", "PGPASSWORD", "OAUTH2_CLIENT_ID", "AUTH0_DOMAIN", "DB2_HOST", "SERVER1_URL", "API_KEY_2",
-        "SMTP_HOST", "NEXTAUTH_URL", "POSTGRESQL_URL", "RABBITMQ_URL", "MSSQL_SA_PASSWORD", "SENDGRID_API_KEY", "TZ",
-        "clientSecret", "spring.datasource.url", "ConnectionStrings__Default", "client_x509_cert_url", "s3Bucket",
-        "PYTHONUNBUFFERED", "HTTPS_PROXY", "LANGSMITH_TRACING", "GRAPHQL_URL", "BCRYPT_ROUNDS", "sslmode", "dbName",
+        "AWS_SECRET_ACCESS_KEY",
+        "PGPASSWORD",
+        "OAUTH2_CLIENT_ID",
+        "AUTH0_DOMAIN",
+        "DB2_HOST",
+        "SERVER1_URL",
+        "API_KEY_2",
+        "SMTP_HOST",
+        "NEXTAUTH_URL",
+        "POSTGRESQL_URL",
+        "RABBITMQ_URL",
+        "MSSQL_SA_PASSWORD",
+        "SENDGRID_API_KEY",
+        "TZ",
+        "clientSecret",
+        "spring.datasource.url",
+        "ConnectionStrings__Default",
+        "client_x509_cert_url",
+        "s3Bucket",
+        "PYTHONUNBUFFERED",
+        "HTTPS_PROXY",
+        "LANGSMITH_TRACING",
+        "GRAPHQL_URL",
+        "BCRYPT_ROUNDS",
+        "sslmode",
+        "dbName",
     ];
     let shown = peek(".env", names.map(|name| format!("{name}=1\n")).concat(), &[]);
     assert_eq!(names.iter().filter(|name| !shown.contains(**name)).collect::<Vec<_>>(), [&""; 0]);

@@ -9,7 +9,11 @@ use crate::{TOKEN, mask_of, masked, pem, protecting};
 const MARKER: &str = "[readignore:masked API_KEY in .env]";
 
 fn wrapped(text: &str, width: usize, separator: &str) -> String {
-    text.as_bytes().chunks(width).map(|line| str::from_utf8(line).unwrap()).collect::<Vec<_>>().join(separator)
+    text.as_bytes()
+        .chunks(width)
+        .map(|line| str::from_utf8(line).unwrap())
+        .collect::<Vec<_>>()
+        .join(separator)
 }
 
 #[test]
@@ -26,7 +30,12 @@ fn base64_and_hex_at_every_alignment_and_wrap() {
         let mask = mask_of(&protecting(".env", format!("API_KEY={secret}\n")));
         for lead in 0..70 {
             let text = format!("{}={secret}\nPORT=3000\n", "K".repeat(lead));
-            let forms = [STANDARD.encode(&text), URL_SAFE_NO_PAD.encode(&text), hex::encode(&text), hex::encode_upper(&text)];
+            let forms = [
+                STANDARD.encode(&text),
+                URL_SAFE_NO_PAD.encode(&text),
+                hex::encode(&text),
+                hex::encode_upper(&text),
+            ];
             for form in forms {
                 for (width, separator) in [(usize::MAX, ""), (76, "\n"), (64, "\r\n"), (60, "\n    ")] {
                     let output = masked(&mask, &wrapped(&form, width, separator));
@@ -62,7 +71,10 @@ fn escaped_forms() {
 
 #[test]
 fn a_token_that_is_cut_short_or_folded() {
-    let mask = mask_of(&protecting(".env", format!("API_KEY={TOKEN}\nAPP_SECRET=shop-production-signing-8f3a9b2c1d\n")));
+    let mask = mask_of(&protecting(
+        ".env",
+        format!("API_KEY={TOKEN}\nAPP_SECRET=shop-production-signing-8f3a9b2c1d\n"),
+    ));
     assert_eq!(masked(&mask, &format!("{}...", &TOKEN[..22])), format!("{MARKER}..."));
     assert_eq!(masked(&mask, &format!("...{}", &TOKEN[5..])), format!("...{MARKER}"));
     assert_eq!(masked(&mask, &wrapped(TOKEN, 10, "\n")), MARKER);
@@ -82,7 +94,13 @@ fn a_private_key_in_any_layout() {
     let (key, lines) = pem("PRIVATE KEY", 4);
     let mask = mask_of(&protecting("server.key", &key));
     let marker = "[readignore:masked a value in server.key]";
-    for body in [lines.join("\n"), lines.concat(), lines.join("\\n"), lines.join("\r\n  "), wrapped(&lines.concat(), 76, "\n")] {
+    for body in [
+        lines.join("\n"),
+        lines.concat(),
+        lines.join("\\n"),
+        lines.join("\r\n  "),
+        wrapped(&lines.concat(), 76, "\n"),
+    ] {
         assert_eq!(masked(&mask, &format!("<{body}>")), format!("<{marker}>"));
     }
     assert!(masked(&mask, &wrapped(&STANDARD.encode(&key), 76, "\n")).len() < 130);
@@ -100,6 +118,9 @@ fn json_keeps_its_shape() {
     let mask = mask_of(&protecting(".env", format!("API_KEY={TOKEN}\n")));
     let mut value = json!({"a": [1, {"out": format!("x {TOKEN}")}], TOKEN: true, "z": null});
     assert_eq!(mask.apply_json(&mut value).len(), 1);
-    assert_eq!(value.to_string(), json!({"a": [1, {"out": format!("x {MARKER}")}], MARKER: true, "z": null}).to_string());
+    assert_eq!(
+        value.to_string(),
+        json!({"a": [1, {"out": format!("x {MARKER}")}], MARKER: true, "z": null}).to_string()
+    );
     assert_eq!(mask.apply_json(&mut value), []);
 }

@@ -18,8 +18,22 @@ fn chunk_boundaries_change_nothing() {
     let mask = sample_mask();
     let (key, encoded) = (pem("PRIVATE KEY", 6).0, STANDARD.encode(format!("x{TOKEN}")));
     let folded = format!("{}\r\n  {}", &encoded[..5], &encoded[5..]);
-    let pieces =
-        [TOKEN, &TOKEN[..9], &TOKEN[3..], &key, &folded, "dragon", "fly", "PIN=", "4821", " ", "\n", "\n", "é", "text "];
+    let pieces = [
+        TOKEN,
+        &TOKEN[..9],
+        &TOKEN[3..],
+        &key,
+        &folded,
+        "dragon",
+        "fly",
+        "PIN=",
+        "4821",
+        " ",
+        "\n",
+        "\n",
+        "é",
+        "text ",
+    ];
     let mut random = fastrand::Rng::with_seed(7);
     for _ in 0..500 {
         let text: String = (0..12).map(|_| pieces[random.usize(..pieces.len())]).collect();

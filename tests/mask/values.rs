@@ -7,9 +7,12 @@ use crate::{TOKEN, mask_of, masked, pem, protecting, random_token};
 fn check(name: &str, text: &str, secrets: &[&str], ordinary: &[&str]) {
     let mask = mask_of(&protecting(name, text));
     let printed = masked(&mask, text);
-    let missed = |secret: &&&str| printed.contains(**secret) || masked(&mask, &format!("got {secret}.")).contains(**secret);
+    let missed = |secret: &&&str| {
+        printed.contains(**secret) || masked(&mask, &format!("got {secret}.")).contains(**secret)
+    };
     let missed: Vec<_> = secrets.iter().filter(missed).collect();
-    let altered: Vec<_> = ordinary.iter().filter(|value| mask.apply(&format!("got {value} here")).is_some()).collect();
+    let altered: Vec<_> =
+        ordinary.iter().filter(|value| mask.apply(&format!("got {value} here")).is_some()).collect();
     assert!(missed.is_empty() && altered.is_empty(), "{name}: missed {missed:?}, altered {altered:?}");
 }
 
@@ -139,10 +142,22 @@ fn the_secret_part_of_a_longer_value() {
          ACCOUNT={{\"user\": \"reporter\", \"password\": \"js0nPass\"}}"
     );
     let secrets = [
-        "Wint3r%40Moon", "Wint3r@Moon", "r3d1sPass", "a/b@c#9x", "9f86d081884c7d659a2feaa0c55ad015", TOKEN,
-        "f33dK3y77", "Summer24!", "Autumn25x", "Spring26y", "7NcK2wYs9HdF4gJpq8Zt", "j4vaPass", "js0nPass",
+        "Wint3r%40Moon",
+        "Wint3r@Moon",
+        "r3d1sPass",
+        "a/b@c#9x",
+        "9f86d081884c7d659a2feaa0c55ad015",
+        TOKEN,
+        "f33dK3y77",
+        "Summer24!",
+        "Autumn25x",
+        "Spring26y",
+        "7NcK2wYs9HdF4gJpq8Zt",
+        "j4vaPass",
+        "js0nPass",
     ];
-    let ordinary = ["shop_rw", "db.example.com:5432/orders", "require", "reporter", "billing", "Bearer", "-Xmx512m"];
+    let ordinary =
+        ["shop_rw", "db.example.com:5432/orders", "require", "reporter", "billing", "Bearer", "-Xmx512m"];
     check(".env", &text, &secrets, &ordinary);
 }
 
@@ -152,10 +167,21 @@ fn dotenv_as_people_write_it() {
                 D_SECRET=\"delta\\\"7x4\"\nE_SECRET=\"echo-7x5-first\necho-7x5-second\"\nF_SECRET=fox-7x6 # note\n\
                 # G_SECRET=golf-7x7\nH_SECRET=\"hotel-7x8\nPORT=3000\nI_SECRET: india-7x9";
     let secrets = [
-        "alpha-7x1", "bravo 7x2", "char\"lie7x3", "delta\"7x4", "delta\\\"7x4", "echo-7x5-first", "echo-7x5-second",
-        "fox-7x6", "golf-7x7", "hotel-7x8", "india-7x9",
+        "alpha-7x1",
+        "bravo 7x2",
+        "char\"lie7x3",
+        "delta\"7x4",
+        "delta\\\"7x4",
+        "echo-7x5-first",
+        "echo-7x5-second",
+        "fox-7x6",
+        "golf-7x7",
+        "hotel-7x8",
+        "india-7x9",
     ];
-    for text in [text.to_owned(), text.replace('\n', "\r\n"), text.replace('\n', "\r"), format!("\u{feff}{text}")] {
+    for text in
+        [text.to_owned(), text.replace('\n', "\r\n"), text.replace('\n', "\r"), format!("\u{feff}{text}")]
+    {
         check(".env", &text, &secrets, &["note", "3000", "export"]);
     }
     let utf16: Vec<u8> = format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
@@ -174,10 +200,12 @@ fn structured_formats() {
          env:\n- name: DB_PASSWORD\n  value: swordfish\n- name: DB_USER\n  value: reporter\n\
          data:\n  token: czNjcjN0LXZhbHVl\n  file: |\n    PORT=5432\n    API_KEY=inner-k3y\n"
     );
-    let secrets = ["it's-me7", "it''s-me7", TOKEN, "swordfish", "czNjcjN0LXZhbHVl", "s3cr3t-value", "inner-k3y"];
+    let secrets =
+        ["it's-me7", "it''s-me7", TOKEN, "swordfish", "czNjcjN0LXZhbHVl", "s3cr3t-value", "inner-k3y"];
     check("prod.yml", &yaml, &secrets, &ordinary);
     check("broken.yml", "host: {{ host }}\n\tpassword: swordfish\n", &["swordfish"], &ordinary);
-    let toml = "[db]\nhost = 'db.example.com'\npassword = \"hunter2\"\n[[peer]]\nauth = { token = 'p33r-t0k' }\n";
+    let toml =
+        "[db]\nhost = 'db.example.com'\npassword = \"hunter2\"\n[[peer]]\nauth = { token = 'p33r-t0k' }\n";
     check("prod.toml", toml, &["hunter2", "p33r-t0k"], &ordinary);
 }
 
@@ -233,10 +261,19 @@ fn private_keys_but_not_certificates() {
 #[test]
 fn short_passwords_are_masked_only_where_they_stand_as_one() {
     let mask = mask_of(&protecting(".env", "PIN=4821\nDB_USER=orders\nDB_PASSWORD=orders\nPASS=dragon\n"));
-    for text in ["PIN=4821", "{\"pin\": \"4821\"}", "password: orders", "pg://u:orders@h", "a dragon.", "\x1b[1mdragon"] {
+    for text in [
+        "PIN=4821",
+        "{\"pin\": \"4821\"}",
+        "password: orders",
+        "pg://u:orders@h",
+        "a dragon.",
+        "\x1b[1mdragon",
+    ] {
         assert!(mask.apply(text).is_some(), "{text}");
     }
-    for text in ["line 4821", "PIN=48210", "DB_USER=orders", "select * from orders", "dragonfly", "snapdragon"] {
+    for text in
+        ["line 4821", "PIN=48210", "DB_USER=orders", "select * from orders", "dragonfly", "snapdragon"]
+    {
         assert_eq!(mask.apply(text), None, "{text}");
     }
 }
@@ -248,7 +285,10 @@ fn generated_tokens_are_secrets_under_a_name_that_says_nothing() {
     tokens.extend((0..500).map(|_| format!("{:032x}", random.u128(..))));
     tokens.extend((0..500).map(|_| random_token(&mut random, 32).to_lowercase()));
     tokens.extend((0..500).map(|_| random_token(&mut random, 32).to_uppercase()));
-    let mask = mask_of(&protecting(".env", tokens.iter().map(|token| format!("THING={token}\n")).collect::<String>()));
+    let mask = mask_of(&protecting(
+        ".env",
+        tokens.iter().map(|token| format!("THING={token}\n")).collect::<String>(),
+    ));
     tokens.retain(|token| mask.apply(token).is_none());
     assert_eq!(tokens, [""; 0]);
 }

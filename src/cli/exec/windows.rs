@@ -26,7 +26,11 @@ pub fn streams_are_joined() -> bool {
 }
 
 /// An anonymous pipe cannot be waited on with a time limit, so every limit is up at once.
-pub fn wait(_pipe: &PipeReader, _running: Option<&PipeReader>, timeout: Option<Duration>) -> io::Result<Wake> {
+pub fn wait(
+    _pipe: &PipeReader,
+    _running: Option<&PipeReader>,
+    timeout: Option<Duration>,
+) -> io::Result<Wake> {
     Ok(if timeout.is_some() { Wake::Timeout } else { Wake::Input })
 }
 

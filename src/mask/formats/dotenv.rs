@@ -24,7 +24,7 @@ pub fn parse(text: &str, environment: Environment) -> Document {
             let start = line.len() - after.len();
             let value = Value::at(&rest[start..]).unwrap_or_else(|| {
                 document.flaws.push(flaw("a quote is not closed"));
-document.unsure_from.get_or_insert(document.nodes.len() + 1);
+                document.unsure_from.get_or_insert(document.nodes.len() + 1);
                 Value { written: &after.trim()[1..], quote: Some('\''), length: after.len() }
             });
             length = start + value.length;
@@ -70,7 +70,9 @@ fn is_padding(character: char) -> bool {
 
 /// Lines of a file that is written to be sourced, which set no value.
 fn is_harmless(line: &str) -> bool {
-    line.starts_with("set -") || line.starts_with("set +") || line.starts_with("export ") && !line.contains('=')
+    line.starts_with("set -")
+        || line.starts_with("set +")
+        || line.starts_with("export ") && !line.contains('=')
 }
 
 /// Splits a line into its name and what follows the `=`.
@@ -109,7 +111,8 @@ impl<'a> Value<'a> {
         };
         let inside = &text[start + 1..];
         let ends_value = |at: &usize| is_blank(first_line(&inside[at + 1..]));
-        let is_escaped = |at: &usize| inside[..*at].bytes().rev().take_while(|b| *b == b'\\').count() % 2 == 1;
+        let is_escaped =
+            |at: &usize| inside[..*at].bytes().rev().take_while(|b| *b == b'\\').count() % 2 == 1;
         let quotes = |end: usize| inside[..end].match_indices(quote).map(|(at, _)| at);
         // A quote in the middle of a one-line value is part of it, as in `"{"a": 1}"`.
         let first_end = line.len() - start - 1;

@@ -51,7 +51,8 @@ pub fn pairs(line: &str) -> impl Iterator<Item = Pair<'_>> {
 fn value_after<'a>(name: &'a str, rest: &mut &'a str, starts_line: bool) -> Option<Pair<'a>> {
     let name_is_quoted = rest.starts_with(['"', '\'']);
     let separator = rest.trim_start_matches(['"', '\'', ']']).trim_start();
-    let marks: &[&str] = if name_is_quoted { &["=>", "=", ":", ",", "value="] } else { &["=>", ":=", "=", ":"] };
+    let marks: &[&str] =
+        if name_is_quoted { &["=>", "=", ":", ",", "value="] } else { &["=>", ":=", "=", ":"] };
     let after = marks.iter().find_map(|mark| separator.strip_prefix(mark))?;
     if after.starts_with("//") {
         return None;

@@ -119,7 +119,6 @@ pub struct Node {
 pub struct Flaw {
     pub line: usize,
     pub cause: &'static str,
-    
 }
 
 /// A file's keys and values.
@@ -154,7 +153,7 @@ impl Document {
                 plain::read(text, &mut document);
             } else {
                 document.flaws.push(Flaw { line, cause: "the syntax is not valid" });
-document.unsure_from = Some(0);
+                document.unsure_from = Some(0);
                 loose::read(text, &mut document);
             }
         }

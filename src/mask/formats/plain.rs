@@ -41,7 +41,8 @@ fn ini(text: &str, document: &mut Document) {
             last_key = None;
         } else if let Some((name, value)) = split_pair(line) {
             let written = value.trim().trim_end_matches('\\');
-            let mut scalar = Scalar::spelled(unquoted(before_comment(written, &['#', ';'])), unquoted(written));
+            let mut scalar =
+                Scalar::spelled(unquoted(before_comment(written, &['#', ';'])), unquoted(written));
             // Java escapes these three.
             scalar.text = scalar.text.replace("\\:", ":").replace("\\=", "=").replace("\\#", "#");
             scalar.written = scalar.written.or_else(|| written.contains('\\').then(|| written.to_owned()));
@@ -89,10 +90,15 @@ fn csv(text: &str, document: &mut Document) {
     let mut lines = text.lines();
     let header = lines.next().unwrap_or_default();
     let separator = ['\t', ';'].into_iter().find(|mark| header.contains(*mark)).unwrap_or(',');
-    let names: Vec<&str> = cells(header, separator).map(|name| &name[..name.floor_char_boundary(64)]).collect();
+    let names: Vec<&str> =
+        cells(header, separator).map(|name| &name[..name.floor_char_boundary(64)]).collect();
     for line in lines {
         for (name, cell) in names.iter().zip(cells(line, separator)) {
-            document.add(None, Some(name), Content::Scalar(Scalar::spelled(cell.replace("\"\"", "\""), cell)));
+            document.add(
+                None,
+                Some(name),
+                Content::Scalar(Scalar::spelled(cell.replace("\"\"", "\""), cell)),
+            );
         }
     }
 }

@@ -72,7 +72,8 @@ pub(super) fn yaml(text: &str, document: &mut Document) -> Parsed {
             _ => continue,
         };
         let parent = open.last().copied();
-        let wants_key = key.is_none() && parent.is_some_and(|at| document.nodes[at].content == Content::Table);
+        let wants_key =
+            key.is_none() && parent.is_some_and(|at| document.nodes[at].content == Content::Table);
         match content {
             Content::Scalar(scalar) if wants_key => key = Some(scalar.text),
             Content::Scalar(_) => _ = document.add(parent, key.take().as_deref(), content),
@@ -111,7 +112,13 @@ fn add_toml_table(
     }
 }
 
-fn add_toml_value(text: &str, value: &Toml, parent: Option<usize>, name: Option<&str>, document: &mut Document) {
+fn add_toml_value(
+    text: &str,
+    value: &Toml,
+    parent: Option<usize>,
+    name: Option<&str>,
+    document: &mut Document,
+) {
     let written = value.span().and_then(|span| text.get(span)).unwrap_or_default();
     let scalar = match value {
         Toml::InlineTable(table) => return add_toml_table(text, table, parent, name, document),
