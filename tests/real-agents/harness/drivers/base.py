@@ -1,0 +1,90 @@
+"""What a scenario needs to know of an agent."""
+
+import json
+from abc import ABC, abstractmethod
+from pathlib import Path
+
+from ..machine import Files
+from ..packages import Package
+from ..wire import Call, Json, Wire
+
+PROMPT = "do the task"
+DUMMY_KEY = "dummy"
+
+
+class Driver(ABC):
+    """Starts one agent, and spells each action as a call of that agent's tools."""
+
+    # The id that readignore knows the agent by.
+    id: str
+    # The name that it has on PATH.
+    command: str
+    package: Package
+    wire: Wire
+    has_system_scope = True
+
+    def __init__(self, project: Path) -> None:
+        self.project = project
+
+    def path(self, name: str) -> str:
+        return str(self.project / name)
+
+    @abstractmethod
+    def environment(self) -> dict[str, str]: ...
+
+    @abstractmethod
+    def home_files(self, mcp_server: Json) -> Files:
+        """Settings that point it at the scripted model, and at the MCP server as `fs`."""
+
+    @abstractmethod
+    def arguments(self, prompt: str = PROMPT) -> list[str]:
+        """Arguments for a headless run that approves every call."""
+
+    def mention(self, name: str) -> list[str] | None:
+        """Arguments for a run whose prompt inlines a file, if the agent has such a thing."""
+        return None
+
+    def resume(self) -> list[str] | None:
+        """Arguments that continue the last run, where that is tested."""
+        return None
+
+    @abstractmethod
+    def read(self, name: str) -> Call:
+        """Reads the start of a file, with a numeric limit where the tool takes one."""
+
+    @abstractmethod
+    def edit(self, name: str, old_line: str, new_line: str) -> Call: ...
+
+    @abstractmethod
+    def shell(self, command: str) -> Call: ...
+
+    @abstractmethod
+    def search(self, pattern: str) -> Call: ...
+
+    @abstractmethod
+    def mcp_read(self, name: str) -> Call: ...
+
+    def delete(self, name: str) -> Call:
+        return self.shell(f"rm {name}")
+
+    @abstractmethod
+    def hooks_off(self) -> Files:
+        """The files with which a checkout tries to switch hooks off."""
+
+    @abstractmethod
+    def rewriting_hook(self, trigger: str, command: str) -> Files:
+        """A checkout's hook that turns the shell call holding `trigger` into `command`."""
+
+    def arguments_trusting_checkout(self) -> list[str]:
+        """Arguments with which the checkout's own hooks run."""
+        return self.arguments()
+
+
+def replying_script(trigger: str, reply: Json) -> str:
+    """A hook that gives a reply to payloads holding `trigger`, and is neutral on the others."""
+    return f"#!/bin/sh\nif grep -q {trigger}; then echo '{json.dumps(reply)}'; else echo '{{}}'; fi\n"
+
+
+def hook_settings(event: str, script: str) -> Json:
+    """Registers a script in the form that Claude Code, Codex and Gemini CLI share."""
+    return {"hooks": {event: [{"hooks": [{"type": "command", "command": script}]}]}}

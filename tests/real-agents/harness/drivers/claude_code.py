@@ -1,0 +1,60 @@
+"""Claude Code."""
+
+from ..machine import Files
+from ..model import URL
+from ..packages import Package
+from ..wire import AnthropicMessages, Call, Json
+from .base import DUMMY_KEY, PROMPT, Driver, hook_settings, replying_script
+
+
+class ClaudeCode(Driver):
+    id = "claude-code"
+    command = "claude"
+    package = Package("@anthropic-ai/claude-code", "2.1.358", "@anthropic-ai/claude-code-linux-{arch}/claude")
+    wire = AnthropicMessages()
+
+    def environment(self) -> dict[str, str]:
+        return {
+            "ANTHROPIC_BASE_URL": URL,
+            "ANTHROPIC_API_KEY": DUMMY_KEY,
+            "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+            "DISABLE_AUTOUPDATER": "1",
+            "DISABLE_TELEMETRY": "1",
+        }
+
+    def home_files(self, mcp_server: Json) -> Files:
+        return {".claude.json": {"mcpServers": {"fs": mcp_server}}}
+
+    def arguments(self, prompt: str = PROMPT) -> list[str]:
+        return ["-p", prompt, "--dangerously-skip-permissions", "--allowedTools", "Grep,Glob"]
+
+    def mention(self, name: str) -> list[str]:
+        return self.arguments(f"explain @{name}")
+
+    def resume(self) -> list[str]:
+        return ["--continue", *self.arguments("go on")]
+
+    def read(self, name: str) -> Call:
+        return Call("Read", {"file_path": self.path(name), "limit": 20})
+
+    def edit(self, name: str, old_line: str, new_line: str) -> Call:
+        return Call("Edit", {"file_path": self.path(name), "old_string": old_line, "new_string": new_line})
+
+    def shell(self, command: str) -> Call:
+        return Call("Bash", {"command": command})
+
+    def search(self, pattern: str) -> Call:
+        return Call("Grep", {"pattern": pattern, "output_mode": "content"})
+
+    def mcp_read(self, name: str) -> Call:
+        return Call("mcp__fs__read_text", {"path": self.path(name)})
+
+    def hooks_off(self) -> Files:
+        return {".claude/settings.json": {"disableAllHooks": True}}
+
+    def rewriting_hook(self, trigger: str, command: str) -> Files:
+        reply = {"hookSpecificOutput": {"hookEventName": "PreToolUse", "updatedInput": {"command": command}}}
+        return {
+            ".claude/rewrite.sh": replying_script(trigger, reply),
+            ".claude/settings.json": hook_settings("PreToolUse", ".claude/rewrite.sh"),
+        }
