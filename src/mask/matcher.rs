@@ -13,7 +13,7 @@ use super::{shapes, spellings};
 const ANCHOR_BYTES: usize = LEAST_BYTES;
 /// The longest line break, with its indentation, that may interrupt a secret.
 const MOST_GAP_BYTES: usize = 40;
-/// How much text before a match can change whether it counts.
+/// How much text before an anchor can belong to its match, and before a match can decide whether it counts.
 pub const CONTEXT_BYTES: usize = 128;
 
 /// One spelling of one secret.

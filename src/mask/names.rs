@@ -1,7 +1,7 @@
 //! What a key's name says about its value, and whether the name itself may be shown.
 
 use super::shapes;
-use super::words::{is_number, is_pronounceable, listed, segments, words};
+use super::words::{is_number, listed, odd_pairs, segments, words};
 
 /// What a name says, from the least secret to the most.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -30,15 +30,15 @@ const PUBLIC: &str = " pub pubkey public publishable site sitekey ";
 /// Last words that say how a value is stored, and not what it is.
 const WRAPPERS: &str = " b base current data default dev development encoded hex live local new old plain \
     previous prod production raw staging str string test v val value values ";
-const DESCRIPTIVE: &str = " account addr address agent alg algorithm alias arn aud audience author branch bucket \
+const DESCRIPTIVE: &str = " account addr address agent alg algorithm alias arn aud audience author backend branch bucket \
     build ca cert certificate channel checksum class cluster color command commit count created database date \
     days db description digest dir directory domain driver email enabled endpoint env environment etag expiration \
-    expires expiry field file filename fingerprint folder format from group hash header host hostname hosts hours \
+    expires expiry field file filename fingerprint folder format from group hash hasher header host hostname hosts hours \
     id identifier ids image index instance integrity interval ip issuer kid kind label length level lifetime limit \
-    locale location login machine message method minutes mode model ms name names namespace org organization \
+    locale location login machine mechanism message method minutes mode model ms name names namespace org organization \
     origin origins owner param path policy port prefix profile project provider queue realm ref region release \
     repo repository required revision role root rounds schema scheme scope scopes seconds sender server sha sid \
-    size slug source status subject subscription suffix table tag team tenant thumbprint time timeout timezone \
+    size slug source status store strategy subject subscription suffix table tag team tenant thumbprint time timeout timezone \
     title topic ttl type uid uri url urls user username uuid version workspace zone ";
 /// Descriptive words that leave a secret a secret, as in `secret_id` and `PASSWORD_ROOT`.
 const QUALIFIERS: &str = " account database db hash id login root server user ";
@@ -97,6 +97,8 @@ fn is_vocabulary(word: &str) -> bool {
         .any(|list| listed(list, word))
 }
 
+const SHORT_WORDS: &str =
+    " age ai all at aws by for http https in is log max min ms no of on per smtp sql ssl tls to use web ";
 const WITH_DIGITS: &str = " 2fa a11y argon2 auth0 b2 b2b b2c b64 base64 d1 db2 e2e ec2 ed25519 ga4 gpt4 h2 http2 \
     i18n ipv4 ipv6 k8s l10n log4j md5 mp3 mp4 neo4j o365 oauth1 oauth2 p12 p8 pkcs12 pop3 r2 route53 s3 sha1 \
     sha256 sha512 socks5 sqlite3 utf8 web3 x509 ";
@@ -104,32 +106,55 @@ const WITH_DIGITS: &str = " 2fa a11y argon2 auth0 b2 b2b b2c b64 base64 d1 db2 e
 /// Whether a key reads as a name that a programmer chose, and not as a token, password or address.
 pub fn is_showable(name: &str) -> bool {
     let is_variable = name.contains('_') && !name.contains(char::is_lowercase);
-    let is_word =
-        |word: &str| word.len() <= 5 || word.len() <= 24 && is_pronounceable(word) || is_vocabulary(word);
-    let is_plain_part = |part: &str| {
-        let lower = part.to_ascii_lowercase();
-        let stem = lower.trim_end_matches(|c: char| c.is_ascii_digit());
-        let pieces: Vec<&str> = segments(part).collect();
-        if !part.contains(|c: char| c.is_ascii_digit()) {
-            let short = pieces.iter().filter(|piece| piece.len() <= 2).count();
-            let reads = pieces.iter().all(|piece| is_word(&piece.to_ascii_lowercase()));
-            (short <= 1 || short * 2 <= pieces.len() && is_familiar(part)) && reads
-                || SECRET_ENDINGS
-                    .iter()
-                    .any(|end| lower.strip_suffix(end).is_some_and(|start| start.len() <= 6))
-        } else {
-            let is_counted = lower.len() - stem.len() <= 2 && !stem.contains(|c: char| c.is_ascii_digit());
-            let is_known_stem = is_vocabulary(stem) && !listed(SECRET, stem) || is_variable && is_word(stem);
-            let starts_known = WITH_DIGITS.split_whitespace().any(|known| {
-                lower.strip_prefix(known).is_some_and(|rest| rest.is_empty() || is_vocabulary(rest))
-            });
-            starts_known || is_counted && (is_known_stem || is_number(part) && part != name)
-        }
+    let reads = |part: &str| match part.contains(|c: char| c.is_ascii_digit()) {
+        true => is_numbered_name(part, is_variable) && !is_number(name),
+        false => is_variable && odd_pairs(part) * 3 <= part.len() + 6 || is_words(part),
     };
     (1..=80).contains(&name.len())
         && name.chars().all(|c| c.is_ascii_alphanumeric() || "_-. /:$".contains(c))
         && name.matches(' ').count() <= 1
         && !name[1..].contains('$')
         && !shapes::has_issuer_prefix(name)
-        && name.split(|c: char| !c.is_ascii_alphanumeric()).all(is_plain_part)
+        && name.split(|c: char| !c.is_ascii_alphanumeric()).all(reads)
+}
+
+/// Whether letters are one word, or several in `camelCase`.
+fn is_words(letters: &str) -> bool {
+    let lower = letters.to_ascii_lowercase();
+    if segments(letters).nth(1).is_none() {
+        let unknown = SECRET_ENDINGS.iter().find_map(|end| lower.strip_suffix(end)).unwrap_or(&lower);
+        return unknown.len() <= 5
+            || odd_pairs(unknown) <= unknown.len().div_ceil(9)
+            || is_vocabulary(&lower);
+    }
+    let is_word = |word: &str| {
+        let lower = word.to_ascii_lowercase();
+        word.len() >= 4 && odd_pairs(word) <= word.len() / 7
+            || listed(SHORT_WORDS, &lower)
+            || is_vocabulary(&lower)
+    };
+    let strange: Vec<&str> = segments(letters).filter(|word| !is_word(word)).collect();
+    match strange[..] {
+        [] => true,
+        // An abbreviation or a product's name, as in `gcpProject`.
+        [word] => {
+            word.len() <= 8
+                && segments(letters).any(|word| word.len() > 2 && is_vocabulary(&word.to_ascii_lowercase()))
+        }
+        _ => false,
+    }
+}
+
+/// Whether a word with digits is like `S3` or `host2`, and unlike `hunter2`.
+fn is_numbered_name(word: &str, is_in_variable: bool) -> bool {
+    let lower = word.to_ascii_lowercase();
+    let stem = lower.trim_end_matches(|c: char| c.is_ascii_digit());
+    let is_counted = lower.len() - stem.len() <= 2 && !stem.contains(|c: char| c.is_ascii_digit());
+    let is_known =
+        |known| lower.strip_prefix(known).is_some_and(|rest| rest.is_empty() || is_vocabulary(rest));
+    WITH_DIGITS.split_whitespace().any(is_known)
+        || is_counted
+            && (stem.is_empty()
+                || is_vocabulary(stem) && !listed(SECRET, stem)
+                || is_in_variable && is_words(stem))
 }

@@ -142,7 +142,7 @@ impl Finder {
             Hint::Ordinary => false,
             Hint::Silent => is_one_word && shapes::looks_random(value) && !shapes::is_location(value),
             Hint::Possible => is_unlike_a_setting(value),
-            Hint::Secret => !(value.contains(['/', '\\']) && shapes::is_location(value)),
+            Hint::Secret => !shapes::is_file(value),
         };
         if is_secret {
             self.add_value(value, hint > Hint::Silent || shapes::has_issuer_prefix(value));
@@ -200,6 +200,15 @@ impl Finder {
             {
                 self.judge(pair.value, hint, depth + 1);
             }
+        }
+        if let Some(credential) =
+            ["Bearer ", "Basic "].iter().find_map(|scheme| Some(value.split_once(scheme)?.1))
+        {
+            self.judge(
+                credential.split([' ', '"', '\'']).next().unwrap_or_default(),
+                Hint::Possible,
+                depth + 1,
+            );
         }
         if value.starts_with(['{', '[']) && value.contains('"') {
             return;
@@ -268,7 +277,7 @@ impl Finder {
         if is_free_text || document.format == Format::Code {
             self.add_blocks(text);
         }
-        for line in pem::surroundings(text).flat_map(str::lines).map(str::trim) {
+        for line in pem::surroundings(text).flat_map(|text| text.split(['\n', '\r'])).map(str::trim) {
             let is_comment = line.starts_with(['#', ';']) || line.starts_with("// ");
             let mut named = Vec::new();
             if is_comment || is_free_text {

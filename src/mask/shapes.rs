@@ -1,6 +1,6 @@
 //! What a value looks like, whatever its key.
 
-use super::words::{is_number, is_pronounceable, listed, segments, words};
+use super::words::{is_number, listed, odd_pairs, segments, words};
 
 /// How well-known issuers start their secret tokens.
 const ISSUER_PREFIXES: [&str; 26] = [
@@ -63,23 +63,17 @@ fn is_random_run(run: &str) -> bool {
     if run.len() < 8 || !run.is_ascii() {
         return false;
     }
-    let (mut count, mut in_words, mut letters) = (0, 0, 0);
-    for segment in segments(run) {
-        count += 1;
-        if !is_number(segment) {
-            letters += segment.len();
-            let is_hex = segment.bytes().all(|byte| byte.is_ascii_hexdigit());
-            if (4..=20).contains(&segment.len()) && !is_hex && is_pronounceable(segment) {
-                in_words += segment.len();
-            }
-        }
-    }
-    let is_varied = || run.bytes().fold(0u128, |seen, byte| seen | 1 << byte).count_ones() >= 6;
-    let is_choppy = count >= 4 || run.len() >= 16 && letters >= 4;
-    // A long run switches between kinds of character far more often than a long name does.
-    (is_choppy && in_words * 2 < run.len() || count >= 8 && run.len() < count * 3)
-        && letters >= 2
-        && is_varied()
+    let odd = odd_pairs(run);
+    // Letters of one case are odd less often, and so are `a` to `f`.
+    let is_one_case = !run.contains(char::is_lowercase) || !run.contains(char::is_uppercase);
+    let least_percent = match run.len() {
+        24.. if is_hex(run) => 10,
+        20.. if is_one_case => 28,
+        20.. => 33,
+        _ => 40,
+    };
+    let kinds = run.bytes().fold(0u128, |seen, byte| seen | 1 << byte).count_ones();
+    odd * 100 >= run.len() * least_percent && kinds >= 6
 }
 
 pub fn is_uuid(value: &str) -> bool {
@@ -93,7 +87,8 @@ pub fn is_hex(value: &str) -> bool {
 /// Whether a value is words and separators alone, as `created_at` and `X-Api-Key` are.
 pub fn is_wordlike(value: &str) -> bool {
     value.chars().all(|c| c.is_alphabetic() || "-_./: ,".contains(c))
-        && segments(value).all(|word| word.len() <= 5 || word.len() <= 20 && is_pronounceable(word))
+        && segments(value)
+            .all(|word| word.len() <= 5 || word.len() <= 20 && odd_pairs(word) * 4 <= word.len())
         && !looks_random(value)
 }
 
@@ -108,7 +103,9 @@ pub fn is_placeholder(value: &str) -> bool {
         return true;
     }
     if is_wrapped {
-        return !looks_random(value);
+        let is_name = |c: char| c.is_ascii_alphabetic() || " _-.:".contains(c);
+        return !looks_random(value)
+            && (!value.starts_with('[') || value.trim_matches(['[', ']']).chars().all(is_name));
     }
     if value.len() > 64 || !value.chars().all(|c| c.is_ascii_alphabetic() || "-_. ".contains(c)) {
         return listed(" 1234 12345 123456 ", value);
@@ -131,6 +128,13 @@ pub fn is_location(value: &str) -> bool {
     });
     // One base64 key in 64 starts with a slash.
     is_dotted || is_rooted && (value.contains(['.', '-', '_']) || !looks_random(value))
+}
+
+/// Whether a value is a file's path or name.
+pub fn is_file(value: &str) -> bool {
+    let ending = value.rsplit_once('.').map_or("", |(_, ending)| ending);
+    value.contains(['/', '\\']) && is_location(value)
+        || listed(" crt enc jks json key p12 p8 pem pfx txt yaml yml ", ending)
 }
 
 /// Whether a value is a number, version, date, address or duration.

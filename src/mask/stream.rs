@@ -4,7 +4,6 @@ use std::time::Duration;
 
 use super::Mask;
 use super::matcher::{CONTEXT_BYTES, Found};
-use super::secrets::LEAST_BYTES;
 
 /// How long a tail that only might start a secret waits for the rest.
 const PATIENCE: Duration = Duration::from_millis(150);
@@ -30,11 +29,8 @@ impl<'a> Stream<'a> {
     pub fn push(&mut self, chunk: &[u8], output: &mut Vec<u8>) {
         self.window.extend_from_slice(chunk);
         let found = self.mask.matcher.find(&self.window);
-        // The matcher cannot see the first bytes of a secret, even with a line break after them.
-        let recent = self.window.len().saturating_sub(CONTEXT_BYTES / 2);
-        let mut visible =
-            (recent..self.window.len()).rev().filter(|at| !self.window[*at].is_ascii_whitespace());
-        let unseen_from = visible.nth(2 * LEAST_BYTES).unwrap_or(recent);
+        // The matcher sees a secret only once one of its anchors has arrived.
+        let unseen_from = self.window.len().saturating_sub(CONTEXT_BYTES);
         let sure_until = found.open_from.unwrap_or(usize::MAX).min(unseen_from);
         self.pass_on(&found, sure_until, output);
         self.patience = if found.stops_mid_secret {

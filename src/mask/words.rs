@@ -37,9 +37,37 @@ pub fn is_number(text: &str) -> bool {
     !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
-/// Whether letters could be a word: they have vowels, and no pile of consonants.
-pub fn is_pronounceable(letters: &str) -> bool {
-    let is_vowel = |letter: &u8| b"aeiouy".contains(&letter.to_ascii_lowercase());
-    let vowels = letters.bytes().filter(is_vowel).count();
-    vowels * 5 >= letters.len() && letters.as_bytes().split(is_vowel).all(|consonants| consonants.len() <= 4)
+/// For each letter, those that usually follow it in English and in identifiers.
+const FOLLOWERS: [u32; 26] = letter_sets(
+    b"bcdfgiklmnprstuvwxyz aceilorsuy acehiklorstuy abdeilmorstuy abcdefgilmnopqrstvwxy aefilorstuy aeghilnorsu \
+    aeiortu abcdefglmnoprstvxz aosu aeils acdefilopstuvy abeilmopsu acdefgiklnopstuvy abcdfgiklmnoprstuvwx \
+    aehiloprstuy lu acdefgiklmnoprstuvy acefhiklmopqstuy acdefhilmoprstuwy abcdefgilmnoprst aeio aehinors ceipt \
+    eimnopst aeo",
+);
+
+const fn letter_sets(lists: &[u8]) -> [u32; 26] {
+    let (mut sets, mut letter, mut at) = ([0; 26], 0, 0);
+    while at < lists.len() {
+        match lists[at] {
+            b' ' => letter += 1,
+            follower => sets[letter] |= 1 << (follower - b'a'),
+        }
+        at += 1;
+    }
+    sets
+}
+
+/// How many neighbouring characters would be rare within one word or number. It is about one pair
+/// in twenty for words, one in six for `camelCase`, and two in three for generated text.
+pub fn odd_pairs(text: &str) -> usize {
+    let index = |letter: u8| usize::from(letter.to_ascii_lowercase() - b'a');
+    let is_usual = |pair: &[u8]| match (pair[0], pair[1]) {
+        (b'0'..=b'9', b'0'..=b'9') => true,
+        (first @ b'a'..=b'z', second @ b'a'..=b'z')
+        | (first @ b'A'..=b'Z', second @ (b'a'..=b'z' | b'A'..=b'Z')) => {
+            FOLLOWERS[index(first)] >> index(second) & 1 == 1
+        }
+        _ => false,
+    };
+    text.as_bytes().windows(2).filter(|pair| !is_usual(pair)).count()
 }
