@@ -1,10 +1,24 @@
-//! `readignore man`.
+//! `readignore man`, which packagers run.
 
+use std::fs;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-#[derive(clap::Args)]
-pub struct Args {}
+use anyhow::Context;
+use clap::CommandFactory;
 
-pub fn run(_: Args) -> anyhow::Result<ExitCode> {
-    anyhow::bail!("this command is not built yet")
+/// Write a man page for each command
+#[derive(clap::Args)]
+#[command(hide = true)]
+pub struct Args {
+    /// Where to write them, such as ~/.local/share/man/man1
+    #[arg(value_name = "DIR")]
+    destination: PathBuf,
+}
+
+pub fn run(Args { destination }: Args) -> anyhow::Result<ExitCode> {
+    fs::create_dir_all(&destination)
+        .and_then(|()| clap_mangen::generate_to(super::Cli::command(), &destination))
+        .with_context(|| format!("cannot write man pages to {}", destination.display()))?;
+    Ok(ExitCode::SUCCESS)
 }
