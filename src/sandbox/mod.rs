@@ -1,3 +1,63 @@
-//! Kernel enforcement.
+//! Kernel enforcement: runs a command so that no process below it can open a protected file.
+//!
+//! `rules` says what a path needs, and `survey` turns the files that exist into a plan.
+//! `linux` applies the plan as mounts and keeps it current; `seatbelt` writes a macOS profile.
 
+#[cfg(unix)]
+mod environment;
+mod error;
+#[cfg(unix)]
+mod hard_links;
 pub mod last_resort;
+#[cfg(target_os = "linux")]
+mod linux;
+#[cfg(unix)]
+mod plan;
+#[cfg(unix)]
+mod regions;
+#[cfg(unix)]
+mod rules;
+#[cfg(unix)]
+pub mod seatbelt;
+#[cfg(unix)]
+mod survey;
+
+use std::convert::Infallible;
+use std::ffi::OsString;
+
+pub use error::Error;
+
+use crate::policy::Policy;
+
+/// Set to `1` for every process in the sandbox.
+pub const MARKER_VARIABLE: &str = "READIGNORE_SANDBOX";
+
+/// A command, and how its sandbox departs from the policy.
+#[derive(Debug, Clone, Default)]
+pub struct Request {
+    pub program: OsString,
+    pub arguments: Vec<OsString>,
+    /// Patterns of `[read]` files that programs may read all the same.
+    pub allow_read: Vec<String>,
+    /// Whether the checkout's own agent hooks, plugins and settings are unreadable too.
+    pub untrusted: bool,
+}
+
+/// Runs the command in a sandbox, and ends this process in the way that the command ends.
+///
+/// It forks, so the process must have one thread. The policy's working folder must be the
+/// process's.
+pub fn run(policy: Policy, request: &Request) -> Result<Infallible, Error> {
+    #[cfg(target_os = "linux")]
+    return linux::run(policy, request);
+    #[cfg(target_os = "macos")]
+    return seatbelt::run(&policy, request);
+    #[cfg(not(any(target_os = "linux", target_os = "macos")))]
+    {
+        let _ = (policy, request);
+        Err(Error::Unavailable {
+            cause: "it is built for Linux and macOS only".to_owned(),
+            cure: "On Windows, run the agent and readignore inside WSL 2.",
+        })
+    }
+}

@@ -1,0 +1,174 @@
+//! Applies a plan as mounts. What the command already sees decides what is left to do, so applying
+//! a plan again is harmless, and nothing is ever uncovered.
+
+use std::fs;
+use std::io;
+use std::os::fd::{BorrowedFd, OwnedFd};
+use std::os::unix::fs::{FileTypeExt, MetadataExt};
+use std::path::{Path, PathBuf};
+
+use rustc_hash::FxHashSet;
+use rustix::fs::{Access, fstat};
+use rustix::mount::MountAttrFlags;
+
+use super::aliases::Aliases;
+use super::nested;
+use super::repositories::Repositories;
+use super::store::{Look, Store};
+use super::view::{self, View};
+use crate::sandbox::error::{Attempt, Error, Result};
+use crate::sandbox::plan::{Cover, Plan, Target};
+
+pub struct Covers {
+    pub view: View,
+    pub store: Store,
+    pub repositories: Repositories,
+    aliases: Aliases,
+    pinned: FxHashSet<(u64, u64)>,
+    /// Whether the command has started.
+    pub is_live: bool,
+}
+
+impl Covers {
+    pub fn create(spare_group: Option<u32>) -> io::Result<Self> {
+        let aliases = Aliases::read()?;
+        let view = View::create()?;
+        let store = Store::create(&view, spare_group)?;
+        let (repositories, pinned) = Default::default();
+        Ok(Self { view, store, repositories, aliases, pinned, is_live: false })
+    }
+
+    pub fn apply(&mut self, plan: &Plan) -> Result<()> {
+        // A pin copies the mounts below its folder, so it is cheapest before there are any.
+        for folder in plan.pinned.iter().collect::<FxHashSet<_>>() {
+            self.pin(folder).or_else(excuse_vanishing).map_err(failure_at(folder))?;
+        }
+        let mut mounted = Vec::new();
+        for target in &plan.targets {
+            // One mount for a whole folder shows nothing that arrives in it until we say so. It
+            // would not reach a process that is already in the folder, though.
+            let is_whole = target.metadata.is_dir() && !self.is_live && !plan.has_exception_in(&target.path);
+            for path in [target.path.clone()].into_iter().chain(self.aliases.of(&target.path)) {
+                let outcome = self.cover(&path, target, is_whole);
+                if outcome.or_else(excuse_vanishing).map_err(failure_at(&path))? && self.is_live {
+                    mounted.push(target);
+                }
+            }
+        }
+        nested::cover(&self.view, &mounted).to("protect files in a nested sandbox")
+    }
+
+    /// Says whether it took a new mount.
+    fn cover(&mut self, path: &Path, target: &Target, is_whole: bool) -> io::Result<bool> {
+        let seen = self.view.open(path)?;
+        let seen = seen.map(|seen| fstat(&seen).map(|stat| (seen, stat))).transpose()?;
+        let stand_in = match &seen {
+            Some((_, stat)) if (stat.st_dev, stat.st_ino) == identity(&target.metadata) => None,
+            Some((_, stat)) if let Some(name) = self.store.name_of(stat) => Some(name.to_owned()),
+            _ => match self.name_in_folder_stand_in(path)? {
+                // It has been replaced since the survey, and that is reported next.
+                None => return Ok(false),
+                name => name,
+            },
+        };
+        match (stand_in, seen) {
+            (Some(name), _) => self.imitate(&name, target).map(|()| false),
+            (None, Some((seen, _))) => self.mount_over(seen, target, is_whole),
+            (None, None) => Ok(false),
+        }
+    }
+
+    pub fn mount_over(&mut self, seen: OwnedFd, target: &Target, is_whole: bool) -> io::Result<bool> {
+        let kind = target.metadata.file_type();
+        if kind.is_symlink() && target.is_disposable {
+            return Ok(false);
+        }
+        let mount = if target.cover == Cover::Unreadable && !kind.is_symlink() && (is_whole || !kind.is_dir())
+        {
+            let name = self.store.new_name();
+            self.imitate(&name, target)?;
+            self.store.mount_of(&name)?
+        } else if view::is_read_only(&seen)? {
+            return Ok(false);
+        } else {
+            let copy = view::copy(&seen, "")?;
+            view::restrict(&copy, MountAttrFlags::MOUNT_ATTR_RDONLY, kind.is_dir())?;
+            copy
+        };
+        view::attach(mount, seen).map(|()| true)
+    }
+
+    fn imitate(&mut self, name: &Path, target: &Target) -> io::Result<()> {
+        let recorded = target.metadata.is_file().then(|| self.repositories.recorded(&target.path)).flatten();
+        self.store.imitate(name, &target.path, &Look { real: &target.metadata, recorded })
+    }
+
+    /// The name in the store for an entry of a folder that is covered as a whole.
+    fn name_in_folder_stand_in(&self, path: &Path) -> io::Result<Option<PathBuf>> {
+        let (Some(folder), Some(name)) = (path.parent(), path.file_name()) else { return Ok(None) };
+        let Some(folder) = self.view.open(folder)? else { return Ok(None) };
+        Ok(self.store.name_of(&fstat(folder)?).map(|folder| folder.join(name)))
+    }
+
+    /// Takes an entry that is gone out of its folder's stand-in.
+    pub fn forget(&self, name: &Path) -> io::Result<()> {
+        let folder = name.parent().and_then(|folder| fs::canonicalize(folder).ok());
+        let (Some(folder), Some(name)) = (folder, name.file_name()) else { return Ok(()) };
+        match self.name_in_folder_stand_in(&folder.join(name))? {
+            Some(stand_in) => self.store.remove(&stand_in),
+            None => Ok(()),
+        }
+    }
+
+    fn pin(&mut self, folder: &Path) -> io::Result<()> {
+        let Some(seen) = self.view.open(folder)? else { return Ok(()) };
+        let stat = fstat(&seen)?;
+        if view::is_read_only(&seen)? || !self.pinned.insert((stat.st_dev, stat.st_ino)) {
+            return Ok(());
+        }
+        if folder.is_symlink() { view::attach(view::copy(&seen, "")?, seen) } else { self.store.pin(seen) }
+    }
+
+    /// Closes the disks, on which root or a member of `disk` could read any file's contents.
+    pub fn close_block_devices(&self) -> io::Result<()> {
+        for folder in ["/dev", "/dev/mapper"] {
+            for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+                let is_open = entry.file_type()?.is_block_device()
+                    && rustix::fs::access(entry.path(), Access::READ_OK).is_ok();
+                if is_open && let Some(seen) = self.view.open(&entry.path())? {
+                    let copy = view::copy(&seen, "")?;
+                    view::restrict(
+                        &copy,
+                        MountAttrFlags::MOUNT_ATTR_NODEV | MountAttrFlags::MOUNT_ATTR_RDONLY,
+                        false,
+                    )?;
+                    view::attach(copy, seen)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    pub fn descriptors(&self) -> impl Iterator<Item = BorrowedFd<'_>> {
+        self.view.descriptors().into_iter().chain(self.store.descriptors())
+    }
+}
+
+fn identity(metadata: &fs::Metadata) -> (u64, u64) {
+    (metadata.dev(), metadata.ino())
+}
+
+/// What has been removed needs no cover.
+fn excuse_vanishing<T: Default>(error: io::Error) -> io::Result<T> {
+    if error.kind() == io::ErrorKind::NotFound { Ok(T::default()) } else { Err(error) }
+}
+
+fn failure_at(path: &Path) -> impl FnOnce(io::Error) -> Error {
+    move |cause| match cause.kind() {
+        io::ErrorKind::StorageFull => Error::Unavailable {
+            cause: "there are more protected files than the system allows mounts".to_owned(),
+            cure: "Protect their folder in place of each file, or raise the sysctl fs.mount-max.",
+        },
+        _ => Error::System { action: format!("protect {}", path.display()), cause },
+    }
+}

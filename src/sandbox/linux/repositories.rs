@@ -1,0 +1,175 @@
+//! Keeps git from wanting to open an unreadable file that it tracks.
+//!
+//! Git trusts a file whose size and time match its index, and a stand-in is given those. But it
+//! distrusts an entry that is as new as the index, to the second, which in a fresh clone is every
+//! entry. Once that second is over, the index's own time is moved on, as `git status` would do.
+
+use std::ffi::{OsStr, OsString};
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use rustix::fs::{AtFlags, CWD, Mode, OFlags, Timespec, Timestamps, UTIME_NOW, UTIME_OMIT};
+
+use super::git_index::{Index, Recorded};
+use crate::policy::git_root;
+
+/// A stand-in's inode, owner and change time differ from the file's. An untracked file that cannot
+/// be read must not keep `git add` from adding the others.
+const GIT_SETTINGS: &str = "'core.checkStat=minimal' 'core.trustctime=false' 'add.ignoreErrors=true'";
+/// Not `GIT_CONFIG_KEY_0` and its kin: agents drop variables with `KEY` in their names.
+const GIT_SETTINGS_VARIABLE: &str = "GIT_CONFIG_PARAMETERS";
+/// File times come from a clock that lags by up to a tick.
+const CLOCK_TICK: Duration = Duration::from_millis(15);
+/// An entry further in the future than this is not worth waiting for.
+const LONGEST_WAIT: Duration = Duration::from_millis(1100);
+
+/// The variable that gives git its settings, added to any that it holds already.
+pub fn git_settings() -> (&'static str, OsString) {
+    let mut settings = OsString::from(GIT_SETTINGS);
+    if let Some(inherited) = std::env::var_os(GIT_SETTINGS_VARIABLE).filter(|value| !value.is_empty()) {
+        settings.extend([" ".as_ref(), inherited.as_os_str()]);
+    }
+    (GIT_SETTINGS_VARIABLE, settings)
+}
+
+/// The repositories that hold unreadable files.
+#[derive(Default)]
+pub struct Repositories {
+    by_work_tree: FxHashMap<PathBuf, Repository>,
+    /// The last folder asked about, and its work tree.
+    last: Option<(PathBuf, Option<PathBuf>)>,
+    /// Index files that nothing watches yet.
+    pub unwatched: Vec<PathBuf>,
+}
+
+struct Repository {
+    index_path: PathBuf,
+    index: Index,
+    /// The index's own time, in seconds.
+    written: i64,
+    /// Relative to the work tree.
+    unreadable: FxHashSet<Vec<u8>>,
+}
+
+impl Repositories {
+    /// Notes an unreadable file, and returns what git has recorded about it.
+    pub fn recorded(&mut self, path: &Path) -> Option<Recorded> {
+        let folder = path.parent()?;
+        if self.last.as_ref().is_none_or(|(last, _)| last != folder) {
+            self.last = Some((folder.to_owned(), git_root(folder)));
+        }
+        let work_tree = self.last.as_ref()?.1.as_ref()?;
+        let repository = self.by_work_tree.entry(work_tree.clone()).or_insert_with(|| {
+            let mut repository = Repository::at(work_tree);
+            repository.reload();
+            self.unwatched.push(repository.index_path.clone());
+            repository
+        });
+        let name = path.strip_prefix(work_tree).ok()?.as_os_str().as_bytes();
+        repository.unreadable.insert(name.to_owned());
+        // Git blanks an entry that it wants compared again, and no look would satisfy it.
+        repository.index.get(name).filter(|recorded| recorded.size != 0)
+    }
+
+    /// If a path is an index, reads it again and returns the unreadable files whose entry changed.
+    pub fn changed_by(&mut self, path: &Path) -> Vec<PathBuf> {
+        self.last = None;
+        let mut changed = Vec::new();
+        for (work_tree, repository) in
+            self.by_work_tree.iter_mut().filter(|(_, found)| found.index_path == path)
+        {
+            let before = std::mem::take(&mut repository.index);
+            repository.reload();
+            let names =
+                repository.unreadable.iter().filter(|name| before.get(name) != repository.index.get(name));
+            changed.extend(names.map(|name| work_tree.join(OsStr::from_bytes(name))));
+        }
+        changed
+    }
+
+    pub fn index_paths(&self) -> Vec<PathBuf> {
+        self.by_work_tree.values().map(|repository| repository.index_path.clone()).collect()
+    }
+
+    /// Makes git trust each entry whose second is over. Returns how long until the next one's is.
+    pub fn settle(&mut self) -> Option<Duration> {
+        let waits = self.by_work_tree.iter_mut().filter_map(|(work_tree, repository)| {
+            let wait = repository.wait()?;
+            if wait.is_zero() {
+                // If it cannot be done, git reports the file as modified and still records nothing.
+                let _ = repository.settle(work_tree);
+                repository.written = i64::MAX;
+            }
+            Some(wait).filter(|wait| !wait.is_zero())
+        });
+        waits.min()
+    }
+}
+
+impl Repository {
+    fn at(work_tree: &Path) -> Self {
+        let mut git_folder = work_tree.join(".git");
+        if git_folder.is_file()
+            && let Ok(pointer) = fs::read_to_string(&git_folder)
+            && let Some(elsewhere) = pointer.trim_end().strip_prefix("gitdir: ")
+        {
+            git_folder = work_tree.join(elsewhere);
+        }
+        let index_path = fs::canonicalize(&git_folder).unwrap_or(git_folder).join("index");
+        Self { index_path, index: Index::default(), written: i64::MAX, unreadable: FxHashSet::default() }
+    }
+
+    /// Returns the file that was read.
+    fn reload(&mut self) -> Option<File> {
+        let flags = OFlags::NONBLOCK | OFlags::NOFOLLOW | OFlags::CLOEXEC;
+        let mut file = File::from(rustix::fs::open(&self.index_path, flags, Mode::empty()).ok()?);
+        let metadata = file.metadata().ok().filter(|metadata| metadata.is_file())?;
+        let mut bytes = Vec::new();
+        file.read_to_end(&mut bytes).ok()?;
+        (self.index, self.written) = (Index::parse(&bytes)?, metadata.mtime());
+        Some(file)
+    }
+
+    fn distrusts(&self, recorded: &Recorded) -> bool {
+        i64::from(recorded.seconds) >= self.written
+    }
+
+    /// How long until the distrusted entries of unreadable files are in the past, if there are any.
+    fn wait(&self) -> Option<Duration> {
+        if self.written == i64::MAX {
+            return None;
+        }
+        let entries = self.unreadable.iter().filter_map(|name| self.index.get(name));
+        let newest =
+            entries.filter(|recorded| self.distrusts(recorded)).map(|recorded| recorded.seconds).max()?;
+        let over = UNIX_EPOCH + Duration::from_secs(u64::from(newest) + 1) + CLOCK_TICK;
+        Some(over.duration_since(SystemTime::now()).unwrap_or_default()).filter(|wait| *wait <= LONGEST_WAIT)
+    }
+
+    fn settle(&mut self, work_tree: &Path) -> io::Result<()> {
+        let Some(file) = self.reload() else { return Ok(()) };
+        let unchanged = Timespec { tv_sec: 0, tv_nsec: UTIME_OMIT };
+        let now = Timestamps {
+            last_access: unchanged,
+            last_modification: Timespec { tv_sec: 0, tv_nsec: UTIME_NOW },
+        };
+        // The distrust is there for a file that changed within that second and kept its size. Its
+        // nanoseconds give it away, and a later time keeps git noticing it.
+        for (name, recorded) in self.index.iter().filter(|(_, recorded)| self.distrusts(recorded)) {
+            let path = work_tree.join(OsStr::from_bytes(name));
+            let hides_a_change = |real: fs::Metadata| {
+                (real.mtime(), real.len() as u32) == (recorded.seconds.into(), recorded.size)
+                    && real.mtime_nsec() != i64::from(recorded.nanoseconds)
+            };
+            if fs::symlink_metadata(&path).is_ok_and(hides_a_change) {
+                rustix::fs::utimensat(CWD, &path, &now, AtFlags::SYMLINK_NOFOLLOW)?;
+            }
+        }
+        Ok(rustix::fs::futimens(file, &now)?)
+    }
+}

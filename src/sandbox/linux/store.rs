@@ -1,0 +1,166 @@
+//! The stand-ins for unreadable files: sparse files in memory that no one may open.
+//!
+//! They live in a file system that is mounted below the sandbox's own `/proc`, out of reach.
+
+use std::ffi::OsStr;
+use std::fs::{self, File, Metadata};
+use std::io;
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+
+use rustc_hash::FxHashMap;
+use rustix::fs::{AtFlags, Dir, Mode, OFlags, Stat, Timespec, Timestamps};
+use rustix::io::Errno;
+use rustix::mount::{FsMountFlags, FsOpenFlags, MountAttrFlags};
+
+use super::git_index::Recorded;
+use super::view::{self, View};
+
+const OWNER_MAY_RUN: u32 = 0o100;
+/// Laid over whatever must not be reached from the store.
+const EMPTY_FOLDER: &str = "empty";
+
+/// How a stand-in looks to `stat`.
+pub struct Look<'a> {
+    pub real: &'a Metadata,
+    /// If git tracks the file, the stand-in looks as git last saw it, so that git never opens it.
+    pub recorded: Option<Recorded>,
+}
+
+pub struct Store {
+    writable: OwnedFd,
+    /// The same files, through a mount that allows no change. Its copies inherit that.
+    sealed: OwnedFd,
+    device: u64,
+    spare_group: Option<u32>,
+    names: FxHashMap<u64, PathBuf>,
+    count: u64,
+}
+
+impl Store {
+    pub fn create(view: &View, spare_group: Option<u32>) -> io::Result<Self> {
+        let context = rustix::mount::fsopen("tmpfs", FsOpenFlags::FSOPEN_CLOEXEC)?;
+        rustix::mount::fsconfig_set_string(&context, "mode", "755")?;
+        rustix::mount::fsconfig_create(&context)?;
+        let limits = MountAttrFlags::MOUNT_ATTR_NOEXEC
+            | MountAttrFlags::MOUNT_ATTR_NOSUID
+            | MountAttrFlags::MOUNT_ATTR_NODEV;
+        let writable = rustix::mount::fsmount(&context, FsMountFlags::FSMOUNT_CLOEXEC, limits)?;
+        view::attach(&writable, view.open(Path::new("/proc"))?.ok_or(Errno::NOENT)?)?;
+        view::restrict(&writable, limits, false)?;
+        for folder in [EMPTY_FOLDER, "sealed"] {
+            rustix::fs::mkdirat(&writable, folder, Mode::RWXU)?;
+        }
+        let sealed = view::copy(&writable, "")?;
+        view::restrict(&sealed, MountAttrFlags::MOUNT_ATTR_RDONLY, false)?;
+        view::attach(&sealed, view::open_below(&writable, Path::new("sealed"))?.ok_or(Errno::NOENT)?)?;
+        let device = rustix::fs::fstat(&writable)?.st_dev;
+        Ok(Self { writable, sealed, device, spare_group, names: FxHashMap::default(), count: 0 })
+    }
+
+    /// The name in the store of something that the command sees, if it is a stand-in.
+    pub fn name_of(&self, seen: &Stat) -> Option<&Path> {
+        self.names.get(&seen.st_ino).filter(|_| seen.st_dev == self.device).map(PathBuf::as_path)
+    }
+
+    pub fn new_name(&mut self) -> PathBuf {
+        self.count += 1;
+        self.count.to_string().into()
+    }
+
+    /// A detached, read-only mount of a stand-in.
+    pub fn mount_of(&self, name: &Path) -> io::Result<OwnedFd> {
+        view::copy(&self.sealed, name)
+    }
+
+    /// Creates or updates the stand-in for the real entry at `path`.
+    pub fn imitate(&mut self, name: &Path, path: &Path, look: &Look) -> io::Result<()> {
+        let real = look.real;
+        if real.is_symlink() {
+            self.remove(name)?;
+            return Ok(rustix::fs::symlinkat(fs::read_link(path)?, &self.writable, name)?);
+        }
+        let stand_in = match self.open_or_create(name, real.is_dir()) {
+            Err(Errno::ISDIR | Errno::NOTDIR | Errno::LOOP) => {
+                self.remove(name)?;
+                self.open_or_create(name, real.is_dir())?
+            }
+            opened => opened?,
+        };
+        let mut modified = Timespec { tv_sec: real.mtime(), tv_nsec: real.mtime_nsec() };
+        let (mut size, mut mode) = (real.len(), real.mode());
+        if let Some(recorded) = look.recorded {
+            modified = Timespec { tv_sec: recorded.seconds.into(), tv_nsec: recorded.nanoseconds.into() };
+            mode = recorded.mode;
+            // The index keeps only the low half of a size.
+            size = if size as u32 == recorded.size { size } else { recorded.size.into() };
+        }
+        if !real.is_dir() {
+            stand_in.set_len(size)?;
+            // Git tracks this one bit. The mount forbids running the file.
+            mode &= OWNER_MAY_RUN;
+        }
+        if let Some(group) = self.spare_group {
+            let group = if real.is_dir() { real.gid() } else { group };
+            std::os::unix::fs::fchown(&stand_in, Some(real.uid()), Some(group))
+                .or_else(|_| std::os::unix::fs::fchown(&stand_in, None, self.spare_group))?;
+        }
+        rustix::fs::fchmod(&stand_in, Mode::from_raw_mode(mode))?;
+        rustix::fs::futimens(&stand_in, &Timestamps { last_access: modified, last_modification: modified })?;
+        self.names.insert(stand_in.metadata()?.ino(), name.to_owned());
+        Ok(())
+    }
+
+    fn open_or_create(&self, name: &Path, is_folder: bool) -> rustix::io::Result<File> {
+        if is_folder {
+            // If it exists, opening it tells whether it is a folder.
+            let _ = rustix::fs::mkdirat(&self.writable, name, Mode::RWXU);
+        }
+        let access = if is_folder { OFlags::DIRECTORY } else { OFlags::WRONLY | OFlags::CREATE };
+        rustix::fs::openat(&self.writable, name, access | OFlags::NOFOLLOW | OFlags::CLOEXEC, Mode::empty())
+            .map(File::from)
+    }
+
+    /// Removes a stand-in and all below it.
+    pub fn remove(&self, name: &Path) -> io::Result<()> {
+        match rustix::fs::unlinkat(&self.writable, name, AtFlags::empty()) {
+            Ok(()) | Err(Errno::NOENT) => Ok(()),
+            Err(Errno::ISDIR) => {
+                for entry in Dir::new(self.open_or_create(name, true)?)?.collect::<Result<Vec<_>, _>>()? {
+                    let inner = OsStr::from_bytes(entry.file_name().to_bytes());
+                    if inner != "." && inner != ".." {
+                        self.remove(&name.join(inner))?;
+                    }
+                }
+                Ok(rustix::fs::unlinkat(&self.writable, name, AtFlags::REMOVEDIR)?)
+            }
+            Err(error) => Err(error.into()),
+        }
+    }
+
+    /// Keeps a folder from being renamed or removed.
+    ///
+    /// The kernel refuses both for a mount point, through whichever mount it is reached. So the
+    /// mount is made on a copy in the store: one on the folder itself would make every rename and
+    /// hard link across its edge fail.
+    pub fn pin(&mut self, folder: impl AsFd) -> io::Result<()> {
+        let name = self.new_name();
+        let place = self.open_or_create(&name, true)?;
+        let copy = view::copy(folder, "")?;
+        view::restrict(&copy, MountAttrFlags::empty(), false)?;
+        view::attach(&copy, place)?;
+        view::attach(self.mount_of(Path::new(EMPTY_FOLDER))?, copy)
+    }
+
+    /// A new folder that can be written to, for the self-test.
+    pub fn scratch_folder(&mut self) -> io::Result<File> {
+        let name = self.new_name();
+        Ok(self.open_or_create(&name, true)?)
+    }
+
+    pub fn descriptors(&self) -> [BorrowedFd<'_>; 2] {
+        [self.writable.as_fd(), self.sealed.as_fd()]
+    }
+}

@@ -1,0 +1,112 @@
+//! The sandbox's mount namespace, as those who build it use it.
+//!
+//! They are in the namespace, so that they can mount there, but their root folder is the one
+//! outside. A path therefore names the real file, and [`View::open`] what the command sees.
+
+use std::fs::File;
+use std::io;
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::path::Path;
+
+use rustix::fs::{Mode, OFlags, ResolveFlags, StatVfsMountFlags};
+use rustix::io::Errno;
+use rustix::mount::{MountAttrFlags, MountPropagationFlags as Propagation, MoveMountFlags, OpenTreeFlags};
+use rustix::thread::UnshareFlags;
+
+use super::sys;
+
+pub struct View {
+    inside: File,
+    outside: File,
+    namespace: File,
+    /// Keeps the outside's mounts in being, should we have been its last process.
+    outer_namespace: File,
+}
+
+impl View {
+    pub fn create() -> io::Result<Self> {
+        let (outside, outer_namespace) = (File::open("/")?, File::open("/proc/self/ns/mnt")?);
+        sys::unshare(UnshareFlags::NEWNS)?;
+        // Mounts arrive from outside, never leave, and pass on to sandboxes nested in this one.
+        for propagation in [Propagation::DOWNSTREAM, Propagation::SHARED] {
+            rustix::mount::mount_change("/", propagation | Propagation::REC)?;
+        }
+        let (inside, namespace) = (File::open("/")?, File::open("/proc/self/ns/mnt")?);
+        change_root(&outside)?;
+        Ok(Self { inside, outside, namespace, outer_namespace })
+    }
+
+    /// Gives up the real files, for a process that is to start the command.
+    pub fn step_inside(&self) -> io::Result<()> {
+        change_root(&self.inside)
+    }
+
+    /// What the command finds at a real path.
+    pub fn open(&self, path: &Path) -> io::Result<Option<OwnedFd>> {
+        open_below(&self.inside, path)
+    }
+
+    /// Runs `work` as a member of another mount namespace.
+    pub fn visit<T>(&self, namespace: impl AsFd, work: impl FnOnce() -> T) -> io::Result<T> {
+        rustix::thread::move_into_link_name_space(namespace.as_fd(), None)?;
+        let outcome = work();
+        rustix::thread::move_into_link_name_space(self.namespace.as_fd(), None)?;
+        change_root(&self.outside)?;
+        Ok(outcome)
+    }
+
+    pub fn namespace(&self) -> &File {
+        &self.namespace
+    }
+
+    pub fn descriptors(&self) -> [BorrowedFd<'_>; 4] {
+        [&self.inside, &self.outside, &self.namespace, &self.outer_namespace].map(AsFd::as_fd)
+    }
+}
+
+fn change_root(root: &File) -> io::Result<()> {
+    rustix::process::fchdir(root)?;
+    Ok(rustix::process::chroot(".")?)
+}
+
+/// A handle on the entry itself, or `None` if it is gone. No link is followed, so the command
+/// cannot steer a mount elsewhere.
+pub fn open_below(root: impl AsFd, path: &Path) -> io::Result<Option<OwnedFd>> {
+    let flags = OFlags::PATH | OFlags::NOFOLLOW | OFlags::CLOEXEC;
+    match rustix::fs::openat2(
+        root,
+        path,
+        flags,
+        Mode::empty(),
+        ResolveFlags::IN_ROOT | ResolveFlags::NO_SYMLINKS,
+    ) {
+        Ok(entry) => Ok(Some(entry)),
+        Err(Errno::NOENT | Errno::NOTDIR | Errno::LOOP | Errno::ACCESS) => Ok(None),
+        Err(error) => Err(error.into()),
+    }
+}
+
+/// A detached copy of the mounts at `path` in `folder`, or at `folder` itself if `path` is empty.
+pub fn copy(folder: impl AsFd, path: impl AsRef<Path>) -> io::Result<OwnedFd> {
+    let flags = OpenTreeFlags::OPEN_TREE_CLONE
+        | OpenTreeFlags::OPEN_TREE_CLOEXEC
+        | OpenTreeFlags::AT_EMPTY_PATH
+        | OpenTreeFlags::AT_RECURSIVE
+        | OpenTreeFlags::AT_SYMLINK_NOFOLLOW;
+    Ok(rustix::mount::open_tree(folder, path.as_ref(), flags)?)
+}
+
+/// Restricts a mount. Unless it `stays_shared`, later mounts pass neither to it nor from it.
+pub fn restrict(mount: impl AsFd, limits: MountAttrFlags, stays_shared: bool) -> io::Result<()> {
+    let propagation = if stays_shared { 0 } else { Propagation::PRIVATE.bits() };
+    sys::set_mount_attributes(mount, limits.bits().into(), propagation.into())
+}
+
+pub fn attach(mount: impl AsFd, place: impl AsFd) -> io::Result<()> {
+    let flags = MoveMountFlags::MOVE_MOUNT_F_EMPTY_PATH | MoveMountFlags::MOVE_MOUNT_T_EMPTY_PATH;
+    Ok(rustix::mount::move_mount(mount, "", place, "", flags)?)
+}
+
+pub fn is_read_only(entry: impl AsFd) -> io::Result<bool> {
+    Ok(rustix::fs::fstatvfs(entry)?.f_flag.contains(StatVfsMountFlags::RDONLY))
+}

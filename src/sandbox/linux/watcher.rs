@@ -1,0 +1,217 @@
+//! Covers the files that exist, and then each that appears, for as long as the sandbox runs.
+
+use std::fs::{self, File};
+use std::os::fd::{AsFd, AsRawFd, BorrowedFd};
+use std::path::{Path, PathBuf};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+
+use super::covers::Covers;
+use super::watches::{ARRIVALS, Change, DEPARTURES, EDITS, Watches};
+use crate::policy::Policy;
+use crate::sandbox::error::{Attempt, Result};
+use crate::sandbox::hard_links::{HardLinks, warn_of_unfound};
+use crate::sandbox::plan::{Cover, Plan};
+use crate::sandbox::regions::{self, Region};
+use crate::sandbox::rules::{Rules, is_policy_file};
+use crate::sandbox::survey::Survey;
+
+pub struct Watcher {
+    pub covers: Covers,
+    /// Each version of the policy since the start, the first first. All stay in force, so an edit
+    /// can only add protection.
+    policies: Vec<Policy>,
+    rules: Rules,
+    /// Tells where the project is after it has been renamed.
+    project: File,
+    regions: Vec<Region>,
+    /// The files that the policies are read from, and the folders in which such files may appear.
+    sources: FxHashSet<PathBuf>,
+    /// The covered symbolic links, by the path that they lead to.
+    links: FxHashMap<PathBuf, FxHashSet<PathBuf>>,
+    hard_links: HardLinks,
+    watches: Watches,
+}
+
+impl Watcher {
+    /// Covers everything that exists, and returns what that was.
+    pub fn start(policy: Policy, rules: Rules, covers: Covers) -> Result<(Self, Plan)> {
+        let project = File::open(&rules.root).to("open the project")?;
+        let (regions, sources, links, hard_links) = Default::default();
+        let (policies, watches) = (vec![policy], Watches::new()?);
+        let mut watcher =
+            Self { covers, policies, rules, project, regions, sources, links, hard_links, watches };
+        let (mut plan, outcome) = watcher.survey_everything(0);
+        outcome?;
+        warn_of_unfound(&watcher.apply(&mut plan)?);
+        while let Some(wait) = watcher.covers.repositories.settle() {
+            std::thread::sleep(wait);
+        }
+        watcher.covers.is_live = true;
+        Ok((watcher, plan))
+    }
+
+    /// Follows changes until `sandbox` closes. After an error the sandbox must be stopped.
+    pub fn serve(&mut self, sandbox: BorrowedFd) -> Result<()> {
+        let mut timeout = None;
+        loop {
+            let mut sources =
+                [sandbox, self.watches.as_fd()].map(|source| PollFd::from_borrowed_fd(source, PollFlags::IN));
+            rustix::io::retry_on_intr(|| poll(&mut sources, timeout.as_ref())).to("wait for changes")?;
+            if !sources[0].revents().is_empty() {
+                return Ok(());
+            }
+            for change in self.watches.changes().to("read changes")? {
+                self.follow(change)?;
+            }
+            timeout = self.covers.repositories.settle().and_then(|wait| Timespec::try_from(wait).ok());
+        }
+    }
+
+    pub fn descriptors(&self) -> impl Iterator<Item = BorrowedFd<'_>> {
+        self.covers.descriptors().chain([self.project.as_fd(), self.watches.as_fd()])
+    }
+
+    fn follow(&mut self, change: Change) -> Result<()> {
+        match change {
+            Change::Arrived(path) if self.rules.is_draft_of_exception(&self.policies[0], &path) => Ok(()),
+            Change::Arrived(path) | Change::Edited(path) => self.examine(&path),
+            Change::Left(path) if fs::symlink_metadata(&path).is_ok() => Ok(()),
+            Change::Left(path) => self.covers.forget(&path).to(format_args!("unlist {}", path.display())),
+            Change::Moved(folder) if self.rules.root.starts_with(&folder) => {
+                let link = format!("/proc/self/fd/{}", self.project.as_raw_fd());
+                self.rules.root = fs::read_link(link).to("find the renamed project")?;
+                self.reread_policy()?;
+                self.cover_everything()
+            }
+            Change::Moved(_) => Ok(()),
+            Change::Overflow => {
+                self.reread_policy()?;
+                self.cover_everything()?;
+                self.covers.repositories.index_paths().iter().try_for_each(|index| self.examine(index))
+            }
+        }
+    }
+
+    fn examine(&mut self, path: &Path) -> Result<()> {
+        let mut names = vec![path.to_owned()];
+        names.extend(self.links.get(path).into_iter().flatten().cloned());
+        names.extend(self.covers.repositories.changed_by(path));
+        let mut brings_rules = false;
+        for name in &names {
+            brings_rules |= name.ancestors().take(2).any(|source| self.sources.contains(source));
+            brings_rules |= self.cover_at(name)?;
+        }
+        if brings_rules { self.reread_policy() } else { Ok(()) }
+    }
+
+    /// Covers what is at and below a path, and says whether a policy file is among it.
+    fn cover_at(&mut self, path: &Path) -> Result<bool> {
+        let part = self.regions.iter().filter_map(|region| region.part_at(path)).max();
+        let below: Vec<_> =
+            self.regions.iter().filter(|region| region.path.starts_with(path)).cloned().collect();
+        let mut has_policy = false;
+        self.with_every_policy(|watcher, version| {
+            let (mut plan, outcome) = watcher.survey(version, |survey| {
+                part.iter().try_for_each(|part| survey.region(part))?;
+                below
+                    .iter()
+                    .filter(|region| region.path != path)
+                    .try_for_each(|region| survey.approach(region))
+            });
+            plan.targets.extend(watcher.hard_links.other_name(path));
+            has_policy |= plan.targets.iter().any(|target| is_policy_file(&target.name));
+            watcher.apply(&mut plan).map(|_| outcome)
+        })?;
+        Ok(has_policy)
+    }
+
+    fn cover_everything(&mut self) -> Result<()> {
+        self.with_every_policy(|watcher, version| {
+            let (mut plan, outcome) = watcher.survey_everything(version);
+            watcher.apply(&mut plan).map(|_| outcome)
+        })
+    }
+
+    /// `work` fails at once if a cover does, and gives its survey's outcome otherwise. One whole
+    /// survey is enough: a version may trip over a broken file that another read while it was sound.
+    fn with_every_policy(
+        &mut self,
+        mut work: impl FnMut(&mut Self, usize) -> Result<Result<()>>,
+    ) -> Result<()> {
+        let mut outcome = work(self, 0)?;
+        for version in 1..self.policies.len() {
+            outcome = outcome.or(work(self, version)?);
+        }
+        outcome
+    }
+
+    /// Adds the policy as it is now, unless it is broken or says nothing new.
+    fn reread_policy(&mut self) -> Result<()> {
+        let Ok(policy) = self.policies[0].reopened() else { return Ok(()) };
+        self.policies.push(policy);
+        let version = self.policies.len() - 1;
+        let (mut plan, outcome) = self.survey_everything(version);
+        self.apply(&mut plan)?;
+        let files = self.policies[version].loaded_files();
+        let says_the_same = |earlier: &Policy| {
+            let known = earlier.loaded_files();
+            files.iter().all(|file| known.contains(file))
+        };
+        if self.policies[..version].iter().any(says_the_same) {
+            self.policies.pop();
+        }
+        match outcome {
+            Err(crate::sandbox::Error::Policy(_)) => Ok(()),
+            outcome => outcome,
+        }
+    }
+
+    fn survey(&mut self, version: usize, work: impl FnOnce(&mut Survey) -> Result<()>) -> (Plan, Result<()>) {
+        let mut watch = |folder: &Path| self.watches.add(folder, ARRIVALS);
+        let mut survey = Survey::new(&self.policies[version], &self.rules, &mut watch);
+        let outcome = work(&mut survey);
+        (survey.plan, outcome)
+    }
+
+    fn survey_everything(&mut self, version: usize) -> (Plan, Result<()>) {
+        let mut regions = Vec::new();
+        let surveyed = self.survey(version, |survey| survey.everything().map(|found| regions = found));
+        self.regions.extend(regions);
+        self.regions.sort();
+        self.regions.dedup();
+        self.sources.extend(regions::own_files(&self.policies[version], &self.rules));
+        surveyed
+    }
+
+    /// Returns the files with a hard link that was not found.
+    fn apply(&mut self, plan: &mut Plan) -> Result<Vec<PathBuf>> {
+        // Searching for other names can take long, so the known ones are covered first.
+        self.covers.apply(plan)?;
+        let mut other_names = Plan::default();
+        let unfound =
+            self.hard_links.find(plan, &mut other_names.targets, &self.policies[0], &self.rules.root);
+        self.covers.apply(&other_names)?;
+        plan.targets.append(&mut other_names.targets);
+
+        for target in &plan.targets {
+            let is_source = self.sources.contains(&target.name) || is_policy_file(&target.name);
+            match (target.metadata.is_dir(), target.cover) {
+                (true, Cover::Unreadable) => self.watches.add(&target.name, DEPARTURES)?,
+                (true, Cover::ReadOnly) if is_source => self.watches.add(&target.name, ARRIVALS | EDITS)?,
+                (false, cover) if is_source || cover == Cover::Unreadable => {
+                    self.watches.add(&target.name, EDITS)?
+                }
+                _ => {}
+            }
+        }
+        for index in std::mem::take(&mut self.covers.repositories.unwatched) {
+            self.watches.add(index.parent().unwrap_or(&index), ARRIVALS)?;
+        }
+        for (real, link) in plan.links.drain(..) {
+            self.links.entry(real).or_default().insert(link);
+        }
+        Ok(unfound)
+    }
+}

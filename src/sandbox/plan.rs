@@ -1,0 +1,42 @@
+//! What a survey found, as data.
+
+use std::fs::Metadata;
+use std::path::{Path, PathBuf};
+
+/// What the kernel refuses on a file. The stricter is the greater.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Cover {
+    ReadOnly,
+    Unreadable,
+}
+
+/// An existing file, folder or link that needs a cover.
+#[derive(Debug, Clone)]
+pub struct Target {
+    /// With no link in its folders.
+    pub path: PathBuf,
+    /// The name by which the survey met it.
+    pub name: PathBuf,
+    pub metadata: Metadata,
+    pub cover: Cover,
+    /// It lies in a build or dependency folder, which tools must be able to remove.
+    pub is_disposable: bool,
+}
+
+#[derive(Debug, Default)]
+pub struct Plan {
+    /// Each folder comes before its contents.
+    pub targets: Vec<Target>,
+    /// Folders whose renaming would take a target out of its rule's reach.
+    pub pinned: Vec<PathBuf>,
+    /// What stays usable although a `[read]` rule covers it.
+    pub exceptions: Vec<PathBuf>,
+    /// The path that each covered symbolic link leads to, and the link.
+    pub links: Vec<(PathBuf, PathBuf)>,
+}
+
+impl Plan {
+    pub fn has_exception_in(&self, folder: &Path) -> bool {
+        self.exceptions.iter().any(|path| path.starts_with(folder))
+    }
+}

@@ -1,0 +1,234 @@
+//! What one path needs: the policy's verdict, with the sandbox's additions and exceptions.
+
+use std::cell::RefCell;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use aho_corasick::AhoCorasick;
+use rustc_hash::FxHashMap;
+
+use super::Request;
+use super::error::{Attempt, Result};
+use super::plan::Cover;
+use crate::agents;
+use crate::guard::{HookFile, HookFileKind};
+use crate::policy::paths::slashed;
+use crate::policy::{
+    self, FOREIGN_IGNORE_FILES, IgnoreList, POLICY_FILE_NAMES, Policy, PolicyFile, Rule, Section,
+    is_bulk_folder, matches_glob, read_text,
+};
+
+/// Names that mean build output where git ignores them, and may mean source elsewhere.
+const OUTPUT_FOLDERS: [&str; 10] =
+    ["build", "_build", ".build", "dist", "out", ".output", "obj", "coverage", "tmp", "vendor"];
+
+/// What a path needs.
+#[derive(Debug, Default)]
+pub struct Need {
+    pub cover: Option<Cover>,
+    /// How many of the folders above it must keep their names.
+    pub pinned_folders: usize,
+    pub is_disposable: bool,
+    /// A `[read]` rule covers it, yet it stays readable.
+    pub is_exception: bool,
+}
+
+/// The part of the sandbox's rules that is fixed at the start.
+pub struct Rules {
+    pub root: PathBuf,
+    /// `--allow-read`, relative to the project and again to anywhere.
+    pub allowed: Vec<PolicyFile>,
+    /// `--untrusted`, for each folder from the working folder up to the project's root.
+    pub distrusted: Vec<PolicyFile>,
+    /// The launched agent's own.
+    pub logins: Vec<PathBuf>,
+    pub hook_files: Vec<HookFile>,
+    /// Finds the paths that are worth matching against `hook_files` and `distrusted`.
+    agent_paths: AhoCorasick,
+    generated: RefCell<FxHashMap<PathBuf, bool>>,
+}
+
+impl Rules {
+    pub fn new(policy: &Policy, request: &Request) -> Result<Self> {
+        let (root, home) = (policy.project_root(), &policy.places().home);
+        let read_section = |lines: &[String], source: &str, base: &Path| {
+            PolicyFile::parse(&format!("[read]\n{}", lines.join("\n")), Path::new(source), base, home)
+        };
+        let patterns = [request.allow_read.as_slice(), &policy.settings().allow_read].concat();
+        let allowed = [&root, Path::new("/")].into_iter().filter(|_| !patterns.is_empty());
+
+        let launches = agents::ALL.iter().map(|agent| &agent.launch);
+        let checkout_paths =
+            launches.clone().flat_map(|launch| launch.checkout_paths).filter(|_| request.untrusted);
+        let checkout_paths: Vec<_> = checkout_paths.map(|path| format!("/{path}")).collect();
+        let checkout = policy.cwd().ancestors().take_while(|folder| folder.starts_with(&root));
+        let distrusted = checkout.filter(|folder| request.untrusted && folder != home);
+
+        let program = Path::new(&request.program).file_name().unwrap_or_default();
+        let launched = launches.filter(|launch| launch.programs.iter().any(|name| program == *name));
+        let hook_files = agents::hook_files();
+        let heads = hook_files.iter().map(|file| literal_head(file.path));
+        Ok(Self {
+            allowed: allowed
+                .map(|base| Ok(read_section(&patterns, "--allow-read", base)?))
+                .collect::<Result<_>>()?,
+            distrusted: distrusted
+                .map(|base| Ok(read_section(&checkout_paths, "--untrusted", base)?))
+                .collect::<Result<_>>()?,
+            logins: launched.flat_map(|launch| launch.logins).map(|login| home.join(login)).collect(),
+            agent_paths: AhoCorasick::new(heads.chain(checkout_paths.iter().map(String::as_str)))
+                .map_err(std::io::Error::other)
+                .to("list the agents' files")?,
+            hook_files,
+            generated: RefCell::default(),
+            root,
+        })
+    }
+
+    /// A quick test that is true for each path that needs a cover although no rule names it.
+    pub fn may_be_ours(&self, path: &Path) -> bool {
+        let bytes = path.as_os_str().as_encoded_bytes();
+        POLICY_FILE_NAMES.iter().any(|name| bytes.ends_with(name.as_bytes()))
+            || self.agent_paths.is_match(bytes)
+    }
+
+    pub fn need(
+        &self,
+        policy: &Policy,
+        path: &Path,
+        is_folder: bool,
+    ) -> std::result::Result<Need, policy::Error> {
+        let generated = self.generated_folder_above(path, &policy.places().home);
+        let mut need = Need::default();
+        if self.distrusted.iter().any(|file| file.matching(path, is_folder, Section::Read).is_some()) {
+            return Ok(Need { cover: Some(Cover::Unreadable), ..need });
+        }
+        let protection = policy.protection(path, is_folder)?;
+        for (section, cover) in [(Section::Read, Cover::Unreadable), (Section::Edit, Cover::ReadOnly)] {
+            let rule =
+                if protection.has(section) { policy.rule_for(path, is_folder, &[section])? } else { None };
+            let Some(rule) = rule else { continue };
+            // A package's own `migrations/` is not what the rule's author meant. A copied secret
+            // is still a secret, but a branch named `x.key` is none.
+            if let Some(folder) = generated.filter(|_| !names_a_place(&rule))
+                && !policy.protection(folder, true)?.has(section)
+            {
+                if section == Section::Edit || is_folder || folder.ends_with(".git") {
+                    continue;
+                }
+                need.is_disposable = true;
+            }
+            if self.logins.iter().any(|login| login == path) {
+                return Ok(Need { is_exception: true, ..need });
+            }
+            need.is_exception = section == Section::Read && self.stays_readable(path, is_folder);
+            need.cover = Some(if need.is_exception { Cover::ReadOnly } else { cover });
+            need.pinned_folders = folders_named_by(&rule, path);
+            return Ok(need);
+        }
+        if generated.is_none() {
+            let pinned = if is_policy_file(path) { Some(0) } else { self.hook_folders(path, is_folder) };
+            need.cover = pinned.map(|_| Cover::ReadOnly);
+            need.pinned_folders = pinned.unwrap_or(0);
+        }
+        Ok(need)
+    }
+
+    /// Whether a new file is an editor's draft or backup of one that a `!` rule allows, as
+    /// `.env.example.tmp.42` is. Covering it would keep it from being renamed or removed.
+    pub fn is_draft_of_exception(&self, policy: &Policy, path: &Path) -> bool {
+        let (Some(folder), Some(name)) = (path.parent(), path.file_name().and_then(|name| name.to_str()))
+        else {
+            return false;
+        };
+        let is_read =
+            |path: &Path| policy.protection(path, false).is_ok_and(|found| found.has(Section::Read));
+        let is_exception = |original: &str| {
+            let is_named = |rule: Rule| {
+                let glob = rule.glob.rsplit('/').next().unwrap_or_default();
+                rule.negated && matches_glob(glob.as_bytes(), original.as_bytes(), false)
+            };
+            let files = policy.files_above(folder).unwrap_or_default();
+            !is_read(&folder.join(original)) && files.iter().flat_map(|file| file.rules()).any(is_named)
+        };
+        let mut ends = name.match_indices(['.', '~', '_']).map(|(end, _)| end).filter(|&end| end > 0);
+        is_read(path) && ends.any(|end| is_draft_suffix(&name[end..]) && is_exception(&name[..end]))
+    }
+
+    /// Hooks that run inside must be able to read the policy.
+    fn stays_readable(&self, path: &Path, is_folder: bool) -> bool {
+        let mut ignore_files = POLICY_FILE_NAMES.iter().chain(FOREIGN_IGNORE_FILES);
+        ignore_files.any(|name| path.ends_with(name))
+            || self.allowed.iter().any(|file| file.matching(path, is_folder, Section::Read).is_some())
+    }
+
+    /// If our hooks depend on this path, how many folders above it are part of its name.
+    fn hook_folders(&self, path: &Path, is_folder: bool) -> Option<usize> {
+        let bytes = slashed(path);
+        let is_named = |file: &&HookFile| {
+            let glob = format!("**/{}", file.path.trim_matches('/'));
+            file.path.ends_with('/') == is_folder && matches_glob(glob.as_bytes(), &bytes, false)
+        };
+        let file = self.agent_paths.is_match(&*bytes).then(|| self.hook_files.iter().find(is_named))??;
+        // Agents save their own choices to shared settings, so those stay writable unless we are in them.
+        let holds_ours = || path.is_file() && read_text(path).is_ok_and(|text| text.contains("readignore"));
+        (file.kind == HookFileKind::Ours || holds_ours())
+            .then(|| file.path.trim_matches('/').matches('/').count())
+    }
+
+    /// The outermost dependency or build folder above a path, within the project or the home folder.
+    pub fn generated_folder_above<'a>(&self, path: &'a Path, home: &Path) -> Option<&'a Path> {
+        let is_inside = |folder: &&Path| !self.root.starts_with(folder) && !home.starts_with(folder);
+        path.ancestors().skip(1).take_while(is_inside).filter(|folder| self.is_generated(folder)).last()
+    }
+
+    fn is_generated(&self, folder: &Path) -> bool {
+        let name = folder.file_name().unwrap_or_default();
+        is_bulk_folder(name.as_encoded_bytes())
+            || OUTPUT_FOLDERS.iter().any(|output| name == *output)
+                && *self
+                    .generated
+                    .borrow_mut()
+                    .entry(folder.to_owned())
+                    .or_insert_with(|| is_git_ignored(folder))
+    }
+}
+
+pub fn is_policy_file(path: &Path) -> bool {
+    POLICY_FILE_NAMES.iter().any(|name| path.ends_with(name))
+}
+
+/// Whether a rule spells out where its files are, as opposed to matching a name at any depth.
+pub fn names_a_place(rule: &Rule) -> bool {
+    rule.anchored && !rule.glob.starts_with("**/")
+}
+
+fn is_draft_suffix(suffix: &str) -> bool {
+    let is_number = suffix.len() > 4 && suffix[1..].bytes().all(|byte| byte.is_ascii_digit());
+    is_number || suffix.contains("tmp") || matches!(suffix, "~" | ".swp" | ".swx" | ".swo" | ".bak" | ".orig")
+}
+
+/// A hook file's pattern up to its first wildcard.
+fn literal_head(pattern: &str) -> &str {
+    pattern.split('*').next().unwrap_or(pattern).trim_end_matches('/')
+}
+
+fn folders_named_by(rule: &Rule, path: &Path) -> usize {
+    if names_a_place(rule) {
+        path.strip_prefix(&rule.base).map_or(0, |below| below.components().count().saturating_sub(1))
+    } else {
+        rule.glob.trim_start_matches("**/").matches('/').count()
+    }
+}
+
+/// Outside a repository nothing says otherwise, so the name alone decides.
+fn is_git_ignored(folder: &Path) -> bool {
+    let Some(repository) = policy::git_root(folder) else { return true };
+    let mut above = folder.ancestors().skip(1).take_while(|above| above.starts_with(&repository));
+    let verdict = above.find_map(|above| {
+        let list = above.join(".gitignore");
+        let text = fs::metadata(&list).is_ok_and(|list| list.is_file()).then(|| read_text(&list).ok())??;
+        IgnoreList::new(text.lines(), false).last_match(&slashed(folder.strip_prefix(above).ok()?), true)
+    });
+    verdict == Some(true)
+}

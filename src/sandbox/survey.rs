@@ -1,0 +1,193 @@
+//! Walks regions of the file system and plans a cover for what it finds. It changes nothing.
+
+use std::fs::{self, Metadata};
+use std::os::unix::fs::FileTypeExt;
+use std::path::{Path, PathBuf};
+
+use rustc_hash::FxHashSet;
+
+use super::error::Result;
+use super::plan::{Cover, Plan, Target};
+use super::regions::{self, NEARBY, Region, UNLIMITED};
+use super::rules::{Need, Rules};
+use crate::policy::paths::resolve;
+use crate::policy::{Entry, Kind, Policy, Section, Step, is_bulk_folder};
+
+/// No secret of the user's is here. A link in a protected folder, such as a Python environment
+/// named `.env`, must not take the system's interpreter with it.
+const SYSTEM_FOLDERS: [&str; 6] = ["/proc", "/sys", "/dev", "/usr/bin", "/usr/lib", "/usr/share"];
+
+/// Told of each folder just before it is listed, so that nothing can arrive there unnoticed.
+pub type OnFolder<'a> = &'a mut dyn FnMut(&Path) -> Result<()>;
+
+pub struct Survey<'a> {
+    policy: &'a Policy,
+    rules: &'a Rules,
+    on_folder: OnFolder<'a>,
+    pub plan: Plan,
+    /// Links to folders that are still to be walked, and the folders that links have led to.
+    pending: Vec<Region>,
+    followed: FxHashSet<(PathBuf, bool)>,
+    /// The last folder that was resolved, and its real path.
+    resolved: (PathBuf, PathBuf),
+}
+
+impl<'a> Survey<'a> {
+    pub fn new(policy: &'a Policy, rules: &'a Rules, on_folder: OnFolder<'a>) -> Self {
+        let (plan, pending, followed, resolved) = Default::default();
+        Self { policy, rules, on_folder, plan, pending, followed, resolved }
+    }
+
+    /// Surveys the project and all that its rules lead to, and returns those regions.
+    pub fn everything(&mut self) -> Result<Vec<Region>> {
+        let root = &self.rules.root;
+        let mut regions = vec![Region { path: root.to_owned(), depth: UNLIMITED }];
+        self.approach(&regions[0])?;
+        // The walk has loaded the nested policy files, which may name more.
+        regions.extend(regions::outside(self.policy, self.rules));
+        regions[1..].iter().try_for_each(|region| self.approach(region))?;
+        for path in regions::own_files(self.policy, self.rules) {
+            self.own_file(&path, root)?;
+        }
+        Ok(regions)
+    }
+
+    /// Surveys a region, after announcing the folders above it in which it may yet appear.
+    pub fn approach(&mut self, region: &Region) -> Result<()> {
+        self.announce_folders_above(&region.path)?;
+        self.region(region)
+    }
+
+    pub fn region(&mut self, region: &Region) -> Result<()> {
+        let Ok(metadata) = fs::symlink_metadata(&region.path) else { return Ok(()) };
+        let is_covered = self.path(&region.path, &metadata, true)?;
+        let depth = if is_covered { UNLIMITED } else { region.depth };
+        if metadata.is_dir() && depth > 0 {
+            self.tree(&Region { path: region.path.clone(), depth }, true)?;
+        }
+        while let Some(link) = self.pending.pop() {
+            self.tree(&link, false)?;
+        }
+        Ok(())
+    }
+
+    fn own_file(&mut self, path: &Path, root: &Path) -> Result<()> {
+        self.announce_folders_above(path)?;
+        let Ok(metadata) = fs::symlink_metadata(path) else { return Ok(()) };
+        let is_below =
+            |folder: &&Path| !root.starts_with(folder) && !self.policy.places().home.starts_with(folder);
+        // A policy file moves with the files that it protects.
+        let is_movable = super::rules::is_policy_file(path) && path.starts_with(root);
+        let pinned_folders =
+            if is_movable { 0 } else { path.ancestors().skip(1).take_while(is_below).count() };
+        self.add(path, &metadata, &Need { cover: Some(Cover::ReadOnly), pinned_folders, ..Need::default() })
+    }
+
+    fn announce_folders_above(&mut self, path: &Path) -> Result<()> {
+        let folders: Vec<_> = path.ancestors().skip(1).collect();
+        folders.into_iter().rev().try_for_each(&mut self.on_folder)
+    }
+
+    fn tree(&mut self, region: &Region, follows_links: bool) -> Result<()> {
+        (self.on_folder)(&region.path)?;
+        let (policy, mut outcome) = (self.policy, Ok(()));
+        policy.walk(&region.path, &mut |entry| {
+            self.entry(entry, region.depth, follows_links).unwrap_or_else(|error| {
+                outcome = Err(error);
+                Step::Stop
+            })
+        })?;
+        outcome
+    }
+
+    fn entry(&mut self, entry: &Entry, deepest: usize, follows_links: bool) -> Result<Step> {
+        let is_named = entry.protection.has(Section::Read) || entry.protection.has(Section::Edit);
+        let is_candidate = is_named || self.rules.may_be_ours(entry.path);
+        let may_lead_on = entry.kind == Kind::Link && follows_links && entry.depth < deepest;
+        let mut is_covered = false;
+        if (is_candidate || may_lead_on && self.is_outside_generated(entry.path))
+            && let Ok(metadata) = fs::symlink_metadata(entry.path)
+        {
+            is_covered = self.path(entry.path, &metadata, may_lead_on)?;
+        }
+        let is_far = entry.depth >= deepest || deepest != UNLIMITED && entry.is_noise();
+        if entry.kind != Kind::Folder || !is_covered && (is_far || holds_no_secret(entry.path)) {
+            return Ok(Step::Skip);
+        }
+        (self.on_folder)(entry.path)?;
+        Ok(Step::Enter)
+    }
+
+    /// Plans for one path, and says whether it needs a cover.
+    fn path(&mut self, path: &Path, metadata: &Metadata, follows_links: bool) -> Result<bool> {
+        let is_folder = metadata.is_dir() || metadata.is_symlink() && path.is_dir();
+        let need = self.rules.need(self.policy, path, is_folder)?;
+        if need.is_exception || need.cover.is_some() && metadata.file_type().is_socket() {
+            let real = self.in_real_folder(path);
+            self.plan.exceptions.push(real);
+        }
+        self.add(path, metadata, &need)?;
+        let is_bulk = || is_bulk_folder(path.file_name().unwrap_or_default().as_encoded_bytes());
+        if is_folder && metadata.is_symlink() {
+            if need.cover.is_some() {
+                self.follow(path, UNLIMITED);
+            } else if follows_links && !is_bulk() && self.is_outside_generated(path) {
+                self.follow(path, NEARBY);
+            }
+        }
+        Ok(need.cover.is_some())
+    }
+
+    fn add(&mut self, name: &Path, metadata: &Metadata, need: &Need) -> Result<()> {
+        let Some(cover) = need.cover.filter(|_| !metadata.file_type().is_socket()) else { return Ok(()) };
+        for folder in name.ancestors().skip(1).take(need.pinned_folders) {
+            let folder = self.in_real_folder(folder);
+            self.plan.pinned.push(folder);
+        }
+        let is_disposable = need.is_disposable;
+        let target = |path, metadata| Target { path, name: name.to_owned(), metadata, cover, is_disposable };
+        let path = self.in_real_folder(name);
+        self.plan.targets.push(target(path, metadata.clone()));
+        if !metadata.is_symlink() {
+            return Ok(());
+        }
+        let real = resolve(name, self.policy.cwd(), true).path;
+        if self.is_worth_reaching(name, &real) {
+            self.announce_folders_above(&real)?;
+            self.plan.links.push((real.clone(), name.to_owned()));
+            self.plan.targets.extend(fs::symlink_metadata(&real).ok().map(|metadata| target(real, metadata)));
+        }
+        Ok(())
+    }
+
+    fn follow(&mut self, link: &Path, depth: usize) {
+        let real = resolve(link, self.policy.cwd(), true).path;
+        if self.is_worth_reaching(link, &real) && self.followed.insert((real, depth == UNLIMITED)) {
+            self.pending.push(Region { path: link.to_owned(), depth });
+        }
+    }
+
+    fn is_worth_reaching(&self, link: &Path, real: &Path) -> bool {
+        let is_interpreter = link.parent().is_some_and(|bin| bin.with_file_name("pyvenv.cfg").exists());
+        let is_system = SYSTEM_FOLDERS.iter().any(|folder| real.starts_with(folder));
+        !is_interpreter && !is_system && !link.starts_with(real) && !self.rules.root.starts_with(real)
+    }
+
+    fn is_outside_generated(&self, path: &Path) -> bool {
+        self.rules.generated_folder_above(path, &self.policy.places().home).is_none()
+    }
+
+    /// The same entry, by a path with no link in its folders.
+    fn in_real_folder(&mut self, path: &Path) -> PathBuf {
+        let (Some(folder), Some(name)) = (path.parent(), path.file_name()) else { return path.to_owned() };
+        if self.resolved.0.as_os_str() != folder.as_os_str() {
+            self.resolved = (folder.to_owned(), resolve(folder, self.policy.cwd(), true).path);
+        }
+        self.resolved.1.join(name)
+    }
+}
+
+fn holds_no_secret(folder: &Path) -> bool {
+    let bytes = folder.as_os_str().as_encoded_bytes();
+    bytes.ends_with(b"/.git/objects") || SYSTEM_FOLDERS.iter().any(|system| bytes == system.as_bytes())
+}
