@@ -15,7 +15,7 @@ use std::{env, thread};
 use anyhow::{Context, bail, ensure};
 
 use crate::mask::formats::dotenv;
-use crate::mask::{Collector, Mask};
+use crate::mask::{Collector, Masker};
 use crate::policy::{Places, Policy, printable, read_text};
 use relay::{Ending, Target};
 
@@ -31,7 +31,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let (variables, mask) = load(&args.env_file)?;
+    let (variables, masker) = load(&args.env_file)?;
     let mut command = Command::new(platform::program(&args.command[0]));
     command.args(&args.command[1..]).envs(variables);
     let pipes = connect(&mut command)?;
@@ -50,8 +50,8 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let (running, still_running) = io::pipe()?;
     let status = thread::scope(|scope| {
         let relay = |(pipe, target): (PipeReader, Target)| {
-            let (mask, running, files) = (&mask, may_leave.then_some(&running), &args.env_file);
-            scope.spawn(move || match relay::copy(&pipe, target, mask, running)? {
+            let (masker, running, files) = (&masker, may_leave.then_some(&running), &args.env_file);
+            scope.spawn(move || match relay::copy(&pipe, target, masker, running)? {
                 Ending::Closed => Ok(()),
                 Ending::StillOpen => start_successor(pipe, target, files),
             })
@@ -72,7 +72,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 }
 
 /// The files' variables, and a mask of their secrets and the project's.
-fn load(files: &[PathBuf]) -> anyhow::Result<(BTreeMap<String, String>, Mask)> {
+fn load(files: &[PathBuf]) -> anyhow::Result<(BTreeMap<String, String>, Masker)> {
     let policy = Policy::open(&env::current_dir()?, &Places::from_environment())?;
     let mut collector = Collector::new(&policy);
     let mut variables = BTreeMap::new();
@@ -84,13 +84,14 @@ fn load(files: &[PathBuf]) -> anyhow::Result<(BTreeMap<String, String>, Mask)> {
         if let Some(flaw) = document.flaws.first() {
             bail!("{}:{}: {}; mend the line, or start it with #", file.display(), flaw.line, flaw.cause);
         }
-        collector.add_document(&std::path::absolute(file)?, &text, &document);
+
         for (index, value) in document.scalars() {
             variables.extend(document.names(index).map(|name| (name.to_owned(), value.text.clone())));
         }
+        collector.add_document(&std::path::absolute(file)?, &text, document);
     }
     collector.add_protected_files()?;
-    Ok((variables, collector.finish()?))
+    Ok((variables, collector.finish()))
 }
 
 /// Gives the program a pipe for each stream, or one for both where they go to the same place,

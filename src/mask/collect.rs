@@ -5,35 +5,38 @@ use std::path::{Path, PathBuf};
 use rustc_hash::FxHashSet;
 
 use super::files::{self, Rank};
-use super::formats::Document;
+use super::formats::{Document, Format};
 use super::matcher::Matcher;
 use super::outline::Labels;
 use super::secrets::{self, Reach, Secret};
-use super::{Error, Mask, Source};
+use super::{Error, Masker, Source};
 use crate::policy::{Policy, Section};
 
 /// A binary file of a key's size is one value.
 const BINARY_KEY_BYTES: std::ops::RangeInclusive<usize> = 16..=4096;
 
-/// Builds a [`Mask`].
+/// A file and the secrets that were taken from it.
+struct Holder {
+    path: PathBuf,
+    document: Document,
+    secrets: Vec<Secret>,
+}
+
+/// The secrets of many files, on their way into a [`Masker`].
 pub struct Collector<'a> {
     policy: &'a Policy,
-    root: PathBuf,
-    secrets: Vec<(Secret, Source)>,
-    /// Where templates are looked for.
-    folders: FxHashSet<PathBuf>,
-    partly_read: Vec<PathBuf>,
+    holders: Vec<Holder>,
+    pub(super) partly_read: Vec<PathBuf>,
 }
 
 impl<'a> Collector<'a> {
     pub fn new(policy: &'a Policy) -> Self {
-        let root = policy.project_root();
-        Self { policy, root, secrets: Vec::new(), folders: FxHashSet::default(), partly_read: Vec::new() }
+        Self { policy, holders: Vec::new(), partly_read: Vec::new() }
     }
 
     /// Adds a file that was read already, whatever its size and whether or not it is protected.
-    pub fn add_document(&mut self, path: &Path, text: &str, document: &Document) {
-        self.keep(path, document, secrets::find(path, text, document));
+    pub fn add_document(&mut self, path: &Path, text: &str, document: Document) {
+        self.keep(path, secrets::find(path, text, &document), document);
     }
 
     /// Adds every `[read]` file in force, within the limits.
@@ -67,7 +70,7 @@ impl<'a> Collector<'a> {
                 left.secret_bytes -= bytes.len();
                 let secret =
                     Secret { value: bytes.to_vec(), reach: Reach::Anywhere, node: None, is_certain: true };
-                self.secrets.push((secret, Source { file: self.shown(path), key: None }));
+                self.keep(path, vec![secret], Document::new(Format::Binary));
             }
             return true;
         };
@@ -80,25 +83,48 @@ impl<'a> Collector<'a> {
             left.secret_bytes.checked_sub(secret.value.len()).map(|rest| left.secret_bytes = rest).is_some()
         });
         let is_whole = found.len() == count;
-        self.keep(path, &document, found);
+        self.keep(path, found, document);
         is_whole
     }
 
-    fn keep(&mut self, path: &Path, document: &Document, found: Vec<Secret>) {
-        if found.is_empty() {
-            return;
+    fn keep(&mut self, path: &Path, secrets: Vec<Secret>, document: Document) {
+        if !secrets.is_empty() {
+            self.holders.push(Holder { path: path.to_owned(), document, secrets });
         }
-        let (file, labels) = (self.shown(path), Labels::new(document, &found));
-        let source =
-            |secret: &Secret| Source { file: file.clone(), key: secret.node.and_then(|at| labels.key(at)) };
-        let sources: Vec<Source> = found.iter().map(source).collect();
-        self.secrets.extend(found.into_iter().zip(sources));
-        self.folders.extend(path.parent().map(Path::to_owned));
+    }
+
+    /// Finds at least what [`Self::finish`] would, without the cost of templates and names.
+    pub(super) fn draft(&self) -> Matcher {
+        let secrets = self.holders.iter().flat_map(|holder| &holder.secrets);
+        Matcher::new(secrets.map(|secret| (secret.value.as_slice(), secret.reach, 0)))
+    }
+
+    /// Drops the values that a readable template holds, and names the rest.
+    pub fn finish(&self) -> Masker {
+        let root = self.policy.project_root();
+        let folders = self.holders.iter().filter_map(|holder| holder.path.parent());
+        let public = files::template_values(self.policy, folders.chain([root.as_path()]).collect());
+        let project_name = root.file_name().unwrap_or_default().as_encoded_bytes();
+        let mut seen = FxHashSet::default();
+        let (mut sources, mut values) = (Vec::new(), Vec::new());
+        for Holder { path, document, secrets } in &self.holders {
+            let (file, labels) = (self.shown(path, &root), Labels::new(document, secrets));
+            for secret in secrets.iter().filter(|secret| !public.contains(&secret.value)) {
+                // The project's name is in every path.
+                let reach = if secret.value == project_name { Reach::Labelled } else { secret.reach };
+                if seen.insert((&secret.value, reach == Reach::Labelled)) {
+                    values.push((secret.value.as_slice(), reach, sources.len()));
+                    sources
+                        .push(Source { file: file.clone(), key: secret.node.and_then(|at| labels.key(at)) });
+                }
+            }
+        }
+        Masker { matcher: Matcher::new(values), sources }
     }
 
     /// A path as markers show it, with nothing that would break a JSON string or end the marker.
-    fn shown(&self, path: &Path) -> String {
-        let short = match (path.strip_prefix(&self.root), path.strip_prefix(&self.policy.places().home)) {
+    fn shown(&self, path: &Path, root: &Path) -> String {
+        let short = match (path.strip_prefix(root), path.strip_prefix(&self.policy.places().home)) {
             (Ok(relative), _) => relative.to_owned(),
             (_, Ok(relative)) => Path::new("~").join(relative),
             _ => path.to_owned(),
@@ -109,27 +135,5 @@ impl<'a> Collector<'a> {
             _ => '?',
         };
         short.to_string_lossy().chars().map(safe).collect()
-    }
-
-    /// Drops the values that a readable template holds, and builds the mask.
-    pub fn finish(mut self) -> Result<Mask, Error> {
-        if !self.secrets.is_empty() {
-            self.folders.insert(self.root.clone());
-        }
-        let public = files::template_values(self.policy, self.folders.iter().map(PathBuf::as_path))?;
-        let project_name = self.root.file_name().unwrap_or_default().as_encoded_bytes();
-        let mut seen = FxHashSet::default();
-        let (mut sources, mut values) = (Vec::new(), Vec::new());
-        for (secret, source) in self.secrets {
-            // The project's name is in every path.
-            let reach = if secret.value == project_name { Reach::Labelled } else { secret.reach };
-            if !public.contains(&secret.value)
-                && seen.insert((secret.value.clone(), reach == Reach::Labelled))
-            {
-                values.push((secret.value, reach, sources.len()));
-                sources.push(source);
-            }
-        }
-        Ok(Mask { matcher: Matcher::new(values), sources, partly_read: self.partly_read })
     }
 }

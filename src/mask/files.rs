@@ -1,19 +1,21 @@
 //! Decides which protected files are read for secrets, and how much of each.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashSet;
 
-use super::Error;
 use super::formats::{Document, Format};
 use super::names::{self, Hint};
 use super::words::{listed, words};
+use super::{Error, secrets};
 use crate::policy::{Operation, Policy, Verdict, decode_text};
 
 const KIB: usize = 1024;
+const MOST_TEMPLATES: usize = 100;
 
 /// How likely a file is to hold secrets. Each rank has limits of its own, so that no amount of
 /// protected data can crowd out a `.env`.
@@ -93,7 +95,10 @@ pub fn read_start(path: &Path, most: usize, bytes: &mut Vec<u8>) -> Result<(), E
 
 /// A file's text, unless it is binary.
 pub fn as_text(bytes: &[u8]) -> Option<Cow<'_, str>> {
-    let text = decode_text(bytes);
+    let mut text = decode_text(bytes);
+    if text.contains('\r') && !text.trim_end().contains('\n') {
+        text = text.replace('\r', "\n").into();
+    }
     let start = &text.as_bytes()[..text.len().min(KIB)];
     let controls = start.iter().filter(|byte| **byte < b' ' && !b"\t\n\r\x0c\x1a\x1b".contains(byte)).count();
     let undecoded = start.windows(3).filter(|bytes| *bytes == "\u{fffd}".as_bytes()).count();
@@ -102,33 +107,31 @@ pub fn as_text(bytes: &[u8]) -> Option<Cow<'_, str>> {
 }
 
 /// Whether a name marks a file as one to copy and fill in.
-pub fn is_template(name: &str) -> bool {
+fn is_template(name: &str) -> bool {
     const MARKS: [&str; 6] = ["example", "sample", "template", "dist", "default", "tpl"];
     let lower = name.to_ascii_lowercase();
     MARKS.iter().any(|mark| lower.contains(mark))
         && words(name).iter().any(|word| MARKS.contains(&word.trim_end_matches('s')))
 }
 
-/// The values in the templates of these folders that an agent may read anyway.
-pub fn template_values<'a>(
-    policy: &Policy,
-    folders: impl IntoIterator<Item = &'a Path>,
-) -> Result<FxHashSet<Vec<u8>>, Error> {
+/// The values in the templates of these folders that an agent may read anyway. A template that
+/// cannot be judged or read counts for nothing, so an error only masks more.
+pub fn template_values(policy: &Policy, folders: BTreeSet<&Path>) -> FxHashSet<Vec<u8>> {
     let (mut values, mut bytes) = (FxHashSet::default(), Vec::new());
     let entries = folders.into_iter().filter_map(|folder| fs::read_dir(folder).ok()).flatten().flatten();
-    let is_file = |entry: &fs::DirEntry| entry.file_type().is_ok_and(|kind| kind.is_file());
-    for entry in
-        entries.filter(|entry| is_template(&entry.file_name().to_string_lossy()) && is_file(entry)).take(100)
-    {
-        let path = entry.path();
-        if !matches!(policy.judge(&path, Operation::Read)?, Verdict::Forbidden(_)) {
-            read_start(&path, 64 * KIB, &mut bytes)?;
+    let templates = entries.filter(|entry| {
+        is_template(&entry.file_name().to_string_lossy())
+            && entry.file_type().is_ok_and(|kind| kind.is_file())
+    });
+    for path in templates.take(MOST_TEMPLATES).map(|entry| entry.path()) {
+        let is_readable =
+            matches!(policy.judge(&path, Operation::Read), Ok(Verdict::Allowed | Verdict::Hidden(_)));
+        if is_readable && read_start(&path, 64 * KIB, &mut bytes).is_ok() {
             let text = decode_text(&bytes);
             let document = Document::parse(&path, &text);
-            values
-                .extend(super::secrets::find(&path, &text, &document).into_iter().map(|secret| secret.value));
+            values.extend(secrets::find(&path, &text, &document).into_iter().map(|secret| secret.value));
             values.extend(document.scalars().map(|(_, scalar)| scalar.text.clone().into_bytes()));
         }
     }
-    Ok(values)
+    values
 }

@@ -64,7 +64,7 @@ fn hash(gram: u32) -> usize {
 }
 
 fn gram_at(bytes: &[u8], at: usize) -> u32 {
-    u32::from_le_bytes([bytes[at], bytes[at + 1], bytes[at + 2], bytes[at + 3]])
+    bytes[at..].first_chunk().map_or(0, |gram| u32::from_le_bytes(*gram))
 }
 
 impl Needle {
@@ -174,11 +174,11 @@ fn is_labelled(before: &[u8], after: Option<&u8>) -> bool {
 
 impl Matcher {
     /// Takes each secret's value, its reach, and the number to report it by.
-    pub fn new(secrets: impl IntoIterator<Item = (Vec<u8>, Reach, usize)>) -> Self {
+    pub fn new<'a>(secrets: impl IntoIterator<Item = (&'a [u8], Reach, usize)>) -> Self {
         let mut needles = Vec::new();
         for (value, reach, source) in secrets.into_iter().filter(|(value, ..)| value.len() >= LEAST_BYTES) {
-            let escaped = std::str::from_utf8(&value).map(spellings::escaped).unwrap_or_default();
-            let encoded = if reach == Reach::Labelled { Vec::new() } else { spellings::encoded(&value) };
+            let escaped = std::str::from_utf8(value).map(spellings::escaped).unwrap_or_default();
+            let encoded = if reach == Reach::Labelled { Vec::new() } else { spellings::encoded(value) };
             for bytes in encoded {
                 let reach = match reach {
                     Reach::Pieces(least) => Reach::Pieces(least * bytes.len() / value.len()),
@@ -187,7 +187,7 @@ impl Matcher {
                 needles.push(Needle { bytes, reach, source, is_encoded: true, may_wrap: true });
             }
             let may_wrap = value.len() >= 16;
-            let plain = escaped.into_iter().chain([value]);
+            let plain = escaped.into_iter().chain([value.to_vec()]);
             needles.extend(plain.map(|bytes| Needle { bytes, reach, source, is_encoded: false, may_wrap }));
         }
         Self::index(needles)
@@ -209,10 +209,6 @@ impl Matcher {
             }
         }
         Self { needles, anchors, filter, buckets }
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.needles.is_empty()
     }
 
     /// Whether `text` ends with the start of a secret that is too short to hold an anchor.

@@ -15,6 +15,7 @@ mod spellings;
 mod stream;
 mod words;
 
+use std::cell::OnceCell;
 use std::path::PathBuf;
 use std::{fmt, io};
 
@@ -26,6 +27,7 @@ pub use outline::{Key, Outline};
 pub use stream::Stream;
 
 use crate::policy::{self, Policy};
+use matcher::Matcher;
 
 /// How every marker starts.
 pub const MARKER_PREFIX: &str = "[readignore:masked ";
@@ -69,23 +71,25 @@ pub struct Masked {
 }
 
 /// The secrets in force. It has no `Debug`, so that it cannot be logged.
-pub struct Mask {
-    matcher: matcher::Matcher,
-    sources: Vec<Source>,
-    partly_read: Vec<PathBuf>,
+///
+/// Most output holds no secret, so the [`Masker`] is built only once some does.
+pub struct Mask<'a> {
+    collector: Collector<'a>,
+    draft: Matcher,
+    masker: OnceCell<Masker>,
 }
 
-impl Mask {
+impl<'a> Mask<'a> {
     /// Reads the `[read]` files in force, which takes a walk of the project.
-    pub fn for_policy(policy: &Policy) -> Result<Self, Error> {
+    pub fn for_policy(policy: &'a Policy) -> Result<Self, Error> {
         let mut collector = Collector::new(policy);
         collector.add_protected_files()?;
-        collector.finish()
+        Ok(Self { draft: collector.draft(), collector, masker: OnceCell::new() })
     }
 
     /// The protected files that were too large or too many to take every value from.
     pub fn partly_read(&self) -> &[PathBuf] {
-        &self.partly_read
+        &self.collector.partly_read
     }
 
     /// Replaces every secret by its marker. None if there is none.
@@ -121,19 +125,40 @@ impl Mask {
         self.sources_of(used)
     }
 
+    /// The finished form, for streams.
+    pub fn masker(&self) -> &Masker {
+        self.masker.get_or_init(|| self.collector.finish())
+    }
+
+    fn replace(&self, text: &str, used: &mut Vec<usize>) -> Option<String> {
+        if self.masker.get().is_none() && self.draft.find(text.as_bytes()).spans.is_empty() {
+            return None;
+        }
+        self.masker().replace(text, used)
+    }
+
+    fn sources_of(&self, mut used: Vec<usize>) -> Vec<Source> {
+        used.sort_unstable();
+        let mut sources: Vec<&Source> = used.into_iter().map(|index| &self.masker().sources[index]).collect();
+        sources.dedup();
+        sources.into_iter().cloned().collect()
+    }
+}
+
+/// Secrets and their markers, which threads can share.
+pub struct Masker {
+    matcher: Matcher,
+    sources: Vec<Source>,
+}
+
+impl Masker {
     /// Starts masking one stream of bytes.
     pub fn stream(&self) -> Stream<'_> {
         Stream::new(self)
     }
 
     fn replace(&self, text: &str, used: &mut Vec<usize>) -> Option<String> {
-        if self.matcher.is_empty() {
-            return None;
-        }
-        let spans = self.matcher.find(text.as_bytes()).spans;
-        if spans.is_empty() {
-            return None;
-        }
+        let spans = Some(self.matcher.find(text.as_bytes()).spans).filter(|spans| !spans.is_empty())?;
         let (mut masked, mut copied) = (String::with_capacity(text.len()), 0);
         for span in spans {
             // A piece of a secret may start or end inside a character.
@@ -143,12 +168,5 @@ impl Mask {
             used.push(span.source);
         }
         Some(masked + &text[copied..])
-    }
-
-    fn sources_of(&self, mut used: Vec<usize>) -> Vec<Source> {
-        used.sort_unstable();
-        let mut sources: Vec<&Source> = used.into_iter().map(|index| &self.sources[index]).collect();
-        sources.dedup();
-        sources.into_iter().cloned().collect()
     }
 }

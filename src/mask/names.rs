@@ -20,7 +20,7 @@ const SECRET: &str = " apikey credential credentials creds mnemonic otp pass pas
 /// For names written without separators, such as `PGPASSWORD`.
 const SECRET_ENDINGS: [&str; 9] =
     ["password", "passwd", "secret", "token", "apikey", "secretkey", "accesskey", "privatekey", "dbpass"];
-const POSSIBLE: &str = " auth authorization bearer cookie dsn hmac jwt key keys licence license nonce private \
+const POSSIBLE: &str = " auth authorization bearer cookie dsn hmac jwt key keys nonce private \
     seed session signature sig sk webhook ";
 /// Words after which `key` means something to look up by.
 const LOOKUPS: &str = " cache column composite config cookie dedup feature field flag foreign hash header hot id \

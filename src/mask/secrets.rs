@@ -56,7 +56,7 @@ pub fn find(path: &Path, text: &str, document: &Document) -> Vec<Secret> {
         }
     }
     finder.node = None;
-    finder.sweep(text, document, &seen_tokens);
+    finder.sweep(text, document, file_hint(path), &seen_tokens);
     // A password that is also the user's or the database's name would mask that name everywhere.
     for secret in &mut finder.found {
         if ordinary.contains(secret.value.as_slice()) && !matches!(secret.reach, Reach::Pieces(_)) {
@@ -70,12 +70,11 @@ pub fn find(path: &Path, text: &str, document: &Document) -> Vec<Secret> {
 fn hint_at(path: &Path, document: &Document, index: usize) -> Hint {
     let mut around = document.names(index).take(8).filter(|name| !names::is_wrapper(name));
     let Some(own) = sibling_name(document, index).or_else(|| around.next()) else {
-        // A file that holds one value and nothing else is named after it.
-        let name = path.file_stem().unwrap_or_default().to_string_lossy();
-        return match names::hint(&name) {
-            Hint::Ordinary if name != "db" => Hint::Silent,
+        return match file_hint(path) {
+            hint if document.format != Format::Token => hint.max(Hint::Silent),
+            Hint::Ordinary => Hint::Silent,
             Hint::Secret => Hint::Secret,
-            _ if document.format == Format::Token && is_lone_word(document) => Hint::Secret,
+            _ if is_lone_word(document) => Hint::Secret,
             _ => Hint::Possible,
         };
     };
@@ -87,11 +86,20 @@ fn hint_at(path: &Path, document: &Document, index: usize) -> Hint {
     }
 }
 
+/// Values with no names of their own are named by their file.
+fn file_hint(path: &Path) -> Hint {
+    match path.file_stem().unwrap_or_default().to_string_lossy().as_ref() {
+        "db" | "database" | "root" => Hint::Silent,
+        name => names::hint(name),
+    }
+}
+
 /// Whether a file's one value is a long word, as a password that a person chose is.
 fn is_lone_word(document: &Document) -> bool {
-    document.scalars().all(|(_, value)| {
-        value.text.len() >= 8 && value.text.chars().all(|c| c.is_alphabetic() || "-_".contains(c))
-    })
+    let is_word = |text: &str| {
+        text.len() >= 8 && !text.contains(' ') && !shapes::is_quantity(text) && !shapes::is_location(text)
+    };
+    document.scalars().all(|(_, value)| is_word(&value.text))
 }
 
 /// The name in `{name: DB_PASSWORD, value: ...}`.
@@ -140,7 +148,7 @@ impl Finder {
             _ if is_one_word && shapes::has_issuer_prefix(value) => true,
             _ if is_compound => false,
             Hint::Ordinary => false,
-            Hint::Silent => is_one_word && shapes::looks_random(value) && !shapes::is_location(value),
+            Hint::Silent => is_one_word && shapes::is_token(value),
             Hint::Possible => is_unlike_a_setting(value),
             Hint::Secret => !shapes::is_file(value),
         };
@@ -248,8 +256,8 @@ impl Finder {
         }
         let rest = &address[user_end.unwrap_or(0)..];
         let (path, query) = rest.split_once(['?', ';']).unwrap_or((rest, ""));
-        // Webhooks and RPC endpoints carry their key in the path. A UUID there is mostly a tenant.
-        let is_key = |part: &&str| part.len() >= 20 && (hint > Hint::Silent || !shapes::is_uuid(part));
+        // Webhooks and RPC endpoints carry their key in the path.
+        let is_key = |part: &&str| part.len() >= 20 && (hint > Hint::Silent || !shapes::is_identifier(part));
         path.split('/').skip(1).filter(is_key).for_each(|part| judge(part, Hint::Silent));
         for (name, value) in query.split(['&', ';']).filter_map(|parameter| parameter.split_once('=')) {
             judge(value, names::hint(name));
@@ -271,13 +279,13 @@ impl Finder {
     }
 
     /// Searches what the format's reader passed over: comments, stray lines, keys and prose.
-    fn sweep(&mut self, text: &str, document: &Document, seen_tokens: &FxHashSet<&str>) {
+    fn sweep(&mut self, text: &str, document: &Document, file_hint: Hint, seen_tokens: &FxHashSet<&str>) {
         let is_free_text =
             matches!(document.format, Format::Text | Format::Pem) || !document.flaws.is_empty();
         if is_free_text || document.format == Format::Code {
             self.add_blocks(text);
         }
-        for line in pem::surroundings(text).flat_map(|text| text.split(['\n', '\r'])).map(str::trim) {
+        for line in pem::surroundings(text).flat_map(str::lines).map(str::trim) {
             let is_comment = line.starts_with(['#', ';']) || line.starts_with("// ");
             let mut named = Vec::new();
             if is_comment || is_free_text {
@@ -291,17 +299,15 @@ impl Finder {
                 for (_, address) in urls.filter(|(_, address)| !is_comment || address.contains('@')) {
                     self.judge_url(address, Hint::Silent, 1);
                 }
-                if !is_comment && !line.contains([' ', '\t']) && named.is_empty() {
-                    self.judge(line, Hint::Silent, 1);
+                if !is_comment && !line.contains([' ', '\t']) && !line.contains("://") && named.is_empty() {
+                    self.judge(line, file_hint.clamp(Hint::Silent, Hint::Possible), 1);
                 }
             }
             let named: FxHashSet<&str> = named.into_iter().collect();
             for token in
                 shapes::tokens(line).filter(|token| !seen_tokens.contains(token) && !named.contains(token))
             {
-                // With no name to go by, these are commits, records and links.
-                let is_identifier = shapes::is_uuid(token) || token.len() == 40 && shapes::is_hex(token);
-                if !is_identifier && !token.starts_with("//") && !line.starts_with("ssh-") {
+                if !shapes::is_identifier(token) && !token.starts_with("//") && !line.starts_with("ssh-") {
                     self.judge(token, Hint::Silent, 1);
                 }
             }
@@ -317,6 +323,7 @@ fn is_unlike_a_setting(value: &str) -> bool {
     let is_setting = shapes::is_wordlike(if is_versioned_name { stem } else { value })
         || shapes::is_quantity(value)
         || shapes::is_location(value)
-        || value.contains(' ') && !shapes::looks_random(value);
+        || (value.contains([' ', '<', '(', '{']) || value.starts_with(['$', '&']))
+            && !shapes::is_token(value);
     is_long_number || value.len() >= 6 && !is_setting
 }

@@ -39,9 +39,9 @@ const COMMONPLACE: &str = " a access add admin an anonymous api app auth auto ba
     changeme client config database db debug default demo dev development disabled docker dummy elastic empty \
     enabled enter env example fake false fill fixme foo goes guest here id in info insert is it jwt key keys local \
     localhost main mariadb me minio minioadmin mock mongo mongodb my mysql name nil no none not null off on optional \
-    oracle pass passwd password placeholder please postgres postgresql private prod production public put rabbitmq \
+    oracle pass passwd password placeholder please postgres postgresql private prod production public put rabbitmq read \
     redacted redis refresh replace required root sa sample secret server service set some staging string tbd test \
-    testing the this to todo token true undefined unset user username value with yes your ";
+    testing the this to todo token true undefined unset user username value with write yes your ";
 
 pub fn has_issuer_prefix(value: &str) -> bool {
     let is_token = |rest: &str| rest.len() >= 16 && !is_wordlike(rest) && !is_placeholder(rest);
@@ -56,11 +56,29 @@ pub fn is_public(value: &str) -> bool {
 
 /// Whether some stretch of a value was drawn by a generator, and not written by a person.
 pub fn looks_random(value: &str) -> bool {
-    value.len() >= 12 && (is_uuid(value) || value.split(|c| "-_./: ,@=\n\t\\".contains(c)).any(is_random_run))
+    value.len() >= 12 && (is_uuid(value) || value.split(is_separator).any(is_random_run))
+}
+
+/// Generators use the other punctuation too, so it counts against being words.
+fn is_separator(character: char) -> bool {
+    !character.is_ascii_alphanumeric() && !"+!#$%&*^?~".contains(character)
+}
+
+/// Whether a value with no telling name is a generated token, and no code, location or pinned commit.
+pub fn is_token(value: &str) -> bool {
+    let is_pinned =
+        value.rsplit_once('@').is_some_and(|(_, version)| is_hex(version) || version.starts_with("sha"));
+    // A password generator's brackets are rarely in pairs.
+    let is_code =
+        ["()", "[]", "{}", "<>"].iter().any(|pair| pair.chars().all(|bracket| value.contains(bracket)));
+    looks_random(value)
+        && !is_location(value)
+        && !is_pinned
+        && !(is_code && odd_pairs(value) * 10 < value.len() * 7)
 }
 
 fn is_random_run(run: &str) -> bool {
-    if run.len() < 8 || !run.is_ascii() {
+    if run.len() < 8 {
         return false;
     }
     let odd = odd_pairs(run);
@@ -70,17 +88,23 @@ fn is_random_run(run: &str) -> bool {
         24.. if is_hex(run) => 10,
         20.. if is_one_case => 28,
         20.. => 33,
+        _ if is_one_case && run.bytes().all(|byte| byte.is_ascii_alphabetic()) => 55,
         _ => 40,
     };
     let kinds = run.bytes().fold(0u128, |seen, byte| seen | 1 << byte).count_ones();
     odd * 100 >= run.len() * least_percent && kinds >= 6
 }
 
-pub fn is_uuid(value: &str) -> bool {
+/// Whether a value is shaped like a record's or a commit's identifier.
+pub fn is_identifier(value: &str) -> bool {
+    is_uuid(value) || value.len() == 40 && is_hex(value)
+}
+
+fn is_uuid(value: &str) -> bool {
     value.len() == 36 && value.split('-').map(str::len).eq([8, 4, 4, 4, 12]) && value.split('-').all(is_hex)
 }
 
-pub fn is_hex(value: &str) -> bool {
+fn is_hex(value: &str) -> bool {
     value.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::Mask;
+use super::Masker;
 use super::matcher::{CONTEXT_BYTES, Found};
 
 /// How long a tail that only might start a secret waits for the rest.
@@ -11,7 +11,7 @@ const PATIENCE: Duration = Duration::from_millis(150);
 /// One stream's state. However the input is cut into chunks, the output is the same, unless
 /// [`Stream::release`] is called in the middle of a secret.
 pub struct Stream<'a> {
-    mask: &'a Mask,
+    masker: &'a Masker,
     /// Some input that was passed on, for context, and then the input that is held back.
     window: Vec<u8>,
     passed: usize,
@@ -21,21 +21,21 @@ pub struct Stream<'a> {
 }
 
 impl<'a> Stream<'a> {
-    pub(super) fn new(mask: &'a Mask) -> Self {
-        Self { mask, window: Vec::new(), passed: 0, ends_in_marker: false, patience: None }
+    pub(super) fn new(masker: &'a Masker) -> Self {
+        Self { masker, window: Vec::new(), passed: 0, ends_in_marker: false, patience: None }
     }
 
     /// Takes a chunk, and appends to `output` all that is sure.
     pub fn push(&mut self, chunk: &[u8], output: &mut Vec<u8>) {
         self.window.extend_from_slice(chunk);
-        let found = self.mask.matcher.find(&self.window);
+        let found = self.masker.matcher.find(&self.window);
         // The matcher sees a secret only once one of its anchors has arrived.
         let unseen_from = self.window.len().saturating_sub(CONTEXT_BYTES);
         let sure_until = found.open_from.unwrap_or(usize::MAX).min(unseen_from);
         self.pass_on(&found, sure_until, output);
         self.patience = if found.stops_mid_secret {
             None
-        } else if found.open_from.is_some() || self.mask.matcher.ends_with_a_start(&self.window) {
+        } else if found.open_from.is_some() || self.masker.matcher.ends_with_a_start(&self.window) {
             Some(PATIENCE)
         } else {
             Some(Duration::ZERO)
@@ -53,7 +53,7 @@ impl<'a> Stream<'a> {
 
     /// Appends what is held back. If that proves to start a secret, the rest is still masked.
     pub fn release(&mut self, output: &mut Vec<u8>) {
-        let found = self.mask.matcher.find(&self.window);
+        let found = self.masker.matcher.find(&self.window);
         self.pass_on(&found, self.window.len(), output);
         self.patience = None;
     }
@@ -63,7 +63,7 @@ impl<'a> Stream<'a> {
             if span.range.end > self.passed {
                 if span.range.start >= self.passed || !self.ends_in_marker {
                     output.extend_from_slice(&self.window[self.passed..span.range.start.max(self.passed)]);
-                    output.extend_from_slice(self.mask.sources[span.source].marker().as_bytes());
+                    output.extend_from_slice(self.masker.sources[span.source].marker().as_bytes());
                 }
                 (self.passed, self.ends_in_marker) = (span.range.end, true);
             }

@@ -16,8 +16,9 @@ use support::Scratch;
 
 const TOKEN: &str = "q8Zt3LmX0vRb7NcK2wYs9HdF4gJp";
 
-fn mask_of(project: &Scratch) -> Mask {
-    Mask::for_policy(&Policy::open(&project.root, &Places::under_home(&project.home)).unwrap()).unwrap()
+fn mask_of(project: &Scratch) -> Mask<'static> {
+    let policy = Policy::open(&project.root, &Places::under_home(&project.home)).unwrap();
+    Mask::for_policy(Box::leak(Box::new(policy))).unwrap()
 }
 
 /// A project with one protected file.

@@ -8,7 +8,7 @@ use readignore::mask::Mask;
 
 use crate::{TOKEN, mask_of, masked, pem, protecting};
 
-fn sample_mask() -> Mask {
+fn sample_mask() -> Mask<'static> {
     let key = pem("PRIVATE KEY", 6).0;
     mask_of(&protecting(".env", format!("API_KEY={TOKEN}\nPASS=dragon\nPIN=4821\nTLS=\"{key}\"\n")))
 }
@@ -37,7 +37,7 @@ fn chunk_boundaries_change_nothing() {
     let mut random = fastrand::Rng::with_seed(7);
     for _ in 0..500 {
         let text: String = (0..12).map(|_| pieces[random.usize(..pieces.len())]).collect();
-        let (mut stream, mut output) = (mask.stream(), Vec::new());
+        let (mut stream, mut output) = (mask.masker().stream(), Vec::new());
         let most = [1, 3, 17, 200][random.usize(..4)];
         text.as_bytes().chunks(random.usize(1..=most)).for_each(|chunk| stream.push(chunk, &mut output));
         stream.release(&mut output);
@@ -49,7 +49,7 @@ fn chunk_boundaries_change_nothing() {
 fn only_the_start_of_a_secret_is_held_back() {
     let mask = sample_mask();
     let patience = |text: &str| {
-        let mut stream = mask.stream();
+        let mut stream = mask.masker().stream();
         stream.push(text.as_bytes(), &mut Vec::new());
         stream.patience()
     };
@@ -63,7 +63,7 @@ fn only_the_start_of_a_secret_is_held_back() {
 #[test]
 fn the_rest_of_a_secret_is_masked_after_its_start_was_released() {
     let mask = sample_mask();
-    let (mut stream, mut output) = (mask.stream(), Vec::new());
+    let (mut stream, mut output) = (mask.masker().stream(), Vec::new());
     for chunk in [&TOKEN[..2], &TOKEN[2..]] {
         stream.push(chunk.as_bytes(), &mut output);
         stream.release(&mut output);

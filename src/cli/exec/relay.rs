@@ -5,7 +5,7 @@ use std::io::{self, PipeReader, Read, Write};
 use std::time::{Duration, Instant};
 
 use super::platform;
-use crate::mask::Mask;
+use crate::mask::Masker;
 
 /// Small enough to stay in the processor's cache between reading, searching and writing.
 const CHUNK_BYTES: usize = 64 * 1024;
@@ -47,10 +47,10 @@ pub enum Wake {
 pub fn copy(
     mut pipe: &PipeReader,
     target: Target,
-    mask: &Mask,
+    masker: &Masker,
     mut running: Option<&PipeReader>,
 ) -> io::Result<Ending> {
-    let (mut target, mut stream) = (target.open()?, mask.stream());
+    let (mut target, mut stream) = (target.open()?, masker.stream());
     let (mut chunk, mut output) = (vec![0; CHUNK_BYTES], Vec::new());
     let mut leave_at: Option<Instant> = None;
     loop {

@@ -160,7 +160,7 @@ impl Document {
         document
     }
 
-    fn new(format: Format) -> Self {
+    pub(super) fn new(format: Format) -> Self {
         Self { format, nodes: Vec::new(), flaws: Vec::new(), unsure_from: None }
     }
 

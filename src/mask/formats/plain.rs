@@ -1,6 +1,7 @@
 //! The line-based formats, which have no library and no such thing as invalid syntax.
 
 use super::{Content, Document, Flaw, Format, Scalar, before_comment, loose, unquoted};
+use crate::mask::names;
 
 /// Fills `document` according to its format.
 pub(super) fn read(text: &str, document: &mut Document) {
@@ -87,9 +88,16 @@ fn pgpass(text: &str, document: &mut Document) {
 
 /// A table whose first row names its columns, as cloud consoles and password managers export.
 fn csv(text: &str, document: &mut Document) {
-    let mut lines = text.lines();
+    let separator_of =
+        |line: &str| ['\t', ';', '|'].into_iter().find(|mark| line.contains(*mark)).unwrap_or(',');
+    // Spreadsheets put titles above the header.
+    let is_header = |line: &str| {
+        let is_label = |cell: &&str| names::is_showable(cell) && names::is_familiar(cell);
+        cells(line, separator_of(line)).filter(is_label).count() > 1
+    };
+    let mut lines = text.lines().skip(text.lines().take(10).position(is_header).unwrap_or(0));
     let header = lines.next().unwrap_or_default();
-    let separator = ['\t', ';'].into_iter().find(|mark| header.contains(*mark)).unwrap_or(',');
+    let separator = separator_of(header);
     let names: Vec<&str> =
         cells(header, separator).map(|name| &name[..name.floor_char_boundary(64)]).collect();
     for line in lines {
