@@ -1,7 +1,20 @@
 //! OpenAI Codex CLI: hooks, which it runs only once they are trusted.
 
-use super::{Agent, Capabilities, Detection, Launch};
-use crate::guard::{HookFile, HookFileKind};
+use std::path::Path;
+
+use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
+
+use super::judge::{Judge, Outcome};
+use super::payload::Fields;
+use super::plan::{
+    Condition, Content, Entry, Plan, PlannedFile, Probe, Scope, Target, Trial, key, our_handlers,
+};
+use super::{
+    Agent, Capabilities, Detection, Failure, Launch, Protocol, Reply, actions, claude_code, patch,
+    registration,
+};
+use crate::guard::{Action, HookFile, HookFileKind};
 
 pub static AGENT: Agent = Agent {
     id: "codex",
@@ -43,4 +56,182 @@ pub static AGENT: Agent = Agent {
         HookFile { path: "/etc/codex/", kind: HookFileKind::Ours },
         HookFile { path: ".codex/hooks/readignore.sh", kind: HookFileKind::Ours },
     ],
+    plan,
+    protocol: Protocol { answer, refuse },
 };
+
+/// Each event as the hook file and as the trust record spell it.
+const EVENTS: [(&str, &str); 2] = [("PreToolUse", "pre_tool_use"), ("PostToolUse", "post_tool_use")];
+
+fn answer(agent: &'static Agent, payload: &Value) -> Result<Reply, Failure> {
+    let judge = |cwd| Judge::open(agent, payload.text("tool_name")?, cwd);
+    let cwd = payload.optional("cwd")?;
+    match claude_code::event(payload) {
+        "PreToolUse" => {
+            let input = payload.field("tool_input")?;
+            let actions = actions(payload.text("tool_name")?, input)?;
+            Ok(
+                match judge(cwd)?.decide(actions, input, |input, _, new| actions::rewrite_command(input, new))
+                {
+                    Outcome::Pass | Outcome::Approve => Reply::default(),
+                    // A rewrite needs this `allow`, which approves nothing here.
+                    Outcome::Narrow { input, note } => claude_code::specific(
+                        "PreToolUse",
+                        json!({ "permissionDecision": "allow", "updatedInput": input, "additionalContext": note }),
+                    ),
+                    Outcome::Refuse(message) => claude_code::deny(&message),
+                },
+            )
+        }
+        "PostToolUse" => {
+            let (output, judge_of_call) = (&payload["tool_response"], judge(cwd)?);
+            let mut masked = judge_of_call.masked(output)?;
+            // `cwd` is the call's own, which may lie outside the project that the hook runs in.
+            if std::env::current_dir().is_ok_and(|session| !judge_of_call.cwd().starts_with(session)) {
+                masked = judge(None)?.masked(masked.as_ref().unwrap_or(output))?.or(masked);
+            }
+            Ok(masked.map(|output| claude_code::block(&actions::as_text(output))).unwrap_or_default())
+        }
+        // Codex does not expand mentions.
+        "UserPromptSubmit" => Ok(Reply::default()),
+        _ => Err(Failure::UnknownEvent),
+    }
+}
+
+fn actions(tool: &str, input: &Value) -> Result<Vec<Action>, Failure> {
+    Ok(match tool {
+        "Bash" => vec![actions::shell(input, actions::SYSTEM_SHELL, None)?],
+        "apply_patch" => patch::actions(input.text("command")?)?,
+        "view_image" => vec![actions::read(input, "path")?],
+        // Not hooked today; what it types goes to a shell more often than not.
+        "write_stdin" => {
+            let command = input.filled("chars")?.unwrap_or_default();
+            vec![Action::Shell { command, dialect: actions::SYSTEM_SHELL, cwd: None }]
+        }
+        "spawn_agent" | "update_plan" => Vec::new(),
+        _ => vec![Action::Unknown(input.clone())],
+    })
+}
+
+/// Codex ignores a reply with any key that it does not know.
+fn refuse(payload: &Value, message: &str) -> Reply {
+    match claude_code::event(payload) {
+        "PreToolUse" => claude_code::deny(message),
+        "PostToolUse" | "UserPromptSubmit" => claude_code::block(message),
+        _ => Reply::exit_2(message),
+    }
+}
+
+fn plan(target: &Target) -> Plan {
+    let (project, user) =
+        (target.root.join(".codex"), registration::user_folder(&target.places, "CODEX_HOME", ".codex"));
+    let folder = match target.scope {
+        Scope::Project => project.clone(),
+        Scope::User => user.clone(),
+        Scope::System if cfg!(windows) => r"C:\ProgramData\OpenAI\Codex".into(),
+        Scope::System => "/etc/codex".into(),
+    };
+    let hooks_file = folder.join("hooks.json");
+    let command = registration::shell_line(&AGENT, target);
+    let handler = json!({ "type": "command", "command": command, "timeout": registration::TIMEOUT_SECONDS, "onFailure": "block" });
+    let hooks =
+        registration::hooks(&EVENTS.map(|(event, _)| event), &json!({ "matcher": "*", "hooks": [handler] }));
+    let mut plan = Plan {
+        files: vec![PlannedFile::settings(hooks_file.clone(), hooks)],
+        probes: probes(&hooks_file),
+        ..Plan::default()
+    };
+    plan.notes.push(
+        "Codex's terminal sessions are off (features.unified_exec_tty): no hook sees what is typed into one."
+            .into(),
+    );
+    if target.scope == Scope::System {
+        let pins =
+            vec![no_terminals(), pin(&["features", "hooks"], true), pin(&["allow_managed_hooks_only"], true)];
+        plan.files.push(PlannedFile::settings(folder.join("requirements.toml"), pins));
+        plan.notes.push("Codex now runs managed hooks only, since a project's hook could rewrite a call that ours passed.".into());
+        return plan;
+    }
+
+    let user_config = user.join("config.toml");
+    let mut entries: fn(&Path, &Value) -> Vec<Entry> = trust;
+    if target.scope == Scope::Project {
+        plan.files.push(PlannedFile::settings(project.join("config.toml"), vec![no_terminals()]));
+        plan.files.push(PlannedFile::new(project.join("hooks/readignore.sh"), Content::Obsolete));
+        let (problem, cure) = (
+            "does not trust this project, so Codex skips its hooks",
+            "trust the folder in Codex, or install with --global",
+        );
+        plan.hazards.push(registration::disabled_by(
+            user_config.clone(),
+            Condition::Other(distrusts_project),
+            problem,
+            cure,
+        ));
+    } else {
+        entries = |source, hooks| [trust(source, hooks), vec![no_terminals()]].concat();
+    }
+    plan.files.push(PlannedFile::new(user_config.clone(), Content::Derived { source: hooks_file, entries }));
+    plan.notes.push(format!("Codex skips hooks that it does not trust, so readignore's own, and no others, are marked as trusted in {}.", user_config.display()));
+    for config in [user_config, project.join("config.toml")] {
+        plan.hazards.push(registration::switch(config, &["features", "hooks"], false));
+    }
+    for file in ["hooks.json", "config.toml"] {
+        plan.hazards.push(registration::rival(
+            project.join(file),
+            Condition::ForeignHooks(key(&["hooks", "PreToolUse"])),
+        ));
+    }
+    plan
+}
+
+fn pin(names: &[&str], value: bool) -> Entry {
+    Entry::Pin { key: key(names), value: value.into() }
+}
+
+/// `write_stdin` fires no hook, and needs a terminal session to write to.
+fn no_terminals() -> Entry {
+    pin(&["features", "unified_exec_tty"], false)
+}
+
+/// The records by which Codex trusts our handlers, wherever they came to stand in the hook file.
+fn trust(file: &Path, hooks: &Value) -> Vec<Entry> {
+    let mut records = Vec::new();
+    for (event, label) in EVENTS {
+        let list = &hooks["hooks"][event];
+        for (group, index, handler) in our_handlers(list) {
+            let name = format!("{}:{label}:{group}:{index}", file.display());
+            let value = trust_hash(label, &list[group]["matcher"], handler).into();
+            records.push(Entry::Pin { key: key(&["hooks", "state", &name, "trusted_hash"]), value });
+        }
+    }
+    records
+}
+
+fn trust_hash(event: &str, matcher: &Value, handler: &Value) -> String {
+    let mut hashed = json!({ "event_name": event, "hooks": [handler], "matcher": matcher });
+    hashed["hooks"][0]["async"] = false.into();
+    hashed.sort_all_objects();
+    format!("sha256:{}", hex::encode(Sha256::digest(hashed.to_string())))
+}
+
+fn distrusts_project(config: &Value, target: &Target) -> bool {
+    let mut folders = [Some(&target.root), target.git_root.as_ref()].into_iter().flatten();
+    !folders.any(|folder| config["projects"][&*folder.to_string_lossy()]["trust_level"] == "trusted")
+}
+
+fn probes(file: &Path) -> Vec<Probe> {
+    let read = |cwd: &Path, file: &Path| {
+        let command = format!("cat {}", crate::shell::quote(&file.to_string_lossy()));
+        claude_code::call("PreToolUse", cwd, "Bash", json!({ "command": command }))
+    };
+    let output = |cwd: &Path, output: &str| {
+        let mut payload = claude_code::call("PostToolUse", cwd, "Bash", json!({ "command": "./run" }));
+        payload["tool_response"] = output.into();
+        payload
+    };
+    vec![
+        registration::probe(file, "PreToolUse", registration::reading(read, claude_code::is_denial)),
+        registration::probe(file, "PostToolUse", Trial::Mask { payload: output }),
+    ]
+}

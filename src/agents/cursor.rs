@@ -1,7 +1,12 @@
 //! Cursor: hooks, and a rule that tells the model about the policy. Built from its docs.
 
-use super::{Agent, Capabilities, Detection, Launch};
-use crate::guard::{HookFile, HookFileKind};
+use serde_json::{Value, json};
+
+use super::judge::{Judge, Outcome};
+use super::payload::Fields;
+use super::plan::{Condition, Entry, MARKER, Plan, PlannedFile, Scope, Target, key};
+use super::{Agent, Capabilities, Detection, Failure, Launch, Protocol, Reply, actions, registration};
+use crate::guard::{Action, Change, HookFile, HookFileKind, Search};
 
 pub static AGENT: Agent = Agent {
     id: "cursor",
@@ -30,4 +35,148 @@ pub static AGENT: Agent = Agent {
         HookFile { path: "/etc/cursor/hooks.json", kind: HookFileKind::Json(&["hooks.preToolUse"]) },
         HookFile { path: ".cursor/rules/readignore.mdc", kind: HookFileKind::Ours },
     ],
+    plan,
+    protocol: Protocol { answer, refuse },
 };
+
+/// `beforeShellExecution` backs `preToolUse` up: it refuses a command whose rewrite was not applied.
+const EVENTS: [&str; 7] = [
+    "preToolUse",
+    "beforeShellExecution",
+    "beforeMCPExecution",
+    "beforeReadFile",
+    "beforeTabFileRead",
+    "beforeSubmitPrompt",
+    "postToolUse",
+];
+
+/// Cursor's docs do not name the arguments of its file tools.
+const PATH_KEYS: [&str; 6] =
+    ["file_path", "path", "filePath", "target_file", "target_directory", "target_notebook"];
+
+const RULE: &str = "The files that `.readignore` or `.clineignore` lists are protected. Do not read or search \
+those under `[read]` or before any header, change those under `[edit]`, or remove those under `[delete]`, by \
+any route. If a call is refused, do not look for a way around: `readignore peek FILE` shows a file's keys \
+without their values.";
+
+fn answer(agent: &'static Agent, payload: &Value) -> Result<Reply, Failure> {
+    let event = payload.text("hook_event_name")?;
+    // A user's hook runs in ~/.cursor, so its own folder says nothing.
+    let cwd = payload.filled("cwd")?.or(payload.strings("workspace_roots")?.into_iter().next());
+    let tool = payload.optional("tool_name")?.unwrap_or(event);
+    let judge = Judge::open(agent, tool, cwd.as_deref())?;
+    let input = || payload.field("tool_input").map(actions::decoded);
+    let mut actions = match event {
+        "preToolUse" | "PreToolUse" => {
+            let input = input()?;
+            let outcome = judge
+                .decide(actions(tool, &input)?, &input, |input, _, new| actions::rewrite_command(input, new));
+            return Ok(match outcome {
+                Outcome::Pass | Outcome::Approve => pass(event),
+                Outcome::Narrow { input, note } => Reply::json(
+                    json!({ "permission": "allow", "updated_input": input, "agent_message": note }),
+                ),
+                Outcome::Refuse(message) => refuse(payload, &message),
+            });
+        }
+        "postToolUse" | "PostToolUse" if is_mcp(tool) => {
+            let masked = judge.masked(&actions::decoded(&payload["tool_output"]))?;
+            return Ok(masked.map_or_else(Reply::empty_object, replace_mcp_output));
+        }
+        "postToolUse" | "PostToolUse" | "sessionEnd" | "preCompact" => return Ok(Reply::empty_object()),
+        "beforeShellExecution" => vec![actions::shell(payload, actions::SYSTEM_SHELL, None)?],
+        "beforeMCPExecution" => vec![Action::Unknown(input()?.into_owned())],
+        "beforeReadFile" | "beforeTabFileRead" => vec![actions::read(payload, "file_path")?],
+        "beforeSubmitPrompt" => vec![Action::Mentions(payload.string("prompt")?)],
+        _ => return Err(Failure::UnknownEvent),
+    };
+    actions.extend(payload.items("attachments").iter().flat_map(paths).map(Action::ReadTree));
+    Ok(judge.refusal(actions).map_or_else(|| pass(event), |message| refuse(payload, &message)))
+}
+
+fn is_mcp(tool: &str) -> bool {
+    tool.starts_with("MCP:")
+}
+
+fn paths(input: &Value) -> Vec<String> {
+    PATH_KEYS.iter().filter_map(|key| input.filled(key).ok()?).collect()
+}
+
+fn actions(tool: &str, input: &Value) -> Result<Vec<Action>, Failure> {
+    let each_path = |action: &dyn Fn(String) -> Action| match paths(input) {
+        paths if paths.is_empty() => Err(Failure::Missing("file_path")),
+        paths => Ok(paths.into_iter().map(action).collect()),
+    };
+    match tool {
+        "Shell" => Ok(vec![actions::shell(input, actions::SYSTEM_SHELL, Some("working_directory"))?]),
+        "Read" => each_path(&Action::Read),
+        "Delete" => each_path(&Action::Delete),
+        "Write" | "Edit" | "StrReplace" => {
+            let change = match input.filled("content")?.or(input.filled("contents")?) {
+                Some(text) => Change::Content(text),
+                None => actions::replacements([input], ["old_string", "new_string"])?,
+            };
+            each_path(&|path| Action::Write { path, change: change.clone() })
+        }
+        "Grep" => Ok(vec![Action::Search(Search {
+            roots: paths(input),
+            ..actions::search(input, "path", "glob")?
+        })]),
+        "Task" | "Glob" => Ok(Vec::new()),
+        _ => Ok(vec![Action::Unknown(input.clone())]),
+    }
+}
+
+/// Cursor has no neutral reply: with `failClosed` it blocks a call whose reply lacks `permission`.
+fn pass(event: &str) -> Reply {
+    Reply::json(if event == "beforeSubmitPrompt" {
+        json!({ "continue": true })
+    } else {
+        json!({ "permission": "allow" })
+    })
+}
+
+fn replace_mcp_output(output: Value) -> Reply {
+    Reply::json(json!({ "updated_mcp_tool_output": output }))
+}
+
+fn refuse(payload: &Value, message: &str) -> Reply {
+    match payload["hook_event_name"].as_str() {
+        Some("beforeSubmitPrompt") => Reply::json(json!({ "continue": false, "user_message": message })),
+        Some("postToolUse" | "PostToolUse") => {
+            replace_mcp_output(json!({ "content": [{ "type": "text", "text": message }] }))
+        }
+        _ => Reply::json(json!({ "permission": "deny", "user_message": message, "agent_message": message })),
+    }
+}
+
+fn plan(target: &Target) -> Plan {
+    let project = target.root.join(".cursor");
+    let folder = match target.scope {
+        Scope::Project => project.clone(),
+        Scope::User => target.places.home.join(".cursor"),
+        Scope::System => registration::system_folder("cursor", "Cursor"),
+    };
+    let command = registration::shell_line(&AGENT, target);
+    let handler = json!({ "command": command, "timeout": registration::TIMEOUT_SECONDS, "failClosed": true });
+    let mut entries = vec![Entry::Default { key: key(&["version"]), value: 1.into() }];
+    entries.extend(registration::hooks(&EVENTS, &handler));
+    let file = folder.join("hooks.json");
+    let trial = registration::reading(
+        |cwd, file| json!({ "hook_event_name": "beforeReadFile", "workspace_roots": [cwd.to_string_lossy()], "file_path": file.to_string_lossy() }),
+        |reply| reply.json["permission"] == "deny",
+    );
+    let probes = vec![registration::probe(&file, "beforeReadFile", trial)];
+    let mut files = vec![PlannedFile::settings(file, entries)];
+    if target.scope == Scope::Project {
+        let rule = format!(
+            "---\ndescription: Protected files\nalwaysApply: true\n---\n<!-- {MARKER}. -->\n{RULE}\n"
+        );
+        files.push(PlannedFile::whole(project.join("rules/readignore.mdc"), rule));
+    }
+    let hazards = vec![registration::rival(
+        project.join("hooks.json"),
+        Condition::ForeignHooks(key(&["hooks", "preToolUse"])),
+    )];
+    Plan { files, notes: vec![registration::untested(&AGENT)], probes, hazards }
+}

@@ -1,7 +1,16 @@
 //! Gemini CLI: hooks in its settings.
 
-use super::{Agent, Capabilities, Detection, Launch};
-use crate::guard::{HookFile, HookFileKind};
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+use super::claude_code::call;
+use super::judge::{Judge, Outcome};
+use super::payload::Fields;
+use super::plan::{Condition, Entry, Plan, PlannedFile, Probe, Scope, Target, Trial, key};
+use super::search_results::{self, Blocks};
+use super::{Agent, Capabilities, Detection, Failure, Launch, Protocol, Reply, actions, registration};
+use crate::guard::{Action, Decision, HookFile, HookFileKind, Rewrite, Search};
 
 pub static AGENT: Agent = Agent {
     id: "gemini",
@@ -35,4 +44,169 @@ pub static AGENT: Agent = Agent {
             kind: HookFileKind::Json(&["hooksConfig", "hooks.BeforeTool", "hooks.AfterTool"]),
         },
     ],
+    plan,
+    protocol: Protocol { answer, refuse },
 };
+
+const HOOK_NAME: &str = "readignore";
+
+const GREP_RESULT: Blocks = Blocks {
+    heading: |line| line.strip_prefix("File: "),
+    is_match: |line| {
+        line.strip_prefix('L')
+            .is_some_and(|rest| rest.trim_start_matches(|c: char| c.is_ascii_digit()).starts_with(':'))
+    },
+};
+
+fn answer(agent: &'static Agent, payload: &Value) -> Result<Reply, Failure> {
+    let judge = |tool| Judge::open(agent, tool, payload.optional("cwd")?);
+    let call = || Ok::<_, Failure>((payload.text("tool_name")?, payload.field("tool_input")?));
+    let replacement = match payload.text("hook_event_name")? {
+        "BeforeTool" => {
+            let (tool, input) = call()?;
+            match judge(tool)?.decide(actions(tool, input)?, input, |input, _, new| apply(tool, input, new)) {
+                Outcome::Pass | Outcome::Narrow { input: None, .. } => None,
+                Outcome::Approve => return Ok(Reply::json(json!({ "decision": "allow" }))),
+                Outcome::Narrow { input, note } => {
+                    return Ok(Reply::json(
+                        json!({ "systemMessage": note, "hookSpecificOutput": { "tool_input": input } }),
+                    ));
+                }
+                Outcome::Refuse(message) => Some(message),
+            }
+        }
+        "AfterTool" => {
+            let (tool, input) = call()?;
+            let (judge, output) = (judge(tool)?, &payload.field("tool_response")?["llmContent"]);
+            let filtered = match output.as_str() {
+                Some(result) if is_search(tool) => filter_matches(&judge, input, result)?.into(),
+                _ => output.clone(),
+            };
+            judge.replacement(output, filtered)?.map(actions::as_text)
+        }
+        "BeforeAgent" => judge("prompt")?.refusal(mentions(payload.text("prompt")?)),
+        _ => return Err(Failure::UnknownEvent),
+    };
+    Ok(replacement.map(|text| refuse(payload, &text)).unwrap_or_default())
+}
+
+fn is_search(tool: &str) -> bool {
+    matches!(tool, "grep_search" | "search_file_content")
+}
+
+fn actions(tool: &str, input: &Value) -> Result<Vec<Action>, Failure> {
+    let action = match tool {
+        "read_file" => actions::read(input, "file_path")?,
+        "write_file" => actions::write(input, "file_path", "content")?,
+        "replace" => Action::WriteFoundByName {
+            path: input.string("file_path")?,
+            change: actions::replacements([input], ["old_string", "new_string"])?,
+        },
+        "run_shell_command" => actions::shell(input, actions::SYSTEM_SHELL, Some("dir_path"))?,
+        "read_many_files" => {
+            let wanted = [input.strings("include")?, input.strings("paths")?].concat();
+            let (globs, paths): (Vec<_>, Vec<_>) =
+                wanted.into_iter().partition(|path| path.contains(['*', '?', '[', '{']));
+            let search = (!globs.is_empty()).then(|| Action::Search(Search { globs, ..Search::default() }));
+            return Ok(paths.into_iter().map(Action::ReadTree).chain(search).collect());
+        }
+        _ if is_search(tool) => {
+            let search = actions::search(input, "dir_path", "include_pattern")?;
+            Action::Search(Search { obeys_gitignore: input["no_ignore"] != true, ..search })
+        }
+        "glob" | "list_directory" | "write_todos" | "ask_user" | "google_web_search" => return Ok(Vec::new()),
+        _ => Action::Unknown(input.clone()),
+    };
+    Ok(vec![action])
+}
+
+/// A search cannot exclude files, so its result is filtered.
+fn apply(tool: &str, input: &mut Value, rewrite: &Rewrite) -> bool {
+    is_search(tool) || actions::rewrite_command(input, rewrite)
+}
+
+/// Gemini CLI tells the model when a result was replaced. So that this does not show whether a
+/// protected file matched, every search that could reach one is replaced.
+fn filter_matches(judge: &Judge, input: &Value, result: &str) -> Result<String, Failure> {
+    let mut base = search_results::folder_named(judge, &input.filled("dir_path")?.unwrap_or_default());
+    if base.is_file() {
+        base.pop();
+    }
+    let kept = GREP_RESULT.filter(judge, &base, result);
+    Ok(match judge.consult(actions("grep_search", input)?) {
+        Decision::Narrow(narrowing) if narrowing.required => {
+            format!("{}\n{}", narrowing.finding.message, kept.unwrap_or_else(|| GREP_RESULT.counted(result)))
+        }
+        _ => kept.unwrap_or_else(|| result.to_owned()),
+    })
+}
+
+/// The prompt arrives with its mentions inlined, each under a line that names the file.
+fn mentions(prompt: &str) -> Vec<Action> {
+    let paths =
+        prompt.lines().filter_map(|line| line.strip_prefix("Content from @")?.trim_end().strip_suffix(':'));
+    let inlined: Vec<_> = paths.map(|path| Action::Read(path.to_owned())).collect();
+    if inlined.is_empty() { vec![Action::Mentions(prompt.to_owned())] } else { inlined }
+}
+
+/// After a tool, the reason takes the place of its result.
+fn refuse(_payload: &Value, message: &str) -> Reply {
+    Reply::json(json!({ "decision": "deny", "reason": message }))
+}
+
+fn plan(target: &Target) -> Plan {
+    let project = target.root.join(".gemini/settings.json");
+    let user = registration::user_folder(&target.places, "GEMINI_CLI_HOME", "").join(".gemini/settings.json");
+    let system_name = if cfg!(windows) { "gemini-cli" } else { "GeminiCli" };
+    let system = registration::system_folder("gemini-cli", system_name).join("settings.json");
+    let command = registration::shell_line(&AGENT, target);
+    let handler = json!({ "type": "command", "name": HOOK_NAME, "command": command, "timeout": registration::TIMEOUT_SECONDS * 1000 });
+    let mut entries =
+        registration::hooks(&["BeforeTool", "AfterTool", "BeforeAgent"], &json!({ "hooks": [handler] }));
+    let mut hazards =
+        vec![registration::rival(project.clone(), Condition::ForeignHooks(key(&["hooks", "BeforeTool"])))];
+    for file in [&project, &user, &system] {
+        let is_listed = Condition::Mentions(key(&["hooksConfig", "disabled"]), HOOK_NAME.to_owned());
+        hazards.push(registration::disabled_by(
+            file.clone(),
+            is_listed,
+            "lists the hook under hooksConfig.disabled",
+            "remove it from that list",
+        ));
+        if target.scope != Scope::System {
+            hazards.push(registration::switch(file.clone(), &["hooksConfig", "enabled"], false));
+        }
+    }
+    let mut notes = Vec::new();
+    let file = match target.scope {
+        Scope::Project => {
+            notes.push("Gemini CLI runs a project's hooks only once you trust it, and only when started at its top. `--global` has neither limit.".to_owned());
+            project
+        }
+        Scope::User => user,
+        Scope::System => {
+            entries.push(Entry::Pin { key: key(&["hooksConfig", "enabled"]), value: true.into() });
+            system
+        }
+    };
+    Plan { probes: probes(&file), files: vec![PlannedFile::settings(file, entries)], notes, hazards }
+}
+
+fn probes(file: &Path) -> Vec<Probe> {
+    let read = |cwd: &Path, file: &Path| {
+        call("BeforeTool", cwd, "read_file", json!({ "file_path": file.to_string_lossy() }))
+    };
+    let output = |cwd: &Path, output: &str| {
+        let mut payload = call("AfterTool", cwd, "run_shell_command", json!({ "command": "./run" }));
+        payload["tool_response"] = json!({ "llmContent": output });
+        payload
+    };
+    vec![
+        registration::probe(
+            file,
+            "BeforeTool",
+            registration::reading(read, |reply| reply.json["decision"] == "deny"),
+        ),
+        registration::probe(file, "AfterTool", Trial::Mask { payload: output }),
+    ]
+}

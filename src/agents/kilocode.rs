@@ -1,6 +1,7 @@
 //! Kilo Code, a fork of opencode with the same plugin interface.
 
-use super::{Agent, Capabilities, Detection, Launch};
+use super::plan::{Plan, Target};
+use super::{Agent, Capabilities, Detection, Launch, native_rules, opencode};
 use crate::guard::{HookFile, HookFileKind};
 
 pub static AGENT: Agent = Agent {
@@ -33,4 +34,10 @@ pub static AGENT: Agent = Agent {
         HookFile { path: "kilo/plugins/readignore.js", kind: HookFileKind::Ours },
         HookFile { path: "kilo.json*", kind: HookFileKind::Json(&["plugin"]) },
     ],
+    plan,
+    protocol: opencode::PROTOCOL,
 };
+
+fn plan(target: &Target) -> Plan {
+    opencode::plan_for(&AGENT, "kilo", native_rules::kilo(target), target)
+}

@@ -1,22 +1,36 @@
 //! Each agent's protocol and install plan, with a file per agent and no policy logic.
 
+mod actions;
 mod claude_code;
 mod cline;
 mod codex;
 mod copilot;
 mod cursor;
 mod gemini;
+mod judge;
 mod kilocode;
 pub mod native_rules;
 mod opencode;
+mod patch;
+pub mod payload;
 mod pi;
 pub mod plan;
 mod profile;
+mod protocol;
+mod registration;
+mod search_results;
+mod shim;
 mod windsurf;
 
-pub use profile::{Capabilities, Detection, Launch};
+use serde_json::Value;
 
-use crate::guard::HookFile;
+pub use profile::{Capabilities, Detection, Launch};
+use protocol::Protocol;
+pub use protocol::{Failure, Reply};
+
+use crate::audit;
+use crate::guard::{Finding, HookFile};
+use crate::policy::Places;
 
 /// A coding agent that readignore can guard.
 #[derive(Debug)]
@@ -30,6 +44,34 @@ pub struct Agent {
     pub launch: Launch,
     /// The files through which it could switch our hooks off.
     pub hook_files: &'static [HookFile],
+    /// What installing it at one scope takes.
+    pub plan: fn(&plan::Target) -> plan::Plan,
+    protocol: Protocol,
+}
+
+impl Agent {
+    /// The agent that sent a payload to this agent's hook: several run Claude Code's hooks.
+    pub fn sender(&'static self, payload: &Value) -> &'static Self {
+        if self.id == claude_code::AGENT.id { claude_code::sender(payload) } else { self }
+    }
+
+    /// Judges a call or a prompt, or masks an output, and logs all but a pass.
+    pub fn answer(&'static self, payload: &Value) -> Reply {
+        (self.protocol.answer)(self, payload).unwrap_or_else(|failure| self.fail(payload, &failure))
+    }
+
+    /// Refuses and logs a payload that could not be judged. The payload is null if unread.
+    pub fn fail(&self, payload: &Value, failure: &Failure) -> Reply {
+        let (outcome, rule) = (audit::Outcome::Refused, Some(failure.kind()));
+        let record = audit::Record { agent: self.id, tool: "", outcome, path: None, rule };
+        audit::record(&Places::from_environment(), &record);
+        self.refusal(payload, failure)
+    }
+
+    /// The reply that stops whatever the payload is about, for a cause that is no rule.
+    pub fn refusal(&self, payload: &Value, cause: impl std::fmt::Display) -> Reply {
+        (self.protocol.refuse)(payload, &Finding::failure(cause).message)
+    }
 }
 
 /// Every agent. The Go tool's five come first, in its order.

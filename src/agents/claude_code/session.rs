@@ -1,0 +1,129 @@
+//! The events around Claude Code's tool calls: prompts, failed commands and changed settings.
+//!
+//! A failed command's output cannot be replaced, so the run is stopped before its next request.
+//! The output is then in the conversation's memory and its transcript. An empty marker file holds
+//! back every further request until the session has ended and the transcript has been masked.
+
+use std::fs;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use super::{block, plan};
+use crate::agents::judge::Judge;
+use crate::agents::payload::Fields;
+use crate::agents::plan::{key, our_handlers, value_at};
+use crate::agents::{Failure, Reply};
+use crate::guard::Action;
+use crate::policy::{Places, read_text};
+
+const HOW_TO_GO_ON: &str = "To go on, leave Claude Code and start it with `claude --continue`, which masks the \
+    value in the conversation; or use /clear.";
+const STILL_HOLDS_SECRET: &str = "readignore held this back: the conversation holds a secret that a failed \
+    command printed. Leave Claude Code and start it with `claude --continue`, which masks the value; or use /clear.";
+
+/// The file whose presence says that this session's history holds a secret.
+fn marker(payload: &Value) -> Option<PathBuf> {
+    let session = payload["session_id"].as_str()?;
+    let is_name =
+        !session.is_empty() && session.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
+    is_name.then(|| Places::from_environment().state.join("stopped").join(session))
+}
+
+/// Stops the run if a result that is about to be sent still holds a secret.
+pub fn check_batch(judge: &Judge, payload: &Value) -> Result<Reply, Failure> {
+    let calls = payload.field("tool_calls")?.as_array().ok_or(Failure::Missing("tool_calls"))?;
+    let mut results = calls.iter().map(|call| call["tool_response"].clone()).collect();
+    let Some(file) = judge.mask(&mut results)? else { return Ok(Reply::default()) };
+    let is_marked = marker(payload).is_some_and(|marker| {
+        marker.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(&marker, "")).is_ok()
+    });
+    let advice = if is_marked { HOW_TO_GO_ON } else { "Do not go on with this conversation; use /clear." };
+    Ok(Reply::exit_2(&format!(
+        "readignore stopped the run: a failed command printed a secret from {file}, and Claude Code cannot mask \
+         a failed command's output. It was not sent to the model. {advice}"
+    )))
+}
+
+/// Why no request may be sent in this session, if there is a reason.
+pub fn still_holds_secret(payload: &Value) -> Option<&'static str> {
+    marker(payload).filter(|marker| marker.exists()).map(|_| STILL_HOLDS_SECRET)
+}
+
+pub fn check_prompt(judge: &Judge, payload: &Value) -> Result<Reply, Failure> {
+    let prompt = payload.text("prompt")?;
+    let refusal = if let Some(reason) = still_holds_secret(payload) {
+        Some(reason.to_owned())
+    } else if prompt.trim_start().starts_with("<task-notification>") {
+        // Not the user's words, but a background command's output.
+        let file = judge.mask(&mut prompt.into())?;
+        file.map(|file| {
+            format!("readignore held back a background task's output: it has a secret from {file}.")
+        })
+    } else {
+        None
+    };
+    let refusal = refusal.or_else(|| judge.refusal(vec![Action::Mentions(prompt.to_owned())]));
+    Ok(refusal.map(|reason| block(&reason)).unwrap_or_default())
+}
+
+/// Masks the transcript of a stopped session, so that it can be resumed.
+pub fn mask_transcript(
+    payload: &Value,
+    judge: impl FnOnce() -> Result<Judge, Failure>,
+) -> Result<Reply, Failure> {
+    let Some(marker) = marker(payload).filter(|marker| marker.exists()) else { return Ok(Reply::default()) };
+    let failed = |error: io::Error| Failure::Mask(error.to_string());
+    let path = Path::new(payload.text("transcript_path")?);
+    let text = read_text(path).map_err(failed)?;
+    // A line that does not parse is masked as one text.
+    let records = text.lines().map(|line| serde_json::from_str(line).unwrap_or_else(|_| Value::from(line)));
+    let mut records: Value = records.collect();
+    if judge()?.mask(&mut records)?.is_some() {
+        replace_lines(path, records.as_array().map_or(&[], Vec::as_slice)).map_err(failed)?;
+    }
+    fs::remove_file(marker).map_err(failed)?;
+    Ok(Reply::default())
+}
+
+fn replace_lines(path: &Path, records: &[Value]) -> io::Result<()> {
+    let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(path))?;
+    let line = |record: &Value| record.as_str().map_or_else(|| record.to_string(), str::to_owned) + "\n";
+    file.write_all(records.iter().map(line).collect::<String>().as_bytes())?;
+    file.persist(path)?;
+    Ok(())
+}
+
+/// Keeps a change of settings from taking effect in this session if it would switch the guard off.
+pub fn check_settings(judge: &Judge, payload: &Value) -> Result<Reply, Failure> {
+    if payload["source"] == "skills" {
+        return Ok(Reply::default());
+    }
+    let changed = judge.cwd().join(payload.text("file_path")?);
+    let settings = settings_in(&changed);
+    let is_set = |names: &&[&str]| value_at(&settings, &key(names)).is_some_and(|value| *value != false);
+    let problem = match plan::SWITCHES.iter().find(|names| is_set(names)) {
+        Some(names) => format!("it sets {}", names.join(".")),
+        None if registered_nowhere(judge, &changed) => "it leaves no readignore hook".to_owned(),
+        None => return Ok(Reply::default()),
+    };
+    judge.log_refusal(&changed, &problem);
+    Ok(Reply::exit_2(&format!(
+        "readignore kept a change of settings from taking effect: {problem}. If you meant it, start Claude Code again."
+    )))
+}
+
+/// Claude Code takes a file that it cannot parse for an empty one.
+fn settings_in(path: &Path) -> Value {
+    read_text(path).ok().and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_default()
+}
+
+fn registered_nowhere(judge: &Judge, changed: &Path) -> bool {
+    let project =
+        std::env::var_os("CLAUDE_PROJECT_DIR").map_or_else(|| judge.cwd().to_owned(), PathBuf::from);
+    let mut files = vec![changed.to_owned(), project.join(".claude/settings.json")];
+    files.extend(project.ancestors().map(|folder| folder.join(".claude/settings.local.json")));
+    files.extend([plan::user_settings(judge.places()), plan::managed_settings()]);
+    !files.iter().any(|file| our_handlers(&settings_in(file)["hooks"]["PreToolUse"]).next().is_some())
+}

@@ -1,0 +1,94 @@
+//! Registers with Cline.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::json;
+
+use super::AGENT;
+use crate::agents::judge::Judge;
+use crate::agents::plan::{Condition, Invocation, MARKER, Plan, PlannedFile, Probe, Scope, Target};
+use crate::agents::{registration, shim};
+use crate::policy::Places;
+use crate::shell::quote;
+
+const EVENTS: [&str; 3] = ["PreToolUse", "PostToolUse", "UserPromptSubmit"];
+const PLUGIN: &str = "plugins/readignore.js";
+/// Added to the name of the user's own hook, which ours runs. Cline skips a file so named.
+const MOVED: &str = ".before-readignore";
+
+fn user_folder(places: &Places) -> PathBuf {
+    registration::user_folder(places, "CLINE_DIR", ".cline")
+}
+
+/// Whether the CLI has our plugin to load: the user's, or that of the project at the top of the work tree.
+pub fn has_plugin(judge: &Judge) -> bool {
+    let top = judge.cwd().ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(judge.cwd());
+    [top.join(".cline"), user_folder(judge.places())].iter().any(|folder| folder.join(PLUGIN).is_file())
+}
+
+pub fn plan(target: &Target) -> Plan {
+    let (rules, project) = (target.root.join(".clinerules"), target.root.join(".cline"));
+    let mut notes = Vec::new();
+    // Each of these hook folders serves the CLI and the extension alike.
+    let (hooks, plugin) = match target.scope {
+        Scope::Project if rules.is_file() => {
+            notes.push("Cline's extension finds hooks only if .clinerules is a folder, so this install covers the CLI alone. `--global` covers both.".to_owned());
+            (project.join("hooks"), project.join(PLUGIN))
+        }
+        Scope::Project => (rules.join("hooks"), project.join(PLUGIN)),
+        Scope::User => {
+            (target.places.home.join("Documents/Cline/Hooks"), user_folder(&target.places).join(PLUGIN))
+        }
+        Scope::System => return Plan::default(),
+    };
+    let mut files: Vec<_> = EVENTS.iter().map(|event| hook_file(target, &hooks, event)).collect();
+    let mut probes = probes(&plugin);
+    if cfg!(unix) {
+        probes.push(script_probe(&files[0].path));
+    }
+    files.push(PlannedFile::whole(plugin, shim::render(&AGENT, target, include_str!("../shims/cline.js"))));
+    let hazards = vec![registration::rival(project.join("plugins"), Condition::ForeignFiles(""))];
+    Plan { files, notes, probes, hazards }
+}
+
+/// Cline runs the tool whenever a hook fails, so the script itself must print the refusal.
+fn hook_file(target: &Target, folder: &Path, event: &str) -> PlannedFile {
+    let missing = registration::not_installed(&AGENT).stdout;
+    let binary =
+        if target.scope == Scope::Project { "readignore".into() } else { target.binary.to_string_lossy() };
+    let (name, template, quote): (_, _, fn(&str) -> String) = if cfg!(windows) {
+        (format!("{event}.ps1"), include_str!("../shims/cline.ps1"), |text| {
+            format!("'{}'", text.replace('\'', "''"))
+        })
+    } else {
+        (event.to_owned(), include_str!("../shims/cline.sh"), quote)
+    };
+    let text = template
+        .replace("{marker}", MARKER)
+        .replace("{moved}", MOVED)
+        .replace("# {path extension}", &registration::path_extension())
+        .replace("'{not installed}'", &quote(missing.trim_end()))
+        .replace("'{binary}'", &quote(&binary));
+    let moved = if cfg!(windows) { format!("{event}{MOVED}.ps1") } else { format!("{event}{MOVED}") };
+    PlannedFile::script(folder.join(name), text, Some(folder.join(moved)))
+}
+
+fn probes(plugin: &Path) -> Vec<Probe> {
+    shim::probes(
+        plugin,
+        include_str!("../shims/drivers/cline.js"),
+        |cwd, file| json!({ "hookName": "beforeTool", "cwd": cwd.to_string_lossy(), "tool": "read_files", "input": [file.to_string_lossy()] }),
+        |cwd, output| json!({ "hookName": "afterTool", "cwd": cwd.to_string_lossy(), "tool": "run_commands", "output": output }),
+    )
+}
+
+fn script_probe(script: &Path) -> Probe {
+    let trial = registration::reading(
+        |cwd, file| {
+            let call = json!({ "toolName": "read_file", "parameters": { "path": file.to_string_lossy() } });
+            json!({ "hookName": "PreToolUse", "workspaceRoots": [cwd.to_string_lossy()], "preToolUse": call })
+        },
+        |reply| reply.json["cancel"] == true,
+    );
+    Probe { invocation: Invocation::Script(script.to_owned()), trial, environment: Vec::new() }
+}

@@ -1,0 +1,173 @@
+//! Puts one payload's question to the guard or the mask, and logs the answer.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use super::{Agent, Failure, hook_files};
+use crate::audit;
+use crate::guard::{Action, Decision, Narrowing, Rewrite, ToolCall};
+use crate::mask::Mask;
+use crate::policy::{Places, Policy, printable};
+
+/// The policy in force where one tool call runs.
+pub struct Judge {
+    agent: &'static Agent,
+    tool: String,
+    policy: Policy,
+}
+
+/// A decision, fitted to what the agent can do about it.
+#[derive(Debug)]
+#[must_use]
+pub enum Outcome {
+    Pass,
+    Approve,
+    /// The call runs with `input`, or as it is if its result will be filtered.
+    Narrow {
+        input: Option<Value>,
+        note: String,
+    },
+    Refuse(String),
+}
+
+impl Judge {
+    /// Opens the policy for a call in `cwd`, or else in the folder that the hook was started in.
+    pub fn open(agent: &'static Agent, tool: &str, cwd: Option<&str>) -> Result<Self, Failure> {
+        let cwd = match cwd.map(PathBuf::from) {
+            Some(cwd) if cwd.is_absolute() => cwd,
+            cwd => {
+                let mut folder = std::env::current_dir().map_err(Failure::NoFolder)?;
+                folder.extend(cwd);
+                folder
+            }
+        };
+        Ok(Self { agent, tool: tool.to_owned(), policy: Policy::open(&cwd, &Places::from_environment())? })
+    }
+
+    pub fn cwd(&self) -> &Path {
+        self.policy.cwd()
+    }
+
+    pub fn places(&self) -> &Places {
+        self.policy.places()
+    }
+
+    /// The guard's own answer, which is not logged.
+    pub fn consult(&self, actions: Vec<Action>) -> Decision {
+        let call = ToolCall { tool: self.tool.clone(), cwd: self.cwd().to_owned(), actions };
+        Guard::new(&self.policy, &hook_files()).decide(&call)
+    }
+
+    /// Judges a call. `apply` puts the rewrite for the action with that index into the input, or
+    /// leaves it to a filter on the result, and returns false if the agent allows neither.
+    pub fn decide(
+        &self,
+        actions: Vec<Action>,
+        input: &Value,
+        apply: impl Fn(&mut Value, usize, &Rewrite) -> bool,
+    ) -> Outcome {
+        let mut decision = self.consult(actions);
+        let mut rewritten = None;
+        if let Decision::Narrow(narrowing) = decision {
+            let mut changed = input.clone();
+            let applies =
+                narrowing.rewrites.iter().all(|(index, rewrite)| apply(&mut changed, *index, rewrite));
+            rewritten = (changed != *input).then_some(changed);
+            decision = if applies { Decision::Narrow(narrowing) } else { narrowing.without_rewriting() };
+        }
+        match decision {
+            Decision::Pass => Outcome::Pass,
+            Decision::Approve => {
+                self.log(audit::Outcome::Approved, None, None);
+                Outcome::Approve
+            }
+            Decision::Narrow(Narrowing { finding, .. }) => {
+                self.log(audit::Outcome::Narrowed, finding.path.as_deref(), finding.rule.as_deref());
+                Outcome::Narrow { input: rewritten, note: finding.message }
+            }
+            Decision::Refuse(finding) => {
+                self.log(audit::Outcome::Refused, finding.path.as_deref(), finding.rule.as_deref());
+                Outcome::Refuse(finding.message)
+            }
+        }
+    }
+
+    /// Judges a call or a prompt that cannot be rewritten, and gives the reason if it is refused.
+    pub fn refusal(&self, actions: Vec<Action>) -> Option<String> {
+        match self.decide(actions, &Value::Null, |_, _, _| false) {
+            Outcome::Refuse(message) => Some(message),
+            _ => None,
+        }
+    }
+
+    /// Hands `filter` the test for files that must be left out of a search's result.
+    pub fn filtering<T>(&self, filter: impl FnOnce(&dyn Fn(&Path) -> bool) -> T) -> T {
+        let hook_files = hook_files();
+        let guard = Guard::new(&self.policy, &hook_files);
+        filter(&|path| guard.withholds(&self.cwd().join(path)))
+    }
+
+    /// Masks every text in `output`. If it held a secret, names one file that it came from.
+    pub fn mask(&self, output: &mut Value) -> Result<Option<String>, Failure> {
+        if is_blank(output) {
+            return Ok(None);
+        }
+        let mask = Mask::for_policy(&self.policy).map_err(|error| Failure::Mask(error.to_string()))?;
+        let mut files: Vec<_> = mask.apply_json(output).into_iter().map(|source| source.file).collect();
+        files.sort();
+        files.dedup();
+        for file in &files {
+            self.log(audit::Outcome::Masked, Some(file.as_ref()), None);
+        }
+        Ok(files.first().map(|file| printable(file)))
+    }
+
+    /// What to show in place of `output`, if `filtered` differs from it or holds a secret.
+    pub fn replacement(&self, output: &Value, mut filtered: Value) -> Result<Option<Value>, Failure> {
+        self.mask(&mut filtered)?;
+        Ok((filtered != *output).then_some(filtered))
+    }
+
+    /// `output` with its secrets masked, if it holds any.
+    pub fn masked(&self, output: &Value) -> Result<Option<Value>, Failure> {
+        self.replacement(output, output.clone())
+    }
+
+    /// Logs a refusal that the guard had no part in.
+    pub fn log_refusal(&self, path: &Path, reason: &str) {
+        self.log(audit::Outcome::Refused, Some(path), Some(reason));
+    }
+
+    fn log(&self, outcome: audit::Outcome, path: Option<&Path>, rule: Option<&str>) {
+        let record = audit::Record { agent: self.agent.id, tool: &self.tool, outcome, path, rule };
+        audit::record(self.places(), &record);
+    }
+}
+
+/// Finding the secrets takes a walk, which an output without text can be spared.
+fn is_blank(output: &Value) -> bool {
+    match output {
+        Value::String(text) => text.is_empty(),
+        Value::Array(items) => items.iter().all(is_blank),
+        Value::Object(fields) => fields.values().all(is_blank),
+        _ => true,
+    }
+}
+
+/// Refuses everything until `guard::Guard` takes its place.
+struct Guard;
+
+impl Guard {
+    fn new(_: &Policy, _: &[crate::guard::HookFile]) -> Self {
+        Self
+    }
+
+    fn decide(&self, _: &ToolCall) -> Decision {
+        Decision::Refuse(crate::guard::Finding::failure("the guard is not built yet"))
+    }
+
+    fn withholds(&self, _: &Path) -> bool {
+        true
+    }
+}

@@ -1,0 +1,110 @@
+//! The parts of an install plan that agents have in common.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use super::plan::{self, Condition, Effect, Entry, Hazard, Invocation, Probe, Scope, Target, Trial, key};
+use super::{Agent, Reply};
+use crate::policy::Places;
+use crate::shell::quote;
+
+/// How long an agent waits for us: well past our own deadline, since most run the tool on a timeout.
+pub const TIMEOUT_SECONDS: u32 = 30;
+
+/// What a teammate without the binary is told.
+pub const NOT_INSTALLED: &str = "readignore was not found, and this project needs it to keep secrets from \
+    coding agents. Install it (in a copy of its source: cargo install --locked --path .) and try again.";
+
+/// A program started from a desktop lacks these on its `PATH`.
+const USUAL_FOLDERS: &str = "$HOME/.cargo/bin:$HOME/.local/bin:/usr/local/bin:/opt/homebrew/bin";
+
+/// The hook as a shell line. A project's is the same on every machine, and is valid in fish too.
+pub fn shell_line(agent: &Agent, target: &Target) -> String {
+    if target.scope != Scope::Project {
+        return format!("{} hook {}", binary_word(target), agent.id);
+    }
+    let run = format!("command -v readignore >/dev/null && exec readignore hook {}", agent.id);
+    format!("{}; {run}; {}", path_extension(), printing(&not_installed(agent)))
+}
+
+/// The shell statement after which a project's hook finds the binary.
+pub fn path_extension() -> String {
+    format!("export PATH=\"$PATH:{USUAL_FOLDERS}\"")
+}
+
+fn binary_word(target: &Target) -> String {
+    let path = target.binary.to_string_lossy();
+    // PowerShell takes a quoted word for a text unless `&` precedes it.
+    if cfg!(windows) { format!("& '{}'", path.replace('\'', "''")) } else { quote(&path) }
+}
+
+/// The refusal for when the binary is missing.
+pub fn not_installed(agent: &Agent) -> Reply {
+    (agent.protocol.refuse)(&Value::Null, NOT_INSTALLED)
+}
+
+/// Shell statements that give this reply.
+pub fn printing(reply: &Reply) -> String {
+    let streams =
+        [(&reply.stdout, ""), (&reply.stderr, " >&2")].into_iter().filter(|(text, _)| !text.is_empty());
+    let echoes: String = streams.map(|(text, to)| format!("echo {}{to}; ", quote(text.trim_end()))).collect();
+    format!("{echoes}exit {}", reply.status)
+}
+
+/// The same element in the list of each of these events.
+pub fn hooks(events: &[&str], element: &Value) -> Vec<Entry> {
+    events
+        .iter()
+        .map(|event| Entry::Hook { list: key(&["hooks", event]), element: element.clone() })
+        .collect()
+}
+
+/// An agent's folder in the home folder, which a variable may move.
+pub fn user_folder(places: &Places, variable: &str, default: &str) -> PathBuf {
+    let moved = std::env::var_os(variable).map(PathBuf::from).filter(|folder| folder.is_absolute());
+    moved.unwrap_or_else(|| places.home.join(default))
+}
+
+/// An agent's system-wide folder, by its name on Linux and elsewhere.
+pub fn system_folder(on_linux: &str, elsewhere: &str) -> PathBuf {
+    match std::env::consts::OS {
+        "macos" => Path::new("/Library/Application Support").join(elsewhere),
+        "windows" => Path::new(r"C:\ProgramData").join(elsewhere),
+        _ => Path::new("/etc").join(on_linux),
+    }
+}
+
+/// A trial of our handler for one event.
+pub fn probe(file: &Path, event: &str, trial: Trial) -> Probe {
+    let invocation = Invocation::Handler { file: file.to_owned(), list: key(&["hooks", event]) };
+    Probe { invocation, trial, environment: Vec::new() }
+}
+
+/// A trial that reads a file, and takes a reply for a refusal if `refuses` does.
+pub fn reading(payload: fn(&Path, &Path) -> Value, refuses: fn(&plan::Reply) -> bool) -> Trial {
+    Trial::Guard { payload, refuses }
+}
+
+/// A state of `path` in which our hook does not run.
+pub fn disabled_by(path: PathBuf, condition: Condition, problem: &str, cure: &str) -> Hazard {
+    Hazard { path, condition, effect: Effect::Disables, problem: problem.to_owned(), cure: cure.to_owned() }
+}
+
+/// A setting in `path` that switches hooks off when it has this value.
+pub fn switch(path: PathBuf, names: &[&str], value: bool) -> Hazard {
+    let problem = format!("sets {} to {value}", names.join("."));
+    disabled_by(path, Condition::Is(key(names), value.into()), &problem, "remove that setting")
+}
+
+/// Hooks or plugins of the project's that run beside ours.
+pub fn rival(path: PathBuf, condition: Condition) -> Hazard {
+    let problem = "has a hook or plugin of its own, which could rewrite a call after ours has passed it";
+    let cure = "review it, or start the agent with `readignore run --untrusted`";
+    Hazard { effect: Effect::Weakens, ..disabled_by(path, condition, problem, cure) }
+}
+
+/// The note for an agent that the real-agent tests cannot run.
+pub fn untested(agent: &Agent) -> String {
+    format!("Support for {} was built from its docs and has never been run.", agent.name)
+}

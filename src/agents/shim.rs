@@ -1,0 +1,63 @@
+//! The JavaScript plugins that forward to the binary, and the replies that they understand.
+
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+use super::judge::Outcome;
+use super::plan::{Invocation, MARKER, Probe, Scope, Target, Trial};
+use super::registration::{NOT_INSTALLED, reading};
+use super::{Agent, Reply};
+
+const FORWARD: &str = include_str!("shims/forward.js");
+const IMPORT: &str = "import { forward } from \"./forward.js\";";
+
+/// One self-contained file: `source`, with the forwarding code in place of its import.
+pub fn render(agent: &Agent, target: &Target, source: &str) -> String {
+    let binary = if target.scope == Scope::Project {
+        json!("readignore")
+    } else {
+        json!(target.binary.to_string_lossy())
+    };
+    let forward = FORWARD
+        .replace("export function", "function")
+        .replace("\"{not installed}\"", &json!(NOT_INSTALLED).to_string())
+        .replace("\"{agent}\"", &json!(agent.id).to_string())
+        .replace("\"{binary}\"", &binary.to_string());
+    format!("// {MARKER}; `readignore update` overwrites it.\n{}", source.replace(IMPORT, forward.trim_end()))
+}
+
+/// The answer about a call that is yet to run.
+pub fn before(outcome: Outcome) -> Reply {
+    match outcome {
+        Outcome::Pass | Outcome::Approve => Reply::empty_object(),
+        Outcome::Narrow { input, note } => Reply::json(json!({ "input": input, "note": note })),
+        Outcome::Refuse(message) => refuse(&Value::Null, &message),
+    }
+}
+
+/// The answer about something that can only be passed or refused.
+pub fn verdict(refusal: Option<String>) -> Reply {
+    before(refusal.map_or(Outcome::Pass, Outcome::Refuse))
+}
+
+/// The answer about an output.
+pub fn after(replacement: Option<Value>) -> Reply {
+    replacement.map_or_else(Reply::empty_object, |output| Reply::json(json!({ "output": output })))
+}
+
+pub fn refuse(_payload: &Value, message: &str) -> Reply {
+    Reply::json(json!({ "refuse": message }))
+}
+
+/// Trials of a plugin's guard and mask, through a driver that stands in for the agent.
+pub fn probes(
+    file: &Path,
+    driver: &'static str,
+    read: fn(&Path, &Path) -> Value,
+    output: fn(&Path, &str) -> Value,
+) -> Vec<Probe> {
+    let trials = [reading(read, |reply| reply.json["refuse"].is_string()), Trial::Mask { payload: output }];
+    let invocation = Invocation::Plugin { file: file.to_owned(), driver };
+    trials.map(|trial| Probe { invocation: invocation.clone(), trial, environment: Vec::new() }).into()
+}

@@ -1,0 +1,48 @@
+import { forward } from "./forward.js";
+
+/** @typedef {{ cwd: string, hasUI?: boolean, ui: { notify(text: string, level: string): void } }} Context */
+/** @typedef {{ toolCallId: string, input: object, content: object[] }} Event */
+
+/** @param {{ on(name: string, handler: (event: Event, context: Context) => unknown): void }} pi */
+export default function (pi) {
+  /** @type {Map<string, string>} What each narrowed call left out, until its result arrives. */
+  const notes = new Map();
+
+  pi.on("tool_call", (event, { cwd }) => {
+    const { refuse, input, note } = forward({ event, cwd });
+    if (refuse !== undefined) return { block: true, reason: refuse };
+    // Only changes in place take effect.
+    if (input) Object.assign(event.input, input);
+    if (note) notes.set(event.toolCallId, note);
+    return undefined;
+  });
+
+  // A throw in any handler below would let the text through.
+  pi.on("tool_result", (event, { cwd }) => {
+    const { refuse, output } = forward({ event, cwd });
+    const note = notes.get(event.toolCallId);
+    notes.delete(event.toolCallId);
+    if (refuse !== undefined) return { content: [{ type: "text", text: refuse }], details: {}, isError: true };
+    if (!output && !note) return undefined;
+    const { content, details, structuredContent } = output ?? event;
+    return {
+      content: note ? [...content, { type: "text", text: note }] : content,
+      details: details ?? undefined,
+      structuredContent: structuredContent ?? undefined,
+    };
+  });
+
+  pi.on("input", (event, context) => {
+    const { refuse } = forward({ event, cwd: context.cwd });
+    if (refuse === undefined) return undefined;
+    if (context.hasUI) context.ui.notify(refuse, "error");
+    else console.error(refuse);
+    return { action: "handled" };
+  });
+
+  pi.on("user_bash", (event, { cwd }) => {
+    const { refuse } = forward({ event, cwd });
+    if (refuse === undefined) return undefined;
+    return { result: { output: refuse, exitCode: 1, cancelled: false, truncated: false } };
+  });
+}
