@@ -144,6 +144,18 @@ pub enum Entry {
     Superseded(Vec<(Key, Value)>),
 }
 
+impl Entry {
+    /// Where it goes.
+    pub fn key(&self) -> Option<&Key> {
+        match self {
+            Self::Hook { list, .. } | Self::Items { list, .. } => Some(list),
+            Self::Rules { map, .. } => Some(map),
+            Self::Default { key, .. } | Self::Pin { key, .. } => Some(key),
+            Self::Superseded(_) => None,
+        }
+    }
+}
+
 /// The fields of a handler that say which program runs.
 pub const COMMAND_FIELDS: [&str; 5] = ["command", "exec", "bash", "powershell", "args"];
 

@@ -1,0 +1,61 @@
+//! Claude Code's `Read(...)` and `Edit(...)` deny rules.
+//!
+//! They beat every hook, and its sandbox obeys no `!`, so only rules without exceptions are written.
+
+use std::path::Path;
+
+use super::{absolute_glob, glob_from, literal_glob, without_repeats};
+use crate::agents::plan::{Entry, Target, key};
+use crate::policy::{Rule, Section};
+
+/// What Claude Code's rules are relative to.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Anchor {
+    /// The project, for settings that are committed.
+    Project,
+    /// The file system's root, which holds wherever Claude Code is started.
+    Absolute,
+}
+
+/// The entries for one of Claude Code's settings files.
+pub fn claude_code(target: &Target, anchor: Anchor) -> Vec<Entry> {
+    let rules = &target.rules;
+    let patterns = |section| rules.firm_in(section).filter_map(move |rule| pattern(rule, target, anchor));
+    let found =
+        rules.found.iter().filter(|_| anchor == Anchor::Absolute).map(|path| from_top(&literal_glob(path)));
+    // An Edit rule refuses `rm` too, which [read] alone allows; and a Read rule already stops edits.
+    let undeletable: Vec<String> = patterns(Section::Delete).collect();
+    let unwritable = patterns(Section::Read).filter(|pattern| undeletable.contains(pattern));
+
+    let reads = patterns(Section::Read).chain(found).map(|pattern| ("Read", pattern));
+    let edits = unwritable.chain(patterns(Section::Edit)).map(|pattern| ("Edit", pattern));
+    let items = reads.chain(edits).filter(|(_, pattern)| reads_as_in_git(pattern));
+    let items = without_repeats(items.map(|(tool, pattern)| format!("{tool}({pattern})")));
+    vec![Entry::Items { list: key(&["permissions", "deny"]), items }]
+}
+
+fn pattern(rule: &Rule, target: &Target, anchor: Anchor) -> Option<String> {
+    let from = |folder: &Path| glob_from(rule, folder);
+    let pattern = match anchor {
+        _ if *rule.base == target.places.home && rule.anchored => format!("~/{}", from(&rule.base)?),
+        Anchor::Absolute => from_top(&absolute_glob(rule)),
+        Anchor::Project => {
+            from(&target.root).map(|glob| if glob.starts_with("**/") { glob } else { format!("/{glob}") })?
+        }
+    };
+    Some(if rule.folders_only { format!("{pattern}/**") } else { pattern })
+}
+
+/// Claude Code spells `/x` as `//x`, and `C:/x` as `//c/x`.
+fn from_top(absolute: &str) -> String {
+    match absolute.split_once(":/").filter(|_| cfg!(windows)) {
+        Some((drive, rest)) => format!("//{}/{rest}", drive.to_lowercase()),
+        None => format!("/{absolute}"),
+    }
+}
+
+/// Claude Code reads negated and named classes otherwise, and the rule's own brackets must stay clear.
+fn reads_as_in_git(pattern: &str) -> bool {
+    !["[!", "[^", "[:", "(", ")"].iter().any(|text| pattern.contains(text))
+        && !pattern.contains(char::is_control)
+}
