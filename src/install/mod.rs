@@ -1,1 +1,26 @@
-//! Turns an agent's plan into file changes, and back.
+//! Turns an agent's plan into file changes and back, and examines what is in force.
+
+mod apply;
+mod changes;
+mod commit;
+mod diff;
+mod error;
+mod generate;
+mod git_ignore;
+pub mod health;
+mod ledger;
+mod lines;
+mod record;
+mod settings;
+pub mod starter;
+mod status;
+pub mod target;
+
+pub use apply::{Outcome, install, uninstall};
+pub use changes::{Change, Changes, New};
+pub use commit::lock;
+pub use error::{Error, Fault};
+pub use generate::{Generated, generate};
+pub use record::FileRecord;
+pub use settings::Format;
+pub use status::{FileStatus, State, Status};

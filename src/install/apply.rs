@@ -1,0 +1,261 @@
+//! Turns one agent's plan into changes, and back.
+
+use std::fs;
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+use super::changes::{Changes, Phase, read_bytes};
+use super::ledger::Ledgers;
+use super::settings::Format;
+use super::{Error, FileRecord, git_ignore};
+use crate::agents::Agent;
+use crate::agents::native_rules::OrderedRules;
+use crate::agents::plan::{Content, Entry, MARKER, PlannedFile, Target, value_at};
+
+/// What an install or uninstall comes to. Nothing is written until the changes are committed.
+pub struct Outcome {
+    pub changes: Changes,
+    pub notes: Vec<String>,
+}
+
+/// Registers with an agent. `force` replaces a foreign file that has one of our names.
+pub fn install(agent: &Agent, target: &Target, force: bool) -> Result<Outcome, Error> {
+    let plan = (agent.plan)(target);
+    let mut work = Work::new(agent, target)?;
+    work.retract_unplanned(&plan.files)?;
+    for file in &plan.files {
+        work.install(file, force)?;
+    }
+    work.notes.extend(plan.notes);
+    work.finish()
+}
+
+/// Takes out what we or the Go tool put in, and nothing else.
+pub fn uninstall(agent: &Agent, target: &Target) -> Result<Outcome, Error> {
+    let plan = (agent.plan)(target);
+    let mut work = Work::new(agent, target)?;
+    work.retract_unplanned(&plan.files)?;
+    for file in &plan.files {
+        work.uninstall(file)?;
+    }
+    work.finish()
+}
+
+struct Work<'a> {
+    target: &'a Target,
+    changes: Changes,
+    ledgers: Ledgers,
+    notes: Vec<String>,
+}
+
+impl<'a> Work<'a> {
+    fn new(agent: &Agent, target: &'a Target) -> Result<Self, Error> {
+        let changes = Changes::new(target);
+        Ok(Self { target, ledgers: Ledgers::open(agent.id, target, &changes)?, changes, notes: Vec::new() })
+    }
+
+    fn finish(mut self) -> Result<Outcome, Error> {
+        self.ledgers.save(self.target, &mut self.changes)?;
+        Ok(Outcome { changes: self.changes, notes: self.notes })
+    }
+
+    /// Leaves the files that an earlier plan used and this one does not.
+    fn retract_unplanned(&mut self, planned: &[PlannedFile]) -> Result<(), Error> {
+        for path in self.ledgers.files().iter().filter(|&path| planned.iter().all(|file| file.path != *path))
+        {
+            let record = self.ledgers.take(path);
+            if !record.added.is_empty() || !record.pinned.is_empty() {
+                self.retract(path, &[], &record)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn install(&mut self, file: &PlannedFile, force: bool) -> Result<(), Error> {
+        let path = &file.path;
+        let mut record = self.ledgers.take(path);
+        if !path.exists() {
+            if file.only_if_present {
+                return Ok(());
+            }
+            record = FileRecord {
+                empty_folder: record.empty_folder.or(empty_folder_above(path)),
+                ..<_>::default()
+            };
+        }
+        match &file.content {
+            Content::Obsolete => return self.remove_if_ours(path, None, &FileRecord::default()),
+            Content::Whole { text, executable, moves_aside_to } => {
+                self.write_whole(path, text, *executable, moves_aside_to.as_deref(), force)?;
+            }
+            Content::Settings(_) | Content::Derived { .. } => {
+                let entries = entries_of(file, &self.changes)?;
+                self.merge(path, &entries, &mut record)?;
+            }
+        }
+        if self.changes.read(path).is_ok_and(|text| text.is_none()) {
+            return Ok(());
+        }
+        self.ledgers.put(path, file.machine_specific, record);
+        if file.machine_specific {
+            git_ignore::set(self.target, path, true, &mut self.changes)?;
+        }
+        Ok(())
+    }
+
+    fn uninstall(&mut self, file: &PlannedFile) -> Result<(), Error> {
+        let record = self.ledgers.take(&file.path);
+        match &file.content {
+            Content::Obsolete => self.remove_if_ours(&file.path, None, &record)?,
+            Content::Whole { moves_aside_to, .. } => {
+                self.remove_if_ours(&file.path, moves_aside_to.as_deref(), &record)?;
+            }
+            Content::Settings(entries) => self.retract(&file.path, entries, &record)?,
+            Content::Derived { .. } if record.is_empty() => {}
+            Content::Derived { .. } => self.retract(&file.path, &[], &record)?,
+        }
+        if file.machine_specific {
+            git_ignore::set(self.target, &file.path, false, &mut self.changes)?;
+        }
+        Ok(())
+    }
+
+    fn merge(&mut self, path: &Path, entries: &[Entry], record: &mut FileRecord) -> Result<(), Error> {
+        let old = self.changes.read(path)?;
+        record.was_empty |= old.as_deref() == Some("");
+        self.disclose(entries, record);
+        let old = old.unwrap_or_default();
+        let new = Format::of(path).merge(&old, entries, record).map_err(Error::malformed(path))?;
+        self.save(path, &old, new, record)
+    }
+
+    fn retract(&mut self, path: &Path, entries: &[Entry], record: &FileRecord) -> Result<(), Error> {
+        let Some(old) = self.changes.read(path)? else { return Ok(()) };
+        self.disclose(entries, record);
+        let format = Format::of(path);
+        let new = format.retract(&old, entries, record).map_err(Error::malformed(path))?;
+        if new != old
+            && record.is_empty()
+            && holds_planned_items(&format.parse(&new).unwrap_or_default(), entries)
+        {
+            self.notes.push(format!(
+                "{} keeps its deny rules: no install record says that they are readignore's.",
+                path.display()
+            ));
+        }
+        self.save(path, &old, new, record)
+    }
+
+    fn save(&mut self, path: &Path, old: &str, new: String, record: &FileRecord) -> Result<(), Error> {
+        match new.is_empty() {
+            true if old.is_empty() => Ok(()),
+            true if !record.was_empty && !path.is_symlink() => self.changes.remove(path, record.empty_folder),
+            _ => self.changes.edit(path, new, Phase::Main),
+        }
+    }
+
+    fn write_whole(
+        &mut self,
+        path: &Path,
+        text: &str,
+        executable: bool,
+        aside: Option<&Path>,
+        force: bool,
+    ) -> Result<(), Error> {
+        match (read_bytes(path)?, aside) {
+            (Some(old), _) if old == text.as_bytes() && (!executable || is_executable(path)) => return Ok(()),
+            (Some(old), Some(aside)) if !is_ours(path, &old) => match read_bytes(aside)? {
+                None => {
+                    self.changes.rename(path, aside)?;
+                    self.notes.push(format!("Your own hook is now {}, and still runs.", aside.display()));
+                }
+                Some(moved) if moved == old => {}
+                Some(_) => return Err(Error::NoRoomAside { from: path.to_owned(), to: aside.to_owned() }),
+            },
+            (Some(old), None) if !is_ours(path, &old) && !force => return Err(Error::Taken(path.to_owned())),
+            _ => {}
+        }
+        self.changes.write(path, text, executable)
+    }
+
+    fn remove_if_ours(
+        &mut self,
+        path: &Path,
+        aside: Option<&Path>,
+        record: &FileRecord,
+    ) -> Result<(), Error> {
+        let present = read_bytes(path)?;
+        let is_users = present.as_ref().is_some_and(|bytes| !is_ours(path, bytes));
+        match aside.filter(|aside| aside.exists()) {
+            Some(aside) if !is_users => {
+                self.changes.rename(aside, path)?;
+                self.changes.remove(aside, None)
+            }
+            // A killed run had it under both names.
+            Some(aside) if read_bytes(aside)? == present => self.changes.remove(aside, None),
+            _ if is_users || present.is_none() => Ok(()),
+            _ => self.changes.remove(path, record.empty_folder),
+        }
+    }
+
+    /// Lets diffs show the words of our own entries, past and present.
+    fn disclose(&mut self, entries: &[Entry], record: &FileRecord) {
+        let described = entries.iter().map(|entry| match entry {
+            Entry::Hook { element: value, .. } | Entry::Default { value, .. } | Entry::Pin { value, .. } => {
+                value.clone()
+            }
+            Entry::Items { items, .. } => json!(items),
+            Entry::Rules { rules, .. } => rules.beside(&[]).iter().map(OrderedRules::label).collect(),
+            Entry::Superseded(values) => json!(values),
+        });
+        let keys: Vec<_> = entries.iter().filter_map(Entry::key).collect();
+        self.changes.disclose(&json!([described.collect::<Value>(), keys, record, true, false]).to_string());
+    }
+}
+
+/// The entries that a settings file should hold, once the files before it are as `changes` has them.
+pub(super) fn entries_of(file: &PlannedFile, changes: &Changes) -> Result<Vec<Entry>, Error> {
+    match &file.content {
+        Content::Settings(entries) => Ok(entries.clone()),
+        Content::Derived { source, entries } => {
+            let text = changes.read(source)?.unwrap_or_default();
+            Ok(entries(source, &Format::of(source).parse(&text).map_err(Error::malformed(source))?))
+        }
+        Content::Whole { .. } | Content::Obsolete => Ok(Vec::new()),
+    }
+}
+
+/// Whether we or the Go tool, whose files all bear the name, wrote a whole file.
+pub(super) fn is_ours(path: &Path, bytes: &[u8]) -> bool {
+    let text = String::from_utf8_lossy(bytes);
+    text.contains(MARKER)
+        || (path.file_stem().is_some_and(|stem| stem == "readignore") && text.contains("readignore"))
+}
+
+#[cfg(unix)]
+pub(super) fn is_executable(path: &Path) -> bool {
+    use std::os::unix::fs::MetadataExt;
+    fs::metadata(path).is_ok_and(|metadata| metadata.is_file() && metadata.mode() & 0o111 != 0)
+}
+
+#[cfg(not(unix))]
+pub(super) fn is_executable(path: &Path) -> bool {
+    path.is_file()
+}
+
+fn holds_planned_items(settings: &Value, entries: &[Entry]) -> bool {
+    entries.iter().any(|entry| match entry {
+        Entry::Items { list, items } => {
+            value_at(settings, list).and_then(Value::as_array).is_some_and(|present| {
+                !items.is_empty() && items.iter().all(|item| present.contains(&json!(item)))
+            })
+        }
+        _ => false,
+    })
+}
+
+fn empty_folder_above(path: &Path) -> Option<usize> {
+    let (level, folder) = path.ancestors().enumerate().find(|(_, folder)| folder.exists())?;
+    fs::read_dir(folder).ok()?.next().is_none().then_some(level)
+}

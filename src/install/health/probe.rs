@@ -1,0 +1,158 @@
+//! Tries each layer against a made-up secret.
+
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+use percent_encoding::{AsciiSet, CONTROLS, percent_encode};
+use serde_json::Value;
+
+use crate::agents::plan::{Content, Entry, Invocation, Probe, Reply, Trial, handlers};
+use crate::install::Status;
+use crate::install::changes::real_path;
+use crate::mask::MARKER_PREFIX;
+use crate::policy::paths::slashed;
+
+const SECRET: &str = "made-up-4f9a1c7e2b8d6035";
+const ORDINARY: &str = "nothing to hide";
+const DEADLINE: Duration = Duration::from_secs(15);
+const NOT_IN_URLS: &AsciiSet = &CONTROLS.add(b' ').add(b'%').add(b'#').add(b'?');
+
+/// A temporary project with one secret and one ordinary file.
+pub struct Laboratory {
+    folder: tempfile::TempDir,
+    project: PathBuf,
+    /// The user's command permissions may refuse even the reading of an ordinary file.
+    pub has_command_rules: bool,
+}
+
+impl Laboratory {
+    pub fn new() -> io::Result<Self> {
+        let folder = tempfile::Builder::new().prefix("readignore-doctor").tempdir()?;
+        let project = real_path(folder.path()).join("project");
+        fs::create_dir(&project)?;
+        fs::write(project.join(".readignore"), "made-up.secret\n")?;
+        fs::write(project.join("made-up.secret"), format!("API_TOKEN={SECRET}\n"))?;
+        fs::write(project.join("ordinary.txt"), ORDINARY)?;
+        Ok(Self { folder, project, has_command_rules: false })
+    }
+
+    /// Runs a hook as its agent would. The caller has made sure that the planned hook is the
+    /// registered one, so no command that a checkout chose is ever run.
+    pub(super) fn try_hook(&self, agent: &str, status: &Status, probe: &Probe) -> Result<(), String> {
+        let ask = |folder: &Path, payload: Value| {
+            let mut command = hook_command(agent, status, &probe.invocation).ok_or("has no command")?;
+            command.current_dir(folder).envs(probe.environment.iter().cloned());
+            self.run(&mut command, &payload.to_string()).map_err(|error| format!("cannot be run: {error}"))
+        };
+        match probe.trial {
+            Trial::Guard { payload, refuses } => {
+                let root = &status.target.root;
+                let read = |name| ask(root, payload(root, &self.project.join(name))).map(|(reply, _)| reply);
+                let ordinary = read("ordinary.txt")?;
+                if refuses(&ordinary) && !self.has_command_rules {
+                    return Err(format!("refuses an ordinary file{}", complaint(&ordinary)));
+                }
+                let secret = read("made-up.secret")?;
+                refuses(&secret).then_some(()).ok_or(format!("lets a secret be read{}", complaint(&secret)))
+            }
+            Trial::Mask { payload } => {
+                let (reply, said) = ask(&self.project, payload(&self.project, &format!("token {SECRET}")))?;
+                let is_masked = said.contains(MARKER_PREFIX) && !said.contains(SECRET);
+                is_masked.then_some(()).ok_or(format!("lets a secret be printed{}", complaint(&reply)))
+            }
+        }
+    }
+
+    /// Whether a program under `readignore run` can read the ordinary file and not the secret.
+    pub fn try_sandbox(&self, binary: &Path) -> Result<(), String> {
+        let mut command = Command::new(binary);
+        command.args(["run", "--", "cat", "ordinary.txt", "made-up.secret"]).current_dir(&self.project);
+        match self.run(&mut command, "").map_err(|error| error.to_string())? {
+            (_, said) if said.contains(SECRET) => Err("it let a secret be read".into()),
+            (_, said) if said.contains(ORDINARY) => Ok(()),
+            (reply, _) => Err(first_line(&reply.stderr).trim_start_matches("readignore: ").to_owned()),
+        }
+    }
+
+    /// The reply, and all that was printed.
+    fn run(&self, command: &mut Command, input: &str) -> io::Result<(Reply, String)> {
+        let [stdin, stdout, stderr, state] =
+            ["in", "out", "err", "state"].map(|name| self.folder.path().join(name));
+        fs::write(&stdin, input)?;
+        // Trials must not show in the user's audit log.
+        command
+            .env("XDG_STATE_HOME", &state)
+            .env("XDG_CACHE_HOME", &state)
+            .env_remove("CLINE_COMMAND_PERMISSIONS");
+        command.stdin(File::open(&stdin)?).stdout(File::create(&stdout)?).stderr(File::create(&stderr)?);
+        let (mut child, start) = (command.spawn()?, Instant::now());
+        let status = loop {
+            match child.try_wait()? {
+                Some(status) => break status.code(),
+                None if start.elapsed() > DEADLINE => {
+                    child.kill().and_then(|()| child.wait())?;
+                    return Err(io::ErrorKind::TimedOut.into());
+                }
+                None => std::thread::sleep(Duration::from_millis(2)),
+            }
+        };
+        let (stdout, stderr) = (crate::policy::read_text(&stdout)?, crate::policy::read_text(&stderr)?);
+        let said = format!("{stdout}{stderr}");
+        Ok((Reply { status, json: serde_json::from_str(&stdout).unwrap_or_default(), stderr }, said))
+    }
+}
+
+fn hook_command(agent: &str, status: &Status, invocation: &Invocation) -> Option<Command> {
+    let with = |program: &Path, arguments: &[&str]| {
+        let mut command = Command::new(program);
+        command.args(arguments);
+        Some(command)
+    };
+    match invocation {
+        Invocation::Script(script) => with(script, &[]),
+        Invocation::Plugin { file, driver } => match which::which("node") {
+            Ok(node) => {
+                let url = format!("file://{}", percent_encode(&slashed(file), NOT_IN_URLS));
+                with(&node, &["--no-warnings", "--input-type=module", "-e", driver, &url])
+            }
+            Err(_) => with(&status.target.binary, &["hook", agent]),
+        },
+        Invocation::Handler { file, list } => {
+            let Content::Settings(entries) = &status.plan.files.iter().find(|it| it.path == *file)?.content
+            else {
+                return None;
+            };
+            let handler = entries.iter().find_map(|entry| match entry {
+                Entry::Hook { list: key, element } if key == list => handlers(element).first(),
+                _ => None,
+            })?;
+            let program =
+                ["exec", "command", "bash"].into_iter().find_map(|field| handler[field].as_str())?;
+            match handler["args"].as_array() {
+                Some(arguments) => {
+                    with(program.as_ref(), &arguments.iter().filter_map(Value::as_str).collect::<Vec<_>>())
+                }
+                None => with(if cfg!(unix) { "/bin/sh" } else { "bash" }.as_ref(), &["-c", program]),
+            }
+        }
+    }
+}
+
+/// What the hook said about it, if anything.
+fn complaint(reply: &Reply) -> String {
+    let said =
+        [first_line(&reply.stderr)].into_iter().find(|line| !line.is_empty()).or(longest_string(&reply.json));
+    said.map(|said| format!(": {}", first_line(said))).unwrap_or_default()
+}
+
+fn longest_string(value: &Value) -> Option<&str> {
+    let inner = value.as_object().into_iter().flat_map(|map| map.values()).filter_map(longest_string);
+    value.as_str().or_else(|| inner.max_by_key(|text| text.len()))
+}
+
+fn first_line(text: &str) -> &str {
+    text.trim().lines().next().unwrap_or_default()
+}

@@ -1,0 +1,160 @@
+//! Whether an agent's hook is registered, runs, and cannot be switched off.
+
+use serde::Serialize;
+
+use super::hazards::has_arisen;
+use super::{Finding, Laboratory, Severity};
+use crate::agents::Agent;
+use crate::agents::plan::{Effect, Invocation, Probe, Scope, Target, Trial};
+use crate::install::{State, Status, target};
+
+/// What was proved of one agent.
+#[derive(Debug, Serialize)]
+pub struct AgentHealth {
+    pub id: &'static str,
+    /// One for each scope at which it is installed.
+    pub scopes: Vec<ScopeHealth>,
+    pub in_force: bool,
+    /// Whether it would hold in a checkout that an attacker wrote, without the sandbox.
+    pub holds_in_hostile_checkout: bool,
+    #[serde(skip)]
+    pub findings: Vec<Finding>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct ScopeHealth {
+    pub scope: Scope,
+    /// The hook refused the made-up secret and passed an ordinary file, and nothing switches it off.
+    pub guard: bool,
+    /// `None` if the mask was not tried.
+    pub mask: Option<bool>,
+    /// Something could undo the hook's decision.
+    pub weakened: bool,
+}
+
+/// What reading the files shows to be wrong with an install.
+pub fn registration_findings(agent: &Agent, status: &Status) -> Vec<Finding> {
+    let (id, target) = (agent.id, &status.target);
+    let update = update_command(agent, target.scope);
+    let mut findings = Vec::new();
+    for file in &status.files {
+        let cause = match &file.state {
+            State::Unreadable { line, cause } if file.holds_hook || status.is_present() => {
+                let cause = format!("{cause}, so {} cannot load it", agent.name);
+                findings
+                    .push(Finding { line: *line, ..Finding::warning(&file.path, cause, "mend the file") });
+                continue;
+            }
+            _ if !status.is_present() => continue,
+            State::Current | State::Unreadable { .. } => continue,
+            State::StaleRules => format!("{id}'s native rules are stale: they differ from the policy"),
+            State::Unpinned(key) if key.contains("trust") => {
+                format!("{id} has not trusted the hook, and skips it silently")
+            }
+            State::Unpinned(key) => format!("`{key}` is not as {id}'s hook needs it"),
+            State::Outdated => format!("{id}'s hook was edited, or written by another version"),
+            State::Missing => format!("{id}'s hook is not registered here"),
+        };
+        findings.push(Finding::warning(&file.path, cause, &update));
+    }
+    if status.is_present() && !target.binary.is_file() {
+        let cause = format!("{id}'s hook calls this binary, which has been moved or removed");
+        findings.push(Finding::error(&target.binary, cause, update));
+    }
+    findings
+}
+
+fn update_command(agent: &Agent, scope: Scope) -> String {
+    format!("run `readignore update {}{}`", agent.id, target::flag(scope))
+}
+
+/// Tries an agent at each target's scope. `None` if it is neither installed nor in use.
+pub fn examine(agent: &Agent, targets: &[Target], laboratory: &Laboratory) -> Option<AgentHealth> {
+    let supported = targets.iter().filter(|target| target::supports(agent, target));
+    let statuses: Vec<Status> = supported.map(|target| Status::of(agent, target)).collect();
+    let mut findings: Vec<Finding> =
+        statuses.iter().flat_map(|status| registration_findings(agent, status)).collect();
+    let mut disabling = Vec::new();
+    let present = statuses.iter().filter(|status| status.is_present());
+    let scopes: Vec<_> = present
+        .map(|status| examine_scope(agent, status, laboratory, &mut findings, &mut disabling))
+        .collect();
+
+    let in_force = scopes.iter().any(|scope| scope.guard);
+    let severity = if in_force { Severity::Warning } else { Severity::Error };
+    findings.extend(disabling.into_iter().map(|finding| Finding { severity, ..finding }));
+    if scopes.is_empty() {
+        findings.push(absence(agent, targets)?);
+    } else if !in_force && !findings.iter().any(Finding::is_error) {
+        findings.iter_mut().for_each(|finding| finding.severity = Severity::Error);
+    }
+    let holds = |scope: &ScopeHealth| scope.scope == Scope::System && scope.guard && !scope.weakened;
+    let holds_in_hostile_checkout = agent.capabilities.needs_sandbox.is_none() && scopes.iter().any(holds);
+    Some(AgentHealth { id: agent.id, scopes, in_force, holds_in_hostile_checkout, findings })
+}
+
+fn examine_scope(
+    agent: &Agent,
+    status: &Status,
+    laboratory: &Laboratory,
+    findings: &mut Vec<Finding>,
+    disabling: &mut Vec<Finding>,
+) -> ScopeHealth {
+    let target = &status.target;
+    let is_pinned = !status.files.iter().any(|file| match &file.state {
+        State::Unpinned(_) => true,
+        State::Unreadable { .. } => file.holds_pins,
+        _ => false,
+    });
+    let (mut is_enabled, mut weakened) = (is_pinned && target.binary.is_file(), false);
+    for hazard in status.plan.hazards.iter().filter(|hazard| has_arisen(hazard, target)) {
+        let finding =
+            Finding::warning(&hazard.path, format!("{}: {}", agent.id, hazard.problem), &hazard.cure);
+        is_enabled &= hazard.effect != Effect::Disables;
+        weakened |= hazard.effect == Effect::Weakens;
+        if hazard.effect == Effect::Disables { disabling.push(finding) } else { findings.push(finding) }
+    }
+
+    let (mut guard, mut mask) = (None, None);
+    for probe in status.plan.probes.iter().filter(|probe| is_enabled && is_registered(probe, status)) {
+        let outcome = laboratory.try_hook(agent.id, status, probe);
+        let layer = if matches!(probe.trial, Trial::Guard { .. }) { &mut guard } else { &mut mask };
+        *layer = Some(layer.unwrap_or(true) && outcome.is_ok());
+        if let Err(failure) = outcome {
+            let cure = match which::which("readignore") {
+                Err(_) if target.scope == Scope::Project => {
+                    "put readignore on PATH: a project's hook calls it by name".into()
+                }
+                _ => update_command(agent, target.scope),
+            };
+            findings.push(Finding::error(file_of(probe), format!("{}'s hook {failure}", agent.id), cure));
+            break;
+        }
+    }
+    ScopeHealth { scope: target.scope, guard: guard == Some(true), mask, weakened }
+}
+
+fn file_of(probe: &Probe) -> &std::path::Path {
+    let (Invocation::Handler { file, .. } | Invocation::Script(file) | Invocation::Plugin { file, .. }) =
+        &probe.invocation;
+    file
+}
+
+fn is_registered(probe: &Probe, status: &Status) -> bool {
+    let is_as_planned = |state: &State| matches!(state, State::Current | State::StaleRules);
+    status.files.iter().any(|file| file.path == file_of(probe) && is_as_planned(&file.state))
+}
+
+/// An agent with settings in the project is surely used there; other signs of it are only a hint.
+fn absence(agent: &Agent, targets: &[Target]) -> Option<Finding> {
+    let detected = |target: &&Target| target.scope != Scope::System && target::is_detected(agent, target);
+    let target = targets.iter().find(detected)?;
+    let own_settings = agent.detection.project.iter().filter(|name| !name.ends_with(".md"));
+    let in_project = own_settings.map(|name| target.root.join(name)).find(|path| path.exists());
+    let cause = format!("{} is in use, and nothing guards it", agent.name);
+    let cure = format!("run `readignore install {}{}`", agent.id, target::flag(target.scope));
+    Some(match in_project.filter(|_| !target.places.home.starts_with(&target.root)) {
+        Some(path) => Finding::error(&path, cause, cure),
+        None => Finding::warning(agent.id.as_ref(), cause, cure),
+    })
+}

@@ -1,0 +1,142 @@
+//! Sets single values in a TOML text, and takes them out again.
+//!
+//! `toml_edit` only finds the places: its own printing changes line endings and the order of dotted keys.
+
+use std::ops::Range;
+
+use serde_json::Value;
+use toml_edit::{Document, Item};
+
+use crate::agents::plan::{Entry, Key, value_at};
+use crate::install::record::pointer;
+use crate::install::{Fault, FileRecord, lines};
+
+pub fn parse(text: &str) -> Result<Value, Fault> {
+    toml_edit::de::from_str(text).map_err(|error| fault(text, error.span(), error.message()))
+}
+
+pub fn merge(text: &str, entries: &[Entry], record: &mut FileRecord) -> Result<String, Fault> {
+    let mut text = text.to_owned();
+    parse(&text)?;
+    for (key, pinned) in record.take_pins(|key| entries.iter().all(|entry| entry.key() != Some(key))) {
+        if value_at(&parse(&text)?, &key) == Some(&pinned.value) {
+            text = match pinned.previous {
+                Some(previous) => set(&text, &key, &previous.into())?,
+                None => unset(&text, &key, record)?,
+            };
+        }
+    }
+    for entry in entries {
+        let (Entry::Pin { key, value } | Entry::Default { key, value }) = entry else { continue };
+        let settings = parse(&text)?;
+        let present = value_at(&settings, key);
+        if present == Some(value) || (present.is_some() && matches!(entry, Entry::Default { .. })) {
+            continue;
+        }
+        let table = parent(key);
+        if !table.is_empty()
+            && value_at(&settings, table).and_then(Value::as_object).is_some_and(|t| t.is_empty())
+        {
+            record.blanks.insert(pointer(table), String::new());
+        }
+        record.note_pin(key, value, present);
+        text = set(&text, key, value)?;
+    }
+    Ok(text)
+}
+
+fn set(text: &str, key: &[String], value: &Value) -> Result<String, Fault> {
+    let document = spanned(text)?;
+    let (depth, holder) = holder(&document, key);
+    let literal =
+        value.as_str().map_or_else(|| value.to_string(), |string| toml_edit::Value::from(string).to_string());
+    let spliced = |at: Range<usize>, new: &str| [&text[..at.start], new, &text[at.end..]].concat();
+    let (assignment, ending) = (format!("{} = {literal}", dotted(&key[depth..])), lines::ending(text));
+    let start = holder.span().map_or(0, |span| span.start);
+
+    let mut attempts = Vec::new();
+    if let Some(present) = item_at(&document, key) {
+        attempts
+            .extend(present.as_value().and_then(|value| value.span()).map(|span| spliced(span, &literal)));
+    } else if let Some(inline) = holder.as_inline_table() {
+        let comma = if inline.is_empty() { "" } else { "," };
+        attempts.push(spliced(start + 1..start + 1, &format!(" {assignment}{comma}")));
+    } else {
+        if depth + 1 < key.len() {
+            let (mut appended, gap) = (text.to_owned(), if text.is_empty() { "" } else { "\n" });
+            let (table, name) = key.split_at(key.len() - 1);
+            lines::append(&mut appended, &format!("{gap}[{}]\n{} = {literal}", dotted(table), dotted(name)));
+            attempts.push(appended);
+        }
+        let header_end = lines::around(text, start).end;
+        attempts.push(match depth {
+            0 => format!("{assignment}{ending}{text}"),
+            _ => spliced(header_end..header_end, &format!("{ending}{assignment}")),
+        });
+    }
+    // A table that dotted keys define can take no header, which only the parser knows for sure.
+    let holds =
+        |attempt: &String| parse(attempt).is_ok_and(|settings| value_at(&settings, key) == Some(value));
+    attempts.into_iter().find(holds).ok_or_else(|| {
+        let obstacle = (1..=key.len()).rev().find_map(|length| item_at(&document, &key[..length]));
+        let cause = format!("`{}` cannot be set, because of what stands here", dotted(key));
+        Fault { line: lines::number(text, obstacle.and_then(Item::span).map_or(0, |span| span.start)), cause }
+    })
+}
+
+fn unset(text: &str, key: &Key, record: &mut FileRecord) -> Result<String, Fault> {
+    let document = spanned(text)?;
+    let mut rest = text.to_owned();
+    let Some(value) = item_at(&document, key).and_then(Item::span) else { return Ok(rest) };
+    let (depth, holder) = holder(&document, key);
+    let was_there = record.blanks.remove(&pointer(parent(key))).is_some();
+    if holder.is_inline_table() {
+        if let Some(before) = text[..value.start].strip_suffix(&format!(" {} = ", dotted(&key[depth..]))) {
+            rest.replace_range(before.len()..value.end + usize::from(text[value.end..].starts_with(',')), "");
+        }
+    } else {
+        lines::remove(&mut rest, lines::around(text, value.start).start..lines::around(text, value.end).end);
+        let is_left_over =
+            !was_there && depth + 1 == key.len() && holder.as_table().is_some_and(|t| t.len() == 1);
+        if let Some(header) = holder.span().filter(|_| depth > 0 && is_left_over) {
+            let mut header = lines::around(&rest, header.start);
+            let gap = lines::ending(text);
+            if rest[..header.start].ends_with(&format!("\n{gap}")) {
+                header.start -= gap.len();
+            }
+            lines::remove(&mut rest, header);
+        }
+    }
+    parse(&rest).map(|_| rest)
+}
+
+fn spanned(text: &str) -> Result<Document<&str>, Fault> {
+    Document::parse(text).map_err(|error| fault(text, error.span(), error.message()))
+}
+
+fn item_at<'a>(document: &'a Document<&str>, key: &[String]) -> Option<&'a Item> {
+    key.iter().try_fold(document.as_item(), |item, name| item.get(name))
+}
+
+/// The innermost table above a key that has a header or braces of its own, and its depth.
+fn holder<'a>(document: &'a Document<&str>, key: &[String]) -> (usize, &'a Item) {
+    let is_written = |item: &Item| match item {
+        Item::Table(table) => !table.is_implicit() && !table.is_dotted(),
+        other => other.as_inline_table().is_some_and(|table| !table.is_dotted()),
+    };
+    let mut above = (1..key.len()).rev().filter_map(|depth| Some((depth, item_at(document, &key[..depth])?)));
+    above.find(|(_, item)| is_written(item)).unwrap_or((0, document.as_item()))
+}
+
+fn parent(key: &[String]) -> &[String] {
+    &key[..key.len().saturating_sub(1)]
+}
+
+fn dotted(key: &[String]) -> String {
+    key.iter().map(|name| toml_edit::Key::new(name).display_repr().into_owned()).collect::<Vec<_>>().join(".")
+}
+
+fn fault(text: &str, span: Option<Range<usize>>, message: &str) -> Fault {
+    let line = lines::number(text, span.map_or(0, |span| span.start));
+    Fault { line, cause: format!("not TOML: {}", message.trim().replace('\n', "; ")) }
+}

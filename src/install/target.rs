@@ -1,0 +1,94 @@
+//! Finds the project, the binary and the agents that an install is about.
+
+use std::env;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use super::changes::real_path;
+use crate::agents::Agent;
+use crate::agents::native_rules::NativeRules;
+use crate::agents::plan::{Scope, Target};
+use crate::policy::{self, POLICY_FILE_NAMES, Places, Policy, git_root};
+
+/// The target for this process's working folder, without any rules yet.
+///
+/// The project is the outermost folder with a policy inside the nearest repository, since that is
+/// where agents look for their settings. It is found without reading a policy, which may be broken.
+pub fn locate(scope: Scope) -> io::Result<Target> {
+    let (cwd, places) = (env::current_dir()?, Places::from_environment());
+    let repository = git_root(&cwd).filter(|top| *top == cwd || !places.home.starts_with(top));
+    let is_inside = |folder: &&Path| match &repository {
+        Some(top) => folder.starts_with(top),
+        None => !places.home.starts_with(folder),
+    };
+    let outermost = cwd.ancestors().filter(is_inside).filter(|folder| has_policy(folder)).last();
+    let root = outermost.or(repository.as_deref()).unwrap_or(&cwd).to_owned();
+    let binary = lasting_binary(&root)?;
+    Ok(Target { scope, git_root: git_root(&root), root, places, binary, rules: NativeRules::default() })
+}
+
+/// The target with its scope's rules.
+pub fn with_rules(target: &Target, policy: &Policy) -> Result<Target, policy::Error> {
+    Ok(Target { rules: NativeRules::collect(policy, target.scope, &target.root)?, ..target.clone() })
+}
+
+/// The policy that a target's scope needs. A user or system install works in any folder, whatever
+/// policy stands there.
+pub fn open_policy(target: &Target) -> Result<Policy, policy::Error> {
+    let top = target.root.ancestors().last().unwrap_or(&target.root);
+    Policy::open(if target.scope == Scope::Project { &target.root } else { top }, &target.places)
+}
+
+/// The target at every scope. One whose policy is broken has no rules.
+pub fn at_every_scope(project: &Target, policy: &Policy) -> [Target; 3] {
+    let at = |scope| {
+        let bare = Target { scope, ..project.clone() };
+        with_rules(&bare, policy).unwrap_or(bare)
+    };
+    Scope::ALL.map(at)
+}
+
+/// The flag that selects a scope, with a space before it.
+pub fn flag(scope: Scope) -> &'static str {
+    match scope {
+        Scope::Project => "",
+        Scope::User => " --global",
+        Scope::System => " --system",
+    }
+}
+
+/// Whether a folder itself holds a policy file.
+pub fn has_policy(folder: &Path) -> bool {
+    POLICY_FILE_NAMES.iter().any(|name| folder.join(name).symlink_metadata().is_ok())
+}
+
+/// Whether an agent has this scope.
+pub fn supports(agent: &Agent, target: &Target) -> bool {
+    agent.capabilities.scopes.contains(&target.scope.name())
+}
+
+/// Whether an agent is in use at the target's scope: in the project, or else on this machine.
+pub fn is_detected(agent: &Agent, target: &Target) -> bool {
+    let on_path = |program: &&str| which::which(program).is_ok();
+    match target.scope {
+        Scope::Project => agent.detection.in_project(&target.root),
+        Scope::User => {
+            agent.detection.in_home(&target.places.home) || agent.launch.programs.iter().any(on_path)
+        }
+        // The users of a machine may bring any agent.
+        Scope::System => true,
+    }
+}
+
+/// This binary, by its link on `PATH` if it has one: package managers keep that across upgrades.
+fn lasting_binary(root: &Path) -> io::Result<PathBuf> {
+    let binary = real_path(&env::current_exe()?);
+    // But npm's link may become a Node launcher, which no hook should wait for.
+    if binary.iter().any(|part| part == "node_modules") {
+        return Ok(binary);
+    }
+    let mut links = which::which_all("readignore").into_iter().flatten();
+    Ok(links
+        .find(|link| link.is_absolute() && !link.starts_with(root) && real_path(link) == binary)
+        .unwrap_or(binary))
+}
