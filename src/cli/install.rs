@@ -1,10 +1,90 @@
 //! `readignore install`.
 
+pub(super) mod findings;
+pub(super) mod report;
+pub(super) mod selection;
+
 use std::process::ExitCode;
 
-#[derive(clap::Args)]
-pub struct Args {}
+use anyhow::ensure;
 
-pub fn run(_: Args) -> anyhow::Result<ExitCode> {
-    anyhow::bail!("this command is not built yet")
+use self::report::{Mode, Report};
+use self::selection::ScopeArgs;
+use crate::agents::plan::{Scope, Target};
+use crate::install::{self, starter, target};
+use crate::policy::Policy;
+
+/// Register the hook in an agent's settings, beside what is there
+#[derive(clap::Args)]
+pub struct Args {
+    #[arg(value_parser = selection::agent_ids(), required_unless_present = "all", conflicts_with = "all")]
+    agent: Option<String>,
+    /// Every agent that is detected; with --system, every agent that has managed settings
+    #[arg(long)]
+    all: bool,
+    /// Replace a foreign file that has the name of one of readignore's. Settings are always merged
+    #[arg(long)]
+    force: bool,
+    #[command(flatten)]
+    scope: ScopeArgs,
+    /// With --global or --system: also enforce the policy as it stands at this git ref
+    #[arg(long, value_name = "REF")]
+    policy_ref: Option<String>,
+    #[command(flatten)]
+    mode: Mode,
+}
+
+pub const USER_POLICY_NOTE: &str =
+    "Your user policy keeps SSH keys, cloud credentials and the agents' own keys secret in every folder.";
+
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let place = target::locate(args.scope.scope())?;
+    let agents = match &args.agent {
+        Some(id) => vec![selection::named(id, &place)?],
+        None => selection::those(&place, |agent| target::is_detected(agent, &place)),
+    };
+    if let Some(reference) = &args.policy_ref {
+        check_policy_ref(reference, &place)?;
+    }
+
+    let _lock = install::lock(&place.places);
+    let mut report = Report::new(args.mode);
+    if place.scope == Scope::User {
+        report.apply_policy(&place, starter::write_user_policy(&place), USER_POLICY_NOTE);
+    }
+    if let Some(reference) = &args.policy_ref {
+        let note =
+            format!("From now on, agents are refused in any repository that lacks the ref {reference}.");
+        report.apply_policy(&place, starter::write_policy_ref(&place, reference), &note);
+    }
+    let target = selection::with_policy(&place)?;
+    for agent in &agents {
+        report.apply(agent.id, &target, install::install(agent, &target, args.force));
+    }
+    if agents.is_empty() && !args.mode.json {
+        let flag = target::flag(place.scope);
+        anstream::println!("No agent was detected. Name one, as in `readignore install claude-code{flag}`.");
+    }
+    report.finish("installed", "already installed")
+}
+
+/// A mistyped ref would refuse every call, so it is tried first where there is a repository.
+fn check_policy_ref(reference: &str, place: &Target) -> anyhow::Result<()> {
+    ensure!(
+        place.scope != Scope::Project,
+        "--policy-ref needs --global or --system, since a branch could undo a project install"
+    );
+    let is_name = !reference.is_empty() && !reference.starts_with('-');
+    ensure!(
+        is_name && !reference.contains(|c: char| c.is_whitespace() || c.is_control()),
+        "--policy-ref takes a branch, tag or commit, such as origin/main"
+    );
+    // The checkout's own policy may be broken, and an earlier ref gone: neither is this ref's fault.
+    if let Ok(mut policy) = Policy::open(&place.root, &place.places) {
+        policy.add_policy_ref(reference).map_err(|error| match error.problems.first() {
+            Some(problem) => anyhow::anyhow!("--policy-ref: {}: {}", problem.file.display(), problem.cause),
+            None => error.into(),
+        })?;
+    }
+    Ok(())
 }

@@ -1,10 +1,143 @@
 //! `readignore setup`.
 
+use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
 
-#[derive(clap::Args)]
-pub struct Args {}
+use anyhow::{bail, ensure};
 
-pub fn run(_: Args) -> anyhow::Result<ExitCode> {
-    anyhow::bail!("this command is not built yet")
+use super::doctor;
+use super::install::report::{Mode, Report};
+use super::install::{USER_POLICY_NOTE, selection};
+use crate::agents::native_rules::NativeRules;
+use crate::agents::plan::{Scope, Target};
+use crate::agents::{self, Agent};
+use crate::install::{self, starter, target};
+use crate::policy::{PolicyFile, printable};
+
+const PROJECT_POLICY_NOTE: &str =
+    "Add your own secrets to .readignore, and commit it with the agents' settings.";
+
+/// Protect this project in one step: write a policy, install for the agents found, and prove it
+#[derive(clap::Args)]
+pub struct Args {
+    /// Do not ask first
+    #[arg(short, long)]
+    yes: bool,
+    /// Install at one scope, not at both
+    #[arg(long, value_name = "SCOPE", value_parser = ["project", "user"])]
+    only: Option<String>,
+    /// Show the changes as a diff, and make none
+    #[arg(long)]
+    dry_run: bool,
+}
+
+/// What a setup is to do.
+struct Setup {
+    project: Target,
+    needs_policy: bool,
+    scopes: Vec<Scope>,
+    agents: Vec<&'static Agent>,
+}
+
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let setup = Setup::here(args.only.as_deref())?;
+    let preview = setup.carry_out(Mode { dry_run: true, json: false })?;
+    if args.dry_run {
+        return preview.finish("installed", "already installed");
+    }
+    let mut out = anstream::stdout();
+    match setup.agents.iter().map(|agent| agent.name).collect::<Vec<_>>().as_slice() {
+        [] => writeln!(out, "Found no agent.")?,
+        names => writeln!(out, "Found {}.", names.join(", "))?,
+    }
+    if preview.has_changes() {
+        writeln!(
+            out,
+            "Plan (settings are merged, and `readignore uninstall` gives them back as they were):"
+        )?;
+        preview.print_outline()?;
+        if !args.yes {
+            confirm()?;
+        }
+    }
+
+    let lock = install::lock(&setup.project.places);
+    let done = setup.carry_out(Mode::default())?;
+    drop(lock);
+    done.print_errors();
+    writeln!(out, "{}", if done.has_changes() { "Done." } else { "Nothing to change." })?;
+    let mut said = std::collections::HashSet::new();
+    done.notes()
+        .filter(|&note| said.insert(note))
+        .try_for_each(|note| writeln!(out, "  {}", printable(note)))?;
+    writeln!(out)?;
+
+    let health = doctor::Report::of(&setup.project)?;
+    health.print(&setup.project)?;
+    Ok(if done.has_failed() || health.has_errors() { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+}
+
+impl Setup {
+    fn here(only: Option<&str>) -> anyhow::Result<Self> {
+        let project = target::locate(Scope::Project)?;
+        let user = Target { scope: Scope::User, ..project.clone() };
+        // In the home folder a project's settings would be the user's own.
+        let is_home = project.places.home.starts_with(&project.root);
+        let is_wanted = |scope: &Scope| {
+            only.is_none_or(|only| only == scope.name()) && !(is_home && *scope == Scope::Project)
+        };
+        let is_found =
+            |agent: &&Agent| target::is_detected(agent, &project) || target::is_detected(agent, &user);
+        Ok(Self {
+            needs_policy: !target::has_policy(&project.root) && (!is_home || project.git_root.is_some()),
+            scopes: [Scope::Project, Scope::User].into_iter().filter(is_wanted).collect(),
+            agents: agents::ALL.into_iter().filter(is_found).collect(),
+            project,
+        })
+    }
+
+    fn carry_out(&self, mode: Mode) -> anyhow::Result<Report> {
+        let mut report = Report::new(mode);
+        if self.needs_policy {
+            report.apply_policy(
+                &self.project,
+                starter::write_project_policy(&self.project),
+                PROJECT_POLICY_NOTE,
+            );
+        }
+        for &scope in self.scopes.iter().filter(|_| !self.agents.is_empty()) {
+            let place = Target { scope, ..self.project.clone() };
+            if scope == Scope::User {
+                report.apply_policy(&place, starter::write_user_policy(&place), USER_POLICY_NOTE);
+            }
+            let is_unwritten = scope == Scope::Project && !target::has_policy(&place.root);
+            let target =
+                if is_unwritten { with_starter_rules(place)? } else { selection::with_policy(&place)? };
+            for agent in self.agents.iter().filter(|agent| target::supports(agent, &target)) {
+                report.apply(agent.id, &target, install::install(agent, &target, false));
+            }
+        }
+        Ok(report)
+    }
+}
+
+fn with_starter_rules(place: Target) -> anyhow::Result<Target> {
+    let (root, home) = (&place.root, &place.places.home);
+    let file =
+        PolicyFile::parse(&starter::project_policy(root, home), &root.join(".readignore"), root, home)?;
+    Ok(Target { rules: NativeRules::of_file(&file), ..place })
+}
+
+fn confirm() -> anyhow::Result<()> {
+    let (mut out, mut answer) = (io::stdout(), String::new());
+    write!(out, "Go ahead? [Y/n] ").and_then(|()| out.flush())?;
+    let is_answered = io::stdin().read_line(&mut answer)? > 0;
+    if !is_answered || !io::stdin().is_terminal() {
+        writeln!(out)?;
+    }
+    ensure!(is_answered, "nothing was changed, since no answer came. `readignore setup --yes` does not ask");
+    match answer.trim().to_lowercase().as_str() {
+        "" | "y" | "yes" => Ok(()),
+        _ => bail!("nothing was changed"),
+    }
 }
