@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::files::{self, Rank};
 use super::formats::{Document, Format};
-use super::matcher::Matcher;
+use super::matcher::{Matcher, Tuning};
 use super::outline::Labels;
 use super::secrets::{self, Reach, Secret};
 use super::{Error, Masker, Source};
@@ -94,13 +94,18 @@ impl<'a> Collector<'a> {
     }
 
     /// Finds at least what [`Self::finish`] would, without the cost of templates and names.
-    pub(super) fn draft(&self) -> Matcher {
+    pub(super) fn draft(&self, tuning: Tuning) -> Matcher {
         let secrets = self.holders.iter().flat_map(|holder| &holder.secrets);
-        Matcher::new(secrets.map(|secret| (secret.value.as_slice(), secret.reach, 0)))
+        Matcher::new(secrets.map(|secret| (secret.value.as_slice(), secret.reach, 0)), tuning)
+    }
+
+    /// Builds a masker for long streams.
+    pub fn finish(&self) -> Masker {
+        self.masker(Tuning::QuickSearch)
     }
 
     /// Drops the values that a readable template holds, and names the rest.
-    pub fn finish(&self) -> Masker {
+    pub(super) fn masker(&self, tuning: Tuning) -> Masker {
         let root = self.policy.project_root();
         let folders = self.holders.iter().filter_map(|holder| holder.path.parent());
         let public = files::template_values(self.policy, folders.chain([root.as_path()]).collect());
@@ -119,7 +124,7 @@ impl<'a> Collector<'a> {
                 }
             }
         }
-        Masker { matcher: Matcher::new(values), sources }
+        Masker { matcher: Matcher::new(values, tuning), sources }
     }
 
     /// A path as markers show it, with nothing that would break a JSON string or end the marker.

@@ -101,7 +101,7 @@ pub fn as_text(bytes: &[u8]) -> Option<Cow<'_, str>> {
     }
     let start = &text.as_bytes()[..text.len().min(KIB)];
     let controls = start.iter().filter(|byte| **byte < b' ' && !b"\t\n\r\x0c\x1a\x1b".contains(byte)).count();
-    let undecoded = start.windows(3).filter(|bytes| *bytes == "\u{fffd}".as_bytes()).count();
+    let undecoded = text[..text.floor_char_boundary(KIB)].matches('\u{fffd}').count();
     // Text in a legacy encoding has a few bytes that do not decode; random bytes have many.
     (controls * 50 <= start.len() && undecoded * 8 <= start.len()).then_some(text)
 }

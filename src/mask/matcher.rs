@@ -51,6 +51,13 @@ pub struct Found {
     pub stops_mid_secret: bool,
 }
 
+/// Slots in the filter for each anchor. Memory costs time to touch, and saves time on long text.
+#[derive(Clone, Copy)]
+pub enum Tuning {
+    QuickBuild = 8,
+    QuickSearch = 64,
+}
+
 pub struct Matcher {
     needles: Vec<Needle>,
     anchors: Vec<Anchor>,
@@ -77,8 +84,9 @@ impl Needle {
             _ => (0, 1),
         };
         // `AAAA` and `0000` would hit at every byte of some outputs.
-        let is_useful =
-            |at: &usize| *at == 0 || self.bytes[*at..][..ANCHOR_BYTES] != [self.bytes[*at]; ANCHOR_BYTES];
+        let is_useful = |at: &usize| {
+            *at == 0 || gram_at(&self.bytes, *at) != u32::from_le_bytes([self.bytes[*at]; ANCHOR_BYTES])
+        };
         (0..=end).step_by(step).filter(is_useful)
     }
 
@@ -174,7 +182,7 @@ fn is_labelled(before: &[u8], after: Option<&u8>) -> bool {
 
 impl Matcher {
     /// Takes each secret's value, its reach, and the number to report it by.
-    pub fn new<'a>(secrets: impl IntoIterator<Item = (&'a [u8], Reach, usize)>) -> Self {
+    pub fn new<'a>(secrets: impl IntoIterator<Item = (&'a [u8], Reach, usize)>, tuning: Tuning) -> Self {
         let mut needles = Vec::new();
         for (value, reach, source) in secrets.into_iter().filter(|(value, ..)| value.len() >= LEAST_BYTES) {
             let escaped = std::str::from_utf8(value).map(spellings::escaped).unwrap_or_default();
@@ -190,23 +198,26 @@ impl Matcher {
             let plain = escaped.into_iter().chain([value.to_vec()]);
             needles.extend(plain.map(|bytes| Needle { bytes, reach, source, is_encoded: false, may_wrap }));
         }
-        Self::index(needles)
+        Self::index(needles, tuning as usize)
     }
 
-    fn index(needles: Vec<Needle>) -> Self {
-        let count: usize = needles.iter().map(|needle| needle.anchor_offsets().count()).sum();
-        let mut filter = vec![false; (count * 32).next_power_of_two().clamp(1 << 13, 1 << 22)];
-        let mut buckets = vec![0; count.next_power_of_two()];
-        let mut anchors = Vec::with_capacity(count);
-        let (filter_mask, bucket_mask) = (filter.len() - 1, buckets.len() - 1);
+    fn index(needles: Vec<Needle>, sparseness: usize) -> Self {
+        let mut anchors = Vec::new();
         for (index, needle) in needles.iter().enumerate() {
-            for offset in needle.anchor_offsets() {
-                let gram = gram_at(&needle.bytes, offset);
-                filter[hash(gram) & filter_mask] = true;
-                let next =
-                    std::mem::replace(&mut buckets[hash(gram) & bucket_mask], anchors.len() as u32 + 1);
-                anchors.push(Anchor { gram, needle: index as u32, offset: offset as u32, next });
-            }
+            anchors.extend(needle.anchor_offsets().map(|offset| Anchor {
+                gram: gram_at(&needle.bytes, offset),
+                needle: index as u32,
+                offset: offset as u32,
+                next: 0,
+            }));
+        }
+        let mut filter =
+            vec![false; (anchors.len() * sparseness).next_power_of_two().clamp(1 << 12, 1 << 22)];
+        let mut buckets = vec![0; anchors.len().next_power_of_two()];
+        let (filter_mask, bucket_mask) = (filter.len() - 1, buckets.len() - 1);
+        for (number, anchor) in (1..).zip(&mut anchors) {
+            filter[hash(anchor.gram) & filter_mask] = true;
+            anchor.next = std::mem::replace(&mut buckets[hash(anchor.gram) & bucket_mask], number);
         }
         Self { needles, anchors, filter, buckets }
     }

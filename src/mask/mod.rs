@@ -27,10 +27,12 @@ pub use outline::{Key, Outline};
 pub use stream::Stream;
 
 use crate::policy::{self, Policy};
-use matcher::Matcher;
+use matcher::{Matcher, Tuning};
 
 /// How every marker starts.
 pub const MARKER_PREFIX: &str = "[readignore:masked ";
+
+const LONG_TEXT_BYTES: usize = 128 * 1024;
 
 /// Why no mask could be built. No message holds a value.
 #[derive(Debug, thiserror::Error)]
@@ -75,7 +77,7 @@ pub struct Masked {
 /// Most output holds no secret, so the [`Masker`] is built only once some does.
 pub struct Mask<'a> {
     collector: Collector<'a>,
-    draft: Matcher,
+    draft: OnceCell<Matcher>,
     masker: OnceCell<Masker>,
 }
 
@@ -84,7 +86,7 @@ impl<'a> Mask<'a> {
     pub fn for_policy(policy: &'a Policy) -> Result<Self, Error> {
         let mut collector = Collector::new(policy);
         collector.add_protected_files()?;
-        Ok(Self { draft: collector.draft(), collector, masker: OnceCell::new() })
+        Ok(Self { draft: OnceCell::new(), collector, masker: OnceCell::new() })
     }
 
     /// The protected files that were too large or too many to take every value from.
@@ -131,8 +133,13 @@ impl<'a> Mask<'a> {
     }
 
     fn replace(&self, text: &str, used: &mut Vec<usize>) -> Option<String> {
-        if self.masker.get().is_none() && self.draft.find(text.as_bytes()).spans.is_empty() {
-            return None;
+        // Beside the search of a long text, the draft would save nothing.
+        if text.len() < LONG_TEXT_BYTES && self.masker.get().is_none() {
+            let draft = self.draft.get_or_init(|| self.collector.draft(Tuning::QuickBuild));
+            if draft.find(text.as_bytes()).spans.is_empty() {
+                return None;
+            }
+            self.masker.get_or_init(|| self.collector.masker(Tuning::QuickBuild));
         }
         self.masker().replace(text, used)
     }

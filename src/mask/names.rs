@@ -45,7 +45,7 @@ const QUALIFIERS: &str = " account database db hash id login root server user ";
 
 /// Judges one name, such as `DB_PASSWORD` or `clientId`.
 pub fn hint(name: &str) -> Hint {
-    let mut words = words(&name[name.ceil_char_boundary(name.len().saturating_sub(128))..]);
+    let mut words = words(name);
     while words.len() > 1 && words.last().is_some_and(|last| listed(WRAPPERS, last)) {
         words.pop();
     }

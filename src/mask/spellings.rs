@@ -4,13 +4,23 @@ use std::fmt::Write;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 /// A shorter encoding would turn up by chance.
 const LEAST_ENCODED_BYTES: usize = 6;
 
-/// What URL encoders leave alone, beside letters and digits: RFC 3986, JavaScript's
-/// `encodeURIComponent` and `encodeURI`, Python's `quote`, and HTML forms.
-const URL_SAFE: [&str; 5] = ["-._~", "-._~!*'()", "-._~!*'();/?:@&=+$,#", "-._~/", "-._*"];
+const RFC_3986: AsciiSet = NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+/// What URL encoders escape: the standard's set, JavaScript's `encodeURIComponent` and `encodeURI`,
+/// Python's `quote`, and HTML forms.
+static URL_ESCAPES: [AsciiSet; 5] =
+    [RFC_3986, sparing(b"!*'()"), sparing(b"!*'();/?:@&=+$,#"), sparing(b"/"), sparing(b"*").add(b'~')];
+
+const fn sparing(bytes: &[u8]) -> AsciiSet {
+    match bytes {
+        [] => RFC_3986,
+        [first, rest @ ..] => sparing(rest).remove(*first),
+    }
+}
 
 /// The value in base64 at each alignment, with both alphabets, and in hex.
 pub fn encoded(value: &[u8]) -> Vec<Vec<u8>> {
@@ -31,7 +41,9 @@ pub fn encoded(value: &[u8]) -> Vec<Vec<u8>> {
         }
         forms.push(text);
     }
-    let hex = hex::encode(value).into_bytes();
+    let mut hex = vec![0; value.len() * 2];
+    // It fails only for a wrong length, and is many times faster than `hex::encode`.
+    let _ = hex::encode_to_slice(value, &mut hex);
     forms.extend([hex.to_ascii_uppercase(), hex]);
     forms.dedup();
     forms.retain(|form| form.len() >= LEAST_ENCODED_BYTES);
@@ -44,55 +56,66 @@ pub fn escaped(value: &str) -> Vec<Vec<u8>> {
         return Vec::new();
     }
     let json = json_escaped(value, |_| false);
-    let ascii_json = json_escaped(value, |c| !c.is_ascii());
-    let mut forms = vec![ascii_json.replace('/', "\\/"), json_escaped(&json, |_| false), json];
+    let ascii_json = if value.is_ascii() { json.clone() } else { json_escaped(value, |c| !c.is_ascii()) };
+    let url: String = utf8_percent_encode(value, &URL_ESCAPES[0]).collect();
+    let mut forms = vec![ascii_json.replace('/', "\\/"), ascii_json, json.clone(), url.clone()];
     // A key of many lines is also matched line by line, so the rarer forms would add only cost.
-    if value.contains('\n') {
-        forms.push(percent_encoded(value, URL_SAFE[0], false));
-    } else {
-        let html =
-            value.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;");
-        forms.extend([ascii_json, json_escaped(value, |c| "<>&".contains(c))]);
-        forms.extend(["&#39;", "&#x27;"].map(|apostrophe| html.replace('\'', apostrophe)));
-        forms.extend(["''", r"'\''"].map(|apostrophe| value.replace('\'', apostrophe)));
-        forms.push(value.replace('\\', r"\\").replace('\'', r"\'"));
-        forms.push(value.replace('\\', r"\\").replace('"', "\\\"").replace('$', r"\$").replace('`', r"\`"));
-        forms.push(percent_encoded(value, URL_SAFE[0], true));
-        for form in URL_SAFE.map(|safe| percent_encoded(value, safe, false)) {
-            forms.extend([form.replace("%20", "+"), form]);
+    if !value.contains('\n') {
+        forms.extend([
+            json_escaped(&json, |_| false),
+            with_lower_case_escapes(&url),
+            url.replace("%20", "+"),
+        ]);
+        for escapes in &URL_ESCAPES[1..] {
+            let url: String = utf8_percent_encode(value, escapes).collect();
+            forms.extend([url.replace("%20", "+"), url]);
         }
+        forms.extend(quoted(value));
     }
     forms.sort_unstable();
     forms.dedup();
     forms.into_iter().filter(|form| form != value).map(String::into_bytes).collect()
 }
 
-fn percent_encoded(value: &str, safe: &str, lower_case: bool) -> String {
-    let mut form = String::with_capacity(value.len());
-    for byte in value.bytes() {
-        if byte.is_ascii_alphanumeric() || safe.as_bytes().contains(&byte) {
-            form.push(byte.into());
-        } else {
-            let escape = percent_encoding::percent_encode_byte(byte);
-            form.extend(escape.chars().map(|c| if lower_case { c.to_ascii_lowercase() } else { c }));
-        }
+/// As Go's JSON, HTML, YAML, shells and Python write it.
+fn quoted(value: &str) -> Vec<String> {
+    if !value.contains(['<', '>', '&', '"', '\'', '\\', '$', '`']) {
+        return Vec::new();
     }
+    let html = value.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;");
+    let doubled = value.replace('\\', r"\\");
+    vec![
+        json_escaped(value, |c| "<>&".contains(c)),
+        html.replace('\'', "&#39;"),
+        html.replace('\'', "&#x27;"),
+        value.replace('\'', "''"),
+        value.replace('\'', r"'\''"),
+        doubled.replace('"', "\\\"").replace('$', r"\$").replace('`', r"\`"),
+        doubled.replace('\'', r"\'"),
+    ]
+}
+
+fn with_lower_case_escapes(url: &str) -> String {
+    let mut form = url.to_owned();
+    url.match_indices('%').for_each(|(at, _)| form[at..at + 3].make_ascii_lowercase());
     form
 }
 
 /// Encoders differ in which characters they write as `\uXXXX`.
 fn json_escaped(value: &str, is_numbered: impl Fn(char) -> bool) -> String {
-    let mut form = String::with_capacity(value.len());
-    for character in value.chars() {
+    let (mut form, mut copied) = (String::with_capacity(value.len()), 0);
+    for (at, character) in
+        value.char_indices().filter(|&(_, c)| c < ' ' || c == '"' || c == '\\' || is_numbered(c))
+    {
+        form.push_str(&value[copied..at]);
+        copied = at + character.len_utf8();
         if matches!(character, '"' | '\\' | '\n' | '\r' | '\t') {
             form.extend(character.escape_default());
-        } else if character < ' ' || is_numbered(character) {
+        } else {
             for unit in character.encode_utf16(&mut [0; 2]) {
                 let _ = write!(form, "\\u{unit:04x}");
             }
-        } else {
-            form.push(character);
         }
     }
-    form
+    form + &value[copied..]
 }

@@ -28,9 +28,12 @@ pub fn segments(text: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-/// The lower-case words of a name, without its numbers.
+/// The lower-case words of a name, without its numbers. Of an endless name, the end tells most.
 pub fn words(name: &str) -> Vec<String> {
-    segments(name).filter(|segment| !is_number(segment)).map(str::to_ascii_lowercase).collect()
+    segments(&name[name.ceil_char_boundary(name.len().saturating_sub(128))..])
+        .filter(|segment| !is_number(segment))
+        .map(str::to_ascii_lowercase)
+        .collect()
 }
 
 pub fn is_number(text: &str) -> bool {

@@ -110,7 +110,10 @@ impl<'a> Value<'a> {
             return Some(Self { written: before_comment(line, &['#']), quote: None, length: line.len() });
         };
         let inside = &text[start + 1..];
-        let ends_value = |at: &usize| is_blank(first_line(&inside[at + 1..]));
+        let ends_value = |at: &usize| {
+            let rest = inside[at + 1..].trim_start_matches(|c| c != '\n' && is_padding(c));
+            rest.starts_with('\n') || is_blank(rest)
+        };
         let is_escaped =
             |at: &usize| inside[..*at].bytes().rev().take_while(|b| *b == b'\\').count() % 2 == 1;
         let quotes = |end: usize| inside[..end].match_indices(quote).map(|(at, _)| at);
