@@ -30,7 +30,9 @@ impl HardLinks {
         // A package manager's store holds a name for each file that it installs.
         for target in plan.targets.iter().filter(|target| target.metadata.is_file() && !target.is_disposable)
         {
-            if self.remember(target) && target.metadata.nlink() > 1 {
+            // Installers link this program to their caches too, and searching doubles the start-up.
+            let is_worth_a_search = target.cover == Cover::Unreadable || target.name.starts_with(root);
+            if self.remember(target) && target.metadata.nlink() > 1 && is_worth_a_search {
                 wanted.push(target.clone());
             }
         }

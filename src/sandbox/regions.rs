@@ -74,15 +74,14 @@ fn of_rule(rule: &Rule, home: &Path, root: &Path) -> Option<Region> {
     }
 }
 
-/// What later runs and hooks rely on: the policy files read so far, the settings and this program.
-pub fn own_files(policy: &Policy, rules: &Rules) -> Vec<PathBuf> {
+/// The policy files read so far, their includes, and the folders of the settings.
+pub fn sources(policy: &Policy, rules: &Rules) -> Vec<PathBuf> {
     let mut paths = policy.places().config_folders();
     for file in policy.loaded_files() {
         if rules.generated_folder_above(&file.path, &policy.places().home).is_none() {
             paths.extend(file.includes.iter().chain([&file.path]).filter(|path| path.is_absolute()).cloned());
         }
     }
-    paths.extend(std::env::current_exe());
     paths.sort();
     paths.dedup();
     paths

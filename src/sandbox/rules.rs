@@ -22,6 +22,9 @@ use crate::policy::{
 const OUTPUT_FOLDERS: [&str; 10] =
     ["build", "_build", ".build", "dist", "out", ".output", "obj", "coverage", "tmp", "vendor"];
 
+/// Public certificates that packages ship, without which pip, requests and gRPC cannot connect.
+pub const CERTIFICATE_BUNDLES: [&str; 2] = ["cacert.pem", "roots.pem"];
+
 /// What a path needs.
 #[derive(Debug, Default)]
 pub struct Need {
@@ -113,7 +116,9 @@ impl Rules {
             if let Some(folder) = generated.filter(|_| !names_a_place(&rule))
                 && !policy.protection(folder, true)?.has(section)
             {
-                if section == Section::Edit || is_folder || folder.ends_with(".git") {
+                let is_public =
+                    folder.ends_with(".git") || CERTIFICATE_BUNDLES.iter().any(|name| path.ends_with(name));
+                if section == Section::Edit || is_folder || is_public {
                     continue;
                 }
                 need.is_disposable = true;

@@ -46,7 +46,7 @@ impl<'a> Survey<'a> {
         // The walk has loaded the nested policy files, which may name more.
         regions.extend(regions::outside(self.policy, self.rules));
         regions[1..].iter().try_for_each(|region| self.approach(region))?;
-        for path in regions::own_files(self.policy, self.rules) {
+        for path in regions::sources(self.policy, self.rules).into_iter().chain(std::env::current_exe()) {
             self.own_file(&path, root)?;
         }
         Ok(regions)

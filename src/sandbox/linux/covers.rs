@@ -13,6 +13,7 @@ use rustix::mount::MountAttrFlags;
 
 use super::aliases::Aliases;
 use super::nested;
+use super::removals::Disposable;
 use super::repositories::Repositories;
 use super::store::{Look, Store};
 use super::view::{self, View};
@@ -23,6 +24,7 @@ pub struct Covers {
     pub view: View,
     pub store: Store,
     pub repositories: Repositories,
+    pub disposable: Disposable,
     aliases: Aliases,
     pinned: FxHashSet<(u64, u64)>,
     /// Whether the command has started.
@@ -34,8 +36,8 @@ impl Covers {
         let aliases = Aliases::read()?;
         let view = View::create()?;
         let store = Store::create(&view, spare_group)?;
-        let (repositories, pinned) = Default::default();
-        Ok(Self { view, store, repositories, aliases, pinned, is_live: false })
+        let (repositories, disposable, pinned) = Default::default();
+        Ok(Self { view, store, repositories, disposable, aliases, pinned, is_live: false })
     }
 
     pub fn apply(&mut self, plan: &Plan) -> Result<()> {
@@ -87,7 +89,11 @@ impl Covers {
         {
             let name = self.store.new_name();
             self.imitate(&name, target)?;
-            self.store.mount_of(&name)?
+            let mount = self.store.mount_of(&name)?;
+            if target.is_disposable {
+                self.disposable.add(&target.path, &fstat(&mount)?);
+            }
+            mount
         } else if view::is_read_only(&seen)? {
             return Ok(false);
         } else {

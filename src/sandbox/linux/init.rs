@@ -2,10 +2,9 @@
 //! everything inside. It ends when the watcher does, so nothing outlives its protection.
 
 use std::io::{self, Read, Write};
-use std::os::fd::AsFd;
+use std::os::fd::{AsFd, BorrowedFd};
 use std::os::unix::net::UnixStream;
 
-use rustix::event::{PollFd, PollFlags, poll};
 use rustix::mount::MountFlags;
 use rustix::process::WaitOptions;
 use rustix::thread::UnshareFlags;
@@ -50,7 +49,7 @@ impl Init {
 }
 
 impl AsFd for Init {
-    fn as_fd(&self) -> std::os::fd::BorrowedFd<'_> {
+    fn as_fd(&self) -> BorrowedFd<'_> {
         self.0.as_fd()
     }
 }
@@ -64,14 +63,11 @@ fn serve(launcher: UnixStream, watcher: &UnixStream) -> io::Result<()> {
     loop {
         let sources =
             [watcher.as_fd(), children.as_fd()].into_iter().chain(launcher.as_ref().map(AsFd::as_fd));
-        let mut sources: Vec<_> =
-            sources.map(|source| PollFd::from_borrowed_fd(source, PollFlags::IN)).collect();
-        rustix::io::retry_on_intr(|| poll(&mut sources, None))?;
-        let is_ready = |index: usize| sources.get(index).is_some_and(|source| !source.revents().is_empty());
-        if is_ready(0) {
+        let [watcher_ended, _, asked] = sys::wait_for(sources, None)?;
+        if !watcher_ended.is_empty() {
             return Ok(());
         }
-        if is_ready(2) && launcher.as_ref().is_some_and(|line| answer(line).is_err()) {
+        if !asked.is_empty() && launcher.as_ref().is_some_and(|line| answer(line).is_err()) {
             launcher = None;
             let _ = rustix::process::setsid();
         }

@@ -89,6 +89,7 @@ impl Store {
             }
             opened => opened?,
         };
+        let before = stand_in.metadata()?;
         let mut modified = Timespec { tv_sec: real.mtime(), tv_nsec: real.mtime_nsec() };
         let (mut size, mut mode) = (real.len(), real.mode());
         if let Some(recorded) = look.recorded {
@@ -98,7 +99,10 @@ impl Store {
             size = if size as u32 == recorded.size { size } else { recorded.size.into() };
         }
         if !real.is_dir() {
-            stand_in.set_len(size)?;
+            // Resizing sets the time too, and git could see that before it is put back.
+            if before.len() != size {
+                stand_in.set_len(size)?;
+            }
             // Git tracks this one bit. The mount forbids running the file.
             mode &= OWNER_MAY_RUN;
         }
@@ -109,7 +113,7 @@ impl Store {
         }
         rustix::fs::fchmod(&stand_in, Mode::from_raw_mode(mode))?;
         rustix::fs::futimens(&stand_in, &Timestamps { last_access: modified, last_modification: modified })?;
-        self.names.insert(stand_in.metadata()?.ino(), name.to_owned());
+        self.names.insert(before.ino(), name.to_owned());
         Ok(())
     }
 

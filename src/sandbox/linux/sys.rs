@@ -3,7 +3,9 @@
 use std::io;
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd, FromRawFd, OwnedFd, RawFd};
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::time::Duration;
 
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::process::Pid;
 use rustix::thread::UnshareFlags;
 
@@ -72,6 +74,17 @@ pub fn set_mount_attributes(mount: impl AsFd, attributes: u64, propagation: u64)
         libc::syscall(libc::SYS_mount_setattr, mount, c"".as_ptr(), flags, &request, size_of_val(&request))
     })
     .map(drop)
+}
+
+/// Waits until one of up to `N` descriptors has input or has closed, and returns the state of each.
+pub fn wait_for<'a, const N: usize>(
+    sources: impl Iterator<Item = BorrowedFd<'a>>,
+    timeout: Option<Duration>,
+) -> io::Result<[PollFlags; N]> {
+    let mut sources: Vec<_> = sources.map(|source| PollFd::from_borrowed_fd(source, PollFlags::IN)).collect();
+    let timeout = timeout.and_then(|timeout| Timespec::try_from(timeout).ok());
+    rustix::io::retry_on_intr(|| poll(&mut sources, timeout.as_ref()))?;
+    Ok(std::array::from_fn(|index| sources.get(index).map_or(PollFlags::empty(), PollFd::revents)))
 }
 
 /// A set of signals. It works with numbers, since real-time signals have no names.

@@ -19,6 +19,8 @@ pub struct View {
     inside: File,
     outside: File,
     namespace: File,
+    /// A namespace that has none of our mounts.
+    bare_namespace: File,
     /// Keeps the outside's mounts in being, should we have been its last process.
     outer_namespace: File,
 }
@@ -27,13 +29,15 @@ impl View {
     pub fn create() -> io::Result<Self> {
         let (outside, outer_namespace) = (File::open("/")?, File::open("/proc/self/ns/mnt")?);
         sys::unshare(UnshareFlags::NEWNS)?;
+        let bare_namespace = File::open("/proc/self/ns/mnt")?;
+        sys::unshare(UnshareFlags::NEWNS)?;
         // Mounts arrive from outside, never leave, and pass on to sandboxes nested in this one.
         for propagation in [Propagation::DOWNSTREAM, Propagation::SHARED] {
             rustix::mount::mount_change("/", propagation | Propagation::REC)?;
         }
         let (inside, namespace) = (File::open("/")?, File::open("/proc/self/ns/mnt")?);
         change_root(&outside)?;
-        Ok(Self { inside, outside, namespace, outer_namespace })
+        Ok(Self { inside, outside, namespace, bare_namespace, outer_namespace })
     }
 
     /// Gives up the real files, for a process that is to start the command.
@@ -55,12 +59,18 @@ impl View {
         Ok(outcome)
     }
 
+    /// Runs `work` where no covered file is a mount point.
+    pub fn without_covers<T>(&self, work: impl FnOnce() -> T) -> io::Result<T> {
+        self.visit(&self.bare_namespace, work)
+    }
+
     pub fn namespace(&self) -> &File {
         &self.namespace
     }
 
-    pub fn descriptors(&self) -> [BorrowedFd<'_>; 4] {
-        [&self.inside, &self.outside, &self.namespace, &self.outer_namespace].map(AsFd::as_fd)
+    pub fn descriptors(&self) -> [BorrowedFd<'_>; 5] {
+        [&self.inside, &self.outside, &self.namespace, &self.bare_namespace, &self.outer_namespace]
+            .map(AsFd::as_fd)
     }
 }
 

@@ -5,9 +5,11 @@ use std::os::fd::{AsFd, AsRawFd, BorrowedFd};
 use std::path::{Path, PathBuf};
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::event::PollFlags;
 
 use super::covers::Covers;
+use super::removals::Removals;
+use super::sys;
 use super::watches::{ARRIVALS, Change, DEPARTURES, EDITS, Watches};
 use crate::policy::Policy;
 use crate::sandbox::error::{Attempt, Result};
@@ -53,19 +55,30 @@ impl Watcher {
     }
 
     /// Follows changes until `sandbox` closes. After an error the sandbox must be stopped.
-    pub fn serve(&mut self, sandbox: BorrowedFd) -> Result<()> {
+    pub fn serve(&mut self, sandbox: BorrowedFd, mut removals: Option<Removals>) -> Result<()> {
         let mut timeout = None;
         loop {
-            let mut sources =
-                [sandbox, self.watches.as_fd()].map(|source| PollFd::from_borrowed_fd(source, PollFlags::IN));
-            rustix::io::retry_on_intr(|| poll(&mut sources, timeout.as_ref())).to("wait for changes")?;
-            if !sources[0].revents().is_empty() {
+            let sources =
+                [sandbox, self.watches.as_fd()].into_iter().chain(removals.as_ref().map(AsFd::as_fd));
+            let [ended, changed, removing] = sys::wait_for(sources, timeout).to("wait for changes")?;
+            if !ended.is_empty() {
                 return Ok(());
             }
-            for change in self.watches.changes().to("read changes")? {
-                self.follow(change)?;
+            if !changed.is_empty() {
+                self.watches
+                    .changes()
+                    .to("read changes")?
+                    .into_iter()
+                    .try_for_each(|change| self.follow(change))?;
             }
-            timeout = self.covers.repositories.settle().and_then(|wait| Timespec::try_from(wait).ok());
+            match &removals {
+                Some(_) if removing.contains(PollFlags::HUP) => removals = None,
+                Some(removals) if !removing.is_empty() => {
+                    removals.answer(&self.covers.disposable, &self.covers.view).to("remove a file")?;
+                }
+                _ => {}
+            }
+            timeout = self.covers.repositories.settle();
         }
     }
 
@@ -181,7 +194,7 @@ impl Watcher {
         self.regions.extend(regions);
         self.regions.sort();
         self.regions.dedup();
-        self.sources.extend(regions::own_files(&self.policies[version], &self.rules));
+        self.sources.extend(regions::sources(&self.policies[version], &self.rules));
         surveyed
     }
 

@@ -1,1 +1,64 @@
-//! The macOS sandbox.
+//! The macOS sandbox: a Seatbelt profile made from the same rules. It has not yet run on macOS.
+//!
+//! It is built on every Unix, so that the profile can be tested against the matcher anywhere.
+
+mod filter;
+mod profile;
+mod regex;
+
+use std::convert::Infallible;
+use std::fs;
+use std::process::{Command, Stdio};
+
+pub use self::filter::Filter;
+pub use self::profile::Profile;
+use super::error::{Attempt, Error, Result};
+use super::{Request, environment};
+use crate::policy::Policy;
+
+const SANDBOX_EXEC: &str = "/usr/bin/sandbox-exec";
+
+/// Tests the profile, and becomes the command under it.
+pub fn run(policy: &Policy, request: &Request) -> Result<Infallible> {
+    let profile = Profile::new(policy, request)?;
+    prove(&profile)?;
+    let mut command = under(&profile);
+    command.arg(&request.program).args(&request.arguments);
+    std::process::exit(environment::execute(command, request, &policy.places().home))
+}
+
+fn under(profile: &Profile) -> Command {
+    let mut command = Command::new(SANDBOX_EXEC);
+    command.arg("-p").arg(profile.to_string()).arg("--");
+    command
+}
+
+/// Adds a made-up secret to the profile, and tries to read it and the plain file beside it.
+fn prove(profile: &Profile) -> Result<()> {
+    let action = "prepare its self-test";
+    let scratch = tempfile::tempdir().to(action)?;
+    let folder = fs::canonicalize(scratch.path()).to(action)?;
+    let mut profile = profile.clone();
+    let secret = Filter::Regex(format!("^/{}$", regex::of_glob("**/readignore-*-secret", true)));
+    profile.unreadable = Filter::any(profile.unreadable.into_iter().chain([secret]));
+    let read = |name: &str| {
+        fs::write(folder.join(name), "made-up").to(action)?;
+        under(&profile)
+            .arg("/bin/cat")
+            .arg(folder.join(name))
+            .stdin(Stdio::null())
+            .output()
+            .to("run sandbox-exec")
+    };
+    let plain = read("readignore-test-plain")?;
+    if !plain.status.success() {
+        return Err(Error::Unavailable {
+            cause: String::from_utf8_lossy(&plain.stderr).trim().to_owned(),
+            cure: "Seatbelt sandboxes do not nest: start readignore outside any other.",
+        });
+    }
+    match read("readignore-test-secret")?.stdout.as_slice() {
+        [] => Ok(()),
+        _ => Err(Error::SelfTest("a made-up secret could be opened".to_owned())),
+    }
+}

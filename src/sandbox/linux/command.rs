@@ -1,0 +1,55 @@
+//! The last steps, taken by the process that becomes the user's command.
+
+use std::os::unix::net::UnixStream;
+use std::path::PathBuf;
+use std::process::Command;
+
+use rustix::process::{Signal, set_parent_process_death_signal};
+
+use super::diagnosis::refused;
+use super::identity::Identity;
+use super::job::Terminal;
+use super::proof::Proof;
+use super::sys::Signals;
+use super::{descriptors, removals, repositories};
+use crate::policy::printable;
+use crate::sandbox::error::{Attempt, Result};
+use crate::sandbox::{Request, environment};
+
+pub struct Start<'a> {
+    pub identity: Identity,
+    pub cwd: PathBuf,
+    pub home: PathBuf,
+    pub proof: Proof,
+    /// Those that were blocked when the launcher started.
+    pub signals: Signals,
+    /// The terminal, if the command is to take it.
+    pub terminal: Option<&'a Terminal>,
+    /// The watcher, if removals are to be reported to it.
+    pub removals: Option<&'a UnixStream>,
+}
+
+impl Start<'_> {
+    /// Returns only on failure, with the status to exit with.
+    pub fn become_command(&self, request: &Request) -> i32 {
+        if let Err(error) = self.enter() {
+            eprintln!("readignore: {}", printable(&error.to_string()));
+            return 1;
+        }
+        let mut command = Command::new(&request.program);
+        command.args(&request.arguments).envs([repositories::git_settings()]);
+        self.signals.block();
+        environment::execute(command, request, &self.home)
+    }
+
+    /// Takes the command's place and powers, and proves that the covers hold against them.
+    fn enter(&self) -> Result<()> {
+        self.identity.enter_inner_namespace().map_err(refused("a nested user namespace"))?;
+        set_parent_process_death_signal(Some(Signal::KILL)).to("tie the command to its launcher")?;
+        std::env::set_current_dir(&self.cwd).to("enter the working folder")?;
+        descriptors::confine()?;
+        self.proof.check()?;
+        self.removals.map_or(Ok(()), removals::report_to).to("reach its watcher")?;
+        self.terminal.map_or(Ok(()), Terminal::take).to("take the terminal")
+    }
+}

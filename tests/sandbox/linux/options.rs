@@ -1,0 +1,65 @@
+//! The options of `run`, and what it does for each agent.
+
+use super::rig::{SECRET, each_user};
+
+#[test]
+fn allow_read_opens_files_for_reading_only() {
+    each_user(|rig| {
+        rig.outside(r#"put ~/.config/readignore/config.toml '[sandbox]\nallow_read = ["*.pem"]'"#);
+        let mut inside = rig.enter("--allow-read /.env --allow-read secrets/db.txt");
+        for file in [".env", "secrets/db.txt", "my*/*.pem"] {
+            assert_eq!(inside.run_unchecked(&format!("cat {file}")).1.trim(), SECRET);
+            inside.fails(&format!("echo >>{file}"));
+        }
+        inside.cannot_read("api/.env");
+        inside.cannot_read("secrets/deep/key");
+    });
+}
+
+#[test]
+fn untrusted_hides_the_checkouts_agent_files() {
+    each_user(|rig| {
+        let files = [".claude/settings.json", ".mcp.json", ".codex/hooks.json", ".opencode/plugins/x.js"];
+        rig.outside(&format!("for f in {}; do put $f x; put ~/$f x; done", files.join(" ")));
+        rig.enter("").ok(&format!("cat {}", files.join(" ")));
+        let mut inside = rig.enter("--untrusted -C src");
+        for file in files {
+            inside.cannot_read(&format!("../{file}"));
+            inside.ok(&format!("cat ~/{file}"));
+        }
+    });
+}
+
+#[test]
+fn a_policy_ref_holds_against_a_branch_that_drops_the_policy() {
+    each_user(|rig| {
+        rig.outside("git init -q -b main; git add .readignore; git commit -qm first; git checkout -qb evil; git rm -q .readignore");
+        let mut inside = rig.enter("--policy-ref main");
+        inside.cannot_read(".env");
+        rig.outside("put late.pem $SECRET");
+        inside.soon_cannot_read("late.pem");
+        assert_eq!(rig.attempt("readignore run --policy-ref missing -- true").status, 1);
+    });
+}
+
+#[test]
+fn an_agent_keeps_its_own_login_and_no_other() {
+    each_user(|rig| {
+        rig.outside(r"put ~/.config/readignore/policy '~/.codex/auth.json\n~/.claude/.credentials.json'
+                      put ~/.codex/auth.json own; put ~/.claude/.credentials.json $SECRET; ln -s $(command -v bash) ~/codex");
+        let mut inside = rig.enter_by("exec readignore run -- ~/codex");
+        inside.ok("cat ~/.codex/auth.json && echo renewed >~/new && mv ~/new ~/.codex/auth.json");
+        inside.cannot_read("~/.claude/.credentials.json");
+        rig.enter("").cannot_read("~/.codex/auth.json");
+    });
+}
+
+#[test]
+fn agents_are_kept_from_their_daemons() {
+    each_user(|rig| {
+        let mut inside = rig.enter_by("KILO_NO_DAEMON=0 exec readignore run -- bash");
+        let settings =
+            inside.ok("echo $KILO_NO_DAEMON $CLINE_SANDBOX $CLINE_SESSION_BACKEND_MODE $READIGNORE_SANDBOX");
+        assert_eq!(settings, "1 1 local 1\n");
+    });
+}
