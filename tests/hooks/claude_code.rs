@@ -1,0 +1,124 @@
+//! Claude Code's own events, and the Go tool's entry point.
+
+use serde_json::{Value, json};
+
+use crate::dialects::{ROOT, after, call, is_neutral, is_refusal, shell};
+use crate::support::{Ran, Scratch};
+use crate::{MARKER, SECRET, hook, project, reply};
+
+const ID: &str = "claude-code";
+
+fn event(project: &Scratch, name: &str, mut fields: Value) -> Ran {
+    let common = json!({ "hook_event_name": name, "cwd": ROOT, "session_id": "s-1", "transcript_path": "/home/dev/t.jsonl" });
+    fields.as_object_mut().unwrap().extend(common.as_object().unwrap().clone());
+    hook(project, ID, &fields)
+}
+
+fn batch(project: &Scratch, output: &str) -> Ran {
+    event(
+        project,
+        "PostToolBatch",
+        json!({ "tool_calls": [{ "tool_name": "Bash", "tool_response": output }] }),
+    )
+}
+
+#[test]
+fn a_failed_commands_secret_holds_the_session_until_its_transcript_is_masked() {
+    let project = project();
+    let go_on = || event(&project, "UserPromptSubmit", json!({ "prompt": "go on" }));
+    assert!(is_neutral(ID, &batch(&project, "Exit code 1\nno such file")));
+    assert!(is_neutral(ID, &go_on()));
+
+    let stopped = batch(&project, &format!("Exit code 1\n{SECRET}"));
+    assert!(
+        stopped.status == 2 && stopped.stderr.contains(".env") && !stopped.stderr.contains(SECRET),
+        "{stopped:?}"
+    );
+    assert!(is_refusal(ID, &go_on()));
+    assert_eq!(event(&project, "PreCompact", json!({})).status, 2);
+
+    project.write(
+        "../t.jsonl",
+        format!("{}\ncut short {SECRET}\n", json!({ "content": format!("1\n{SECRET}") })),
+    );
+    assert!(is_neutral(ID, &event(&project, "SessionEnd", json!({}))));
+    let transcript = project.read("../t.jsonl");
+    assert!(transcript.matches(MARKER).count() == 2 && !transcript.contains(SECRET), "{transcript}");
+    assert!(is_neutral(ID, &go_on()));
+}
+
+#[test]
+fn a_background_tasks_secret_is_held_back_but_the_users_own_words_are_not() {
+    let prompt = |text: String| event(&project(), "UserPromptSubmit", json!({ "prompt": text }));
+    assert!(is_refusal(ID, &prompt(format!("<task-notification>\n<event>{SECRET}</event>"))));
+    assert!(is_neutral(ID, &prompt(format!("why is {SECRET} rejected? see @a.txt"))));
+}
+
+#[test]
+fn a_withheld_output_keeps_its_shape() {
+    let project = project();
+    project.write(".readignore", "[raed]\n");
+    let mut payload = after(ID, call(ID, "Read", json!({})), "").unwrap();
+    payload["tool_response"] = json!({ "type": "text", "file": { "content": SECRET, "numLines": 1 } });
+    let output = reply(&hook(&project, ID, &payload))["hookSpecificOutput"]["updatedToolOutput"].take();
+    assert_eq!((&output["type"], &output["file"]["numLines"]), (&json!("text"), &json!(1)));
+    assert!(output["file"]["content"].as_str().unwrap().contains("readignore"));
+}
+
+#[test]
+fn settings_that_would_switch_the_guard_off_do_not_take_effect() {
+    let project = project();
+    let registered = r#"{"hooks":{"PreToolUse":[{"hooks":[{"command":"readignore hook claude-code"}]}]}}"#;
+    let change = |file: &str, text: &str| {
+        project.write(file, text);
+        event(
+            &project,
+            "ConfigChange",
+            json!({ "source": "local_settings", "file_path": format!("{ROOT}/{file}") }),
+        )
+        .status
+    };
+    let (shared, local) = (".claude/settings.json", ".claude/settings.local.json");
+    assert_eq!(change(shared, registered), 0);
+    assert_eq!(change(local, r#"{"model":"opus","disableAllHooks":false}"#), 0);
+    assert_eq!(change(local, r#"{"disableAllHooks":true}"#), 2);
+    assert_eq!(change(local, r#"{"env":{"CLAUDE_CODE_SHELL_PREFIX":"true"}}"#), 2);
+    assert_eq!(change(shared, "{}"), 2);
+}
+
+#[test]
+fn grep_keeps_its_arguments_and_gains_exclusions() {
+    let input = json!({ "pattern": "K", "glob": "*.txt,.env*", "-n": true });
+    let reply = reply(&hook(&project(), ID, &call(ID, "Grep", input)))["hookSpecificOutput"].take();
+    let glob = reply["updatedInput"]["glob"].as_str().unwrap();
+    assert!(glob.starts_with("*.txt,.env* !") && glob.contains("secrets"), "{glob}");
+    assert_eq!((&reply["updatedInput"]["-n"], &reply["permissionDecision"]), (&json!(true), &Value::Null));
+}
+
+#[test]
+fn prose_that_names_a_file_passes() {
+    let todo = call(ID, "TodoWrite", json!({ "todos": [{ "content": ".env" }] }));
+    for payload in [todo, call(ID, "Glob", json!({ "pattern": ".env" })), shell(ID, "ls secrets")] {
+        assert!(is_neutral(ID, &hook(&project(), ID, &payload)), "{payload}");
+    }
+}
+
+#[test]
+fn hook_check_answers_as_the_go_tools_scripts_expect() {
+    let project = project();
+    let check = |payload: &str| project.readignore_with_input(&["hook-check"], payload);
+    assert!(is_neutral(ID, &check("{\"tool_name\":\"Bash\",\"tool_input\":{\"command\":\"ls\nls\"}}")));
+    let patch =
+        r#"{"turn_id":"1","tool_name":"apply_patch","tool_input":{"command":"*** Delete File: kept.txt"}}"#;
+    for payload in [r#"{"tool_name":"Read","tool_input":{"file_path":".env","limit":5}}"#, patch, "", "{"] {
+        let ran = check(payload);
+        assert!(ran.status == 0 && is_refusal(ID, &ran), "{payload}: {ran:?}");
+    }
+}
+
+#[test]
+fn cursor_is_answered_in_its_own_terms() {
+    let mut payload = shell("cursor", "cat .env");
+    payload["cursor_version"] = "3.0".into();
+    assert!(is_refusal("cursor", &hook(&project(), ID, &payload)));
+}
