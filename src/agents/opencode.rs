@@ -26,7 +26,7 @@ pub static AGENT: Agent = Agent {
         also: Some("config"),
         scopes: &["project", "user", "system"],
         tools: "all, MCP and subagents included",
-        mentions: "message or task refused",
+        mentions: "attachments left out, task refused",
         narrowing: "shell and grep rewritten, results filtered",
         mask: Some("all tools, but not the error of one that throws"),
         on_failure: "refused",

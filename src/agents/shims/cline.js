@@ -23,6 +23,9 @@ export default {
     workspace.cwd = cwd ?? workspace.cwd;
     // With `--cwd`, relative reads still start from the folder that Cline was launched in.
     workspace.workspaceRoots.push(process.env.PWD ?? workspace.cwd, workspaceInfo?.rootPath ?? workspace.cwd);
+    // Cline shows no reason when a hook file cancels, so a missing binary is reported here.
+    const { refuse } = ask({ hookName: "beforeModel", parts: [] });
+    if (refuse !== undefined) console.error(refuse);
   },
 
   hooks: {

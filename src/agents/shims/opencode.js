@@ -2,7 +2,7 @@ import { forward } from "./forward.js";
 
 /** @typedef {{ tool: string, callID: string, args?: object }} Call */
 /** @typedef {{ output?: string, content?: object[] }} Result */
-/** @typedef {{ parts: { text?: string }[] }} Message */
+/** @typedef {{ message?: object, parts: { type: string, text?: string, synthetic?: boolean }[] }} Message */
 
 /** @param {{ directory: string }} context */
 export const Readignore = async ({ directory }) => {
@@ -10,7 +10,7 @@ export const Readignore = async ({ directory }) => {
   const notes = new Map();
 
   /**
-   * Throwing refuses a call or a message, and replaces a result.
+   * Throwing refuses a call, and replaces a result.
    * @param {object} input
    * @param {object} output
    */
@@ -20,13 +20,19 @@ export const Readignore = async ({ directory }) => {
     return answer;
   };
 
-  /** @type {(input: object, message: Message) => Promise<void>} */
-  const checkMessage = async (input, message) => {
-    /** @type {(string | null)[]} */
-    const texts = ask(input, message).output ?? [];
-    texts.forEach((text, index) => {
-      if (text !== null) message.parts[index].text = text;
+  /**
+   * A throw here would show as an unexplained server error, so a refused message goes on with the
+   * reason in place of all that was inlined. A command template has no `message` yet.
+   * @type {(input: object, output: Message) => Promise<void>}
+   */
+  const checkMessage = async (input, output) => {
+    const { parts, message } = output;
+    const { refuse, output: texts } = forward({ input, output, directory });
+    parts.forEach((part, index) => {
+      const replacement = refuse ?? texts?.[index];
+      if (replacement && part.type === "text" && (part.synthetic || !message)) part.text = replacement;
     });
+    if (refuse !== undefined) parts.splice(0, parts.length, ...parts.filter((part) => part.type !== "file"));
   };
 
   return {
