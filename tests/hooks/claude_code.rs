@@ -41,10 +41,27 @@ fn a_failed_commands_secret_holds_the_session_until_its_transcript_is_masked() {
         "../t.jsonl",
         format!("{}\ncut short {SECRET}\n", json!({ "content": format!("1\n{SECRET}") })),
     );
-    assert!(is_neutral(ID, &event(&project, "SessionEnd", json!({}))));
+    assert!(event(&project, "SessionEnd", json!({})).stderr.contains("claude --continue"));
     let transcript = project.read("../t.jsonl");
     assert!(transcript.matches(MARKER).count() == 2 && !transcript.contains(SECRET), "{transcript}");
     assert!(is_neutral(ID, &go_on()));
+}
+
+#[test]
+fn a_stopped_subagent_cannot_be_resumed_while_its_parent_goes_on() {
+    let project = project();
+    let failed = json!({ "agent_id": "a1", "tool_calls": [{ "tool_response": SECRET }] });
+    assert_eq!(event(&project, "PostToolBatch", failed).status, 2);
+    assert!(is_neutral(ID, &event(&project, "UserPromptSubmit", json!({ "prompt": "go on" }))));
+    let resume =
+        || event(&project, "PreToolUse", json!({ "tool_name": "SendMessage", "tool_input": { "to": "a1" } }));
+    assert!(is_refusal(ID, &resume()));
+
+    project.write("../t.jsonl", "{}\n");
+    project.write("../t/subagents/agent-a1.jsonl", json!({ "content": SECRET }).to_string());
+    event(&project, "SessionEnd", json!({}));
+    assert!(!project.read("../t/subagents/agent-a1.jsonl").contains(SECRET));
+    assert!(is_neutral(ID, &resume()));
 }
 
 #[test]

@@ -4,6 +4,7 @@ mod plan;
 mod session;
 
 pub use plan::{call, is_denial};
+use session::History;
 
 use serde_json::{Value, json};
 
@@ -125,6 +126,10 @@ fn answer(agent: &'static Agent, payload: &Value) -> Result<Reply, Failure> {
     match event(payload) {
         "PreToolUse" => {
             let (tool, input) = (payload.text("tool_name")?, payload.field("tool_input")?);
+            let resumes_subagent = tool == "SendMessage" || (tool == "Agent" && input.has("resume"));
+            if let Some(why) = resumes_subagent.then(|| History::Subagent.objection(payload)).flatten() {
+                return Ok(deny(&why));
+            }
             Ok(
                 match judge(tool)?
                     .decide(actions(tool, input)?, input, |input, _, rewrite| apply(input, rewrite))
@@ -147,8 +152,10 @@ fn answer(agent: &'static Agent, payload: &Value) -> Result<Reply, Failure> {
         "PostToolUseFailure" => Ok(Reply::default()),
         "PostToolBatch" => session::check_batch(&judge("batch")?, payload),
         "UserPromptSubmit" => session::check_prompt(&judge("prompt")?, payload),
-        "PreCompact" => Ok(session::still_holds_secret(payload).map_or_else(Reply::default, Reply::exit_2)),
-        "SessionEnd" => session::mask_transcript(payload, || judge("transcript")),
+        "PreCompact" => {
+            Ok(History::Session.objection(payload).map(|why| Reply::exit_2(&why)).unwrap_or_default())
+        }
+        "SessionEnd" => session::end(payload, || judge("transcript")),
         "ConfigChange" => session::check_settings(&judge("settings")?, payload),
         _ => Err(Failure::UnknownEvent),
     }

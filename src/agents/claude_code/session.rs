@@ -20,41 +20,71 @@ use crate::policy::{Places, read_text};
 
 const HOW_TO_GO_ON: &str = "To go on, leave Claude Code and start it with `claude --continue`, which masks the \
     value in the conversation; or use /clear.";
-const STILL_HOLDS_SECRET: &str = "readignore held this back: the conversation holds a secret that a failed \
-    command printed. Leave Claude Code and start it with `claude --continue`, which masks the value; or use /clear.";
 
-/// The file whose presence says that this session's history holds a secret.
-fn marker(payload: &Value) -> Option<PathBuf> {
-    let session = payload["session_id"].as_str()?;
-    let is_name =
-        !session.is_empty() && session.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
-    is_name.then(|| Places::from_environment().state.join("stopped").join(session))
+/// Whose history holds a secret. A subagent's never reaches its parent.
+#[derive(Debug, Clone, Copy)]
+pub enum History {
+    Session,
+    Subagent,
+}
+
+impl History {
+    fn of(payload: &Value) -> Self {
+        if payload.has("agent_id") { Self::Subagent } else { Self::Session }
+    }
+
+    fn marker(self, payload: &Value) -> Option<PathBuf> {
+        let session = payload["session_id"].as_str()?;
+        let is_name = session.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
+        is_name.then(|| Places::from_environment().state.join("stopped").join(format!("{session}.{self:?}")))
+    }
+
+    fn mark(self, payload: &Value) -> Option<()> {
+        let marker = self.marker(payload)?;
+        fs::create_dir_all(marker.parent()?).and_then(|()| fs::write(&marker, "")).ok()
+    }
+
+    /// Why this history may not be sent, if there is a reason.
+    pub fn objection(self, payload: &Value) -> Option<String> {
+        self.marker(payload).filter(|marker| marker.exists())?;
+        let cause = "holds a secret that a failed command printed";
+        Some(match self {
+            Self::Session => format!("readignore held this back: the conversation {cause}. {HOW_TO_GO_ON}"),
+            Self::Subagent => {
+                format!("readignore refused this call: a subagent's history {cause}. Start a new one.")
+            }
+        })
+    }
 }
 
 /// Stops the run if a result that is about to be sent still holds a secret.
 pub fn check_batch(judge: &Judge, payload: &Value) -> Result<Reply, Failure> {
     let calls = payload.field("tool_calls")?.as_array().ok_or(Failure::Missing("tool_calls"))?;
     let mut results = calls.iter().map(|call| call["tool_response"].clone()).collect();
-    let Some(file) = judge.mask(&mut results)? else { return Ok(Reply::default()) };
-    let is_marked = marker(payload).is_some_and(|marker| {
-        marker.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(&marker, "")).is_ok()
-    });
-    let advice = if is_marked { HOW_TO_GO_ON } else { "Do not go on with this conversation; use /clear." };
-    Ok(Reply::exit_2(&format!(
-        "readignore stopped the run: a failed command printed a secret from {file}, and Claude Code cannot mask \
-         a failed command's output. It was not sent to the model. {advice}"
-    )))
+    let found =
+        judge.mask(&mut results).inspect_err(|_| History::of(payload).mark(payload).unwrap_or_default());
+    let Some(file) = found? else { return Ok(Reply::default()) };
+    Ok(stop(
+        payload,
+        &format!(
+            "readignore stopped the run: a failed command printed a secret from {file}, and Claude Code cannot mask \
+         a failed command's output. It was not sent to the model."
+        ),
+    ))
 }
 
-/// Why no request may be sent in this session, if there is a reason.
-pub fn still_holds_secret(payload: &Value) -> Option<&'static str> {
-    marker(payload).filter(|marker| marker.exists()).map(|_| STILL_HOLDS_SECRET)
+/// Ends the run ahead of its next request, and marks its history as unfit to be sent.
+fn stop(payload: &Value, reason: &str) -> Reply {
+    let advice = History::of(payload)
+        .mark(payload)
+        .map_or("Do not go on with this conversation; use /clear.", |()| HOW_TO_GO_ON);
+    Reply::exit_2(&format!("{reason} {advice}"))
 }
 
 pub fn check_prompt(judge: &Judge, payload: &Value) -> Result<Reply, Failure> {
     let prompt = payload.text("prompt")?;
-    let refusal = if let Some(reason) = still_holds_secret(payload) {
-        Some(reason.to_owned())
+    let refusal = if let Some(reason) = History::Session.objection(payload) {
+        Some(reason)
     } else if prompt.trim_start().starts_with("<task-notification>") {
         // Not the user's words, but a background command's output.
         let file = judge.mask(&mut prompt.into())?;
@@ -68,23 +98,42 @@ pub fn check_prompt(judge: &Judge, payload: &Value) -> Result<Reply, Failure> {
     Ok(refusal.map(|reason| block(&reason)).unwrap_or_default())
 }
 
-/// Masks the transcript of a stopped session, so that it can be resumed.
-pub fn mask_transcript(
-    payload: &Value,
-    judge: impl FnOnce() -> Result<Judge, Failure>,
-) -> Result<Reply, Failure> {
-    let Some(marker) = marker(payload).filter(|marker| marker.exists()) else { return Ok(Reply::default()) };
-    let failed = |error: io::Error| Failure::Mask(error.to_string());
-    let path = Path::new(payload.text("transcript_path")?);
-    let text = read_text(path).map_err(failed)?;
+/// Masks the transcripts of a stopped session, so that it can be resumed.
+pub fn end(payload: &Value, judge: impl FnOnce() -> Result<Judge, Failure>) -> Result<Reply, Failure> {
+    let markers =
+        [History::Session, History::Subagent].into_iter().filter_map(|history| history.marker(payload));
+    let markers: Vec<_> = markers.filter(|marker| marker.exists()).collect();
+    if markers.is_empty() {
+        return Ok(Reply::default());
+    }
+    let (judge, main) = (judge()?, Path::new(payload.text("transcript_path")?));
+    let others = fs::read_dir(main.with_extension("").join("subagents")).into_iter().flatten().flatten();
+    let others =
+        others.map(|entry| entry.path()).filter(|path| path.extension().is_some_and(|end| end == "jsonl"));
+    for transcript in others.chain([main.to_owned()]) {
+        mask_transcript(&judge, &transcript)?;
+    }
+    markers.iter().try_for_each(fs::remove_file).map_err(masking_failed)?;
+    // With `-p`, a failure of this hook is the only message that Claude Code prints.
+    Ok(Reply::exit_2(
+        "readignore stopped a run in this session before a failed command's output, which held a secret, could \
+         reach the model. The value is now masked in the transcript, so `claude --continue` can go on.",
+    ))
+}
+
+fn masking_failed(error: io::Error) -> Failure {
+    Failure::Mask(error.to_string())
+}
+
+fn mask_transcript(judge: &Judge, path: &Path) -> Result<(), Failure> {
+    let text = read_text(path).map_err(masking_failed)?;
     // A line that does not parse is masked as one text.
     let records = text.lines().map(|line| serde_json::from_str(line).unwrap_or_else(|_| Value::from(line)));
     let mut records: Value = records.collect();
-    if judge()?.mask(&mut records)?.is_some() {
-        replace_lines(path, records.as_array().map_or(&[], Vec::as_slice)).map_err(failed)?;
+    if judge.mask(&mut records)?.is_some() {
+        replace_lines(path, records.as_array().map_or(&[], Vec::as_slice)).map_err(masking_failed)?;
     }
-    fs::remove_file(marker).map_err(failed)?;
-    Ok(Reply::default())
+    Ok(())
 }
 
 fn replace_lines(path: &Path, records: &[Value]) -> io::Result<()> {
