@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use super::install::report::{Mode, Report};
 use super::install::selection::{self, ScopeArgs};
-use crate::install::{self, Status, target};
+use crate::install::{self, target};
 
 /// Take readignore out of an agent's settings, and leave the policy
 #[derive(clap::Args)]
@@ -25,16 +25,21 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     // The policy only serves to recognise the Go tool's copy of it.
     let target = selection::with_policy(&place).unwrap_or(place);
     let _lock = install::lock(&target.places);
-    let agents = match &args.agent {
-        Some(id) => vec![selection::named(id, &target)?],
-        None => selection::those(&target, |agent| Status::of(agent, &target).may_be_present()),
-    };
     let mut report = Report::new(args.mode);
-    // Last in, first out, so that a folder that two agents share goes as it came.
-    for agent in agents.iter().rev() {
+    if let Some(id) = &args.agent {
+        let agent = selection::named(id, &target)?;
         report.apply(agent.id, &target, install::uninstall(agent, &target));
     }
-    if agents.is_empty() && !args.mode.json {
+    // Last in, first out, so that a folder that two agents share goes as it came.
+    for agent in selection::those(&target, |_| args.all).into_iter().rev() {
+        match install::uninstall(agent, &target) {
+            // Committing no change still clears up after a killed run.
+            Ok(outcome) if outcome.changes.is_empty() && args.mode.dry_run => {}
+            Ok(outcome) if outcome.changes.is_empty() => outcome.changes.commit()?,
+            outcome => report.apply(agent.id, &target, outcome),
+        }
+    }
+    if args.all && !report.has_changes() && !report.has_failed() && !args.mode.json {
         anstream::println!("Nothing is installed at {} scope.", target.scope.name());
     }
     report.finish("removed", "not installed")

@@ -5,13 +5,14 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use super::changes::{Changes, Phase, read_bytes};
+use super::changes::{Changes, Phase, read_bytes, read_text};
 use super::ledger::Ledgers;
 use super::settings::Format;
+use super::target::{SYSTEM_BINARY_CURE, system_binary_weakness};
 use super::{Error, FileRecord, git_ignore};
 use crate::agents::Agent;
 use crate::agents::native_rules::OrderedRules;
-use crate::agents::plan::{Content, Entry, MARKER, PlannedFile, Target, value_at};
+use crate::agents::plan::{Content, Entry, MARKER, PlannedFile, Target, handlers, runs_readignore, value_at};
 
 /// What an install or uninstall comes to. Nothing is written until the changes are committed.
 pub struct Outcome {
@@ -23,11 +24,15 @@ pub struct Outcome {
 pub fn install(agent: &Agent, target: &Target, force: bool) -> Result<Outcome, Error> {
     let plan = (agent.plan)(target);
     let mut work = Work::new(agent, target)?;
-    work.retract_unplanned(&plan.files)?;
+    work.clear_leftovers(&plan.files)?;
     for file in &plan.files {
         work.install(file, force)?;
     }
+    work.note_moved_hooks(&plan.files);
     work.notes.extend(plan.notes);
+    let weakness = system_binary_weakness(target);
+    work.notes
+        .extend(weakness.map(|why| format!("{}: {why}; {SYSTEM_BINARY_CURE}.", target.binary.display())));
     work.finish()
 }
 
@@ -35,10 +40,11 @@ pub fn install(agent: &Agent, target: &Target, force: bool) -> Result<Outcome, E
 pub fn uninstall(agent: &Agent, target: &Target) -> Result<Outcome, Error> {
     let plan = (agent.plan)(target);
     let mut work = Work::new(agent, target)?;
-    work.retract_unplanned(&plan.files)?;
+    work.clear_leftovers(&plan.files)?;
     for file in &plan.files {
         work.uninstall(file)?;
     }
+    work.note_moved_hooks(&plan.files);
     work.finish()
 }
 
@@ -60,8 +66,14 @@ impl<'a> Work<'a> {
         Ok(Outcome { changes: self.changes, notes: self.notes })
     }
 
-    /// Leaves the files that an earlier plan used and this one does not.
-    fn retract_unplanned(&mut self, planned: &[PlannedFile]) -> Result<(), Error> {
+    /// Clears up after a killed run, and leaves the files that only an earlier plan used.
+    fn clear_leftovers(&mut self, planned: &[PlannedFile]) -> Result<(), Error> {
+        for file in planned {
+            self.changes.visit(&file.path);
+            if let Content::Whole { moves_aside_to: Some(aside), .. } = &file.content {
+                self.changes.visit(aside);
+            }
+        }
         for path in self.ledgers.files().iter().filter(|&path| planned.iter().all(|file| file.path != *path))
         {
             let record = self.ledgers.take(path);
@@ -199,6 +211,24 @@ impl<'a> Work<'a> {
         }
     }
 
+    /// Codex trusts a hook by its place in a list, so one that moves up into ours is trusted no more.
+    fn note_moved_hooks(&mut self, planned: &[PlannedFile]) {
+        for file in planned {
+            let Content::Derived { source, .. } = &file.content else { continue };
+            let places = |text: Result<Option<String>, Error>| {
+                foreign_places(
+                    &Format::of(source).parse(&text.ok().flatten().unwrap_or_default()).unwrap_or_default(),
+                )
+            };
+            if places(read_text(source)) != places(self.changes.read(source)) {
+                let source = source.display();
+                self.notes.push(format!(
+                    "Your own hooks in {source} have moved up, so the agent must be told to trust them again."
+                ));
+            }
+        }
+    }
+
     /// Lets diffs show the words of our own entries, past and present.
     fn disclose(&mut self, entries: &[Entry], record: &FileRecord) {
         let described = entries.iter().map(|entry| match entry {
@@ -242,6 +272,17 @@ pub(super) fn is_executable(path: &Path) -> bool {
 #[cfg(not(unix))]
 pub(super) fn is_executable(path: &Path) -> bool {
     path.is_file()
+}
+
+/// Where the handlers that are not ours stand in each event's list.
+fn foreign_places(settings: &Value) -> Vec<(usize, usize)> {
+    let lists = settings["hooks"].as_object().into_iter().flat_map(|events| events.values());
+    let elements = lists.filter_map(Value::as_array).flat_map(|list| list.iter().enumerate());
+    let places = elements.flat_map(|(outer, element)| {
+        let foreign = handlers(element).iter().enumerate().filter(|(_, handler)| !runs_readignore(handler));
+        foreign.map(move |(inner, _)| (outer, inner))
+    });
+    places.collect()
 }
 
 fn holds_planned_items(settings: &Value, entries: &[Entry]) -> bool {

@@ -1,5 +1,6 @@
 //! File changes that are worked out in memory, so that they can be shown, or made together.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
@@ -53,8 +54,7 @@ pub struct Changes {
     pub(super) landmarks: Vec<PathBuf>,
     /// Every user must be able to read what is created.
     pub(super) for_everyone: bool,
-    /// Files beside which a killed run may have left a temporary one.
-    pub(super) visited: Vec<PathBuf>,
+    pub(super) visited: BTreeSet<PathBuf>,
 }
 
 impl Change {
@@ -79,7 +79,7 @@ impl Changes {
             public: String::new(),
             landmarks: landmarks.map(real_path).collect(),
             for_everyone: target.scope == Scope::System,
-            visited: Vec::new(),
+            visited: BTreeSet::new(),
         }
     }
 
@@ -111,7 +111,6 @@ impl Changes {
         if path.is_symlink() && !path.exists() {
             return Err(Error::DanglingLink(path.to_owned()));
         }
-        self.visited.push(real_path(path));
         if self.read(path)?.as_ref() == Some(&text) {
             return Ok(());
         }
@@ -147,6 +146,11 @@ impl Changes {
         Ok(())
     }
 
+    /// Names a file beside which a killed run may have left a temporary one.
+    pub(super) fn visit(&mut self, path: &Path) {
+        self.visited.extend([real_path(path), entry_path(path)]);
+    }
+
     /// Declares that a text holds no secret of the user's.
     pub(super) fn disclose(&mut self, text: &str) {
         self.public.extend([text, "\n"]);
@@ -154,7 +158,7 @@ impl Changes {
 
     fn push(&mut self, path: &Path, destination: PathBuf, new: New, phase: Phase) -> Result<(), Error> {
         let old = read_bytes(path)?;
-        self.visited.push(destination.clone());
+        self.visit(path);
         self.list.push(Change { path: path.to_owned(), destination, old, new, is_record: false, phase });
         Ok(())
     }

@@ -3,12 +3,13 @@
 //! Every new file is written in full beside its place before any is renamed into it, so a full
 //! disk changes nothing.
 
-use std::fs::{self, File, Metadata};
+use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use super::Error;
-use super::changes::{Change, Changes, New, Phase, read_bytes};
+use super::changes::{Change, Changes, New, Phase, read_bytes, real_path};
+use super::new_file::{create, give_name, inherit, set_mode};
 use crate::policy::Places;
 
 /// Makes other installs of this user wait until the result is dropped.
@@ -22,13 +23,12 @@ impl Changes {
         self.list.sort_by_key(|change| change.phase);
         self.sweep();
         let mut created = Vec::new();
-        let staged = self.list.iter().try_for_each(|change| {
-            self.stage(change, &mut created).map_err(Error::io("write", &change.path))
-        });
-        let outcome = staged.and_then(|()| self.verify()).and_then(|()| {
-            self.list
-                .iter()
-                .try_for_each(|change| self.place(change).map_err(Error::io("replace", &change.path)))
+        let stage = |change| self.stage(change, &mut created).map_err(Error::io("write", &change.path));
+        let outcome = self.list.iter().map(stage).collect::<Result<Vec<_>, _>>().and_then(|staged| {
+            self.verify()?;
+            self.list.iter().zip(staged).try_for_each(|(change, unnamed)| {
+                self.place(change, unnamed).map_err(Error::io("replace", &change.path))
+            })
         });
         if outcome.is_err() {
             self.sweep();
@@ -46,12 +46,14 @@ impl Changes {
         }
     }
 
-    fn stage(&self, change: &Change, created: &mut Vec<PathBuf>) -> io::Result<()> {
+    /// Writes the new file under its temporary name, or else returns it with no name at all.
+    fn stage(&self, change: &Change, created: &mut Vec<PathBuf>) -> io::Result<Option<File>> {
         let temporary = temporary(&change.destination, change.phase);
         let (text, original, executable) = match &change.new {
-            New::Removed { .. } => return Ok(()),
+            New::Removed { .. } => return Ok(None),
             New::Moved(source) => {
-                return fs::hard_link(source, &temporary).or_else(|_| fs::copy(source, &temporary).map(drop));
+                fs::hard_link(source, &temporary).or_else(|_| fs::copy(source, &temporary).map(drop))?;
+                return Ok(None);
             }
             New::Edited(text) => (text, fs::metadata(&change.destination).ok(), false),
             New::Ours { text, executable } => (text, None, *executable),
@@ -61,38 +63,21 @@ impl Changes {
         for folder in missing.into_iter().rev() {
             fs::create_dir(folder)?;
             created.push(folder.to_owned());
-            #[cfg(unix)]
-            if self.for_everyone {
-                fs::set_permissions(folder, std::os::unix::fs::PermissionsExt::from_mode(0o755))?;
+            if self.for_everyone && cfg!(unix) {
+                set_mode(&File::open(folder)?, 0o755)?;
             }
         }
-        let mut file = self.create(&temporary, original.as_ref(), executable)?;
-        file.write_all(text.as_bytes())?;
-        file.sync_all()
-    }
-
-    /// Creates a file that at no moment more users can read than can read the original.
-    #[cfg(unix)]
-    fn create(&self, path: &Path, original: Option<&Metadata>, executable: bool) -> io::Result<File> {
-        use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt, fchown};
         let mode = if executable { 0o755 } else { 0o644 };
-        let file =
-            File::options().write(true).create_new(true).mode(original.map_or(mode, |_| 0o600)).open(path)?;
-        if let Some(original) = original {
-            // Only root may give a file away; anyone else can still keep its group.
-            let _ = fchown(&file, Some(original.uid()), Some(original.gid()))
-                .or_else(|_| fchown(&file, None, Some(original.gid())));
-            file.set_permissions(original.permissions())?;
-        } else if self.for_everyone {
-            file.set_permissions(PermissionsExt::from_mode(mode))?;
+        // At no moment may more users read the new file than could read the old.
+        let (mut file, is_named) = create(&temporary, if original.is_some() { 0o600 } else { mode })?;
+        match original {
+            Some(original) => inherit(&file, &original)?,
+            None if self.for_everyone => set_mode(&file, mode)?,
+            None => {}
         }
-        Ok(file)
-    }
-
-    #[cfg(not(unix))]
-    fn create(&self, path: &Path, _: Option<&Metadata>, _: bool) -> io::Result<File> {
-        let _ = self.for_everyone;
-        File::create_new(path)
+        file.write_all(text.as_bytes())?;
+        file.sync_all()?;
+        Ok((!is_named).then_some(file))
     }
 
     /// A running agent may have saved its settings since we read them.
@@ -103,15 +88,16 @@ impl Changes {
         })
     }
 
-    fn place(&self, change: &Change) -> io::Result<()> {
+    fn place(&self, change: &Change, unnamed: Option<File>) -> io::Result<()> {
         let New::Removed { kept_folder } = change.new else {
-            return fs::rename(temporary(&change.destination, change.phase), &change.destination);
+            let temporary = temporary(&change.destination, change.phase);
+            unnamed.map_or(Ok(()), |file| give_name(&file, &temporary))?;
+            return fs::rename(temporary, &change.destination);
         };
         fs::remove_file(&change.destination)?;
         // The path as written stops this at a linked folder, which is the user's.
         for (level, folder) in change.path.ancestors().enumerate().skip(1) {
-            let is_kept =
-                kept_folder == Some(level) || self.landmarks.contains(&super::changes::real_path(folder));
+            let is_kept = kept_folder == Some(level) || self.landmarks.contains(&real_path(folder));
             if is_kept || folder.is_symlink() || fs::remove_dir(folder).is_err() {
                 break;
             }

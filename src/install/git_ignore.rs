@@ -26,6 +26,7 @@ pub fn set(target: &Target, file: &Path, is_ignored: bool, changes: &mut Changes
     }
 
     for (list, block) in &lists {
+        changes.visit(list);
         let Ok(Some(mut text)) = changes.read(list) else { continue };
         let block = block.replace('\n', lines::ending(&text));
         let is_whole =

@@ -141,6 +141,7 @@ impl Ledger {
     /// The record grows before the settings change and shrinks after, so that it covers them
     /// wherever the process is killed.
     fn save(&self, changes: &mut Changes) -> Result<(), Error> {
+        changes.visit(&self.path);
         let old = self.stored.installs.get(&self.install).cloned().unwrap_or_default();
         let mut both = old.clone();
         for (file, record) in &self.records {

@@ -10,6 +10,7 @@ mod git_ignore;
 pub mod health;
 mod ledger;
 mod lines;
+mod new_file;
 mod record;
 mod settings;
 pub mod starter;

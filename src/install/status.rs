@@ -17,8 +17,10 @@ pub enum State {
     Current,
     /// All but the native rules, which no longer say what the policy says.
     StaleRules,
-    /// A setting that the hook depends on is not as planned, such as the agent's trust in it.
+    /// A setting that the hook depends on is not as planned.
     Unpinned(String),
+    /// The agent's record of the hooks that it may run lacks ours.
+    Untrusted,
     /// Ours or the Go tool's, but not what this version writes.
     Outdated,
     Missing,
@@ -96,12 +98,6 @@ impl Status {
         self.has_leftovers || self.files.iter().any(|file| file.holds_hook && is_ours(file))
     }
 
-    /// As [`Self::is_present`], or a file that cannot be read might hold something.
-    pub fn may_be_present(&self) -> bool {
-        let is_unknown = |file: &FileStatus| matches!(file.state, State::Unreadable { .. });
-        self.is_present() || self.files.iter().any(|file| file.holds_hook && is_unknown(file))
-    }
-
     /// In the Go tool's words.
     pub fn summary(&self) -> String {
         let is_sound = |file: &&FileStatus| matches!(file.state, State::Current | State::StaleRules);
@@ -143,7 +139,7 @@ fn examine(
     let text = disk.read(path)?.unwrap_or_default();
     let settings = format.parse(&text).map_err(Error::malformed(path))?;
     let list = |key: &[String]| value_at(&settings, key).unwrap_or(&Value::Null);
-    let (mut any_hook, mut every_hook, mut unpinned) = (false, true, None);
+    let (mut any_hook, mut every_hook, mut lacks_trust, mut unpinned) = (false, true, false, None);
     for entry in &entries {
         match entry {
             Entry::Hook { list: key, element } => {
@@ -151,7 +147,10 @@ fn examine(
                 any_hook |= is_there || our_handlers(list(key)).next().is_some();
                 every_hook &= is_there;
             }
-            Entry::Pin { key, value } if list(key) != value => unpinned = Some(key.join(".")),
+            Entry::Pin { key, value } if list(key) != value => {
+                lacks_trust |= value.is_string() && matches!(file.content, Content::Derived { .. });
+                unpinned = Some(key.join("."));
+            }
             Entry::Superseded(values) => {
                 *has_leftovers |= values.iter().all(|(key, value)| list(key) == value)
             }
@@ -161,6 +160,7 @@ fn examine(
     Ok(match unpinned {
         _ if !every_hook && any_hook => State::Outdated,
         _ if !every_hook => State::Missing,
+        Some(_) if lacks_trust => State::Untrusted,
         Some(key) => State::Unpinned(key),
         None if format.merge(&text, &entries, &mut record).map_err(Error::malformed(path))? == text => {
             State::Current

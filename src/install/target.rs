@@ -80,6 +80,30 @@ pub fn is_detected(agent: &Agent, target: &Target) -> bool {
     }
 }
 
+pub const SYSTEM_BINARY_CURE: &str =
+    "as root, copy it to /usr/local/bin and run `readignore update --system` with that copy";
+
+/// Why the binary is unfit for a system install, if it is.
+#[cfg(unix)]
+pub fn system_binary_weakness(target: &Target) -> Option<&'static str> {
+    use std::os::unix::fs::MetadataExt;
+    let real = real_path(&target.binary);
+    let mut way = target.binary.ancestors().chain(real.ancestors()).filter_map(|path| path.metadata().ok());
+    way.find_map(|step| match (step.uid(), step.mode()) {
+        _ if target.scope != Scope::System => None,
+        (_, mode) if mode & 0o001 == 0 => {
+            Some("other users cannot run the binary that the system's hooks call")
+        }
+        (0, mode) if mode & 0o002 == 0 || mode & 0o1000 != 0 => None,
+        _ => Some("a user other than root can replace the binary that the system's hooks call"),
+    })
+}
+
+#[cfg(not(unix))]
+pub fn system_binary_weakness(_: &Target) -> Option<&'static str> {
+    None
+}
+
 /// This binary, by its link on `PATH` if it has one: package managers keep that across upgrades.
 fn lasting_binary(root: &Path) -> io::Result<PathBuf> {
     let binary = real_path(&env::current_exe()?);

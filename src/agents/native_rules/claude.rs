@@ -43,7 +43,11 @@ fn pattern(rule: &Rule, target: &Target, anchor: Anchor) -> Option<String> {
             from(&target.root).map(|glob| if glob.starts_with("**/") { glob } else { format!("/{glob}") })?
         }
     };
-    Some(if rule.folders_only { format!("{pattern}/**") } else { pattern })
+    // Claude Code drops a final `/**`, and would then refuse a file of the folder's name too.
+    let contents = if rule.folders_only { "/**" } else { "" };
+    let pattern =
+        if rule.folders_only && pattern.ends_with("**") { pattern + "/*/**" } else { pattern + contents };
+    Some(if pattern.ends_with("/**") { pattern + "/*" } else { pattern })
 }
 
 /// Claude Code spells `/x` as `//x`, and `C:/x` as `//c/x`.

@@ -52,15 +52,17 @@ impl OrderedRules {
 
 /// The entries for a project's `opencode.json`.
 pub fn opencode(target: &Target) -> Vec<Entry> {
-    entries(target, |pattern| pattern)
+    entries(target, "https://opencode.ai/config.json", |pattern| pattern)
 }
 
 /// The entries for a project's `kilo.json`.
 pub fn kilo(target: &Target) -> Vec<Entry> {
-    entries(target, |pattern| pattern.strip_prefix("**/").unwrap_or(pattern))
+    entries(target, "https://app.kilo.ai/config.json", |pattern| {
+        pattern.strip_prefix("**/").unwrap_or(pattern)
+    })
 }
 
-fn entries(target: &Target, go_spelling: fn(&str) -> &str) -> Vec<Entry> {
+fn entries(target: &Target, schema: &str, go_spelling: fn(&str) -> &str) -> Vec<Entry> {
     if target.scope != Scope::Project {
         return Vec::new();
     }
@@ -86,11 +88,13 @@ fn entries(target: &Target, go_spelling: fn(&str) -> &str) -> Vec<Entry> {
 
     let (read_key, edit_key) = (key(&["permission", "read"]), key(&["permission", "edit"]));
     let snapshot = |section| go_snapshot(&rules.as_typed, section, go_spelling);
+    let maps = vec![(read_key.clone(), snapshot(Section::Read)), (edit_key.clone(), snapshot(Section::Edit))];
+    let (schema_key, schema) = (key(&["$schema"]), Value::from(schema));
     vec![
-        Entry::Superseded(vec![
-            (read_key.clone(), snapshot(Section::Read)),
-            (edit_key.clone(), snapshot(Section::Edit)),
-        ]),
+        Entry::Superseded([maps.clone(), vec![(schema_key.clone(), schema.clone())]].concat()),
+        Entry::Superseded(maps),
+        // Or else the agent adds it when it starts, and it outlasts an uninstall.
+        Entry::Default { key: schema_key, value: schema },
         Entry::Rules { map: read_key, rules: read },
         Entry::Rules { map: edit_key, rules: edit },
     ]

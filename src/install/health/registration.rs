@@ -48,7 +48,7 @@ pub fn registration_findings(agent: &Agent, status: &Status) -> Vec<Finding> {
             _ if !status.is_present() => continue,
             State::Current | State::Unreadable { .. } => continue,
             State::StaleRules => format!("{id}'s native rules are stale: they differ from the policy"),
-            State::Unpinned(key) if key.contains("trust") => {
+            State::Untrusted => {
                 format!("{id} has not trusted the hook, and skips it silently")
             }
             State::Unpinned(key) => format!("`{key}` is not as {id}'s hook needs it"),
@@ -102,14 +102,18 @@ fn examine_scope(
 ) -> ScopeHealth {
     let target = &status.target;
     let is_pinned = !status.files.iter().any(|file| match &file.state {
-        State::Unpinned(_) => true,
+        State::Unpinned(_) | State::Untrusted => true,
         State::Unreadable { .. } => file.holds_pins,
         _ => false,
     });
     let (mut is_enabled, mut weakened) = (is_pinned && target.binary.is_file(), false);
+    if let Some(weakness) = target::system_binary_weakness(target).filter(|_| is_enabled) {
+        findings.push(Finding::warning(&target.binary, weakness, target::SYSTEM_BINARY_CURE));
+        weakened = true;
+    }
     for hazard in status.plan.hazards.iter().filter(|hazard| has_arisen(hazard, target)) {
         let finding =
-            Finding::warning(&hazard.path, format!("{}: {}", agent.id, hazard.problem), &hazard.cure);
+            Finding::warning(&hazard.path, format!("{} [{}]", hazard.problem, agent.id), &hazard.cure);
         is_enabled &= hazard.effect != Effect::Disables;
         weakened |= hazard.effect == Effect::Weakens;
         if hazard.effect == Effect::Disables { disabling.push(finding) } else { findings.push(finding) }
@@ -125,7 +129,7 @@ fn examine_scope(
                 Err(_) if target.scope == Scope::Project => {
                     "put readignore on PATH: a project's hook calls it by name".into()
                 }
-                _ => update_command(agent, target.scope),
+                _ => format!("mend what it names, or else {}", update_command(agent, target.scope)),
             };
             findings.push(Finding::error(file_of(probe), format!("{}'s hook {failure}", agent.id), cure));
             break;

@@ -96,8 +96,9 @@ fn unset(text: &str, key: &Key, record: &mut FileRecord) -> Result<String, Fault
         }
     } else {
         lines::remove(&mut rest, lines::around(text, value.start).start..lines::around(text, value.end).end);
-        let is_left_over =
-            !was_there && depth + 1 == key.len() && holder.as_table().is_some_and(|t| t.len() == 1);
+        let is_left_over = !was_there
+            && depth + 1 == key.len()
+            && holder.as_table().is_some_and(|t| t.get_values().len() == 1);
         if let Some(header) = holder.span().filter(|_| depth > 0 && is_left_over) {
             let mut header = lines::around(&rest, header.start);
             let gap = lines::ending(text);
