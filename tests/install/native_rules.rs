@@ -82,7 +82,7 @@ fn no_rule_denies_what_a_random_policy_allows() {
 
 #[test]
 fn claude_code_gets_each_rule_that_has_no_exception_and_the_files_of_the_rest() {
-    let policy = "dist/\n.env.*\n!.env.example\n*.pem\n/config/prod.yml\nvault/\n~/.netrc\n[edit]\nspec/\n[delete]\n*.pem\nsrc/\n";
+    let policy = "dist/\n.env.*\n!.env.example\n*.pem\n/config/prod.yml\nvault/\n~/.netrc\n[edit]\ngo.sum\nsrc/spec/\n[delete]\n*.pem\n/src/\n";
     let scratch = Scratch::with(&[(".readignore", policy), ("api/.env.qa", ""), (".env.example", "")]);
     scratch.ok("install claude-code");
     let expected = json!([
@@ -95,7 +95,7 @@ fn claude_code_gets_each_rule_that_has_no_exception_and_the_files_of_the_rest() 
         "Read(**/vault/**/*)",
         "Read(~/.netrc)",
         "Edit(**/*.pem)",
-        "Edit(**/spec/**/*)",
+        "Edit(/src/spec/**/*)",
     ]);
     assert_eq!(scratch.settings(CLAUDE)["permissions"]["deny"], expected);
     let local = scratch.read(".claude/settings.local.json");

@@ -20,15 +20,24 @@ pub enum Anchor {
 /// The entries for one of Claude Code's settings files.
 pub fn claude_code(target: &Target, anchor: Anchor) -> Vec<Entry> {
     let rules = &target.rules;
-    let patterns = |section| rules.firm_in(section).filter_map(move |rule| pattern(rule, target, anchor));
-    let found =
-        rules.found.iter().filter(|_| anchor == Anchor::Absolute).map(|path| from_top(&literal_glob(path)));
-    // An Edit rule refuses `rm` too, which [read] alone allows; and a Read rule already stops edits.
-    let undeletable: Vec<String> = patterns(Section::Delete).collect();
-    let unwritable = patterns(Section::Read).filter(|pattern| undeletable.contains(pattern));
+    let written = |rule| pattern(rule, target, anchor);
+    let found = rules.found.iter().filter(|_| anchor == Anchor::Absolute);
+    let found = found.map(|path| from_top(&literal_glob(path)));
+    let reads =
+        rules.firm_in(Section::Read).filter_map(written).chain(found).map(|pattern| ("Read", pattern));
 
-    let reads = patterns(Section::Read).chain(found).map(|pattern| ("Read", pattern));
-    let edits = unwritable.chain(patterns(Section::Edit)).map(|pattern| ("Edit", pattern));
+    // An Edit rule refuses `rm` too, which only [delete] forbids. A Read rule stops edits by itself.
+    let undeletable: Vec<_> =
+        rules.firm_in(Section::Delete).map(|rule| (absolute_glob(rule), rule)).collect();
+    let is_undeletable = |rule: &&Rule| {
+        let glob = absolute_glob(rule);
+        undeletable.iter().any(|(wider, other)| match glob.strip_prefix(wider) {
+            Some("") => rule.folders_only || !other.folders_only,
+            rest => rest.is_some_and(|rest| rest.starts_with('/') && !wider.ends_with("**")),
+        })
+    };
+    let unwritable = rules.firm_in(Section::Read).chain(rules.firm_in(Section::Edit));
+    let edits = unwritable.filter(is_undeletable).filter_map(written).map(|pattern| ("Edit", pattern));
     let items = reads.chain(edits).filter(|(_, pattern)| reads_as_in_git(pattern));
     let items = without_repeats(items.map(|(tool, pattern)| format!("{tool}({pattern})")));
     vec![Entry::Items { list: key(&["permissions", "deny"]), items }]
