@@ -127,7 +127,7 @@ impl PolicyFile {
     }
 
     /// Whether an anchored rule spells out a path through this folder.
-    pub(super) fn names_something_below(&self, folder: &Path) -> bool {
+    pub fn names_something_below(&self, folder: &Path) -> bool {
         let folder = slashed(folder);
         self.patterns.list().iter().filter(|pattern| pattern.anchored && !pattern.negated).any(|pattern| {
             let base = slashed(&self.bases[usize::from(pattern.tag.base)]);

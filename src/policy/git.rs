@@ -27,7 +27,12 @@ pub fn git(folder: &Path) -> Command {
     }
     command.arg("--no-pager").arg("-C").arg(folder);
     command.args(QUIET_SETTINGS.into_iter().flat_map(|setting| ["-c", setting]));
-    command.envs([("GIT_OPTIONAL_LOCKS", "0"), ("GIT_NO_LAZY_FETCH", "1"), ("GIT_TERMINAL_PROMPT", "0")]);
+    command.envs([
+        ("GIT_OPTIONAL_LOCKS", "0"),
+        ("GIT_NO_LAZY_FETCH", "1"),
+        ("GIT_TERMINAL_PROMPT", "0"),
+        ("LC_ALL", "C"),
+    ]);
     command.stdin(Stdio::null());
     command
 }

@@ -41,7 +41,7 @@ pub(super) fn work_of(kind: Kind) -> usize {
 
 impl Policy {
     /// The paths by which symbolic links reach a real path.
-    pub(super) fn names_by_symlink(&self, real: &Path) -> Result<Vec<PathBuf>, Error> {
+    pub fn names_by_symlink(&self, real: &Path) -> Result<Vec<PathBuf>, Error> {
         let mut names = Vec::new();
         for (link, target) in self.symlinks_near(real)? {
             let Ok(rest) = real.strip_prefix(&target) else { continue };

@@ -31,7 +31,7 @@ pub use places::Places;
 pub use rule::{Hit, Operation, Protection, Rule, Section, Verdict};
 pub use settings::{CommandRules, Settings};
 pub use sources::Policy;
-pub use syntax::escape_glob;
+pub use syntax::{brace_list, escape_glob};
 pub use text::{decode_text, printable, read_text};
 pub use walk::{Entry, Kind, Step};
 

@@ -33,6 +33,43 @@ pub fn relative(path: &Path, folder: &Path) -> PathBuf {
     }
 }
 
+/// The path in a `file:` URL.
+pub fn from_file_url(text: &str) -> Option<String> {
+    let rest = text.get(..5).filter(|scheme| scheme.eq_ignore_ascii_case("file:")).map(|_| &text[5..])?;
+    let rest = rest.strip_prefix("//").unwrap_or(rest);
+    let path = rest.strip_prefix("localhost").unwrap_or(rest).split(['?', '#']).next()?;
+    Some(percent_encoding::percent_decode_str(path).decode_utf8_lossy().into_owned())
+}
+
+/// A path that a tool or shell was given, as this system's calls take it.
+pub fn native(text: &str) -> Cow<'_, Path> {
+    if cfg!(windows) { PathBuf::from(windows_spelling(text)).into() } else { Path::new(text).into() }
+}
+
+/// Undoes the many ways in which Windows lets one file be named.
+fn windows_spelling(text: &str) -> String {
+    let text = text.replace('\\', "/");
+    let text = ["//?/", "//./"].iter().find_map(|prefix| text.strip_prefix(prefix)).unwrap_or(&text);
+    let mounted = text.strip_prefix("/cygdrive").or_else(|| text.strip_prefix("/mnt")).unwrap_or(text);
+    let (drive, rest) = match (mounted.as_bytes(), text.as_bytes()) {
+        // Git Bash's `/c/`, and a URL's `/c:/`.
+        ([b'/', letter] | [b'/', letter, b'/', ..], _) if letter.is_ascii_alphabetic() => {
+            (Some(letter), &mounted[2..])
+        }
+        (_, [b'/', letter, b':', ..]) if letter.is_ascii_alphabetic() => (Some(letter), &text[3..]),
+        (_, [letter, b':', ..]) if letter.is_ascii_alphabetic() => (Some(letter), &text[2..]),
+        _ => (None, text),
+    };
+    let drive =
+        drive.map(|letter| format!("{}:", char::from(letter.to_ascii_uppercase()))).unwrap_or_default();
+    // A data stream such as `::$DATA`, and trailing dots and spaces, are not part of a name.
+    let name = |part| match part {
+        "." | ".." => part,
+        _ => str::split(part, ':').next().unwrap_or(part).trim_end_matches(['.', ' ']),
+    };
+    drive + &rest.split('/').map(name).collect::<Vec<_>>().join("/")
+}
+
 /// A path's bytes with `/` between its parts, as patterns see it.
 pub fn slashed(path: &Path) -> Cow<'_, [u8]> {
     let bytes = path.as_os_str().as_encoded_bytes();
@@ -141,4 +178,38 @@ pub(super) fn ignores_case(file: &Path) -> bool {
     let inode = |path: &Path| fs::symlink_metadata(path).ok().map(|metadata| identity(&metadata));
     let other_name = file.with_file_name(name.to_ascii_uppercase());
     other_name != file && inode(&other_name).is_some_and(|other| Some(other) == inode(file))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn windows_spellings_name_one_file() {
+        for typed in [
+            r"c:\app\.env",
+            "/c/app/.env",
+            "/c:/app/.env",
+            "/cygdrive/c/app/.env",
+            r"\\?\C:\app\.env. ",
+            "C:/app/.env::$DATA",
+        ] {
+            assert_eq!(windows_spelling(typed), "C:/app/.env", "{typed}");
+        }
+        assert_eq!(windows_spelling(r"..\config\.\a.b"), "../config/./a.b");
+    }
+
+    #[test]
+    fn a_drive_and_letter_case_do_not_hide_a_path_from_its_folder() {
+        assert_eq!(below(b"c:/APP/keys/a", b"C:/app", true), Some(&b"keys/a"[..]));
+        assert_eq!(below(b"C:/a", b"C:/", true), Some(&b"a"[..]));
+        assert_eq!(below(b"C:/a", b"/", true), Some(&b"C:/a"[..]));
+        assert_eq!(below(b"C:/apple/a", b"C:/app", true), None);
+    }
+
+    #[test]
+    fn file_urls_are_decoded() {
+        assert_eq!(from_file_url("FILE://localhost/a/%2eenv#L1").unwrap(), "/a/.env");
+        assert_eq!(from_file_url("https://a/.env"), None);
+    }
 }

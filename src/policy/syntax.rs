@@ -130,29 +130,26 @@ fn expand_braces(pattern: &str, found: &mut Vec<String>) -> Result<(), Fault> {
     let mut pending = vec![pattern.to_owned()];
     let mut expansions = 0;
     while let Some(pattern) = pending.pop() {
-        let Some(marks) = first_brace_list(&pattern) else {
+        let Some((before, items, after)) = brace_list(&pattern) else {
             if !found.contains(&pattern) {
                 found.push(pattern);
             }
             continue;
         };
-        let (before, after) = (&pattern[..marks[0]], &pattern[marks[marks.len() - 1] + 1..]);
-        expansions += marks.len() - 1;
+        expansions += items.len();
         if expansions > MOST_ALTERNATIVES {
             return Err((
                 format!("its braces give over {MOST_ALTERNATIVES} patterns"),
                 "use a wildcard instead",
             ));
         }
-        for pair in marks.windows(2).rev() {
-            pending.push(format!("{before}{}{after}", pattern[pair[0] + 1..pair[1]].trim()));
-        }
+        pending.extend(items.iter().rev().map(|item| format!("{before}{}{after}", item.trim())));
     }
     Ok(())
 }
 
-/// The offsets of the opening brace, the commas and the closing brace of the first list to close.
-fn first_brace_list(pattern: &str) -> Option<Vec<usize>> {
+/// Splits `a{b,c}d` at the first list to close: what comes before it, its items, and what follows.
+pub fn brace_list(pattern: &str) -> Option<(&str, Vec<&str>, &str)> {
     let mut open: Vec<Vec<usize>> = Vec::new();
     let mut bytes = pattern.bytes().enumerate();
     while let Some((at, byte)) = bytes.next() {
@@ -163,7 +160,8 @@ fn first_brace_list(pattern: &str) -> Option<Vec<usize>> {
             b'}' => {
                 if let Some(mut marks) = open.pop().filter(|marks| marks.len() > 1) {
                     marks.push(at);
-                    return Some(marks);
+                    let items = marks.windows(2).map(|pair| &pattern[pair[0] + 1..pair[1]]).collect();
+                    return Some((&pattern[..marks[0]], items, &pattern[at + 1..]));
                 }
             }
             _ => {}

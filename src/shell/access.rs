@@ -1,0 +1,142 @@
+//! What a command would do to files.
+
+use std::path::PathBuf;
+use std::rc::Rc;
+
+use super::arguments::Arg;
+use super::rewrite::{Sources, Span};
+use super::selection::Selection;
+
+#[derive(Debug, Default)]
+pub struct Analysis {
+    /// In the order in which they would happen.
+    pub accesses: Vec<Access>,
+    /// Every simple command, wrapped ones included. Kept only on request.
+    pub commands: Vec<SimpleCommand>,
+    pub has_redirection: bool,
+    pub sources: Sources,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct SimpleCommand {
+    /// The `NAME=value` words in front of it.
+    pub assignments: Vec<String>,
+    /// Unquoted, but with nothing expanded.
+    pub typed: Vec<String>,
+    pub expanded: Vec<String>,
+}
+
+impl SimpleCommand {
+    /// A command that another one runs.
+    pub(super) fn of(args: &[Arg]) -> Self {
+        let words: Vec<_> = args.iter().map(|arg| arg.text.clone()).collect();
+        Self { assignments: Vec::new(), typed: words.clone(), expanded: words }
+    }
+}
+
+/// Paths are absolute, and otherwise as written.
+#[derive(Debug, Clone)]
+pub enum Access {
+    Path(PathBuf, Effect),
+    /// Reads the selected files below a folder, with no way to leave some out.
+    Tree(PathBuf, Rc<Selection>),
+    Transfer(Transfer),
+    Search(Search),
+    Git(GitSweep),
+    /// Switches readignore itself off, in the way described.
+    Tamper(String),
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub enum Effect {
+    /// Prints the file, so that `[hide]` applies too.
+    Show,
+    Read,
+    /// Is handed to a program that we do not know. It counts as read if it exists.
+    Named,
+    /// Is sourced into the shell, with the text of the command that comes next.
+    Source(Option<String>),
+    /// With the file's whole new text, if that is known.
+    Write(Option<Rc<str>>),
+    Remove,
+    RemoveTree,
+    /// Changes its mode, or sets it back for a while. Only the guard's own files mind that.
+    Disturb,
+}
+
+/// Gives a file, or a whole folder, another name.
+#[derive(Debug, Clone)]
+pub struct Transfer {
+    pub from: PathBuf,
+    /// The new name itself, not the folder that it goes into.
+    pub to: PathBuf,
+    pub way: Way,
+    pub selection: Rc<Selection>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Way {
+    Copy,
+    Link,
+    Move,
+    /// A second working tree of the repository, which has the committed policy too.
+    Checkout,
+}
+
+/// A search of contents, which can be narrowed.
+#[derive(Debug, Clone)]
+pub struct Search {
+    pub searcher: Searcher,
+    pub cwd: PathBuf,
+    pub operands: Vec<Operand>,
+    pub is_recursive: bool,
+    pub selection: Rc<Selection>,
+    /// The word that further options can follow, if the text can be edited.
+    pub options_after: Option<Span>,
+    /// Whether the same text runs again with other values, so that only exclusions can be added.
+    pub is_repeated: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Searcher {
+    /// Leaves out by name: `--exclude` and `--exclude-dir`.
+    Grep,
+    /// Leaves out by path, with this option.
+    Ripgrep(&'static str),
+}
+
+#[derive(Debug, Clone)]
+pub struct Operand {
+    /// As the program gets it. Empty for the working folder that a search falls back on.
+    pub text: String,
+    /// Whether a glob or a list of files gave it, rather than the agent's own choice.
+    pub is_swept_up: bool,
+    /// The word that gave it, if that can be replaced by a list of paths.
+    pub word: Option<Span>,
+}
+
+/// The files whose contents a git command would print or stage.
+#[derive(Debug, Clone)]
+pub struct GitSweep {
+    pub root: PathBuf,
+    /// Relative to `root`.
+    pub files: Vec<String>,
+    /// Set if the history was too long to list, so that `files` may lack some.
+    pub is_partial: bool,
+    /// Those of the command's pathspecs that are plain paths.
+    pub named: Vec<PathBuf>,
+    /// The globs that the command already leaves out, relative to `root`.
+    pub excluded: Vec<String>,
+    pub is_search: bool,
+    /// What it does to them, for messages: "read" or "stage".
+    pub verb: &'static str,
+    pub narrowing: GitNarrowing,
+}
+
+#[derive(Debug, Clone)]
+pub enum GitNarrowing {
+    /// Pathspecs can follow `after`, if the text can be edited. `first` goes in front of them.
+    Pathspecs { after: Option<Span>, first: &'static [&'static str] },
+    /// What to run instead.
+    Impossible(&'static str),
+}

@@ -1,0 +1,393 @@
+//! Lists, pipelines, conditionals, loops and functions.
+
+use std::rc::Rc;
+
+use brush_parser::ast::{self, AndOr, Command, CompoundCommand, CompoundList, CompoundListItem};
+
+use super::builtins::forget_names_in;
+use super::world::{Function, Outcome, Variable, World, merge};
+use super::{Evaluator, Input};
+use crate::shell::arguments::{Arg, Form};
+use crate::shell::error::{Error, Result};
+use crate::shell::stream::Stream;
+use crate::shell::syntax::Script;
+use crate::shell::{glob, marks};
+
+/// A loop whose end cannot be told is followed this many times, enough to climb a few folders.
+const BLIND_TURNS: usize = 4;
+/// A long loop could end at every turn. What follows it is judged from the first few and the last.
+const MOST_EXITS: usize = 32;
+
+impl Evaluator<'_> {
+    pub(super) fn sequence<'i>(
+        &mut self,
+        script: &Rc<Script>,
+        items: impl IntoIterator<Item = &'i CompoundListItem>,
+        worlds: Vec<World>,
+    ) -> Result<Outcome> {
+        let mut outcome = Outcome::either(worlds.clone());
+        let mut last_reached = worlds;
+        for CompoundListItem(list, separator) in items {
+            let worlds = outcome.worlds()?;
+            if !worlds.is_empty() {
+                last_reached.clone_from(&worlds);
+            }
+            outcome = self.branch(worlds, &last_reached, |this, worlds| match separator {
+                ast::SeparatorOperator::Sequence => this.and_or(script, list, worlds),
+                ast::SeparatorOperator::Async => {
+                    this.subshell(worlds, |this, worlds| this.and_or(script, list, worlds))
+                }
+            })?;
+        }
+        Ok(outcome)
+    }
+
+    fn list(&mut self, script: &Rc<Script>, list: &CompoundList, worlds: Vec<World>) -> Result<Outcome> {
+        self.sequence(script, &list.0, worlds)
+    }
+
+    /// A branch that no world takes is still looked at, from where the command `stood`.
+    fn branch(
+        &mut self,
+        taking: Vec<World>,
+        stood: &[World],
+        run: impl FnOnce(&mut Self, Vec<World>) -> Result<Outcome>,
+    ) -> Result<Outcome> {
+        if !taking.is_empty() {
+            return run(self, merge(taking)?);
+        }
+        let escaped = self.escaped.len();
+        self.capture(|this| run(this, stood.to_vec()))?;
+        self.escaped.truncate(escaped);
+        Ok(Outcome::default())
+    }
+
+    pub(super) fn subshell(
+        &mut self,
+        worlds: Vec<World>,
+        run: impl FnOnce(&mut Self, Vec<World>) -> Result<Outcome>,
+    ) -> Result<Outcome> {
+        let escaped = self.escaped.len();
+        run(self, worlds.clone())?;
+        self.escaped.truncate(escaped);
+        Ok(Outcome::either(worlds))
+    }
+
+    fn and_or(&mut self, script: &Rc<Script>, list: &ast::AndOrList, worlds: Vec<World>) -> Result<Outcome> {
+        let mut outcome = self.pipeline(script, &list.first, worlds.clone())?;
+        for next in &list.additional {
+            let (taking, others, pipeline) = match next {
+                AndOr::And(pipeline) => (std::mem::take(&mut outcome.succeeded), &outcome.failed, pipeline),
+                AndOr::Or(pipeline) => (std::mem::take(&mut outcome.failed), &outcome.succeeded, pipeline),
+            };
+            let stood = if others.is_empty() { &worlds } else { others };
+            let after = self.branch(taking, stood, |this, worlds| this.pipeline(script, pipeline, worlds))?;
+            outcome.add(after);
+            outcome = Outcome { succeeded: merge(outcome.succeeded)?, failed: merge(outcome.failed)? };
+        }
+        Ok(outcome)
+    }
+
+    fn pipeline(
+        &mut self,
+        script: &Rc<Script>,
+        pipeline: &ast::Pipeline,
+        worlds: Vec<World>,
+    ) -> Result<Outcome> {
+        let outcome = match pipeline.seq.as_slice() {
+            [] => Outcome::either(worlds),
+            [only] => self.command(script, only, worlds)?,
+            [first, middle @ .., last] => {
+                let stage = |this: &mut Self, command, worlds| {
+                    this.subshell(worlds, |this, worlds| this.command(script, command, worlds))
+                };
+                let (_, mut piped) = self.capture(|this| stage(this, first, worlds.clone()))?;
+                let fresh: Vec<_> =
+                    worlds.iter().map(|world| World { input_offset: 0, ..world.clone() }).collect();
+                for (count, command) in middle.iter().enumerate() {
+                    // Deferred text nests one level a stage.
+                    if count % 64 == 63 {
+                        piped = Stream::Known(piped.text(self.policy)?);
+                    }
+                    (_, piped) = self.with_input(Some(piped.into()), |this| {
+                        this.capture(|this| stage(this, command, fresh.clone()))
+                    })?;
+                }
+                self.with_input(Some(Input::from(piped)), |this| stage(this, last, fresh))?;
+                Outcome::either(worlds)
+            }
+        };
+        Ok(if pipeline.bang {
+            Outcome { succeeded: outcome.failed, failed: outcome.succeeded }
+        } else {
+            outcome
+        })
+    }
+
+    fn command(&mut self, script: &Rc<Script>, command: &Command, mut worlds: Vec<World>) -> Result<Outcome> {
+        match command {
+            Command::Simple(simple) => {
+                self.in_each(worlds, |this, world| this.simple_command(script, simple, world))
+            }
+            Command::Compound(compound, redirections) => {
+                self.redirected_compound(script, compound, redirections.as_ref(), worlds)
+            }
+            Command::Function(definition) => {
+                let name = &definition.fname.value;
+                let function = Function(Rc::new((definition.body.clone(), script.clone())));
+                for world in &mut worlds {
+                    Rc::make_mut(&mut world.functions).insert(name.clone(), function.clone());
+                }
+                // The agent's shell may live on, and a later command may call it.
+                let later = World { positional: None, ..worlds[0].clone() };
+                self.branch(Vec::new(), &[later], |this, mut worlds| {
+                    this.call(name, &function, None, worlds.remove(0))
+                })?;
+                Ok(Outcome::either(worlds))
+            }
+            // The tokenizer has turned `[[ ]]` into `test`.
+            Command::ExtendedTest(..) => Err(Error::Syntax("a `[[` is out of place")),
+        }
+    }
+
+    fn in_each(
+        &mut self,
+        worlds: Vec<World>,
+        mut run: impl FnMut(&mut Self, World) -> Result<Outcome>,
+    ) -> Result<Outcome> {
+        let before = self.is_repeated;
+        self.is_repeated |= worlds.len() > 1;
+        let mut outcome = Outcome::default();
+        for world in worlds {
+            outcome.add(self.nested(|this| run(this, world))?);
+        }
+        self.is_repeated = before;
+        Ok(outcome)
+    }
+
+    fn redirected_compound(
+        &mut self,
+        script: &Rc<Script>,
+        compound: &CompoundCommand,
+        redirections: Option<&ast::RedirectList>,
+        worlds: Vec<World>,
+    ) -> Result<Outcome> {
+        let Some(ast::RedirectList(redirections)) = redirections else {
+            return self.nested(|this| this.compound(script, compound, worlds));
+        };
+        let redirections: Vec<_> = redirections.iter().collect();
+        self.in_each(worlds, |this, world| {
+            this.redirected(script, &redirections, world, |this, world| {
+                this.compound(script, compound, vec![world])
+            })
+        })
+    }
+
+    fn compound(
+        &mut self,
+        script: &Rc<Script>,
+        compound: &CompoundCommand,
+        worlds: Vec<World>,
+    ) -> Result<Outcome> {
+        match compound {
+            CompoundCommand::BraceGroup(group) => self.list(script, &group.list, worlds),
+            CompoundCommand::Subshell(group) => {
+                self.subshell(worlds, |this, worlds| this.list(script, &group.list, worlds))
+            }
+            CompoundCommand::Coprocess(process) => {
+                self.subshell(worlds, |this, worlds| this.command(script, &process.body, worlds))
+            }
+            CompoundCommand::IfClause(clause) => self.conditional(script, clause, worlds),
+            CompoundCommand::CaseClause(clause) => {
+                self.in_each(worlds, |this, world| this.case(script, clause, world))
+            }
+            CompoundCommand::ForClause(clause) => {
+                self.in_each(worlds, |this, world| this.for_loop(script, clause, world))
+            }
+            CompoundCommand::WhileClause(clause) => {
+                self.looping(|this| this.while_loop(script, clause, false, worlds))
+            }
+            CompoundCommand::UntilClause(clause) => {
+                self.looping(|this| this.while_loop(script, clause, true, worlds))
+            }
+            // The tokenizer has lifted real arithmetic out.
+            CompoundCommand::Arithmetic(_) | CompoundCommand::ArithmeticForClause(_) => {
+                Err(Error::Syntax("a `((` is out of place"))
+            }
+        }
+    }
+
+    fn conditional(
+        &mut self,
+        script: &Rc<Script>,
+        clause: &ast::IfClauseCommand,
+        worlds: Vec<World>,
+    ) -> Result<Outcome> {
+        let others = clause.elses.iter().flatten().map(|other| (other.condition.as_ref(), &other.body));
+        let (mut outcome, mut remaining) = (Outcome::default(), worlds.clone());
+        for (condition, body) in [(Some(&clause.condition), &clause.then)].into_iter().chain(others) {
+            let tested = match condition {
+                Some(condition) => {
+                    self.branch(remaining, &worlds, |this, worlds| this.list(script, condition, worlds))?
+                }
+                None => Outcome { succeeded: remaining, failed: Vec::new() },
+            };
+            outcome
+                .add(self.branch(tested.succeeded, &worlds, |this, worlds| this.list(script, body, worlds))?);
+            remaining = tested.failed;
+        }
+        outcome.succeeded.extend(remaining);
+        Ok(outcome)
+    }
+
+    /// Where the subject is known, only a branch that it may match takes its variables along.
+    fn case(
+        &mut self,
+        script: &Rc<Script>,
+        clause: &ast::CaseClauseCommand,
+        mut world: World,
+    ) -> Result<Outcome> {
+        let subject = self.expand_text(script, &clause.value.value, &mut world)?.text;
+        let (mut outcome, mut is_open, mut falling) = (Outcome::default(), true, Vec::new());
+        for item in &clause.cases {
+            let mut taking = std::mem::take(&mut falling);
+            for pattern in &item.patterns {
+                let pattern = self.expand_pattern(script, &pattern.value, &mut world)?;
+                let is_known =
+                    !marks::has_marks(&subject) && !marks::has_marks(&pattern) && subject.len() < 4096;
+                if is_open && (!is_known || glob::matches(&pattern, &subject, false)) {
+                    taking.push(world.clone());
+                    is_open = !is_known || !matches!(item.post_action, ast::CaseItemPostAction::ExitCase);
+                }
+            }
+            let mut untaken = world.clone();
+            forget_names_in(&clause.value.value, &mut untaken);
+            let body = item.cmd.iter().flat_map(|list| &list.0);
+            let after =
+                self.branch(taking, &[untaken], |this, worlds| this.sequence(script, body, worlds))?;
+            if matches!(item.post_action, ast::CaseItemPostAction::UnconditionallyExecuteNextCaseItem) {
+                falling = after.clone().worlds()?;
+            }
+            outcome.add(after);
+        }
+        outcome.succeeded.extend(is_open.then_some(world));
+        Ok(outcome)
+    }
+
+    fn looping(&mut self, run: impl FnOnce(&mut Self) -> Result<Vec<World>>) -> Result<Outcome> {
+        Ok(Outcome::either(merge(self.repeated(run)?)?))
+    }
+
+    fn for_loop(
+        &mut self,
+        script: &Rc<Script>,
+        clause: &ast::ForClauseCommand,
+        mut world: World,
+    ) -> Result<Outcome> {
+        let mut values = Vec::new();
+        match &clause.values {
+            Some(words) => {
+                words.iter().try_for_each(|word| self.expand_word(script, word, &mut world, &mut values))?
+            }
+            None => values.extend(
+                world
+                    .positional
+                    .iter()
+                    .flat_map(|all| all.iter().skip(1))
+                    .map(|text| Arg::new(text, Form::Expanded)),
+            ),
+        }
+        if values.is_empty() {
+            values.push(Arg::new(marks::unknown(), Form::Listed));
+        }
+        self.looping(|this| {
+            let (mut worlds, mut ended) = (vec![world], Vec::new());
+            for value in values {
+                for world in &mut worlds {
+                    world.set(
+                        &clause.variable_name,
+                        Variable {
+                            is_listed: value.form >= Form::Globbed,
+                            ..Variable::of([value.text.clone()])
+                        },
+                    );
+                }
+                let escaped = this.escaped.len();
+                let after = this.list(script, &clause.body.list, worlds.clone())?.worlds()?;
+                // Those that left early may have met `continue` or `break`, so they do both.
+                let left = this.escaped.split_off(escaped);
+                if !after.is_empty() || !left.is_empty() {
+                    worlds = merge(after.into_iter().chain(left.iter().cloned()))?;
+                }
+                ended.extend(left);
+                ended.truncate(MOST_EXITS);
+            }
+            ended.extend(worlds);
+            Ok(ended)
+        })
+    }
+
+    /// Goes on while `read` or `shift` makes progress, and otherwise for a few turns.
+    fn while_loop(
+        &mut self,
+        script: &Rc<Script>,
+        ast::WhileOrUntilClauseCommand(condition, body, _): &ast::WhileOrUntilClauseCommand,
+        is_until: bool,
+        mut worlds: Vec<World>,
+    ) -> Result<Vec<World>> {
+        let progress = |worlds: &[World]| {
+            let remaining =
+                worlds.iter().map(|world| world.positional.as_ref().map_or(0, |all| all.len())).min();
+            (worlds.iter().map(|world| world.input_offset).max(), std::cmp::Reverse(remaining))
+        };
+        let (mut ended, mut blind_turns, mut is_first) = (Vec::new(), 0, true);
+        while blind_turns < BLIND_TURNS {
+            let tested = self.list(script, condition, worlds.clone())?;
+            let (going, stopping) =
+                if is_until { (tested.failed, tested.succeeded) } else { (tested.succeeded, tested.failed) };
+            ended.truncate(MOST_EXITS);
+            ended.extend(stopping);
+            if going.is_empty() && !is_first {
+                break;
+            }
+            let escaped = self.escaped.len();
+            let after = self
+                .branch(going, &worlds, |this, worlds| this.list(script, &body.list, worlds))?
+                .worlds()?;
+            let after = merge(after.into_iter().chain(self.escaped.split_off(escaped)))?;
+            if after.is_empty() || after == worlds {
+                break;
+            }
+            blind_turns += usize::from(progress(&after) <= progress(&worlds));
+            (worlds, is_first) = (after, false);
+        }
+        ended.extend(worlds);
+        Ok(ended)
+    }
+
+    /// Calls a function. One that calls itself is followed two levels down.
+    pub(super) fn call(
+        &mut self,
+        name: &str,
+        function: &Function,
+        arguments: Option<Vec<String>>,
+        world: World,
+    ) -> Result<Outcome> {
+        if self.calls.iter().filter(|(running, _)| running == name).count() > 1 {
+            return Ok(Outcome::either(vec![world]));
+        }
+        let (ast::FunctionBody(body, redirections), script) = &*function.0;
+        let inner = World { positional: arguments.map(Into::into), ..world.clone() };
+        self.calls.push((name.to_owned(), Vec::new()));
+        let escaped = self.escaped.len();
+        let mut outcome =
+            self.repeated(|this| this.redirected_compound(script, body, redirections.as_ref(), vec![inner]))?;
+        outcome.add(Outcome::either(self.escaped.split_off(escaped)));
+        let locals = self.calls.pop().map(|(_, locals)| locals).unwrap_or_default();
+        outcome.change(|after| {
+            after.positional.clone_from(&world.positional);
+            locals.iter().for_each(|name| after.restore(name, &world));
+        });
+        Ok(outcome)
+    }
+}

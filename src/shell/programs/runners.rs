@@ -1,0 +1,223 @@
+//! Programs that run other programs, or that can show the environment.
+
+use super::{Call, Role, apply_role, run_after, run_inner};
+use crate::policy::paths::from_file_url;
+use crate::shell::access::Effect;
+use crate::shell::arguments::{Arg, Form, is_listed};
+use crate::shell::error::Result;
+use crate::shell::evaluate::{Evaluator, World};
+use crate::shell::stream::Stream;
+use crate::shell::{glob, marks};
+
+/// Runs a command once for each item, with `placeholder` replaced.
+pub fn run_on_each(
+    evaluator: &mut Evaluator,
+    world: &World,
+    command: &[Arg],
+    placeholder: &str,
+    items: &[String],
+) -> Result<()> {
+    let unknown = [marks::unknown()];
+    evaluator.repeated(|evaluator| {
+        (if items.is_empty() { &unknown } else { items }).iter().try_for_each(|item| {
+            let fill = |arg: &Arg| match arg.text.contains(placeholder) {
+                true => Arg::new(arg.text.replace(placeholder, item), Form::Listed),
+                false => arg.clone(),
+            };
+            run_inner(evaluator, world, &command.iter().map(fill).collect::<Vec<_>>())
+        })
+    })
+}
+
+pub fn xargs(evaluator: &mut Evaluator, call: &Call) -> Result<()> {
+    let parsed = &call.parsed;
+    let input = match parsed.value("-a --arg-file") {
+        Some(file) => evaluator.file_stream(&call.world, &file.text).text(evaluator.policy)?,
+        None => evaluator.input_text()?,
+    };
+    let placeholder = parsed
+        .value("-I -J -i --replace")
+        .map(|arg| arg.text.as_str())
+        .or(parsed.has("-i --replace").then_some("{}"));
+    let delimiter =
+        parsed.value("-d --delimiter").map(|delimiter| crate::shell::escapes::unescape(&delimiter.text));
+    let words = |line: &str| {
+        shlex::split(&line.replace('#', "\\#"))
+            .unwrap_or_else(|| line.split_whitespace().map(str::to_owned).collect())
+    };
+    let items: Vec<String> = match delimiter.or_else(|| parsed.has("-0 --null").then(|| "\0".to_owned())) {
+        Some(delimiter) => input.split_terminator(&delimiter).map(str::to_owned).collect(),
+        None if placeholder.is_some() => input.lines().map(|line| words(line).join(" ")).collect(),
+        None => input.lines().flat_map(words).collect(),
+    };
+    let echo = [Arg::new("echo", Form::Literal)];
+    let command = if parsed.rest.is_empty() { &echo } else { parsed.rest };
+    let batch = parsed
+        .value("-n --max-args -L -l")
+        .and_then(|count| count.text.parse().ok())
+        .filter(|&count| count > 0);
+    evaluator.with_input(None, |evaluator| match placeholder.filter(|text| !text.is_empty()) {
+        Some(placeholder) => run_on_each(evaluator, &call.world, command, placeholder, &items),
+        None => {
+            let items = if items.is_empty() { vec![marks::unknown()] } else { items };
+            items.chunks(batch.unwrap_or(usize::MAX)).try_for_each(|items| {
+                let command: Vec<_> = command
+                    .iter()
+                    .cloned()
+                    .chain(items.iter().map(|item| Arg::new(item, Form::Listed)))
+                    .collect();
+                evaluator.repeated(|evaluator| run_inner(evaluator, &call.world, &command))
+            })
+        }
+    })
+}
+
+pub fn parallel(evaluator: &mut Evaluator, call: &Call) -> Result<()> {
+    let mut parts = call.parsed.rest.split(|arg| arg.text == ":::");
+    let command =
+        parts.next().unwrap_or_default().iter().map(|arg| arg.text.as_str()).collect::<Vec<_>>().join(" ");
+    let command = if command.contains("{}") { command } else { command + " {}" };
+    let mut items: Vec<_> = parts.flatten().map(|arg| arg.text.clone()).collect();
+    if items.is_empty() {
+        items = evaluator.input_text()?.split_terminator(['\n', '\0']).map(str::to_owned).collect();
+    }
+    items.iter().try_for_each(|item| {
+        let line = Arg::new(command.replace("{}", &crate::shell::quote(item)), Form::Listed);
+        evaluator.run_in_new_shell(&line, &call.world, Vec::new())
+    })
+}
+
+/// `watch` joins its operands into a command line.
+pub fn watch(evaluator: &mut Evaluator, call: &Call) -> Result<()> {
+    let line = call.parsed.rest.iter().map(|arg| arg.text.as_str()).collect::<Vec<_>>().join(" ");
+    evaluator.run_in_new_shell(&Arg::new(line, Form::Expanded), &call.world, Vec::new())
+}
+
+pub fn after_separator(evaluator: &mut Evaluator, call: &Call) -> Result<()> {
+    run_inner(evaluator, &call.world, call.args.splitn(2, |arg| arg.text == "--").nth(1).unwrap_or_default())
+}
+
+pub fn env(evaluator: &mut Evaluator, call: &Call) -> Result<()> {
+    let split =
+        call.parsed.value("-S --split-string").and_then(|line| shlex::split(&line.text)).unwrap_or_default();
+    let given = call.parsed.rest.iter().skip_while(|arg| arg.text == "-").cloned();
+    let command: Vec<_> = split.into_iter().map(|word| Arg::new(word, Form::Expanded)).chain(given).collect();
+    if command.iter().all(|arg| arg.text.contains('=')) {
+        return print_environment(evaluator, call);
+    }
+    let mut world = call.world.clone();
+    if call.parsed.has("-i --ignore-environment") {
+        world = World {
+            lacks_environment: true,
+            variables: Default::default(),
+            loaded_files: Vec::new(),
+            ..world
+        };
+    }
+    run_inner(evaluator, &world, &command)
+}
+
+pub fn print_environment(evaluator: &mut Evaluator, call: &Call) -> Result<()> {
+    evaluator.reveal_environment(&call.world);
+    evaluator.print(Stream::unknown());
+    Ok(())
+}
+
+/// `jq` and `yq` can print the environment.
+pub fn jq(evaluator: &mut Evaluator, call: &Call) -> Result<()> {
+    let words = call
+        .parsed
+        .operands
+        .iter()
+        .take(1)
+        .flat_map(|filter| filter.text.split(|c: char| !c.is_alphanumeric()));
+    if words.into_iter().any(|word| word.eq_ignore_ascii_case("env")) {
+        evaluator.reveal_environment(&call.world);
+    }
+    evaluator.print(Stream::unknown());
+    Ok(())
+}
+
+/// The dotenv tools load `.env` unless told otherwise, and can print it.
+pub fn dotenv(evaluator: &mut Evaluator, call: &Call) -> Result<()> {
+    let world = with_default_env_file(&call.world);
+    match call.parsed.rest.split_first() {
+        Some((verb, _)) if is_listed("list get", &verb.text) => evaluator.reveal_environment(&world),
+        Some((verb, _)) if is_listed("set unset", &verb.text) => {
+            world
+                .loaded_files
+                .iter()
+                .for_each(|file| evaluator.touch_path(file.clone(), Effect::Write(None)));
+        }
+        Some((verb, _)) if !call.parsed.has("-p") => {
+            let parsed = crate::shell::arguments::Parsed { rest: call.parsed.rest, ..Default::default() };
+            return run_after(
+                evaluator,
+                &Call { world, parsed, inputs: Vec::new(), ..*call },
+                usize::from(verb.text == "run"),
+            );
+        }
+        _ => evaluator.reveal_environment(&world),
+    }
+    Ok(())
+}
+
+pub fn with_default_env_file(world: &World) -> World {
+    let default = world.locate(".env").filter(|file| world.loaded_files.is_empty() && file.exists());
+    World { loaded_files: world.loaded_files.iter().cloned().chain(default).collect(), ..world.clone() }
+}
+
+/// A container may be given secrets, but not just to print them.
+pub fn container(evaluator: &mut Evaluator, call: &Call) -> Result<()> {
+    let prints = |arg: &&Arg| arg.text.split([' ', ';', '|']).any(|word| is_listed("env printenv", word));
+    if call.parsed.operands.iter().any(prints) {
+        evaluator.reveal_environment(&call.world);
+    }
+    evaluator.print(Stream::unknown());
+    Ok(())
+}
+
+pub fn compose(evaluator: &mut Evaluator, call: &Call) -> Result<()> {
+    let prints_configuration =
+        call.parsed.operands.first().is_some_and(|verb| is_listed("config convert", &verb.text))
+            && !call.parsed.has("-q --quiet --services --volumes --profiles --images --networks --hash");
+    if prints_configuration {
+        evaluator.reveal_environment(&with_default_env_file(&call.world));
+    }
+    container(evaluator, call)
+}
+
+/// Curl reads `file:` URLs, and files named after `@` or `<`.
+pub fn curl(evaluator: &mut Evaluator, call: &Call) -> Result<()> {
+    for url in call.parsed.operands.iter().copied().chain(call.parsed.values("--url")) {
+        if let Some(path) = from_file_url(&url.text) {
+            for path in glob::expand_braces(path)? {
+                apply_role(evaluator, &call.world, &url.part(&path), Role::Show)?;
+            }
+        } else if call.parsed.has("-O --remote-name") {
+            apply_role(
+                evaluator,
+                &call.world,
+                &url.part(url.text.rsplit('/').next().unwrap_or_default()),
+                Role::Write,
+            )?;
+        }
+    }
+    for data in call.parsed.values(
+        "-d --data --data-binary --data-ascii --data-urlencode --json -F --form -H --header --variable",
+    ) {
+        let is_field = |name: &str| {
+            name.trim_end_matches('=').chars().all(|c| c.is_alphanumeric() || "_-[]".contains(c))
+        };
+        if let Some((_, file)) = data.text.split_once(['@', '<']).filter(|(name, _)| is_field(name)) {
+            apply_role(
+                evaluator,
+                &call.world,
+                &data.part(file.split(';').next().unwrap_or(file)),
+                Role::Read,
+            )?;
+        }
+    }
+    evaluator.print(Stream::unknown());
+    Ok(())
+}

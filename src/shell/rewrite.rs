@@ -1,0 +1,92 @@
+//! Places in a command's text, and edits to them.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use super::quote;
+
+/// A word's bytes in one of the [`Sources`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Span {
+    pub source: usize,
+    pub start: usize,
+    pub end: usize,
+}
+
+/// How a text came to be run by the command.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Origin {
+    Root,
+    /// It is the value of a word that expands nothing, as in `bash -c '...'`.
+    Word(Span),
+    Backquotes(Span),
+    /// It was put together while the command ran, so it cannot be edited.
+    Computed,
+}
+
+/// The command itself, then each text that it hands to a shell.
+#[derive(Debug, Default)]
+pub struct Sources(Vec<(Rc<str>, Origin)>);
+
+/// Words to insert and replace. A place that a loop reaches many times gets each word once.
+#[derive(Debug, Default)]
+pub struct Edits(BTreeMap<Span, Vec<String>>);
+
+impl Edits {
+    pub fn insert_after(&mut self, word: Span, inserted: impl IntoIterator<Item = String>) {
+        let words = self.0.entry(Span { start: word.end, ..word }).or_default();
+        for word in inserted {
+            if !words.contains(&word) {
+                words.push(word);
+            }
+        }
+    }
+
+    pub fn replace(&mut self, word: Span, replacement: Vec<String>) {
+        self.0.insert(word, replacement);
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.values().all(Vec::is_empty)
+    }
+}
+
+impl Sources {
+    pub(super) fn add(&mut self, text: Rc<str>, origin: Origin) -> usize {
+        let is_editable = |origin: &Origin| matches!(origin, Origin::Word(_) | Origin::Backquotes(_));
+        let known =
+            is_editable(&origin).then(|| self.0.iter().rposition(|(_, known)| *known == origin)).flatten();
+        known.unwrap_or_else(|| {
+            self.0.push((text, origin));
+            self.0.len() - 1
+        })
+    }
+
+    pub(super) fn is_editable(&self, source: usize) -> bool {
+        self.0[source].1 != Origin::Computed
+    }
+
+    /// The command with the edits made. Their words are already quoted.
+    pub fn rewritten(&self, Edits(mut edits): Edits) -> String {
+        // A source always comes after the one that it stands in.
+        for (source, (text, origin)) in self.0.iter().enumerate().rev() {
+            let own = edits.split_off(&Span { source, start: 0, end: 0 });
+            let (mut result, mut copied) = (String::new(), 0);
+            for (span, words) in own.iter().filter(|(_, words)| !words.is_empty()) {
+                result.push_str(&text[copied.min(span.start)..span.start]);
+                result.push_str(if span.start == span.end { " " } else { "" });
+                result.push_str(&words.join(" "));
+                copied = copied.max(span.end);
+            }
+            result.push_str(&text[copied..]);
+            match *origin {
+                Origin::Root => return result,
+                _ if own.is_empty() => {}
+                Origin::Word(word) => drop(edits.insert(word, vec![quote(&result)])),
+                Origin::Backquotes(word) => drop(edits.insert(word, vec![format!("$( {result} )")])),
+                Origin::Computed => {}
+            }
+        }
+        String::new()
+    }
+}

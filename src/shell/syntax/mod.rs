@@ -1,0 +1,117 @@
+//! Text to a syntax tree, on `brush-parser`'s grammar.
+//!
+//! The tokens are our own. Brush's tokenizer and word parser stall or overflow on deep nesting,
+//! are slow on large heredocs, and lose or reject some valid commands. So substitutions, heredoc
+//! bodies and arithmetic are lifted out first, in one linear pass that also limits nesting, and
+//! brush sees only a short skeleton.
+
+mod tokens;
+mod words;
+
+use std::ops::Range;
+use std::rc::Rc;
+
+use brush_parser::{ParserOptions, ast};
+
+use super::error::{Error, Result};
+use super::marks::LIFTED;
+
+/// A parsed stretch of some source text.
+pub struct Script {
+    /// Which of the analysis's sources the offsets in its words refer to.
+    pub source: usize,
+    pub text: Rc<str>,
+    pub lists: Vec<ast::CompoundList>,
+    pub lifted: Vec<Lifted>,
+}
+
+/// What a `$(` [`LIFTED`] number `)` in a word stands for.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Lifted {
+    Command(Range<usize>),
+    /// The range includes the backquotes.
+    Backquoted(Range<usize>),
+    /// `<(...)`, or `>(...)` if `writes`.
+    Process {
+        body: Range<usize>,
+        writes: bool,
+    },
+    /// With its own substitutions lifted.
+    Arithmetic(String),
+    /// A heredoc's body, with its substitutions lifted if it `expands`.
+    Document {
+        text: Rc<str>,
+        expands: bool,
+    },
+}
+
+impl Script {
+    pub fn parse(source: usize, text: Rc<str>, range: Range<usize>) -> Result<Self> {
+        let (tokens, lifted) = tokens::tokenize(&text[..range.end], range.start)?;
+        let program = brush_parser::parse_tokens(&tokens, &ParserOptions::default())
+            .map_err(|_| Error::Syntax("a keyword or operator is out of place"))?;
+        Ok(Self { source, text, lists: program.complete_commands, lifted })
+    }
+}
+
+/// The numbers of the substitutions that were lifted out of a word.
+pub fn lifted_in(word: &str) -> impl Iterator<Item = usize> {
+    word.split(LIFTED).skip(1).filter_map(|rest| rest.split(')').next()?.parse().ok())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn parse(text: &str) -> Result<Script> {
+        Script::parse(0, text.into(), 0..text.len())
+    }
+
+    #[test]
+    fn awkward_but_valid_commands_parse() {
+        for command in [
+            "( ( cat a ) )",
+            "((cat a); (cat b))",
+            "select x in a b; do echo $x; done",
+            "for ((;;)); do break; done",
+            "for ((i = 0; i < 3; i++)) do echo; done",
+            "echo $(case a in a) echo b;; (c) ;; esac)",
+            "cat <<EOF\nnever closed",
+            "cat <<A <<-'B'; ls\na\nA\n\tb\n\tB\n",
+            "git commit -m \"$(cat <<'EOF'\nDon't (ever) `do` it :)\nEOF\n)\"",
+            "x=$(cat <<EOF\nhi\nEOF)",
+            "[[ $a =~ ^(b|c)+$ && ( -f x ||\n a < b ) ]]",
+            "a=(if 'b c'\n case # d\n) b+=([k]=v)",
+            "ls !(a|b) && !(false)",
+            "exec {fd}<a 99999999999>b",
+            "echo a#b ${#c} $# $[1+2] # it's",
+            "f() { :; }; function g { :; }",
+            "echo \\\n a $ \"$\" $'\\''",
+        ] {
+            assert!(parse(command).is_ok(), "{command}");
+        }
+    }
+
+    #[test]
+    fn broken_and_deep_commands_are_errors() {
+        for command in [
+            "echo 'a",
+            "echo \"a",
+            "echo $(a",
+            "echo `a",
+            "echo ${a",
+            "( a",
+            "a )",
+            "if a; then b",
+            "a &&",
+            "[[ a",
+        ] {
+            assert!(matches!(parse(command), Err(Error::Syntax(_))), "{command}");
+        }
+        for opening in
+            ["(", "( ", "$(", "${a:-", "{ ", "if ", "case a in a) ", "$((", "\"$(", "<(", "@(", "while "]
+        {
+            assert!(matches!(parse(&opening.repeat(5000)), Err(Error::TooDeep)), "{opening}");
+        }
+    }
+}

@@ -1,0 +1,352 @@
+//! Splits a command line into operators and words, and limits how deeply it nests.
+
+use std::sync::Arc;
+
+use brush_parser::{SourcePosition, SourceSpan, Token};
+
+use super::Lifted;
+use crate::shell::error::{DEEPEST_NESTING, Error, Result};
+
+/// Longest first.
+const OPERATORS: [&str; 23] = [
+    "&>>", "<<<", "<<-", ";;&", "&&", "||", ";;", ";&", "|&", "<<", ">>", "<&", ">&", "<>", ">|", "&>", "<",
+    ">", "|", "&", ";", "(", ")",
+];
+
+/// The grammar reads each `case` branch twice, so these count several times towards the limit.
+const CASE_WEIGHT: usize = 8;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Open {
+    Parenthesis,
+    Array,
+    Case,
+    /// Between `in` or `;;` and the `)` that ends a pattern.
+    Pattern,
+    Block,
+}
+
+struct PendingDocument {
+    number: usize,
+    delimiter: String,
+    strips_tabs: bool,
+    expands: bool,
+}
+
+pub(super) struct Scanner<'a> {
+    pub text: &'a str,
+    pub at: usize,
+    pub depth: usize,
+    pub lifted: Vec<Lifted>,
+    tokens: Vec<Token>,
+    open: Vec<Open>,
+    documents: Vec<PendingDocument>,
+    starts_command: bool,
+    in_substitution: bool,
+}
+
+pub(super) fn tokenize(text: &str, start: usize) -> Result<(Vec<Token>, Vec<Lifted>)> {
+    let mut scanner = Scanner::new(text, start, 0);
+    scanner.scan()?;
+    Ok((scanner.tokens, scanner.lifted))
+}
+
+impl<'a> Scanner<'a> {
+    fn new(text: &'a str, at: usize, depth: usize) -> Self {
+        let (lifted, tokens, open, documents) = Default::default();
+        Self {
+            text,
+            at,
+            depth,
+            lifted,
+            tokens,
+            open,
+            documents,
+            starts_command: true,
+            in_substitution: false,
+        }
+    }
+
+    pub fn rest(&self) -> &'a str {
+        &self.text[self.at..]
+    }
+
+    pub fn deepen(&mut self, levels: usize) -> Result<()> {
+        self.depth += levels;
+        if self.depth > DEEPEST_NESTING { Err(Error::TooDeep) } else { Ok(()) }
+    }
+
+    /// Moves past the `)` that ends a substitution, and gives the offset of that `)`.
+    pub fn skip_substitution(&mut self) -> Result<usize> {
+        let mut inner = Self { in_substitution: true, ..Self::new(self.text, self.at, self.depth) };
+        inner.deepen(1)?;
+        inner.scan()?;
+        self.at = inner.at + 1;
+        Ok(inner.at)
+    }
+
+    fn scan(&mut self) -> Result<()> {
+        loop {
+            self.skip_blanks();
+            let rest = self.rest();
+            if rest.is_empty() {
+                let is_complete = !self.in_substitution && self.open.is_empty();
+                return if is_complete {
+                    Ok(())
+                } else {
+                    Err(Error::Syntax("a bracket or block is not closed"))
+                };
+            } else if rest.starts_with(')') && self.in_substitution && self.open.is_empty() {
+                return Ok(());
+            } else if rest.starts_with('\n') {
+                self.at += 1;
+                self.push_operator("\n", self.at - 1);
+                self.starts_command = true;
+                self.read_documents()?;
+            } else if !self.scan_arithmetic_command()? {
+                match self.operator() {
+                    Some(operator) => self.scan_operator(operator)?,
+                    None => self.scan_word()?,
+                }
+            }
+        }
+    }
+
+    fn skip_blanks(&mut self) {
+        loop {
+            self.at += match self.rest().as_bytes() {
+                [b' ' | b'\t', ..] => 1,
+                [b'\\', b'\n', ..] => 2,
+                comment @ [b'#', ..] => memchr::memchr(b'\n', comment).unwrap_or(comment.len()),
+                _ => return,
+            };
+        }
+    }
+
+    fn operator(&self) -> Option<&'static str> {
+        let rest = self.rest();
+        let is_possible = rest.starts_with(['&', '|', ';', '<', '>', '(', ')'])
+            && !matches!(rest.get(..2), Some("<(" | ">("));
+        is_possible.then(|| OPERATORS.into_iter().find(|operator| rest.starts_with(operator)))?
+    }
+
+    /// `((...))` becomes `: $((...))`, and the head of `for ((...))` becomes `_ in $((...));`.
+    fn scan_arithmetic_command(&mut self) -> Result<bool> {
+        let (start, is_loop) = (self.at, self.last_is("for"));
+        if !self.rest().starts_with("((") || !(self.starts_command || is_loop) {
+            return Ok(false);
+        }
+        let Some(expression) = self.arithmetic(2)? else { return Ok(false) };
+        for word in if is_loop { "_ in" } else { ":" }.split(' ').chain([expression.as_str()]) {
+            self.push_word(word.to_owned(), start);
+        }
+        self.skip_blanks();
+        if is_loop && !self.rest().starts_with(';') {
+            self.push_operator(";", start);
+        }
+        self.starts_command = is_loop;
+        Ok(true)
+    }
+
+    fn scan_operator(&mut self, operator: &'static str) -> Result<()> {
+        let start = self.at;
+        self.at += operator.len();
+        match (operator, self.open.last()) {
+            ("<<" | "<<-", _) => return self.scan_document_start(operator == "<<-", start),
+            ("(", Some(Open::Pattern)) => {}
+            ("(", _) => {
+                let is_array = self.text[..start].ends_with('=');
+                if self.last_is("(") {
+                    // The grammar would take any two opening parentheses for arithmetic.
+                    self.push_operator("\n", start);
+                }
+                self.enter(if is_array { Open::Array } else { Open::Parenthesis })?;
+            }
+            (")", Some(Open::Parenthesis | Open::Array | Open::Pattern)) => self.leave(),
+            (")", _) => return Err(Error::Syntax("a `)` closes nothing")),
+            (";;" | ";&" | ";;&", Some(Open::Case)) => self.enter(Open::Pattern)?,
+            _ => {}
+        }
+        self.starts_command = !operator.contains(['<', '>']);
+        self.push_operator(operator, start);
+        Ok(())
+    }
+
+    fn scan_word(&mut self) -> Result<()> {
+        let start = self.at;
+        let is_command =
+            self.starts_command && !matches!(self.open.last(), Some(Open::Array | Open::Pattern));
+        let mut word = if is_command && self.rest().starts_with("!(") {
+            self.at += 1;
+            "!".to_owned()
+        } else {
+            self.word()?
+        };
+        let names_function = self.last_is("function");
+        let opens_patterns =
+            word == "in" && self.open.last() == Some(&Open::Case) && self.subject_of_case_is_last();
+        let ends_patterns = word == "esac" && self.starts_command && self.open.last() == Some(&Open::Pattern);
+        self.starts_command = names_function || opens_patterns;
+        if opens_patterns {
+            self.enter(Open::Pattern)?;
+        } else if ends_patterns {
+            self.leave();
+            self.leave();
+        } else if is_command {
+            match word.as_str() {
+                "[[" => return self.scan_test(start),
+                "for" | "select" => {
+                    word = "for".to_owned();
+                    self.enter(Open::Block)?;
+                }
+                "case" => self.enter(Open::Case)?,
+                "{" | "if" | "while" | "until" => self.enter(Open::Block)?,
+                "}" | "fi" | "done" | "esac"
+                    if matches!(self.open.last(), Some(Open::Block | Open::Case)) =>
+                {
+                    self.leave()
+                }
+                _ => {}
+            }
+            self.starts_command = matches!(
+                word.as_str(),
+                "{" | "}"
+                    | "!"
+                    | "if"
+                    | "then"
+                    | "elif"
+                    | "else"
+                    | "fi"
+                    | "while"
+                    | "until"
+                    | "do"
+                    | "done"
+                    | "esac"
+                    | "time"
+                    | "coproc"
+            );
+        } else if word == "do" && self.tokens.iter().rev().nth(1).is_some_and(|token| token.to_str() == "for")
+        {
+            self.starts_command = true;
+        }
+        let is_descriptor =
+            word.bytes().all(|byte| byte.is_ascii_digit()) || word.starts_with('{') && word.ends_with('}');
+        if is_descriptor && word.len() > 2 && !word.contains(',') && self.rest().starts_with(['<', '>']) {
+            word = "9".to_owned();
+        }
+        self.push_word(word, start);
+        Ok(())
+    }
+
+    fn subject_of_case_is_last(&self) -> bool {
+        let mut words = self.tokens.iter().rev().map(Token::to_str).skip_while(|token| *token == "\n");
+        words.nth(1) == Some("case")
+    }
+
+    /// `[[ ... ]]` becomes `test` with its words, since only their substitutions can touch a file.
+    fn scan_test(&mut self, start: usize) -> Result<()> {
+        self.push_word("test".to_owned(), start);
+        loop {
+            self.at = self.text.len() - self.rest().trim_start_matches([' ', '\t', '\n']).len();
+            let start = self.at;
+            if let Some(operator) = self.operator().or(self.rest().starts_with("\\\n").then_some("\\\n")) {
+                self.at += operator.len();
+                continue;
+            }
+            match self.word()? {
+                word if word.is_empty() => return Err(Error::Syntax("a `[[` is not closed")),
+                word if word == "]]" => break,
+                word => self.push_word(word, start),
+            }
+        }
+        self.starts_command = true;
+        Ok(())
+    }
+
+    /// `<<END` becomes `<<<` and a lifted word, which gets its text at the end of the line.
+    fn scan_document_start(&mut self, strips_tabs: bool, start: usize) -> Result<()> {
+        self.push_operator("<<<", start);
+        self.skip_blanks();
+        let typed = self.word()?;
+        if typed.is_empty() {
+            return Err(Error::Syntax("a heredoc has no delimiter"));
+        }
+        let expands = !typed.contains(['\'', '"', '\\']);
+        let delimiter = brush_parser::unquote_str(typed.strip_prefix("$'").map_or(&typed, |_| &typed[1..]));
+        self.documents.push(PendingDocument { number: self.lifted.len(), delimiter, strips_tabs, expands });
+        let word = self.lift(Lifted::Document { text: "".into(), expands });
+        self.push_word(word, start);
+        self.starts_command = false;
+        Ok(())
+    }
+
+    fn read_documents(&mut self) -> Result<()> {
+        for document in std::mem::take(&mut self.documents) {
+            let (start, whole) = (self.at, self.text);
+            let (end, next) = self.find_delimiter(&document);
+            self.text = &whole[..end];
+            let mut text =
+                if document.expands { self.expanding_text()? } else { whole[start..end].to_owned() };
+            if document.strips_tabs {
+                text = text.split_inclusive('\n').map(|line| line.trim_start_matches('\t')).collect();
+            }
+            self.lifted[document.number] = Lifted::Document { text: text.into(), expands: document.expands };
+            (self.text, self.at) = (whole, next);
+        }
+        Ok(())
+    }
+
+    /// Where the body ends and where the command goes on. Like bash, accepts the end of the input.
+    fn find_delimiter(&self, document: &PendingDocument) -> (usize, usize) {
+        let (mut start, mut joined) = (self.at, String::new());
+        for line in self.rest().split_inclusive('\n') {
+            let content = line.strip_suffix('\n').unwrap_or(line);
+            let content = if document.strips_tabs && joined.is_empty() {
+                content.trim_start_matches('\t')
+            } else {
+                content
+            };
+            let backslashes = content.len() - content.trim_end_matches('\\').len();
+            if document.expands && backslashes % 2 == 1 {
+                joined.push_str(&content[..content.len() - 1]);
+            } else {
+                match document.delimiter.strip_prefix(&joined).and_then(|rest| content.strip_prefix(rest)) {
+                    Some("") => return (start, start + line.len()),
+                    Some(after) if self.in_substitution && after.trim_start().starts_with(')') => {
+                        return (start, start + line.trim_end_matches('\n').len() - after.len());
+                    }
+                    _ => joined.clear(),
+                }
+            }
+            start += line.len();
+        }
+        (start, start)
+    }
+
+    fn enter(&mut self, open: Open) -> Result<()> {
+        self.open.push(open);
+        self.deepen(if open == Open::Case { CASE_WEIGHT } else { 1 })
+    }
+
+    fn leave(&mut self) {
+        self.depth -= self.open.pop().map_or(0, |open| if open == Open::Case { CASE_WEIGHT } else { 1 });
+    }
+
+    fn last_is(&self, text: &str) -> bool {
+        self.tokens.last().is_some_and(|token| token.to_str() == text)
+    }
+
+    fn push_word(&mut self, word: String, start: usize) {
+        self.tokens.push(Token::Word(word, span(start, self.at)));
+    }
+
+    fn push_operator(&mut self, operator: &str, start: usize) {
+        self.tokens.push(Token::Operator(operator.to_owned(), span(start, self.at)));
+    }
+}
+
+/// In bytes, which is all that the grammar compares and all that rewriting needs.
+fn span(start: usize, end: usize) -> SourceSpan {
+    let position = |index| Arc::new(SourcePosition { index, line: 1, column: index });
+    SourceSpan { start: position(start), end: position(end) }
+}

@@ -1,0 +1,261 @@
+//! A conservative check of PowerShell and cmd: readers, writers, removers and redirections.
+//!
+//! There is no full grammar here. Each statement's command is looked up, and any other command is
+//! a program from the table or one that reads what it names.
+
+mod statements;
+
+use base64::Engine;
+
+use self::statements::Statement;
+use super::access::{SimpleCommand, Way};
+use super::arguments::{Arg, Form, is_listed};
+use super::error::Result;
+use super::evaluate::{Evaluator, World};
+use super::glob::{self, GlobOptions};
+use super::programs::{self, Placing, Role, apply_role};
+
+/// Names are in lower case.
+const COMMANDS: [(Role, &str); 6] = [
+    (
+        Role::Show,
+        "get-content gc cat type more import-csv import-clixml format-hex fhx readalltext readalllines readallbytes opentext",
+    ),
+    (
+        Role::Write,
+        "set-content sc add-content ac out-file clear-content clc new-item ni tee-object tee export-csv writealltext \
+        writealllines writeallbytes appendalltext",
+    ),
+    (Role::RemoveTree, "remove-item ri rm del erase rd rmdir delete"),
+    (Role::Tree, "compress-archive xcopy robocopy"),
+    (Role::MakeFolder, "mkdir md"),
+    (
+        Role::Text,
+        "write-host write-output write echo test-path resolve-path split-path get-item gi get-location pwd get-acl rem \
+        where-object where ? select-object select sort-object format-table ft measure-object exists",
+    ),
+];
+const LISTERS: &str = "get-childitem gci ls dir";
+/// Parameters whose value is no path.
+const TEXT_PARAMETERS: &str = "-value -encoding -pattern -totalcount -tail -head -first -last -itemtype -type -erroraction -ea -exclude \
+    -inputobject -context -delimiter -depth";
+
+/// Notes what a PowerShell or cmd line would touch.
+pub(super) fn run(evaluator: &mut Evaluator, world: &World, line: &str) -> Result<()> {
+    let (mut worlds, mut piped) = (vec![world.clone()], Vec::new());
+    for statement in statements::split(line)? {
+        evaluator.analysis.has_redirection |= !statement.read.is_empty() || !statement.written.is_empty();
+        piped.retain(|_| statement.is_piped);
+        let incoming = std::mem::take(&mut piped);
+        let mut after = Vec::new();
+        for mut world in worlds {
+            let before = world.clone();
+            piped =
+                evaluator.nested(|evaluator| run_statement(evaluator, &mut world, &statement, &incoming))?;
+            // A change of folder that may fail leaves both folders possible.
+            after.extend(
+                (world.cwd != before.cwd
+                    && !world.cwd.as_deref().is_some_and(|cwd| evaluator.is_folder(cwd)))
+                .then_some(before),
+            );
+            after.push(world);
+        }
+        worlds = super::evaluate::merge(after)?;
+    }
+    Ok(())
+}
+
+/// The arguments of `powershell`, `pwsh` or `cmd`.
+pub(super) fn run_shell_arguments(
+    evaluator: &mut Evaluator,
+    world: &World,
+    arguments: &[String],
+) -> Result<()> {
+    let after = |names: &str| {
+        arguments
+            .iter()
+            .position(|word| is_listed(names, &word.to_lowercase()))
+            .map(|at| &arguments[at + 1..])
+    };
+    let decoded = after("-encodedcommand -enc -ec -e")
+        .and_then(|rest| base64::engine::general_purpose::STANDARD.decode(rest.first()?).ok());
+    let line = match decoded {
+        Some(bytes) => encoding_rs::UTF_16LE.decode(&bytes).0.into_owned(),
+        None => after("-command -c /c /k //c")
+            .unwrap_or(&arguments[arguments.iter().take_while(|word| word.starts_with('-')).count()..])
+            .join(" "),
+    };
+    evaluator.nested(|evaluator| run(evaluator, world, &line))
+}
+
+/// Gives the paths that the statement pipes on.
+fn run_statement(
+    evaluator: &mut Evaluator,
+    world: &mut World,
+    statement: &Statement,
+    piped: &[Arg],
+) -> Result<Vec<Arg>> {
+    for (files, role) in [(&statement.read, Role::Read), (&statement.written, Role::Write)] {
+        paths(world, files.iter())?.iter().try_for_each(|file| apply_role(evaluator, world, file, role))?;
+    }
+    let joined = statement.words.join("\0");
+    let assignment = joined
+        .strip_prefix('$')
+        .or_else(|| joined.strip_prefix("set\0"))
+        .and_then(|rest| rest.split_once('='));
+    let words: Vec<_> = assignment
+        .map_or(&*joined, |(_, value)| value)
+        .split('\0')
+        .filter(|word| !word.is_empty())
+        .map(|word| expand(world, word))
+        .collect();
+    let Some((name, rest)) = words.split_first() else { return Ok(piped.to_vec()) };
+    if let Some((variable, _)) = assignment.filter(|_| rest.is_empty()) {
+        world.set_value(&variable.trim_matches('\0').trim_start_matches("env:").to_lowercase(), name);
+        return Ok(Vec::new());
+    }
+    let args: Vec<_> = words.iter().map(|word| Arg::new(word, Form::Expanded)).collect();
+    evaluator.note_command(|| SimpleCommand::of(&args));
+    let command = name.to_lowercase();
+    let command = command.rsplit("::").next().unwrap_or_default().trim_end_matches(".exe");
+    let has = |option: &str| rest.iter().any(|word| word.eq_ignore_ascii_case(option));
+    let is_recursive = has("-recurse") || has("-r") || has("/s");
+    let is_option =
+        |word: &str| word.starts_with('-') || word.len() <= 3 && word.starts_with('/') && word.len() > 1;
+    let is_text_value = |at: usize| at > 0 && is_listed(TEXT_PARAMETERS, &rest[at - 1].to_lowercase());
+    let operands: Vec<_> = rest
+        .iter()
+        .enumerate()
+        .filter(|&(at, word)| !is_option(word) && !is_text_value(at))
+        .map(|(_, word)| word)
+        .collect();
+    let files = |skipped: usize| {
+        Ok::<_, super::Error>(
+            [paths(world, operands.iter().skip(skipped).copied())?, piped.to_vec()].concat(),
+        )
+    };
+    let (role, files) = match command {
+        "cd" | "chdir" | "set-location" | "sl" | "pushd" | "push-location" => {
+            *world = world
+                .in_folder(&operands.first().map(|folder| folder.replace('\\', "/")).unwrap_or_default());
+            return Ok(Vec::new());
+        }
+        "invoke-expression" | "iex" => return run(evaluator, world, &rest.join(" ")).map(|()| Vec::new()),
+        "copy-item" | "cpi" | "cp" | "copy" | "move-item" | "mi" | "mv" | "move" | "rename-item" | "ren"
+        | "rni" => {
+            let mut files = [piped.to_vec(), paths(world, operands.iter().copied())?].concat();
+            let destination = rest
+                .iter()
+                .position(|word| word.to_lowercase().starts_with("-dest"))
+                .and_then(|at| rest.get(at + 1));
+            files.sort_by_key(|file| {
+                destination.is_some_and(|destination| file.text == destination.replace('\\', "/"))
+            });
+            Placing::new(if command.starts_with('c') { Way::Copy } else { Way::Move }).place(
+                evaluator,
+                world,
+                &files.iter().collect::<Vec<_>>(),
+                None,
+            );
+            return Ok(Vec::new());
+        }
+        _ if is_listed(LISTERS, command) => return listed(world, &operands, is_recursive),
+        "select-string" | "sls" | "findstr" | "find" if is_recursive => {
+            (Role::Read, listed(world, operands.get(1..).unwrap_or_default(), true)?)
+        }
+        "select-string" | "sls" | "findstr" | "find" => (Role::Read, files(usize::from(!has("-pattern")))?),
+        "foreach-object" | "foreach" | "%" => (Role::Named, piped.to_vec()),
+        _ => match COMMANDS.iter().find(|(_, names)| is_listed(names, command)) {
+            Some((Role::Text, _)) => {
+                return Ok(if is_listed("get-item gi resolve-path", command) {
+                    files(0)?
+                } else {
+                    piped.to_vec()
+                });
+            }
+            // The second operand is the text to write.
+            Some((Role::Write, _)) => (Role::Write, paths(world, operands.iter().take(1).copied())?),
+            Some((role, _)) => (*role, files(0)?),
+            // A bare value, as in `'a' | Get-Content`.
+            None if rest.is_empty() && world.locate(name).is_some_and(|path| path.is_file()) => {
+                return paths(world, [name]);
+            }
+            None => {
+                let forward: Vec<_> = args.iter().map(|arg| arg.part(&arg.text.replace('\\', "/"))).collect();
+                return programs::run(evaluator, world, &forward).map(|()| Vec::new());
+            }
+        },
+    };
+    files.iter().try_for_each(|file| apply_role(evaluator, world, file, role))?;
+    Ok(Vec::new())
+}
+
+/// Fills in `$name`, `$env:NAME`, `%NAME%` and `~`.
+fn expand(world: &World, word: &str) -> String {
+    let value = |name: &str| {
+        let name = if name.eq_ignore_ascii_case("userprofile") { "HOME" } else { name };
+        world
+            .value(&name.to_lowercase())
+            .or_else(|| world.value(&name.to_uppercase()))
+            .unwrap_or_else(super::marks::unknown)
+    };
+    let word = word
+        .strip_prefix('~')
+        .filter(|rest| rest.starts_with(['/', '\\']))
+        .map_or_else(|| word.to_owned(), |rest| value("HOME") + rest);
+    let word = if word.matches('%').count().is_multiple_of(2) {
+        word.split('%')
+            .enumerate()
+            .map(|(at, part)| if at % 2 == 1 { value(part) } else { part.to_owned() })
+            .collect()
+    } else {
+        word
+    };
+    let mut parts = word.split('$');
+    let start = parts.next().unwrap_or_default().to_owned();
+    parts.take(64).fold(start, |text, part| {
+        let part = part.strip_prefix("env:").unwrap_or(part);
+        let (name, after) =
+            part.split_at(part.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(part.len()));
+        text + &value(name).chars().take(4096).collect::<String>() + after
+    })
+}
+
+/// With forward slashes and with wildcards expanded, which match hidden files and either case.
+fn paths<'a>(world: &World, words: impl IntoIterator<Item = &'a String>) -> Result<Vec<Arg>> {
+    let mut paths = Vec::new();
+    for word in words {
+        let path = expand(world, word).replace('\\', "/");
+        let options = GlobOptions { matches_dots: true, ignores_case: true };
+        match world.cwd.as_deref().filter(|_| path.contains(['*', '?'])) {
+            Some(cwd) => paths.extend(
+                glob::expand(&path, cwd, options)?.into_iter().map(|path| Arg::new(path, Form::Globbed)),
+            ),
+            None => paths.push(Arg::new(path, Form::Expanded)),
+        }
+    }
+    Ok(paths)
+}
+
+/// What `Get-ChildItem` lists: folders' contents, filtered by the operands that are wildcards.
+fn listed(world: &World, operands: &[&String], is_recursive: bool) -> Result<Vec<Arg>> {
+    let is_folder =
+        |word: &&&String| world.locate(&word.replace('\\', "/")).is_some_and(|path| path.is_dir());
+    let (folders, names): (Vec<&&String>, Vec<_>) = operands.iter().partition(is_folder);
+    let or_else = |words: Vec<&&String>, default: &str| {
+        if words.is_empty() {
+            vec![default.to_owned()]
+        } else {
+            words.into_iter().map(|word| (*word).clone()).collect()
+        }
+    };
+    let (folders, names) = (or_else(folders, "."), or_else(names, "*"));
+    let below = if is_recursive { "**/" } else { "" };
+    paths(
+        world,
+        &folders
+            .iter()
+            .flat_map(|folder| names.iter().map(move |name| format!("{folder}/{below}{name}")))
+            .collect::<Vec<_>>(),
+    )
+}
