@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::{Agent, Failure, hook_files};
 use crate::audit;
-use crate::guard::{Action, Decision, Narrowing, Rewrite, ToolCall};
+use crate::guard::{Action, Decision, Guard, Narrowing, Rewrite, ToolCall};
 use crate::mask::Mask;
 use crate::policy::{Places, Policy, printable};
 
@@ -152,22 +152,5 @@ fn is_blank(output: &Value) -> bool {
         Value::Array(items) => items.iter().all(is_blank),
         Value::Object(fields) => fields.values().all(is_blank),
         _ => true,
-    }
-}
-
-/// Refuses everything until `guard::Guard` takes its place.
-struct Guard;
-
-impl Guard {
-    fn new(_: &Policy, _: &[crate::guard::HookFile]) -> Self {
-        Self
-    }
-
-    fn decide(&self, _: &ToolCall) -> Decision {
-        Decision::Refuse(crate::guard::Finding::failure("the guard is not built yet"))
-    }
-
-    fn withholds(&self, _: &Path) -> bool {
-        true
     }
 }

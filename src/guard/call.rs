@@ -4,6 +4,8 @@ use std::path::PathBuf;
 
 use serde_json::Value;
 
+pub use crate::shell::Dialect;
+
 /// One tool call or prompt.
 #[derive(Debug, Clone, PartialEq)]
 pub struct ToolCall {
@@ -60,13 +62,6 @@ pub enum Change {
     Replace(Vec<(String, String)>),
     /// Text added at a place that the call does not show plainly; it may remove text too.
     Insert(String),
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Dialect {
-    Posix,
-    /// PowerShell or cmd.
-    Windows,
 }
 
 /// A search of file contents by an agent's own tool, which behaves as ripgrep does.

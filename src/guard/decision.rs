@@ -53,6 +53,21 @@ impl Finding {
     }
 }
 
+impl From<crate::policy::Error> for Finding {
+    fn from(error: crate::policy::Error) -> Self {
+        Self::failure(format_args!("the policy cannot be used: {error}. Only the user can mend it."))
+    }
+}
+
+impl From<crate::shell::Error> for Finding {
+    fn from(error: crate::shell::Error) -> Self {
+        match error {
+            crate::shell::Error::Policy(error) => error.into(),
+            other => Self::failure(other),
+        }
+    }
+}
+
 impl Narrowing {
     /// The answer for an agent that can neither rewrite this call nor filter its result.
     pub fn without_rewriting(self) -> Decision {

@@ -1,0 +1,130 @@
+//! Narrows git commands with pathspecs that leave protected files out.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use super::exclusions::{MOST_WORDS, literal_glob};
+use super::{Finding, Guard, Judged, LeftOut};
+use crate::policy::paths::normalize;
+use crate::policy::{Hit, Operation, Section, Verdict, escape_glob};
+use crate::shell::{Edits, GitNarrowing, GitSweep, quote};
+
+impl Guard<'_> {
+    pub(super) fn narrow_git(&self, sweep: &GitSweep, edits: &mut Edits, all: &mut LeftOut) -> Judged {
+        let (mut left_out, mut pathspecs) = (LeftOut::default(), BTreeSet::new());
+        let sections: &[_] = if sweep.is_search { &[Section::Read, Section::Hide] } else { &[Section::Read] };
+        let behind_links = self.policy.inodes_behind_symlinks(&sweep.root)?;
+        for file in &sweep.files {
+            let path = sweep.root.join(file);
+            let hit = match self.policy.rule_for(&path, false, sections)? {
+                Some(rule) => Hit { path, rule },
+                None if behind_links.is_empty() => continue,
+                None => match self.policy.judge(&path, Operation::Read)? {
+                    Verdict::Forbidden(hit) => hit,
+                    _ => continue,
+                },
+            };
+            let is_required = hit.rule.section == Section::Read;
+            let names = |named: &PathBuf| hit.path.starts_with(normalize(named));
+            for named in sweep.named.iter().filter(|named| names(named)) {
+                if self.policy.protection(named, named.is_dir())?.has(Section::Read) {
+                    return Err(self.refusal(&hit, sweep.verb, "Leave it out."));
+                }
+            }
+            let is_wanted = |named: &PathBuf| {
+                names(named)
+                    && self.policy.protection(named, true).is_ok_and(|covered| covered.has(Section::Hide))
+            };
+            if is_required || !sweep.named.iter().any(is_wanted) {
+                pathspecs.insert(self.pathspec(&sweep.root, file, hit.rule.section)?);
+                left_out.add(&hit, is_required);
+            }
+        }
+        if sweep.is_partial || pathspecs.len() > MOST_WORDS {
+            let by_rule = self.rule_pathspecs(sweep, &left_out)?;
+            left_out.is_required |= !by_rule.is_empty();
+            if pathspecs.len() > MOST_WORDS {
+                pathspecs.clear();
+            }
+            pathspecs.extend(by_rule);
+        }
+        match sweep.narrowing {
+            _ if pathspecs.is_empty() => Ok(()),
+            GitNarrowing::Pathspecs { after: Some(after), first } if pathspecs.len() <= 2 * MOST_WORDS => {
+                edits.insert_after(
+                    after,
+                    first
+                        .iter()
+                        .map(|&word| word.to_owned())
+                        .chain(pathspecs.iter().map(|pathspec| quote(pathspec))),
+                );
+                all.append(left_out);
+                Ok(())
+            }
+            _ if !left_out.is_required => Ok(()),
+            ref narrowing => {
+                let advice = if let GitNarrowing::Impossible(advice) = narrowing {
+                    advice
+                } else {
+                    "Name the paths that you need."
+                };
+                let hit = left_out.hits.iter().min_by_key(|hit| hit.rule.section);
+                let unlisted = || {
+                    Finding::failure(format_args!(
+                        "the history is too long to check for protected files. {advice}"
+                    ))
+                };
+                Err(hit.map_or_else(unlisted, |hit| self.refusal(hit, sweep.verb, advice)))
+            }
+        }
+    }
+
+    /// Leaves out a file, by the outermost folder that is covered like it.
+    fn pathspec(&self, root: &Path, file: &str, section: Section) -> Judged<String> {
+        let mut covered = file;
+        for (at, _) in file.match_indices('/') {
+            if self.policy.protection(&root.join(&file[..at]), true)?.has(section) {
+                covered = &file[..at];
+                break;
+            }
+        }
+        // A name that is not text can only be matched by a wildcard.
+        let is_text = !covered.contains(char::REPLACEMENT_CHARACTER);
+        Ok(if is_text {
+            format!(":(top,exclude,literal){covered}")
+        } else {
+            format!(":(top,exclude){}", literal_glob(covered))
+        })
+    }
+
+    /// Pathspecs for the `[read]` rules themselves. They have no `!`, so they may leave out more.
+    fn rule_pathspecs(&self, sweep: &GitSweep, left_out: &LeftOut) -> Judged<Vec<String>> {
+        let files = if sweep.is_partial { self.policy.loaded_files() } else { Vec::new() };
+        let rules = files
+            .iter()
+            .flat_map(|file| file.rules())
+            .chain(left_out.hits.iter().map(|hit| hit.rule.clone()));
+        let mut globs = BTreeSet::new();
+        for rule in rules.filter(|rule| rule.section == Section::Read && !rule.negated) {
+            let glob = if rule.anchored { rule.glob.clone() } else { format!("**/{}", rule.glob) };
+            let glob = match (rule.base.strip_prefix(&sweep.root), sweep.root.strip_prefix(&rule.base)) {
+                (Ok(folder), _) => Path::new(&escape_glob(&folder.to_string_lossy()))
+                    .join(glob)
+                    .to_string_lossy()
+                    .replace('\\', "/"),
+                (_, Ok(_)) if glob.starts_with("**/") => glob,
+                (_, Ok(folder)) => match Path::new(&glob).strip_prefix(folder) {
+                    Ok(inside) => inside.to_string_lossy().into_owned(),
+                    Err(_) => continue,
+                },
+                _ => continue,
+            };
+            globs.extend([format!("{glob}/**")].into_iter().chain((!rule.folders_only).then_some(glob)));
+        }
+        Ok(globs
+            .into_iter()
+            .filter(|glob| !sweep.excluded.contains(glob))
+            .map(|glob| format!(":(top,exclude,glob){glob}"))
+            .collect())
+    }
+}

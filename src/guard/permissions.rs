@@ -1,0 +1,124 @@
+//! Which commands may run at all: `CLINE_COMMAND_PERMISSIONS` and `[commands]` in `config.toml`.
+
+use super::{Action, Finding, Guard, Judged, ToolCall};
+use crate::policy::CommandRules;
+use crate::shell::{self, Analysis, SimpleCommand, glob, has_unknown_parts};
+
+const VARIABLE: &str = "CLINE_COMMAND_PERMISSIONS";
+
+impl Guard<'_> {
+    /// A command must pass each set, so the variable, which a project can set, only ever adds limits.
+    pub(super) fn command_rules(&self) -> Judged<Vec<CommandRules>> {
+        let mut sets = self.policy.settings().commands.clone();
+        if let Some(json) =
+            std::env::var_os(VARIABLE).filter(|json| !json.as_encoded_bytes().trim_ascii().is_empty())
+        {
+            let object = serde_json::from_slice::<serde_json::Map<_, _>>(json.as_encoded_bytes());
+            let rules = object.and_then(|object| serde_json::from_value(object.into())).map_err(|_| {
+                let form = r#"{"allow": [...], "deny": [...], "allowRedirects": false}"#;
+                Finding::failure(format_args!(
+                    "{VARIABLE} is not JSON of the form {form}. Only the user can mend it."
+                ))
+            })?;
+            sets.push(CommandRules { source: VARIABLE.to_owned(), ..rules });
+        }
+        Ok(sets)
+    }
+
+    /// Only a call that is nothing but listed commands, run in the working folder, is approved.
+    pub(super) fn is_approved(&self, call: &ToolCall) -> bool {
+        let approved = &self.policy.settings().approved_commands;
+        let is_listed = |action: &Action| match action {
+            Action::Shell { command, cwd, .. } => {
+                approved.contains(command) && cwd.as_ref().is_none_or(|cwd| call.cwd.join(cwd) == call.cwd)
+            }
+            Action::Program(words) => approved.contains(&shell::join(words)),
+            _ => false,
+        };
+        !approved.is_empty() && !call.actions.is_empty() && call.actions.iter().all(is_listed)
+    }
+}
+
+pub(super) fn check(rules: &CommandRules, command: &str, analysis: &Analysis) -> Judged {
+    let refuse = |rule: String, cause: String| {
+        let finding = Finding::failure(format_args!(
+            "{cause} ({}). Use another command, or ask the user.",
+            rules.source
+        ));
+        Err(Finding { rule: Some(format!("{rule} ({})", rules.source)), ..finding })
+    };
+    for simple in &analysis.commands {
+        if let Some(pattern) = rules.deny.iter().find(|pattern| may_match(pattern, simple)) {
+            return refuse(
+                format!("deny `{pattern}`"),
+                format!("a command in it matches the denied pattern `{pattern}`"),
+            );
+        }
+    }
+    if rules.exact.iter().flatten().any(|entry| entry == command) {
+        return Ok(());
+    }
+    if rules.exact.is_some() && rules.allow.is_empty() {
+        return refuse(
+            "exact".to_owned(),
+            "only commands on the exact list may run, each as a whole and as written there".to_owned(),
+        );
+    }
+    if analysis.has_redirection && !rules.allow_redirects {
+        return refuse("allowRedirects".to_owned(), "redirections are not allowed".to_owned());
+    }
+    let is_allowed = |simple: &&SimpleCommand| {
+        let lines = [&simple.typed, &simple.expanded]
+            .map(|words| [&simple.assignments[..], words].concat().join(" "));
+        rules.allow.is_empty()
+            || rules.allow.iter().any(|pattern| lines.iter().any(|line| matches(pattern, line)))
+    };
+    match analysis.commands.iter().find(|simple| !is_allowed(simple)) {
+        Some(simple) => {
+            let name =
+                simple.typed.first().filter(|name| !has_unknown_parts(name)).map_or("a command", |name| name);
+            refuse(
+                "allow".to_owned(),
+                format!(
+                    "`{name}` as used here matches none of the allowed patterns: {}",
+                    rules.allow.join(", ")
+                ),
+            )
+        }
+        None => Ok(()),
+    }
+}
+
+/// With or without its assignments and its program's folder. An unknown program could be any.
+fn may_match(pattern: &str, simple: &SimpleCommand) -> bool {
+    let forms = |words: &[String]| {
+        let by_name = words.split_first().map(|(program, rest)| {
+            [&[program.rsplit('/').next().unwrap_or_default().to_owned()], rest].concat()
+        });
+        [[&simple.assignments[..], words].concat(), words.to_vec(), by_name.unwrap_or_default()]
+    };
+    let is_unknown =
+        simple.expanded.first().and_then(|program| program.rsplit('/').next()).is_some_and(has_unknown_parts);
+    is_unknown
+        || [&simple.typed, &simple.expanded]
+            .into_iter()
+            .flat_map(|words| forms(words))
+            .any(|words| matches(pattern, &words.join(" ")))
+}
+
+/// `*` is any run of characters, `?` is one, and all else is literal.
+fn matches(pattern: &str, line: &str) -> bool {
+    let mut escaped = String::new();
+    for part in pattern.split_inclusive(['*', '?']) {
+        let literal = part.trim_end_matches(['*', '?']);
+        glob::push_literal(&mut escaped, literal, true);
+        escaped.push_str(&part[literal.len()..]);
+    }
+    // The matcher's `?` is one byte, so each wider character is stood in for by one.
+    let narrow = |text: &str| {
+        text.chars()
+            .map(|c| if c.is_ascii() || pattern.contains(c) { c } else { '\u{1}' })
+            .collect::<String>()
+    };
+    gix_glob::wildmatch(escaped.as_str().into(), narrow(line).as_str().into(), glob::mode(false))
+}

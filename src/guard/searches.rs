@@ -1,0 +1,132 @@
+//! Narrows grep, ripgrep and the agents' own search tools so that they pass over protected files.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use super::exclusions::{ByName, MOST_WORDS, literal_glob, ripgrep_globs};
+use super::reach::Reach;
+use super::search_plan::{Plan, Root};
+use super::{Guard, Judged, LeftOut, Rewrite, Search};
+use crate::policy::{Operation, Verdict};
+use crate::shell::{self, Edits, Globs, Selection};
+
+const NAME_LESS: &str = "Search a folder or a file type that does not hold it.";
+
+impl Guard<'_> {
+    pub(super) fn narrow_tool_search(&self, cwd: &Path, search: &Search) -> Judged<LeftOut> {
+        let mut selection = Selection {
+            skips_hidden: search.skips_hidden,
+            globs: Globs::new(&search.globs, self.policy.spellings(cwd, true).resolved(), false),
+            obeys_ignore_files_above: false,
+            ..Selection::of_ripgrep()
+        };
+        selection.ignore_files.retain(|_| search.obeys_gitignore);
+        selection.skipped_folders.push(".git".to_owned());
+        search.file_type.iter().for_each(|name| selection.add_type(name));
+        let (here, mut reaches) = ([String::new()], Vec::new());
+        for typed in if search.roots.is_empty() { &here[..] } else { &search.roots } {
+            for root in self.spellings(cwd, if typed.is_empty() { "." } else { typed })? {
+                if let Verdict::Forbidden(hit) = self.policy.judge(&root, Operation::Read)? {
+                    return Err(self.read_refusal(&hit));
+                }
+                reaches.extend(
+                    root.is_dir()
+                        .then(|| self.reach(&root, &selection).map(|reach| (typed, reach)))
+                        .transpose()?,
+                );
+            }
+        }
+        let by_name = ByName::new(&reaches.iter().map(|(_, reach)| reach).collect::<Vec<_>>(), &[]);
+        let mut globs: BTreeSet<_> = by_name.globs.iter().map(|(glob, _)| format!("**/{glob}")).collect();
+        for (position, found) in &by_name.namesakes {
+            // Agents differ in whether a glob starts from the working folder or from the searched one.
+            globs.extend(ripgrep_globs(reaches[*position].0, &found.inside, cwd));
+            globs.insert(format!("/{}", literal_glob(&found.inside)));
+        }
+        let mut left_out = LeftOut::default();
+        reaches
+            .iter()
+            .flat_map(|(_, reach)| &reach.found)
+            .for_each(|found| left_out.add(&found.hit, found.is_required));
+        if globs.len() > MOST_WORDS {
+            return self.refuse_if_required(&left_out, NAME_LESS).map(|()| LeftOut::default());
+        }
+        Ok(LeftOut {
+            rewrite: (!globs.is_empty()).then(|| Rewrite::Exclude(globs.into_iter().collect())),
+            ..left_out
+        })
+    }
+
+    fn refuse_if_required(&self, left_out: &LeftOut, advice: &str) -> Judged {
+        let hit = left_out.hits.iter().min_by_key(|hit| hit.rule.section).filter(|_| left_out.is_required);
+        hit.map_or(Ok(()), |hit| Err(self.refusal(hit, "read", advice)))
+    }
+
+    pub(super) fn narrow_search(
+        &self,
+        search: &shell::Search,
+        edits: &mut Edits,
+        all: &mut LeftOut,
+    ) -> Judged {
+        let roots = self.roots(search)?;
+        let mut left_out = LeftOut::default();
+        for root in &roots {
+            root.covered.iter().for_each(|hit| left_out.add(hit, true));
+            root.reach.found.iter().for_each(|found| left_out.add(&found.hit, found.is_required));
+        }
+        if left_out.hits.is_empty() {
+            return Ok(());
+        }
+        // Nothing would be left to search, or the same text runs again on other files.
+        if let Some(hit) = roots[0]
+            .covered
+            .as_ref()
+            .filter(|_| roots.iter().all(|root| root.covered.is_some()) && !search.is_repeated)
+        {
+            return Err(self.read_refusal(hit));
+        }
+        match (
+            Plan::new(search, &roots).filter(|plan| plan.options.len() <= MOST_WORDS),
+            search.options_after,
+        ) {
+            (Some(plan), Some(after)) => {
+                edits.insert_after(after, plan.options.into_iter().chain(plan.added_operands));
+                plan.replaced.into_iter().for_each(|(word, paths)| edits.replace(word, paths));
+                all.append(left_out);
+                Ok(())
+            }
+            (Some(plan), None) if plan.replaced.is_empty() && plan.options.len() < 16 => self
+                .refuse_if_required(
+                    &left_out,
+                    &format!("Add these options to the search: {}", plan.options.join(" ")),
+                ),
+            _ => self.refuse_if_required(&left_out, NAME_LESS),
+        }
+    }
+
+    fn roots<'s>(&self, search: &'s shell::Search) -> Judged<Vec<Root<'s>>> {
+        let mut roots = Vec::new();
+        for operand in &search.operands {
+            let path = search.cwd.join(crate::policy::paths::native(&operand.text));
+            let spellings = self.policy.spellings(&path, true);
+            let is_folder = spellings.is_folder();
+            let is_searched = (search.is_recursive || !is_folder)
+                && (operand.text.is_empty() || search.selection.takes_operand(&operand.text, is_folder));
+            let covered = match is_searched
+                .then(|| self.policy.judge_spellings(&spellings, is_folder, Operation::Read))
+                .transpose()?
+            {
+                Some(Verdict::Forbidden(hit)) if !operand.is_swept_up => return Err(self.read_refusal(&hit)),
+                Some(Verdict::Forbidden(hit)) => Some(hit),
+                _ => None,
+            };
+            let reach = if is_searched && is_folder && covered.is_none() {
+                self.reach(&path, &search.selection)?
+            } else {
+                Reach::default()
+            };
+            roots.push(Root { operand, covered, is_folder, reach });
+        }
+        Ok(roots)
+    }
+}
