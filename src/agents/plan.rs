@@ -67,6 +67,17 @@ pub struct PlannedFile {
     pub machine_specific: bool,
     /// Never created, because the agent would take its mere presence for a choice of the user's.
     pub only_if_present: bool,
+    /// What the agent puts up with in a JSON file that holds hooks.
+    pub tolerance: Tolerance,
+}
+
+/// Most agents pass over a hook file that is not plain JSON, and say nothing.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Tolerance {
+    PlainJson,
+    ByteOrderMark,
+    /// Whatever we can parse it either loads, or fails on loudly.
+    Comments,
 }
 
 #[derive(Debug, Clone)]
@@ -90,7 +101,13 @@ pub enum Content {
 
 impl PlannedFile {
     pub fn new(path: PathBuf, content: Content) -> Self {
-        Self { path, content, machine_specific: false, only_if_present: false }
+        Self {
+            path,
+            content,
+            machine_specific: false,
+            only_if_present: false,
+            tolerance: Tolerance::PlainJson,
+        }
     }
 
     pub fn whole(path: PathBuf, text: String) -> Self {
@@ -107,6 +124,10 @@ impl PlannedFile {
 
     pub fn machine_specific(self) -> Self {
         Self { machine_specific: true, ..self }
+    }
+
+    pub fn tolerating(self, tolerance: Tolerance) -> Self {
+        Self { tolerance, ..self }
     }
 
     pub fn only_if_present(self) -> Self {

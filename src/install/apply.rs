@@ -7,9 +7,9 @@ use serde_json::{Value, json};
 
 use super::changes::{Changes, Phase, read_bytes, read_text};
 use super::ledger::Ledgers;
-use super::settings::Format;
+use super::settings::{Format, intolerable};
 use super::target::{SYSTEM_BINARY_CURE, system_binary_weakness};
-use super::{Error, FileRecord, git_ignore};
+use super::{Error, Fault, FileRecord, git_ignore};
 use crate::agents::Agent;
 use crate::agents::native_rules::OrderedRules;
 use crate::agents::plan::{Content, Entry, MARKER, PlannedFile, Target, handlers, runs_readignore, value_at};
@@ -104,6 +104,13 @@ impl<'a> Work<'a> {
             Content::Settings(_) | Content::Derived { .. } => {
                 let entries = entries_of(file, &self.changes)?;
                 self.merge(path, &entries, &mut record)?;
+                let fault = self.changes.read(path)?.and_then(|text| intolerable(file, &text));
+                self.notes.extend(fault.map(|Fault { line, cause }| {
+                    format!(
+                        "{}:{line} has {cause}. Until you remove it, the agent ignores that whole file.",
+                        path.display()
+                    )
+                }));
             }
         }
         if self.changes.read(path).is_ok_and(|text| text.is_none()) {

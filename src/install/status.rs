@@ -7,8 +7,8 @@ use serde_json::Value;
 use super::apply::{entries_of, is_executable, is_ours};
 use super::changes::{Changes, read_bytes, read_text, real_path};
 use super::ledger::Ledgers;
-use super::settings::Format;
-use super::{Error, FileRecord};
+use super::settings::{Format, intolerable};
+use super::{Error, Fault, FileRecord};
 use crate::agents::Agent;
 use crate::agents::plan::{Content, Entry, Plan, PlannedFile, Target, our_handlers, value_at};
 
@@ -30,6 +30,13 @@ pub enum State {
     },
 }
 
+impl State {
+    /// Whether all that the hook needs of this file is there.
+    pub fn is_registered(&self) -> bool {
+        matches!(self, Self::Current | Self::StaleRules)
+    }
+}
+
 #[derive(Debug, Clone)]
 pub struct FileStatus {
     pub path: PathBuf,
@@ -38,6 +45,8 @@ pub struct FileStatus {
     pub holds_hook: bool,
     /// Whether a setting that the hook depends on stands here.
     pub holds_pins: bool,
+    /// Why the agent passes over the file, although all of ours is in it.
+    pub ignored_for: Option<Fault>,
 }
 
 /// One agent's install at one scope.
@@ -83,7 +92,9 @@ impl Status {
             };
             let holds_pins = entries_of(file, &changes)
                 .is_ok_and(|all| all.iter().any(|it| matches!(it, Entry::Pin { .. })));
-            files.push(FileStatus { path: file.path.clone(), state, holds_hook, holds_pins });
+            let text = read_text(&file.path).ok().flatten().filter(|_| state.is_registered());
+            let ignored_for = text.and_then(|text| intolerable(file, &text));
+            files.push(FileStatus { path: file.path.clone(), state, holds_hook, holds_pins, ignored_for });
         }
         Self { files, target, plan, has_leftovers }
     }
@@ -100,7 +111,7 @@ impl Status {
 
     /// In the Go tool's words.
     pub fn summary(&self) -> String {
-        let is_sound = |file: &&FileStatus| matches!(file.state, State::Current | State::StaleRules);
+        let is_sound = |file: &&FileStatus| file.state.is_registered();
         match (self.files.iter().filter(is_sound).count(), self.files.len()) {
             _ if !self.is_present() => "not installed".into(),
             (sound, all) if sound == all => "installed".into(),
@@ -150,6 +161,13 @@ fn examine(
             Entry::Pin { key, value } if list(key) != value => {
                 lacks_trust |= value.is_string() && matches!(file.content, Content::Derived { .. });
                 unpinned = Some(key.join("."));
+            }
+            // A plugin that the agent loads only because this list names it.
+            Entry::Items { list: key, items } if items.iter().any(|item| item.starts_with("file:")) => {
+                let is_listed = |item: &String| {
+                    list(key).as_array().is_some_and(|all| all.contains(&item.as_str().into()))
+                };
+                unpinned = unpinned.or((!items.iter().all(is_listed)).then(|| key.join(".")));
             }
             Entry::Superseded(values) => {
                 *has_leftovers |= values.iter().all(|(key, value)| list(key) == value)

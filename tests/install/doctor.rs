@@ -49,6 +49,18 @@ fn a_disabled_or_untrusted_hook_is_not_in_force() {
 }
 
 #[test]
+fn a_hook_in_a_file_that_its_agent_passes_over_is_not_in_force() {
+    for (text, place) in [("{\n// mine\n}", "hooks.json:2"), ("\u{feff}{}", "hooks.json:1")] {
+        let scratch = project(&[("../.codex/hooks.json", text)]);
+        assert_has(&scratch.ok("install codex --global"), "ignores that whole file");
+        assert_has(
+            &scratch.expect(1, "doctor").stdout,
+            &format!("{place}: error: Codex ignores this whole file"),
+        );
+    }
+}
+
+#[test]
 fn a_moved_or_hollow_binary_is_found() {
     let scratch = project(&[]);
     scratch.prepare(&format!(

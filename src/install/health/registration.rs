@@ -6,7 +6,7 @@ use super::hazards::has_arisen;
 use super::{Finding, Laboratory, Severity};
 use crate::agents::Agent;
 use crate::agents::plan::{Effect, Invocation, Probe, Scope, Target, Trial};
-use crate::install::{State, Status, target};
+use crate::install::{Fault, FileStatus, State, Status, target};
 
 /// What was proved of one agent.
 #[derive(Debug, Serialize)]
@@ -38,6 +38,14 @@ pub fn registration_findings(agent: &Agent, status: &Status) -> Vec<Finding> {
     let update = update_command(agent, target.scope);
     let mut findings = Vec::new();
     for file in &status.files {
+        findings.extend(file.ignored_for.iter().map(|Fault { line, cause }| Finding {
+            line: Some(*line),
+            ..Finding::warning(
+                &file.path,
+                format!("{} ignores this whole file, because it has {cause}", agent.name),
+                "remove that",
+            )
+        }));
         let cause = match &file.state {
             State::Unreadable { line, cause } if file.holds_hook || status.is_present() => {
                 let cause = format!("{cause}, so {} cannot load it", agent.name);
@@ -145,8 +153,12 @@ fn file_of(probe: &Probe) -> &std::path::Path {
 }
 
 fn is_registered(probe: &Probe, status: &Status) -> bool {
-    let is_as_planned = |state: &State| matches!(state, State::Current | State::StaleRules);
-    status.files.iter().any(|file| file.path == file_of(probe) && is_as_planned(&file.state))
+    // Claude Code has the same hook in two files, and needs only one to load.
+    let is_loaded =
+        |file: &FileStatus| file.holds_hook && file.state.is_registered() && file.ignored_for.is_none();
+    let own = status.files.iter().find(|file| file.path == file_of(probe) && file.state.is_registered());
+    let is_twin = |file: &&FileStatus| file.path.extension() == file_of(probe).extension();
+    own.is_some() && status.files.iter().filter(is_twin).any(is_loaded)
 }
 
 /// An agent with settings in the project is surely used there; other signs of it are only a hint.

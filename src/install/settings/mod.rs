@@ -13,7 +13,7 @@ use serde_json::Value;
 
 use super::lines::BYTE_ORDER_MARK;
 use super::{Fault, FileRecord};
-use crate::agents::plan::Entry;
+use crate::agents::plan::{Content, Entry, PlannedFile, Tolerance};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Format {
@@ -54,6 +54,21 @@ impl Format {
             Self::Toml => toml::merge(body, &[], &mut record.clone())?,
         };
         Ok(format!("{mark}{rest}"))
+    }
+}
+
+/// Why the agent would pass over a hook file that we can parse.
+pub fn intolerable(file: &PlannedFile, text: &str) -> Option<Fault> {
+    let Content::Settings(entries) = &file.content else { return None };
+    let holds_hooks = entries.iter().any(|entry| matches!(entry, Entry::Hook { .. }));
+    let fault = |line, cause: &str| Fault { line, cause: cause.to_owned() };
+    match (file.tolerance, split_mark(text)) {
+        (Tolerance::Comments, _) => None,
+        _ if !holds_hooks || Format::of(&file.path) != Format::Json => None,
+        (Tolerance::PlainJson, (BYTE_ORDER_MARK, _)) => Some(fault(1, "a byte order mark")),
+        (_, (_, body)) => serde_json::from_str::<serde::de::IgnoredAny>(body)
+            .err()
+            .map(|error| fault(error.line(), "a comment or trailing comma")),
     }
 }
 
