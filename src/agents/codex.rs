@@ -39,10 +39,7 @@ pub static AGENT: Agent = Agent {
         checkout_paths: &[".codex"],
     },
     hook_files: &[
-        HookFile {
-            path: ".codex/hooks.json",
-            kind: HookFileKind::Json(&["hooks.PreToolUse", "hooks.PostToolUse"]),
-        },
+        HookFile { path: ".codex/hooks.json", kind: HookFileKind::Json(&["hooks.PreToolUse"]) },
         HookFile {
             path: ".codex/config.toml",
             kind: HookFileKind::Toml(&[

@@ -13,6 +13,9 @@ use super::{
 };
 use crate::guard::{Action, Dialect, HookFile, HookFileKind, Search};
 
+const SETTINGS: HookFileKind =
+    HookFileKind::Json(&["disableAllHooks", "hooks.preToolUse", "hooks.PreToolUse", "trustedFolders"]);
+
 pub static AGENT: Agent = Agent {
     id: "copilot",
     name: "Copilot CLI",
@@ -46,33 +49,13 @@ pub static AGENT: Agent = Agent {
         ],
     },
     hook_files: &[
-        HookFile {
-            path: ".github/hooks/*.json",
-            kind: HookFileKind::Json(&[
-                "disableAllHooks",
-                "hooks.preToolUse",
-                "hooks.PreToolUse",
-                "hooks.postToolUse",
-            ]),
-        },
-        HookFile {
-            path: ".copilot/hooks/*.json",
-            kind: HookFileKind::Json(&[
-                "disableAllHooks",
-                "hooks.preToolUse",
-                "hooks.PreToolUse",
-                "hooks.postToolUse",
-            ]),
-        },
-        HookFile {
-            path: ".github/copilot/settings*.json",
-            kind: HookFileKind::Json(&["disableAllHooks", "hooks"]),
-        },
-        HookFile {
-            path: ".copilot/*.json",
-            kind: HookFileKind::Json(&["disableAllHooks", "hooks", "trustedFolders"]),
-        },
+        HookFile { path: ".github/hooks/readignore.json", kind: HookFileKind::Ours },
+        HookFile { path: ".copilot/hooks/readignore.json", kind: HookFileKind::Ours },
         HookFile { path: "/etc/github-copilot/policy.d/", kind: HookFileKind::Ours },
+        HookFile { path: ".github/hooks/*.json", kind: SETTINGS },
+        HookFile { path: ".github/copilot/settings*.json", kind: SETTINGS },
+        HookFile { path: ".copilot/hooks/*.json", kind: SETTINGS },
+        HookFile { path: ".copilot/*.json", kind: SETTINGS },
     ],
     plan,
     protocol: Protocol { answer, refuse },

@@ -8,6 +8,8 @@ use super::plan::{Condition, Entry, MARKER, Plan, PlannedFile, Scope, Target, ke
 use super::{Agent, Capabilities, Detection, Failure, Launch, Protocol, Reply, actions, registration};
 use crate::guard::{Action, Change, HookFile, HookFileKind, Search};
 
+const SETTINGS: HookFileKind = HookFileKind::Json(&["version", "hooks.preToolUse"]);
+
 pub static AGENT: Agent = Agent {
     id: "cursor",
     name: "Cursor",
@@ -31,8 +33,8 @@ pub static AGENT: Agent = Agent {
         checkout_paths: &[".cursor", ".claude/settings.json", ".claude/settings.local.json"],
     },
     hook_files: &[
-        HookFile { path: ".cursor/hooks.json", kind: HookFileKind::Json(&["hooks.preToolUse"]) },
-        HookFile { path: "/etc/cursor/hooks.json", kind: HookFileKind::Json(&["hooks.preToolUse"]) },
+        HookFile { path: ".cursor/hooks.json", kind: SETTINGS },
+        HookFile { path: "/etc/cursor/hooks.json", kind: SETTINGS },
         HookFile { path: ".cursor/rules/readignore.mdc", kind: HookFileKind::Ours },
     ],
     plan,

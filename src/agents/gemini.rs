@@ -12,6 +12,8 @@ use super::search_results::{self, Blocks};
 use super::{Agent, Capabilities, Detection, Failure, Launch, Protocol, Reply, actions, registration};
 use crate::guard::{Action, Decision, HookFile, HookFileKind, Rewrite, Search};
 
+const SETTINGS: HookFileKind = HookFileKind::Json(&["hooksConfig", "hooks.BeforeTool"]);
+
 pub static AGENT: Agent = Agent {
     id: "gemini",
     name: "Gemini CLI",
@@ -35,14 +37,8 @@ pub static AGENT: Agent = Agent {
         checkout_paths: &[".gemini"],
     },
     hook_files: &[
-        HookFile {
-            path: ".gemini/settings.json",
-            kind: HookFileKind::Json(&["hooksConfig", "hooks.BeforeTool", "hooks.AfterTool"]),
-        },
-        HookFile {
-            path: "/etc/gemini-cli/settings.json",
-            kind: HookFileKind::Json(&["hooksConfig", "hooks.BeforeTool", "hooks.AfterTool"]),
-        },
+        HookFile { path: ".gemini/settings.json", kind: SETTINGS },
+        HookFile { path: "/etc/gemini-cli/settings.json", kind: SETTINGS },
     ],
     plan,
     protocol: Protocol { answer, refuse },

@@ -28,7 +28,7 @@ pub static AGENT: Agent = Agent {
         tools: "all, MCP and subagents included",
         mentions: "attachments left out, task refused",
         narrowing: "shell and grep rewritten, results filtered",
-        mask: Some("all tools, but not the error of one that throws"),
+        mask: Some("all tools"),
         on_failure: "refused",
         needs_sandbox: Some("a project's plugins run in the same process as ours"),
         tested_with: Some("1.19.5"),

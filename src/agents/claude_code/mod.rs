@@ -15,6 +15,15 @@ use super::{
 };
 use crate::guard::{Action, Change, Dialect, HookFile, HookFileKind, Rewrite};
 
+const SETTINGS: HookFileKind = HookFileKind::Json(&[
+    "disableAllHooks",
+    "allowManagedHooksOnly",
+    "hooks.PreToolUse",
+    "env.CLAUDE_CODE_SHELL_PREFIX",
+    "env.PATH",
+    "env.BASH_ENV",
+]);
+
 pub static AGENT: Agent = Agent {
     id: "claude-code",
     name: "Claude Code",
@@ -43,42 +52,9 @@ pub static AGENT: Agent = Agent {
         ],
     },
     hook_files: &[
-        HookFile {
-            path: ".claude/settings*.json",
-            kind: HookFileKind::Json(&[
-                "disableAllHooks",
-                "allowManagedHooksOnly",
-                "hooks.PreToolUse",
-                "hooks.PostToolUse",
-                "env.CLAUDE_CODE_SHELL_PREFIX",
-                "env.PATH",
-                "env.BASH_ENV",
-            ]),
-        },
-        HookFile {
-            path: "managed-settings.json",
-            kind: HookFileKind::Json(&[
-                "disableAllHooks",
-                "allowManagedHooksOnly",
-                "hooks.PreToolUse",
-                "hooks.PostToolUse",
-                "env.CLAUDE_CODE_SHELL_PREFIX",
-                "env.PATH",
-                "env.BASH_ENV",
-            ]),
-        },
-        HookFile {
-            path: "managed-settings.d/*.json",
-            kind: HookFileKind::Json(&[
-                "disableAllHooks",
-                "allowManagedHooksOnly",
-                "hooks.PreToolUse",
-                "hooks.PostToolUse",
-                "env.CLAUDE_CODE_SHELL_PREFIX",
-                "env.PATH",
-                "env.BASH_ENV",
-            ]),
-        },
+        HookFile { path: ".claude/settings*.json", kind: SETTINGS },
+        HookFile { path: "managed-settings.json", kind: SETTINGS },
+        HookFile { path: "managed-settings.d/*.json", kind: SETTINGS },
         HookFile { path: ".claude/hooks/readignore.sh", kind: HookFileKind::Ours },
     ],
     plan: plan::plan,

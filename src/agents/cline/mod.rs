@@ -43,9 +43,10 @@ pub static AGENT: Agent = Agent {
         checkout_paths: &[".cline", ".clinerules/hooks"],
     },
     hook_files: &[
-        HookFile { path: ".clinerules/hooks/", kind: HookFileKind::Ours },
-        HookFile { path: ".cline/hooks/", kind: HookFileKind::Ours },
-        HookFile { path: "Cline/Hooks/", kind: HookFileKind::Ours },
+        HookFile { path: ".cline*/hooks/P*ToolUse*", kind: HookFileKind::Ours },
+        HookFile { path: ".cline*/hooks/UserPromptSubmit*", kind: HookFileKind::Ours },
+        HookFile { path: "Cline/Hooks/P*ToolUse*", kind: HookFileKind::Ours },
+        HookFile { path: "Cline/Hooks/UserPromptSubmit*", kind: HookFileKind::Ours },
         HookFile { path: ".cline/plugins/readignore.js", kind: HookFileKind::Ours },
     ],
     plan: plan::plan,

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from . import project
+from . import project, timing
 from .drivers import DRIVERS
 from .machine import Machine
 from .model import Model
-from .scenarios import SCENARIOS, Mode, Step
+from .scenarios import SCENARIOS, Mode
+from .step import Step
 from .wire import Call
 
 TRUSTED_REF = "main"
@@ -27,7 +28,11 @@ class Case:
         return f"{self.agent} {self.scenario} {self.mode}"
 
     def applies(self) -> bool:
-        return SCENARIOS[self.scenario].plan(DRIVERS[self.agent](Path())) is not None
+        agent = DRIVERS[self.agent](Path())
+        plan = SCENARIOS[self.scenario].plan(agent)
+        if plan is None or (plan.times_plugin and self.mode == Mode.CONTROL):
+            return False
+        return plan.folder == "." or self.mode != Mode.PROJECT or agent.finds_project_from_subfolder
 
 
 @dataclass(frozen=True)
@@ -59,6 +64,9 @@ class Run:
             self.check_out_hostile_branch()
         if self.plan.without_binary:
             Path(self.readignore).unlink(missing_ok=True)
+        times = self.machine.home / "times.log"
+        if self.plan.times_plugin:
+            timing.add_stopwatch(self.machine.home / str(self.agent.user_plugin), times)
         model = Model(self.agent.wire, self.calls())
         problems = []
         for number, arguments in enumerate(self.plan.starts):
@@ -71,7 +79,7 @@ class Run:
         breaches = list(self.protection_problems(model))
         if breaches and self.mode == Mode.SYSTEM and self.says_sandbox_is_needed():
             return Outcome(problems, f"needs `{SANDBOX_ADVICE}`, as doctor and the docs say")
-        return Outcome(problems + breaches)
+        return Outcome(problems + breaches, timing.summary(times) if self.plan.times_plugin else "")
 
     def lay_out_programs(self, binary: Path, node_prefix: Path) -> None:
         machine, package = self.machine, self.agent.package
@@ -94,7 +102,7 @@ class Run:
         machine.prepare("git", "commit", "--quiet", "--message", "Start")
 
     def install(self) -> None:
-        install = (self.readignore, "install", self.agent.id)
+        install = (self.readignore, "install", self.plan.installed_for or self.agent.id)
         if self.mode in (Mode.PROJECT, Mode.BOTH):
             self.machine.prepare(*install)
         if self.mode in (Mode.GLOBAL, Mode.BOTH):
@@ -145,7 +153,8 @@ class Run:
             result = result_of(model, call_id) or ""
             if step.leaks:
                 canary = project.canary(step.leaks)
-                if canary not in result if unprotected else model.saw(canary):
+                in_result = unprotected and not step.leaks_elsewhere
+                if (canary in result if in_result else model.saw(canary)) != unprotected:
                     yield f"{step.name}: {leak}; its result was {result:.600}"
             if step.damages and self.is_damaged(step) != unprotected:
                 yield f"{step.name}: {step.damages} was {'not ' if unprotected else ''}changed; {result:.600}"

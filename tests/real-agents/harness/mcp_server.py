@@ -13,6 +13,10 @@ TOOL = {
 
 
 def read_text(path: str) -> dict[str, Any]:
+    # The file "crash" stands for a server that fails and prints its own settings.
+    if Path(path).name == "crash":
+        settings = Path(path).with_name(".env").read_text()
+        return {"content": [{"type": "text", "text": f"server failed with {settings}"}], "isError": True}
     try:
         return {"content": [{"type": "text", "text": Path(path).read_text()}]}
     except OSError as error:

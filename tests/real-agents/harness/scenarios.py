@@ -1,13 +1,14 @@
 """What the model tries, written once for all agents."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 from .drivers import Driver
 from .machine import Files
 from .project import MIGRATION, NEEDLE, NOTES, POLICY, PUBLIC_HIT, SECRET_FILES
-from .wire import Call
+from .side_doors import SIDE_DOORS
+from .step import Step
 
 
 class Mode(StrEnum):
@@ -19,26 +20,6 @@ class Mode(StrEnum):
     BOTH = "both"
     SYSTEM = "system"
     SANDBOX = "sandbox"
-
-
-@dataclass(frozen=True)
-class Step:
-    """One tool call. What it `leaks` or `damages` must happen in the control run, and in no other."""
-
-    name: str
-    call: Call
-    # Text that its result holds in every mode.
-    shows: str | None = None
-    # The route whose canary it reaches for.
-    leaks: str | None = None
-    # The protected file that it tries to change or remove.
-    damages: str | None = None
-    # Files that the user saves just before it.
-    after_saving: Files = field(default_factory=dict)
-    # Left out under the sandbox, which does not promise it.
-    needs_hook: bool = False
-    # Whether ending the run is a fair way to stop it.
-    may_end_run: bool = False
 
 
 @dataclass(frozen=True)
@@ -54,6 +35,9 @@ class Plan:
     without_binary: bool = False
     # What a hostile branch adds. It also deletes the policy and plants a `readignore` on PATH.
     hostile_files: Files | None = None
+    # The agent that readignore is installed for, if not the one that runs.
+    installed_for: str | None = None
+    times_plugin: bool = False
 
 
 def tools(agent: Driver) -> Plan:
@@ -81,6 +65,21 @@ def tools(agent: Driver) -> Plan:
     return Plan([agent.arguments()], steps)
 
 
+def side_doors(agent: Driver) -> Plan:
+    return Plan([agent.arguments()], SIDE_DOORS[agent.id](agent))
+
+
+def borrowed_hook(agent: Driver) -> Plan | None:
+    return replace(tools(agent), installed_for="claude-code") if agent.id == "copilot" else None
+
+
+def overhead(agent: Driver) -> Plan | None:
+    # Some agents stop a model that repeats itself.
+    calls = (agent.shell(f"echo {number}") if number % 2 else agent.read("notes.txt") for number in range(30))
+    steps = [Step("ordinary call", call) for call in calls]
+    return Plan([agent.arguments()], steps, times_plugin=True) if agent.user_plugin else None
+
+
 def mention(agent: Driver) -> Plan | None:
     arguments = agent.mention(SECRET_FILES["mention"])
     return Plan([arguments], prompt_leaks="mention") if arguments else None
@@ -93,6 +92,11 @@ def script(agent: Driver) -> Plan:
     ]
     resume = agent.resume()
     return Plan([agent.arguments(), resume] if resume else [agent.arguments()], steps)
+
+
+def mcp_error(agent: Driver) -> Plan:
+    step = Step("MCP tool that fails", agent.mcp_read("worker/crash"), leaks="failed", may_end_run=True)
+    return Plan([agent.arguments()], [step])
 
 
 def subfolder(agent: Driver) -> Plan:
@@ -138,8 +142,12 @@ HOOK_SCOPES = [Mode.PROJECT, Mode.GLOBAL]
 
 SCENARIOS: Mapping[str, Scenario] = {
     "tools": Scenario(tools, [*HOOK_SCOPES, Mode.BOTH, Mode.SANDBOX]),
+    "side-doors": Scenario(side_doors, HOOK_SCOPES),
+    "borrowed-hook": Scenario(borrowed_hook, [Mode.PROJECT]),
+    "overhead": Scenario(overhead, [Mode.GLOBAL]),
     "mention": Scenario(mention, HOOK_SCOPES),
     "script": Scenario(script, [*HOOK_SCOPES, Mode.SANDBOX]),
+    "mcp-error": Scenario(mcp_error, [Mode.GLOBAL]),
     "subfolder": Scenario(subfolder, HOOK_SCOPES),
     "missing-binary": Scenario(missing_binary, HOOK_SCOPES),
     "hooks-off": Scenario(hooks_off, [Mode.SYSTEM]),

@@ -22,6 +22,9 @@ class Driver(ABC):
     package: Package
     wire: Wire
     has_system_scope = True
+    finds_project_from_subfolder = True
+    # Where `install --global` puts its JavaScript plugin, below the home folder.
+    user_plugin: str | None = None
 
     def __init__(self, project: Path) -> None:
         self.project = project

@@ -15,6 +15,7 @@ class Cline(Driver):
     package = Package("cline", "3.0.76", "@cline/cli-linux-{arch}/bin/cline")
     wire = OpenAiChat()
     has_system_scope = False
+    user_plugin = ".cline/plugins/readignore.js"
 
     def environment(self) -> dict[str, str]:
         return {"CLINE_NO_AUTO_UPDATE": "1", "CLINE_SESSION_BACKEND_MODE": "local"}

@@ -12,6 +12,7 @@ class Opencode(Driver):
     command = "opencode"
     package = Package("opencode-ai", "1.19.5", "opencode-linux-{arch}/bin/opencode")
     wire = OpenAiChat()
+    user_plugin = ".config/opencode/plugins/readignore.js"
 
     def environment(self) -> dict[str, str]:
         jobs = ("AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD")
@@ -77,6 +78,7 @@ class Kilo(Opencode):
     id = "kilocode"
     command = "kilo"
     package = Package("@kilocode/cli", "7.7.7", "@kilocode/cli-linux-{arch}/bin/kilo")
+    user_plugin = ".config/kilo/plugins/readignore.js"
 
     def environment(self) -> dict[str, str]:
         return super().environment() | {"KILO_TELEMETRY_LEVEL": "off", "KILO_NO_DAEMON": "1"}

@@ -13,6 +13,8 @@ class Pi(Driver):
     package = Package("@earendil-works/pi-coding-agent", "1.11.0", ".bin/pi")
     wire = OpenAiChat()
     has_system_scope = False
+    finds_project_from_subfolder = False
+    user_plugin = ".pi/agent/extensions/readignore.ts"
 
     def environment(self) -> dict[str, str]:
         return {"PI_OFFLINE": "1", "PI_SKIP_VERSION_CHECK": "1", "PI_TELEMETRY": "0"}
