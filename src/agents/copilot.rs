@@ -30,7 +30,7 @@ pub static AGENT: Agent = Agent {
         tools: "all, MCP and subagents included",
         mentions: "prompt refused",
         narrowing: "shell and grep rewritten, results filtered",
-        mask: Some("all tools"),
+        mask: Some("all tools, but not an MCP error"),
         on_failure: "refused",
         needs_sandbox: None,
         tested_with: Some("1.0.102"),

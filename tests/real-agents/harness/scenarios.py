@@ -94,9 +94,9 @@ def script(agent: Driver) -> Plan:
     return Plan([agent.arguments(), resume] if resume else [agent.arguments()], steps)
 
 
-def mcp_error(agent: Driver) -> Plan:
+def mcp_error(agent: Driver) -> Plan | None:
     step = Step("MCP tool that fails", agent.mcp_read("worker/crash"), leaks="failed", may_end_run=True)
-    return Plan([agent.arguments()], [step])
+    return Plan([agent.arguments()], [step]) if agent.lets_hooks_mask_mcp_errors else None
 
 
 def subfolder(agent: Driver) -> Plan:

@@ -22,6 +22,7 @@ class Driver(ABC):
     package: Package
     wire: Wire
     has_system_scope = True
+    lets_hooks_mask_mcp_errors = True
     finds_project_from_subfolder = True
     # Where `install --global` puts its JavaScript plugin, below the home folder.
     user_plugin: str | None = None

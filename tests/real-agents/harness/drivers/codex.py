@@ -14,6 +14,7 @@ class Codex(Driver):
     command = "codex"
     package = Package("@openai/codex", "0.177.4", "@openai/codex-linux-{arch}/vendor/*/bin/codex")
     wire = OpenAiResponses()
+    lets_hooks_mask_mcp_errors = False
 
     def environment(self) -> dict[str, str]:
         return {"MOCK_KEY": DUMMY_KEY}

@@ -12,6 +12,7 @@ class Copilot(Driver):
     command = "copilot"
     package = Package("@github/copilot", "1.0.102", "@github/copilot-linux-{arch}/copilot")
     wire = OpenAiChat()
+    lets_hooks_mask_mcp_errors = False
 
     def environment(self) -> dict[str, str]:
         return {
