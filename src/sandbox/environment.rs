@@ -6,7 +6,7 @@ use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::Command;
 
-use super::{MARKER_VARIABLE, Request};
+use super::{MARKER_VARIABLE, Request, daemons};
 use crate::agents;
 use crate::policy::printable;
 
@@ -22,8 +22,10 @@ fn prepare(command: &mut Command, home: &Path) {
     }
 }
 
-/// Becomes the command, or returns the status that a shell gives one that cannot start.
+/// Adds the request's arguments and becomes the command, or returns the status that a shell gives
+/// one that cannot start.
 pub fn execute(mut command: Command, request: &Request, home: &Path) -> i32 {
+    command.args(daemons::arguments(request)).args(&request.arguments);
     prepare(&mut command, home);
     let error = command.exec();
     eprintln!("readignore: cannot run {}: {error}", printable(&request.program.to_string_lossy()));

@@ -18,6 +18,7 @@ pub enum Error {
     Stopped(String),
 }
 
+#[cfg(unix)]
 pub(super) type Result<T> = std::result::Result<T, Error>;
 
 /// Names the step at which a system call failed.

@@ -4,10 +4,16 @@
 //! `linux` applies the plan as mounts and keeps it current; `seatbelt` writes a macOS profile.
 
 #[cfg(unix)]
+mod backlog;
+#[cfg(unix)]
+mod daemons;
+#[cfg(unix)]
 mod environment;
 mod error;
 #[cfg(unix)]
 mod hard_links;
+#[cfg(unix)]
+mod hook_files;
 pub mod last_resort;
 #[cfg(target_os = "linux")]
 mod linux;
@@ -24,9 +30,11 @@ mod survey;
 
 use std::convert::Infallible;
 use std::ffi::OsString;
+use std::path::Path;
 
 pub use error::Error;
 
+use crate::agents::{self, Agent};
 use crate::policy::Policy;
 
 /// Set to `1` for every process in the sandbox.
@@ -41,6 +49,14 @@ pub struct Request {
     pub allow_read: Vec<String>,
     /// Whether the checkout's own agent hooks, plugins and settings are unreadable too.
     pub untrusted: bool,
+}
+
+impl Request {
+    /// The agent that the program is, going by its name.
+    pub fn agent(&self) -> Option<&'static Agent> {
+        let program = Path::new(&self.program).file_name()?;
+        agents::ALL.into_iter().find(|agent| agent.launch.programs.iter().any(|name| program == *name))
+    }
 }
 
 /// Runs the command in a sandbox, and ends this process in the way that the command ends.

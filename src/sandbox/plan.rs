@@ -36,6 +36,13 @@ pub struct Plan {
 }
 
 impl Plan {
+    pub fn append(&mut self, other: Self) {
+        self.targets.extend(other.targets);
+        self.pinned.extend(other.pinned);
+        self.exceptions.extend(other.exceptions);
+        self.links.extend(other.links);
+    }
+
     pub fn has_exception_in(&self, folder: &Path) -> bool {
         self.exceptions.iter().any(|path| path.starts_with(folder))
     }

@@ -44,7 +44,7 @@ pub fn outside(policy: &Policy, rules: &Rules) -> Vec<Region> {
         .flat_map(|file| file.rules())
         .filter_map(|rule| of_rule(&rule, home, &rules.root))
         .collect();
-    for file in &rules.hook_files {
+    for file in &rules.hook_files.all {
         let bases = match file.path {
             path if path.starts_with('/') => vec![PathBuf::from("/")],
             path if path.starts_with('.') => vec![home.clone()],

@@ -1,17 +1,17 @@
 //! What one path needs: the policy's verdict, with the sandbox's additions and exceptions.
 
-use std::cell::RefCell;
+use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 
-use aho_corasick::AhoCorasick;
 use rustc_hash::FxHashMap;
 
 use super::Request;
-use super::error::{Attempt, Result};
+use super::error::Result;
+use super::hook_files::HookFiles;
 use super::plan::Cover;
 use crate::agents;
-use crate::guard::{HookFile, HookFileKind};
 use crate::policy::paths::slashed;
 use crate::policy::{
     self, FOREIGN_IGNORE_FILES, IgnoreList, POLICY_FILE_NAMES, Policy, PolicyFile, Rule, Section,
@@ -45,10 +45,9 @@ pub struct Rules {
     pub distrusted: Vec<PolicyFile>,
     /// The launched agent's own.
     pub logins: Vec<PathBuf>,
-    pub hook_files: Vec<HookFile>,
-    /// Finds the paths that are worth matching against `hook_files` and `distrusted`.
-    agent_paths: AhoCorasick,
-    generated: RefCell<FxHashMap<PathBuf, bool>>,
+    pub hook_files: HookFiles,
+    /// Whether git ignores each output folder asked about.
+    generated: Mutex<FxHashMap<PathBuf, bool>>,
 }
 
 impl Rules {
@@ -60,17 +59,11 @@ impl Rules {
         let patterns = [request.allow_read.as_slice(), &policy.settings().allow_read].concat();
         let allowed = [&root, Path::new("/")].into_iter().filter(|_| !patterns.is_empty());
 
-        let launches = agents::ALL.iter().map(|agent| &agent.launch);
-        let checkout_paths =
-            launches.clone().flat_map(|launch| launch.checkout_paths).filter(|_| request.untrusted);
-        let checkout_paths: Vec<_> = checkout_paths.map(|path| format!("/{path}")).collect();
+        let checkout_paths: Vec<_> = checkout_paths().map(|path| format!("/{path}")).collect();
         let checkout = policy.cwd().ancestors().take_while(|folder| folder.starts_with(&root));
         let distrusted = checkout.filter(|folder| request.untrusted && folder != home);
 
-        let program = Path::new(&request.program).file_name().unwrap_or_default();
-        let launched = launches.filter(|launch| launch.programs.iter().any(|name| program == *name));
-        let hook_files = agents::hook_files();
-        let heads = hook_files.iter().map(|file| literal_head(file.path));
+        let logins = request.agent().into_iter().flat_map(|agent| agent.launch.logins);
         Ok(Self {
             allowed: allowed
                 .map(|base| Ok(read_section(&patterns, "--allow-read", base)?))
@@ -78,21 +71,26 @@ impl Rules {
             distrusted: distrusted
                 .map(|base| Ok(read_section(&checkout_paths, "--untrusted", base)?))
                 .collect::<Result<_>>()?,
-            logins: launched.flat_map(|launch| launch.logins).map(|login| home.join(login)).collect(),
-            agent_paths: AhoCorasick::new(heads.chain(checkout_paths.iter().map(String::as_str)))
-                .map_err(std::io::Error::other)
-                .to("list the agents' files")?,
-            hook_files,
-            generated: RefCell::default(),
+            logins: logins.map(|login| home.join(login)).collect(),
+            hook_files: HookFiles::new(),
+            generated: Mutex::default(),
             root,
         })
     }
 
     /// A quick test that is true for each path that needs a cover although no rule names it.
-    pub fn may_be_ours(&self, path: &Path) -> bool {
-        let bytes = path.as_os_str().as_encoded_bytes();
-        POLICY_FILE_NAMES.iter().any(|name| bytes.ends_with(name.as_bytes()))
-            || self.agent_paths.is_match(bytes)
+    pub fn may_be_ours(&self, path: &Path, name: &OsStr) -> bool {
+        POLICY_FILE_NAMES.iter().any(|policy| name == *policy)
+            || self.hook_files.may_include(path, name)
+            || !self.distrusted.is_empty() && self.is_near_checkout_path(path)
+    }
+
+    fn is_near_checkout_path(&self, path: &Path) -> bool {
+        let path = slashed(path);
+        self.distrusted.iter().any(|file| {
+            let below = path.get(file.base.as_os_str().len() + 1..).unwrap_or_default();
+            checkout_paths().any(|named| below.starts_with(named.as_bytes()))
+        })
     }
 
     pub fn need(
@@ -132,7 +130,8 @@ impl Rules {
             return Ok(need);
         }
         if generated.is_none() {
-            let pinned = if is_policy_file(path) { Some(0) } else { self.hook_folders(path, is_folder) };
+            let pinned =
+                if is_policy_file(path) { Some(0) } else { self.hook_files.folders_in_name(path, is_folder) };
             need.cover = pinned.map(|_| Cover::ReadOnly);
             need.pinned_folders = pinned.unwrap_or(0);
         }
@@ -167,20 +166,6 @@ impl Rules {
             || self.allowed.iter().any(|file| file.matching(path, is_folder, Section::Read).is_some())
     }
 
-    /// If our hooks depend on this path, how many folders above it are part of its name.
-    fn hook_folders(&self, path: &Path, is_folder: bool) -> Option<usize> {
-        let bytes = slashed(path);
-        let is_named = |file: &&HookFile| {
-            let glob = format!("**/{}", file.path.trim_matches('/'));
-            file.path.ends_with('/') == is_folder && matches_glob(glob.as_bytes(), &bytes, false)
-        };
-        let file = self.agent_paths.is_match(&*bytes).then(|| self.hook_files.iter().find(is_named))??;
-        // Agents save their own choices to shared settings, so those stay writable unless we are in them.
-        let holds_ours = || path.is_file() && read_text(path).is_ok_and(|text| text.contains("readignore"));
-        (file.kind == HookFileKind::Ours || holds_ours())
-            .then(|| file.path.trim_matches('/').matches('/').count())
-    }
-
     /// The outermost dependency or build folder above a path, within the project or the home folder.
     pub fn generated_folder_above<'a>(&self, path: &'a Path, home: &Path) -> Option<&'a Path> {
         let is_inside = |folder: &&Path| !self.root.starts_with(folder) && !home.starts_with(folder);
@@ -193,10 +178,15 @@ impl Rules {
             || OUTPUT_FOLDERS.iter().any(|output| name == *output)
                 && *self
                     .generated
-                    .borrow_mut()
+                    .lock()
+                    .unwrap_or_else(PoisonError::into_inner)
                     .entry(folder.to_owned())
                     .or_insert_with(|| is_git_ignored(folder))
     }
+}
+
+fn checkout_paths() -> impl Iterator<Item = &'static str> {
+    agents::ALL.iter().flat_map(|agent| agent.launch.checkout_paths).copied()
 }
 
 pub fn is_policy_file(path: &Path) -> bool {
@@ -211,11 +201,6 @@ pub fn names_a_place(rule: &Rule) -> bool {
 fn is_draft_suffix(suffix: &str) -> bool {
     let is_number = suffix.len() > 4 && suffix[1..].bytes().all(|byte| byte.is_ascii_digit());
     is_number || suffix.contains("tmp") || matches!(suffix, "~" | ".swp" | ".swx" | ".swo" | ".bak" | ".orig")
-}
-
-/// A hook file's pattern up to its first wildcard.
-fn literal_head(pattern: &str) -> &str {
-    pattern.split('*').next().unwrap_or(pattern).trim_end_matches('/')
 }
 
 fn folders_named_by(rule: &Rule, path: &Path) -> usize {

@@ -3,9 +3,11 @@
 use std::fs::{self, Metadata};
 use std::os::unix::fs::FileTypeExt;
 use std::path::{Path, PathBuf};
+use std::thread;
 
 use rustc_hash::FxHashSet;
 
+use super::backlog::Backlog;
 use super::error::Result;
 use super::plan::{Cover, Plan, Target};
 use super::regions::{self, NEARBY, Region, UNLIMITED};
@@ -17,8 +19,12 @@ use crate::policy::{Entry, Kind, Policy, Section, Step, is_bulk_folder};
 /// named `.env`, must not take the system's interpreter with it.
 const SYSTEM_FOLDERS: [&str; 6] = ["/proc", "/sys", "/dev", "/usr/bin", "/usr/lib", "/usr/share"];
 
+/// Up to this many folders, starting threads costs more than it saves.
+const FOLDERS_FOR_ONE_THREAD: usize = 100;
+const MOST_THREADS: usize = 6;
+
 /// Told of each folder just before it is listed, so that nothing can arrive there unnoticed.
-pub type OnFolder<'a> = &'a mut dyn FnMut(&Path) -> Result<()>;
+pub type OnFolder<'a> = &'a (dyn Fn(&Path) -> Result<()> + Sync);
 
 pub struct Survey<'a> {
     policy: &'a Policy,
@@ -28,14 +34,15 @@ pub struct Survey<'a> {
     /// Links to folders that are still to be walked, and the folders that links have led to.
     pending: Vec<Region>,
     followed: FxHashSet<(PathBuf, bool)>,
-    /// The last folder that was resolved, and its real path.
-    resolved: (PathBuf, PathBuf),
+    announced: FxHashSet<PathBuf>,
+    /// The root of the walk in progress, and its real path.
+    walked: Option<(PathBuf, PathBuf)>,
 }
 
 impl<'a> Survey<'a> {
     pub fn new(policy: &'a Policy, rules: &'a Rules, on_folder: OnFolder<'a>) -> Self {
-        let (plan, pending, followed, resolved) = Default::default();
-        Self { policy, rules, on_folder, plan, pending, followed, resolved }
+        let (plan, pending, followed, announced, walked) = Default::default();
+        Self { policy, rules, on_folder, plan, pending, followed, announced, walked }
     }
 
     /// Surveys the project and all that its rules lead to, and returns those regions.
@@ -63,10 +70,17 @@ impl<'a> Survey<'a> {
         let is_covered = self.path(&region.path, &metadata, true)?;
         let depth = if is_covered { UNLIMITED } else { region.depth };
         if metadata.is_dir() && depth > 0 {
-            self.tree(&Region { path: region.path.clone(), depth }, true)?;
+            let (mut entered, mut left_over) = (0, Vec::new());
+            self.tree(&Region { path: region.path.clone(), depth }, true, &mut |folder| {
+                entered += 1;
+                let is_left = depth == UNLIMITED && entered > FOLDERS_FOR_ONE_THREAD;
+                left_over.extend(is_left.then(|| folder.to_owned()));
+                is_left
+            })?;
+            self.share_out(left_over)?;
         }
         while let Some(link) = self.pending.pop() {
-            self.tree(&link, false)?;
+            self.tree(&link, false, &mut |_| false)?;
         }
         Ok(())
     }
@@ -84,25 +98,74 @@ impl<'a> Survey<'a> {
     }
 
     fn announce_folders_above(&mut self, path: &Path) -> Result<()> {
-        let folders: Vec<_> = path.ancestors().skip(1).collect();
-        folders.into_iter().rev().try_for_each(&mut self.on_folder)
+        let is_new = |folder: &&Path| self.announced.insert(folder.to_path_buf());
+        let folders: Vec<_> = path.ancestors().skip(1).take_while(is_new).collect();
+        folders.into_iter().rev().try_for_each(self.on_folder)
     }
 
-    fn tree(&mut self, region: &Region, follows_links: bool) -> Result<()> {
+    /// Walks these folders on several threads.
+    fn share_out(&mut self, folders: Vec<PathBuf>) -> Result<()> {
+        if folders.is_empty() {
+            return Ok(());
+        }
+        let (backlog, rules, on_folder) = (&Backlog::new(folders), self.rules, self.on_folder);
+        let work = |survey: &mut Survey| {
+            backlog.work(|path| {
+                survey.tree(&Region { path, depth: UNLIMITED }, true, &mut |inner| backlog.accepts(inner))
+            })
+        };
+        let help = |policy: Policy| {
+            let mut survey = Survey::new(&policy, rules, on_folder);
+            (work(&mut survey), survey.plan, survey.pending, policy.loaded_files())
+        };
+        let threads = thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS);
+        thread::scope(|scope| {
+            let start = |policy| thread::Builder::new().spawn_scoped(scope, move || help(policy)).ok();
+            let helpers: Vec<_> = (1..threads).filter_map(|_| start(self.policy.clone())).collect();
+            let mut outcome = work(self);
+            for helper in helpers {
+                let (walked, plan, links, files) =
+                    helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+                self.plan.append(plan);
+                self.pending.extend(links);
+                // Our own policy must remember the files that the helper met.
+                let remembered =
+                    files.iter().try_for_each(|file| self.policy.files_above(&file.base).map(drop));
+                outcome = outcome.and(walked).and(remembered.map_err(Into::into));
+            }
+            outcome
+        })
+    }
+
+    /// `hands_over` may take an unprotected folder out of the walk, to be walked later.
+    fn tree(
+        &mut self,
+        region: &Region,
+        follows_links: bool,
+        hands_over: &mut dyn FnMut(&Path) -> bool,
+    ) -> Result<()> {
         (self.on_folder)(&region.path)?;
+        self.walked = Some((region.path.clone(), resolve(&region.path, self.policy.cwd(), true).path));
         let (policy, mut outcome) = (self.policy, Ok(()));
-        policy.walk(&region.path, &mut |entry| {
-            self.entry(entry, region.depth, follows_links).unwrap_or_else(|error| {
+        let walked = policy.walk(&region.path, &mut |entry| {
+            self.entry(entry, region.depth, follows_links, hands_over).unwrap_or_else(|error| {
                 outcome = Err(error);
                 Step::Stop
             })
-        })?;
-        outcome
+        });
+        self.walked = None;
+        outcome.and(walked.map_err(Into::into))
     }
 
-    fn entry(&mut self, entry: &Entry, deepest: usize, follows_links: bool) -> Result<Step> {
+    fn entry(
+        &mut self,
+        entry: &Entry,
+        deepest: usize,
+        follows_links: bool,
+        hands_over: &mut dyn FnMut(&Path) -> bool,
+    ) -> Result<Step> {
         let is_named = entry.protection.has(Section::Read) || entry.protection.has(Section::Edit);
-        let is_candidate = is_named || self.rules.may_be_ours(entry.path);
+        let is_candidate = is_named || self.rules.may_be_ours(entry.path, entry.name());
         let may_lead_on = entry.kind == Kind::Link && follows_links && entry.depth < deepest;
         let mut is_covered = false;
         if (is_candidate || may_lead_on && self.is_outside_generated(entry.path))
@@ -110,8 +173,10 @@ impl<'a> Survey<'a> {
         {
             is_covered = self.path(entry.path, &metadata, may_lead_on)?;
         }
-        let is_far = entry.depth >= deepest || deepest != UNLIMITED && entry.is_noise();
-        if entry.kind != Kind::Folder || !is_covered && (is_far || holds_no_secret(entry.path)) {
+        let is_far = || entry.depth >= deepest || deepest != UNLIMITED && entry.is_noise();
+        if entry.kind != Kind::Folder
+            || !is_covered && (is_far() || holds_no_secret(entry.path) || hands_over(entry.path))
+        {
             return Ok(Step::Skip);
         }
         (self.on_folder)(entry.path)?;
@@ -123,8 +188,7 @@ impl<'a> Survey<'a> {
         let is_folder = metadata.is_dir() || metadata.is_symlink() && path.is_dir();
         let need = self.rules.need(self.policy, path, is_folder)?;
         if need.is_exception || need.cover.is_some() && metadata.file_type().is_socket() {
-            let real = self.in_real_folder(path);
-            self.plan.exceptions.push(real);
+            self.plan.exceptions.push(self.in_real_folder(path));
         }
         self.add(path, metadata, &need)?;
         let is_bulk = || is_bulk_folder(path.file_name().unwrap_or_default().as_encoded_bytes());
@@ -141,8 +205,7 @@ impl<'a> Survey<'a> {
     fn add(&mut self, name: &Path, metadata: &Metadata, need: &Need) -> Result<()> {
         let Some(cover) = need.cover.filter(|_| !metadata.file_type().is_socket()) else { return Ok(()) };
         for folder in name.ancestors().skip(1).take(need.pinned_folders) {
-            let folder = self.in_real_folder(folder);
-            self.plan.pinned.push(folder);
+            self.plan.pinned.push(self.in_real_folder(folder));
         }
         let is_disposable = need.is_disposable;
         let target = |path, metadata| Target { path, name: name.to_owned(), metadata, cover, is_disposable };
@@ -178,12 +241,13 @@ impl<'a> Survey<'a> {
     }
 
     /// The same entry, by a path with no link in its folders.
-    fn in_real_folder(&mut self, path: &Path) -> PathBuf {
+    fn in_real_folder(&self, path: &Path) -> PathBuf {
         let (Some(folder), Some(name)) = (path.parent(), path.file_name()) else { return path.to_owned() };
-        if self.resolved.0.as_os_str() != folder.as_os_str() {
-            self.resolved = (folder.to_owned(), resolve(folder, self.policy.cwd(), true).path);
+        // A walk follows no link below its root.
+        match self.walked.as_ref().and_then(|(root, real)| Some((real, folder.strip_prefix(root).ok()?))) {
+            Some((real, below)) => real.join(below).join(name),
+            None => resolve(folder, self.policy.cwd(), true).path.join(name),
         }
-        self.resolved.1.join(name)
     }
 }
 

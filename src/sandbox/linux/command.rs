@@ -37,7 +37,7 @@ impl Start<'_> {
             return 1;
         }
         let mut command = Command::new(&request.program);
-        command.args(&request.arguments).envs([repositories::git_settings()]);
+        command.envs([repositories::git_settings()]);
         self.signals.block();
         environment::execute(command, request, &self.home)
     }

@@ -4,7 +4,7 @@
 use std::fs;
 use std::io;
 use std::os::fd::{BorrowedFd, OwnedFd};
-use std::os::unix::fs::{FileTypeExt, MetadataExt};
+use std::os::unix::fs::{DirBuilderExt, FileTypeExt, MetadataExt};
 use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashSet;
@@ -133,6 +133,13 @@ impl Covers {
             return Ok(());
         }
         if folder.is_symlink() { view::attach(view::copy(&seen, "")?, seen) } else { self.store.pin(seen) }
+    }
+
+    /// Shows a folder as empty and read-only. It is created first, lest it appear uncovered.
+    pub fn show_as_empty(&self, folder: &Path) -> io::Result<()> {
+        let made = fs::DirBuilder::new().recursive(true).mode(0o700).create(folder);
+        let Ok(folder) = made.and_then(|()| fs::canonicalize(folder)) else { return Ok(()) };
+        self.view.open(&folder)?.map_or(Ok(()), |seen| view::attach(self.store.empty_folder()?, seen))
     }
 
     /// Closes the disks, on which root or a member of `disk` could read any file's contents.

@@ -42,9 +42,9 @@ use self::proof::Proof;
 use self::removals::Removals;
 use self::sys::Signals;
 use self::watcher::Watcher;
-use super::Request;
 use super::error::{Attempt, Error, Result};
 use super::rules::Rules;
+use super::{Request, daemons};
 use crate::policy::{Places, Policy};
 
 pub fn run(policy: Policy, request: &Request) -> Result<Infallible> {
@@ -55,13 +55,16 @@ pub fn run(policy: Policy, request: &Request) -> Result<Infallible> {
     identity.enter_outer_namespace().map_err(refused("a user namespace"))?;
     let covers = Covers::create(identity.spare_group()).map_err(refused("a mount namespace"))?;
     covers.close_block_devices().to("close the block devices")?;
+    for folder in daemons::folders(request, &home) {
+        covers.show_as_empty(&folder).to(format_args!("close {}", folder.display()))?;
+    }
     create_config_folders(policy.places());
     let (mut watcher, plan) = Watcher::start(policy, rules, covers)?;
     let proof = Proof::prepare(&mut watcher.covers, &plan).to("prepare its self-test")?;
 
     let signals = Signals::all().block();
-    // Reporting slows each removal, so it is done only where it is known to be needed.
-    let reports_removals = !watcher.covers.disposable.is_empty() || std::env::var_os("FORCE").is_some();
+    // Reporting doubles the cost of a removal, so it is done only where it is likely to be needed.
+    let reports_removals = !watcher.covers.disposable.is_empty() || removals::awaits_packages(&cwd);
     let (lifeline, watcher_line) = start_watching(&mut watcher, reports_removals).to("start its watcher")?;
     watcher.covers.view.step_inside().to("enter its mounts")?;
     let init = Init::start(lifeline).map_err(refused("a process namespace with its own /proc"))?;

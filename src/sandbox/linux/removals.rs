@@ -47,6 +47,13 @@ impl Disposable {
     }
 }
 
+/// Whether a project has dependencies that are not installed yet.
+pub fn awaits_packages(folder: &Path) -> bool {
+    let has = |name: &str| folder.join(name).exists();
+    has("package.json") && !has("node_modules")
+        || (has("pyproject.toml") || has("requirements.txt")) && !has(".venv") && !has("venv")
+}
+
 /// Has the removals of this process and its descendants reported to the other end of `watcher`.
 pub fn report_to(watcher: impl AsFd) -> io::Result<()> {
     let step = |code: u32, k, jt| libc::sock_filter { code: code as u16, jt, jf: 0, k };

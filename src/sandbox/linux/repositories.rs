@@ -16,7 +16,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use rustix::fs::{AtFlags, CWD, Mode, OFlags, Timespec, Timestamps, UTIME_NOW, UTIME_OMIT};
 
 use super::git_index::{Index, Recorded};
-use crate::policy::git_root;
 
 /// A stand-in's inode, owner and change time differ from the file's. An untracked file that cannot
 /// be read must not keep `git add` from adding the others.
@@ -41,8 +40,8 @@ pub fn git_settings() -> (&'static str, OsString) {
 #[derive(Default)]
 pub struct Repositories {
     by_work_tree: FxHashMap<PathBuf, Repository>,
-    /// The last folder asked about, and its work tree.
-    last: Option<(PathBuf, Option<PathBuf>)>,
+    /// Whether each folder asked about since the last change is a work tree's root.
+    is_work_tree: FxHashMap<OsString, bool>,
     /// Index files that nothing watches yet.
     pub unwatched: Vec<PathBuf>,
 }
@@ -52,6 +51,7 @@ struct Repository {
     index: Index,
     /// The index's own time, in seconds.
     written: i64,
+    is_settled: bool,
     /// Relative to the work tree.
     unreadable: FxHashSet<Vec<u8>>,
 }
@@ -59,26 +59,24 @@ struct Repository {
 impl Repositories {
     /// Notes an unreadable file, and returns what git has recorded about it.
     pub fn recorded(&mut self, path: &Path) -> Option<Recorded> {
-        let folder = path.parent()?;
-        if self.last.as_ref().is_none_or(|(last, _)| last != folder) {
-            self.last = Some((folder.to_owned(), git_root(folder)));
-        }
-        let work_tree = self.last.as_ref()?.1.as_ref()?;
-        let repository = self.by_work_tree.entry(work_tree.clone()).or_insert_with(|| {
+        let work_tree = path.ancestors().skip(1).find(|folder| {
+            *self.is_work_tree.entry(folder.into()).or_insert_with(|| folder.join(".git").exists())
+        })?;
+        let repository = self.by_work_tree.entry(work_tree.to_owned()).or_insert_with(|| {
             let mut repository = Repository::at(work_tree);
             repository.reload();
             self.unwatched.push(repository.index_path.clone());
             repository
         });
         let name = path.strip_prefix(work_tree).ok()?.as_os_str().as_bytes();
-        repository.unreadable.insert(name.to_owned());
+        repository.is_settled &= !repository.unreadable.insert(name.to_owned());
         // Git blanks an entry that it wants compared again, and no look would satisfy it.
         repository.index.get(name).filter(|recorded| recorded.size != 0)
     }
 
     /// If a path is an index, reads it again and returns the unreadable files whose entry changed.
     pub fn changed_by(&mut self, path: &Path) -> Vec<PathBuf> {
-        self.last = None;
+        self.is_work_tree.clear();
         let mut changed = Vec::new();
         for (work_tree, repository) in
             self.by_work_tree.iter_mut().filter(|(_, found)| found.index_path == path)
@@ -98,16 +96,20 @@ impl Repositories {
 
     /// Makes git trust each entry whose second is over. Returns how long until the next one's is.
     pub fn settle(&mut self) -> Option<Duration> {
-        let waits = self.by_work_tree.iter_mut().filter_map(|(work_tree, repository)| {
-            let wait = repository.wait()?;
-            if wait.is_zero() {
+        let mut shortest_wait = None;
+        for (work_tree, repository) in &mut self.by_work_tree {
+            match repository.wait() {
+                Some(wait) if !wait.is_zero() => {
+                    shortest_wait = Some(shortest_wait.map_or(wait, |other| wait.min(other)));
+                    continue;
+                }
                 // If it cannot be done, git reports the file as modified and still records nothing.
-                let _ = repository.settle(work_tree);
-                repository.written = i64::MAX;
+                Some(_) => drop(repository.settle(work_tree)),
+                None => {}
             }
-            Some(wait).filter(|wait| !wait.is_zero())
-        });
-        waits.min()
+            repository.is_settled = true;
+        }
+        shortest_wait
     }
 }
 
@@ -121,7 +123,13 @@ impl Repository {
             git_folder = work_tree.join(elsewhere);
         }
         let index_path = fs::canonicalize(&git_folder).unwrap_or(git_folder).join("index");
-        Self { index_path, index: Index::default(), written: i64::MAX, unreadable: FxHashSet::default() }
+        Self {
+            index_path,
+            index: Index::default(),
+            written: 0,
+            is_settled: false,
+            unreadable: FxHashSet::default(),
+        }
     }
 
     /// Returns the file that was read.
@@ -131,7 +139,7 @@ impl Repository {
         let metadata = file.metadata().ok().filter(|metadata| metadata.is_file())?;
         let mut bytes = Vec::new();
         file.read_to_end(&mut bytes).ok()?;
-        (self.index, self.written) = (Index::parse(&bytes)?, metadata.mtime());
+        (self.index, self.written, self.is_settled) = (Index::parse(&bytes)?, metadata.mtime(), false);
         Some(file)
     }
 
@@ -141,7 +149,7 @@ impl Repository {
 
     /// How long until the distrusted entries of unreadable files are in the past, if there are any.
     fn wait(&self) -> Option<Duration> {
-        if self.written == i64::MAX {
+        if self.is_settled {
             return None;
         }
         let entries = self.unreadable.iter().filter_map(|name| self.index.get(name));

@@ -19,7 +19,6 @@ use super::git_index::Recorded;
 use super::view::{self, View};
 
 const OWNER_MAY_RUN: u32 = 0o100;
-/// Laid over whatever must not be reached from the store.
 const EMPTY_FOLDER: &str = "empty";
 
 /// How a stand-in looks to `stat`.
@@ -73,6 +72,11 @@ impl Store {
     /// A detached, read-only mount of a stand-in.
     pub fn mount_of(&self, name: &Path) -> io::Result<OwnedFd> {
         view::copy(&self.sealed, name)
+    }
+
+    /// A detached, read-only mount with nothing in it.
+    pub fn empty_folder(&self) -> io::Result<OwnedFd> {
+        self.mount_of(Path::new(EMPTY_FOLDER))
     }
 
     /// Creates or updates the stand-in for the real entry at `path`.
@@ -155,7 +159,7 @@ impl Store {
         let copy = view::copy(folder, "")?;
         view::restrict(&copy, MountAttrFlags::empty(), false)?;
         view::attach(&copy, place)?;
-        view::attach(self.mount_of(Path::new(EMPTY_FOLDER))?, copy)
+        view::attach(self.empty_folder()?, copy)
     }
 
     /// A new folder that can be written to, for the self-test.

@@ -52,6 +52,8 @@ impl View {
 
     /// Runs `work` as a member of another mount namespace.
     pub fn visit<T>(&self, namespace: impl AsFd, work: impl FnOnce() -> T) -> io::Result<T> {
+        // A survey's thread may share our root folder for a moment after it has been joined.
+        sys::unshare(UnshareFlags::FS)?;
         rustix::thread::move_into_link_name_space(namespace.as_fd(), None)?;
         let outcome = work();
         rustix::thread::move_into_link_name_space(self.namespace.as_fd(), None)?;

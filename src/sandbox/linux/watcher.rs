@@ -181,9 +181,10 @@ impl Watcher {
         }
     }
 
-    fn survey(&mut self, version: usize, work: impl FnOnce(&mut Survey) -> Result<()>) -> (Plan, Result<()>) {
-        let mut watch = |folder: &Path| self.watches.add(folder, ARRIVALS);
-        let mut survey = Survey::new(&self.policies[version], &self.rules, &mut watch);
+    fn survey(&self, version: usize, work: impl FnOnce(&mut Survey) -> Result<()>) -> (Plan, Result<()>) {
+        let watches = &self.watches;
+        let watch = |folder: &Path| watches.add(folder, ARRIVALS);
+        let mut survey = Survey::new(&self.policies[version], &self.rules, &watch);
         let outcome = work(&mut survey);
         (survey.plan, outcome)
     }

@@ -6,6 +6,7 @@ use std::mem::MaybeUninit;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use rustix::fs::inotify::{self, CreateFlags, ReadFlags, WatchFlags};
@@ -35,13 +36,13 @@ pub enum Change {
 pub struct Watches {
     queue: OwnedFd,
     /// Links give one folder several names.
-    names: FxHashMap<i32, Vec<PathBuf>>,
+    names: Mutex<FxHashMap<i32, Vec<PathBuf>>>,
 }
 
 impl Watches {
     pub fn new() -> Result<Self> {
         match inotify::init(CreateFlags::CLOEXEC | CreateFlags::NONBLOCK) {
-            Ok(queue) => Ok(Self { queue, names: FxHashMap::default() }),
+            Ok(queue) => Ok(Self { queue, names: Mutex::default() }),
             Err(error) => Err(Error::Unavailable {
                 cause: format!("files cannot be watched: {error}"),
                 cure: "Run `sudo sysctl fs.inotify.max_user_instances=1024`.",
@@ -50,10 +51,11 @@ impl Watches {
     }
 
     /// Adds to what is reported for a path. What is gone or closed to us is so to the command too.
-    pub fn add(&mut self, path: &Path, events: WatchFlags) -> Result<()> {
+    pub fn add(&self, path: &Path, events: WatchFlags) -> Result<()> {
         match inotify::add_watch(&self.queue, path, events | WatchFlags::MASK_ADD) {
             Ok(watch) => {
-                let names = self.names.entry(watch).or_default();
+                let mut names = self.names.lock().unwrap_or_else(PoisonError::into_inner);
+                let names = names.entry(watch).or_default();
                 if !names.iter().any(|name| name.as_os_str() == path.as_os_str()) {
                     names.retain(|name| name.exists());
                     names.push(path.to_owned());
@@ -73,6 +75,7 @@ impl Watches {
     pub fn changes(&mut self) -> io::Result<Vec<Change>> {
         let mut buffer = [MaybeUninit::uninit(); 32 * 1024];
         let mut reader = inotify::Reader::new(&self.queue, &mut buffer);
+        let names = self.names.get_mut().unwrap_or_else(PoisonError::into_inner);
         let mut changes = Vec::new();
         loop {
             let event = match reader.next() {
@@ -83,10 +86,10 @@ impl Watches {
             if is(ReadFlags::QUEUE_OVERFLOW) {
                 changes.push(Change::Overflow);
             } else if is(ReadFlags::IGNORED) {
-                self.names.remove(&event.wd());
+                names.remove(&event.wd());
             }
             let entry = event.file_name().map(|name| OsStr::from_bytes(name.to_bytes()));
-            for watched in self.names.get(&event.wd()).into_iter().flatten() {
+            for watched in names.get(&event.wd()).into_iter().flatten() {
                 let path = entry.map_or_else(|| watched.clone(), |entry| watched.join(entry));
                 changes.push(match () {
                     () if is(ReadFlags::CREATE | ReadFlags::MOVED_TO) => Change::Arrived(path),

@@ -23,7 +23,7 @@ pub fn run(policy: &Policy, request: &Request) -> Result<Infallible> {
     let profile = Profile::new(policy, request)?;
     prove(&profile)?;
     let mut command = under(&profile);
-    command.arg(&request.program).args(&request.arguments);
+    command.arg(&request.program);
     std::process::exit(environment::execute(command, request, &policy.places().home))
 }
 

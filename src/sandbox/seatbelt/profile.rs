@@ -3,19 +3,19 @@
 
 use std::collections::BTreeSet;
 use std::fmt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::filter::Filter;
 use super::regex;
 use crate::guard::HookFileKind;
 use crate::policy::paths::resolve;
 use crate::policy::{POLICY_FILE_NAMES, Policy, Section};
-use crate::sandbox::Request;
 use crate::sandbox::error::Result;
 use crate::sandbox::hard_links::{HardLinks, warn_of_unfound};
 use crate::sandbox::plan::{Cover, Plan, Target};
 use crate::sandbox::rules::{CERTIFICATE_BUNDLES, Rules};
 use crate::sandbox::survey::Survey;
+use crate::sandbox::{Request, daemons};
 
 /// Package managers must be able to write any name in these.
 const PACKAGE_FOLDERS: [&str; 2] = ["node_modules", "site-packages"];
@@ -27,6 +27,8 @@ pub struct Profile {
     pub unwritable: Option<Filter>,
     /// Folders that may be neither renamed nor removed.
     pub pinned: Option<Filter>,
+    /// Folders in which nothing may be looked up.
+    pub closed: Option<Filter>,
 }
 
 impl Profile {
@@ -47,7 +49,7 @@ impl Profile {
             .chain([Filter::IsFolder]);
         let unreadable = Filter::any(secret().chain(found(&plan, policy, Cover::Unreadable)));
 
-        let ours = rules.hook_files.iter().filter(|file| file.kind == HookFileKind::Ours);
+        let ours = rules.hook_files.all.iter().filter(|file| file.kind == HookFileKind::Ours);
         let ours = ours.map(|file| file.path.trim_matches('/')).chain(POLICY_FILE_NAMES).map(named);
         let by_name = Filter::any(secret().chain(section(Section::Edit)).chain(ours))
             .map(|filter| filter.unless(Filter::any(PACKAGE_FOLDERS.map(named))));
@@ -60,6 +62,9 @@ impl Profile {
         Ok(Self {
             unreadable: unreadable.map(|filter| filter.unless(Filter::any(readable))),
             unwritable: unwritable.map(|filter| filter.unless(Filter::any(logins()))),
+            closed: Filter::any(
+                daemons::folders(request, &policy.places().home).iter().map(real).map(Filter::Subpath),
+            ),
             pinned: Filter::any(pinned.into_iter().map(Filter::Literal)),
         })
     }
@@ -85,8 +90,7 @@ fn found(plan: &Plan, policy: &Policy, cover: Cover) -> impl Iterator<Item = Fil
 }
 
 fn survey(policy: &Policy, rules: &Rules) -> Result<Plan> {
-    let mut ignore = |_: &Path| Ok(());
-    let mut survey = Survey::new(policy, rules, &mut ignore);
+    let mut survey = Survey::new(policy, rules, &|_| Ok(()));
     survey.everything()?;
     let (mut plan, mut other_names) = (survey.plan, Vec::new());
     warn_of_unfound(&HardLinks::default().find(&plan, &mut other_names, policy, &rules.root));
@@ -103,6 +107,7 @@ impl fmt::Display for Profile {
             ("file-read-data file-clone", &self.unreadable),
             ("file-write* file-link", &self.unwritable),
             ("file-write-unlink", &self.pinned),
+            ("file-read* file-write*", &self.closed),
         ];
         for (operations, filter) in denials {
             filter.iter().try_for_each(|filter| writeln!(formatter, "(deny {operations}\n  {filter})"))?;

@@ -45,12 +45,14 @@ fn a_policy_ref_holds_against_a_branch_that_drops_the_policy() {
 #[test]
 fn an_agent_keeps_its_own_login_and_no_other() {
     each_user(|rig| {
-        rig.outside(r"put ~/.config/readignore/policy '~/.codex/auth.json\n~/.claude/.credentials.json'
-                      put ~/.codex/auth.json own; put ~/.claude/.credentials.json $SECRET; ln -s $(command -v bash) ~/codex");
-        let mut inside = rig.enter_by("exec readignore run -- ~/codex");
-        inside.ok("cat ~/.codex/auth.json && echo renewed >~/new && mv ~/new ~/.codex/auth.json");
-        inside.cannot_read("~/.claude/.credentials.json");
-        rig.enter("").cannot_read("~/.codex/auth.json");
+        rig.outside(r"put ~/.config/readignore/policy '~/.claude/.credentials.json\n~/.codex/auth.json'
+                      put ~/.claude/.credentials.json own; put ~/.codex/auth.json $SECRET; ln -s $(command -v bash) ~/claude");
+        let mut inside = rig.enter_by("exec readignore run -- ~/claude");
+        inside.ok(
+            "cat ~/.claude/.credentials.json && echo renewed >~/new && mv ~/new ~/.claude/.credentials.json",
+        );
+        inside.cannot_read("~/.codex/auth.json");
+        rig.enter("").cannot_read("~/.claude/.credentials.json");
     });
 }
 
@@ -61,5 +63,19 @@ fn agents_are_kept_from_their_daemons() {
         let settings =
             inside.ok("echo $KILO_NO_DAEMON $CLINE_SANDBOX $CLINE_SESSION_BACKEND_MODE $READIGNORE_SANDBOX");
         assert_eq!(settings, "1 1 local 1\n");
+    });
+}
+
+#[test]
+fn codex_can_neither_reach_nor_start_its_daemon() {
+    each_user(|rig| {
+        rig.outside(r#"put ~/.codex/app-server-control/socket x; put ~/codex 'echo "$@"'; chmod +x ~/codex"#);
+        assert_eq!(
+            rig.outside("readignore run -- ~/codex resume"),
+            "-c features.daemon_auto_start=false resume\n"
+        );
+        let mut inside = rig.enter("");
+        inside.fails("test -e ~/.codex/app-server-control/socket");
+        inside.fails("touch ~/.codex/app-server-daemon/daemon.lock");
     });
 }

@@ -46,6 +46,17 @@ fn build_and_dependency_folders_can_be_removed() {
 }
 
 #[test]
+fn packages_installed_inside_can_be_removed() {
+    each_user(|rig| {
+        rig.outside("put package.json {}");
+        let mut inside = rig.enter("");
+        inside.ok("put node_modules/a/key.pem x");
+        inside.soon_cannot_read("node_modules/a/key.pem");
+        inside.ok("rm -r node_modules");
+    });
+}
+
+#[test]
 fn a_source_folder_named_like_build_output_is_protected_in_full() {
     each_user(|rig| {
         rig.outside("git init -q; put src/out/lock.json x");
