@@ -65,11 +65,7 @@ impl Watcher {
                 return Ok(());
             }
             if !changed.is_empty() {
-                self.watches
-                    .changes()
-                    .to("read changes")?
-                    .into_iter()
-                    .try_for_each(|change| self.follow(change))?;
+                self.follow_changes()?;
             }
             match &removals {
                 Some(_) if removing.contains(PollFlags::HUP) => removals = None,
@@ -86,37 +82,50 @@ impl Watcher {
         self.covers.descriptors().chain([self.project.as_fd(), self.watches.as_fd()])
     }
 
-    fn follow(&mut self, change: Change) -> Result<()> {
+    fn follow_changes(&mut self) -> Result<()> {
+        let mut brings_rules = false;
+        for change in self.watches.changes().to("read changes")? {
+            brings_rules |= self.follow(change)?;
+        }
+        if brings_rules { self.reread_policy() } else { Ok(()) }
+    }
+
+    /// Says whether the change may have added a rule.
+    fn follow(&mut self, change: Change) -> Result<bool> {
         match change {
-            Change::Arrived(path) if self.rules.is_draft_of_exception(&self.policies[0], &path) => Ok(()),
+            Change::Arrived(path) if self.rules.is_draft_of_exception(&self.policies[0], &path) => Ok(false),
             Change::Arrived(path) | Change::Edited(path) => self.examine(&path),
-            Change::Left(path) if fs::symlink_metadata(&path).is_ok() => Ok(()),
-            Change::Left(path) => self.covers.forget(&path).to(format_args!("unlist {}", path.display())),
+            Change::Left(path) if fs::symlink_metadata(&path).is_err() => {
+                self.covers.forget(&path).to(format_args!("unlist {}", path.display()))?;
+                Ok(false)
+            }
             Change::Moved(folder) if self.rules.root.starts_with(&folder) => {
                 let link = format!("/proc/self/fd/{}", self.project.as_raw_fd());
                 self.rules.root = fs::read_link(link).to("find the renamed project")?;
-                self.reread_policy()?;
-                self.cover_everything()
+                self.cover_everything().map(|()| true)
             }
-            Change::Moved(_) => Ok(()),
+            Change::Left(_) | Change::Moved(_) => Ok(false),
             Change::Overflow => {
-                self.reread_policy()?;
                 self.cover_everything()?;
-                self.covers.repositories.index_paths().iter().try_for_each(|index| self.examine(index))
+                for index in self.covers.repositories.index_paths() {
+                    self.examine(&index)?;
+                }
+                Ok(true)
             }
         }
     }
 
-    fn examine(&mut self, path: &Path) -> Result<()> {
+    /// Covers a path and all that depends on it, and says whether it may have added a rule.
+    fn examine(&mut self, path: &Path) -> Result<bool> {
         let mut names = vec![path.to_owned()];
         names.extend(self.links.get(path).into_iter().flatten().cloned());
         names.extend(self.covers.repositories.changed_by(path));
         let mut brings_rules = false;
         for name in &names {
-            brings_rules |= name.ancestors().take(2).any(|source| self.sources.contains(source));
-            brings_rules |= self.cover_at(name)?;
+            let is_source = name.ancestors().take(2).any(|source| self.sources.contains(source));
+            brings_rules |= self.cover_at(name)? || is_source && name.exists();
         }
-        if brings_rules { self.reread_policy() } else { Ok(()) }
+        Ok(brings_rules)
     }
 
     /// Covers what is at and below a path, and says whether a policy file is among it.

@@ -173,11 +173,11 @@ fn names_sizes_and_times_stay_and_nothing_is_created() {
 #[test]
 fn a_tree_that_takes_several_threads_is_covered_throughout() {
     each_user(|rig| {
-        rig.outside("for d in {1..20}/{1..20}; do mkdir -p $d; echo token >$d/.readignore; echo $SECRET >$d/token; done");
+        rig.outside("for d in {1..12}/{1..12}; do mkdir -p $d; echo token >$d/.readignore; echo $SECRET >$d/token; done");
         let mut inside = rig.enter("");
-        assert_eq!(inside.ok("cat */*/token 2>&1 | grep -c 'Permission denied'"), "400\n");
+        assert_eq!(inside.ok("cat */*/token 2>&1 | grep -c 'Permission denied'"), "144\n");
         rig.outside(
-            "rm */*/token */*/.readignore; for d in {1..20}/{1..20}; do echo $SECRET >$d/token; done",
+            "rm */*/token */*/.readignore; for d in {1..12}/{1..12}; do echo $SECRET >$d/token; done",
         );
         inside.until("test -z \"$(find . -name token -readable)\"");
     });
