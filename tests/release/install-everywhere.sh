@@ -45,7 +45,11 @@ protects_a_project() {
     done
 }
 
-cargo_install() { cargo install --quiet --locked --target-dir "$builds" "$@"; }
+cargo_install() {
+    # Cargo takes git and crate sources for unchanging, and would install an earlier run's binary.
+    cargo clean --quiet --release --package readignore --manifest-path "$source/Cargo.toml" --target-dir "$builds"
+    cargo install --quiet --locked --target-dir "$builds" "$@"
+}
 
 # Its repository is the local clone, which update_notice gives a newer tag.
 build_crate() {
