@@ -1,4 +1,11 @@
 import js from "@eslint/js";
 import globals from "globals";
 
-export default [{ ignores: ["**/target/"] }, js.configs.recommended, { languageOptions: { globals: globals.node } }];
+export default [
+  { ignores: ["**/target/"] },
+  js.configs.recommended,
+  {
+    languageOptions: { globals: globals.node },
+    rules: { "no-unused-vars": ["error", { argsIgnorePattern: "^_", varsIgnorePattern: "^_" }] },
+  },
+];
