@@ -16,6 +16,9 @@ use crate::install::target;
 use crate::mask::Mask;
 use crate::policy::{self, Policy, printable};
 
+const LEGEND: &str =
+    "The guard refuses a tool call before it runs; the mask hides secrets in what a call prints.";
+
 /// Try each layer against a made-up secret, and show what is really in force
 #[derive(clap::Args)]
 pub struct Args {
@@ -102,7 +105,7 @@ impl Report {
             } else {
                 some_of(&self.protected, 6)
             };
-            writeln!(out, "Policy   {}\nSecret   {protected}", some_of(&self.policies, 4))?;
+            writeln!(out, "Policy   {}\nSecrets  {protected}", some_of(&self.policies, 4))?;
         }
         match self.sandbox.as_ref().map(|sandbox| &sandbox.problem) {
             Some(None) => writeln!(
@@ -120,6 +123,7 @@ impl Report {
                 "AGENT", "SCOPE", "GUARD", "MASK"
             )?;
             self.agents.iter().try_for_each(|agent| print_agent(&mut out, agent))?;
+            writeln!(out, "{LEGEND}")?;
         }
         findings::print(&mut out, &self.findings, project)?;
         writeln!(out, "\n{} {}", mark(self.in_force), self.verdict())

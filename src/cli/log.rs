@@ -118,6 +118,7 @@ fn print_line(out: &mut impl Write, line: &Line, cwd: &Path) -> std::io::Result<
     let time = line.time.split_once('.').map_or(line.time.clone(), |(seconds, _)| format!("{seconds}Z"));
     let path = line.path.as_deref().map_or("-".into(), |path| paths::relative(path.as_ref(), cwd));
     let (Line { decision, agent, tool, .. }, rule) = (line, line.rule.as_deref().unwrap_or_default());
+    let rule = rule.replace(&format!(" {}{}", cwd.display(), std::path::MAIN_SEPARATOR), " ");
     let text = format!("{time}  {decision:<8}  {agent:<11}  {tool:<8}  {}  {rule}", path.display());
     writeln!(out, "{}", printable(text.trim_end()))
 }

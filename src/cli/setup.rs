@@ -105,20 +105,29 @@ impl Setup {
                 PROJECT_POLICY_NOTE,
             );
         }
-        for &scope in self.scopes.iter().filter(|_| !self.agents.is_empty()) {
+        for &scope in &self.scopes {
             let place = Target { scope, ..self.project.clone() };
+            if !self.agents.iter().any(|agent| belongs(agent, &place)) {
+                continue;
+            }
             if scope == Scope::User {
                 report.apply_policy(&place, starter::write_user_policy(&place), USER_POLICY_NOTE);
             }
             let is_unwritten = scope == Scope::Project && !target::has_policy(&place.root);
             let target =
                 if is_unwritten { with_starter_rules(place)? } else { selection::with_policy(&place)? };
-            for agent in self.agents.iter().filter(|agent| target::supports(agent, &target)) {
+            for agent in self.agents.iter().filter(|agent| belongs(agent, &target)) {
                 report.apply(agent.id, &target, install::install(agent, &target, false));
             }
         }
         Ok(report)
     }
+}
+
+/// A teammate's instruction or ignore file is no reason to write into this user's home folder.
+fn belongs(agent: &Agent, target: &Target) -> bool {
+    let is_used_here = || target::is_detected(agent, target) || target::own_settings(agent, target).is_some();
+    target::supports(agent, target) && (target.scope == Scope::Project || is_used_here())
 }
 
 fn with_starter_rules(place: Target) -> anyhow::Result<Target> {

@@ -80,6 +80,15 @@ pub fn is_detected(agent: &Agent, target: &Target) -> bool {
     }
 }
 
+/// The agent's own settings in the project, which show more surely than an instruction or ignore
+/// file that it is used there.
+pub fn own_settings(agent: &Agent, target: &Target) -> Option<PathBuf> {
+    let is_json = |path: &Path| path.extension().is_some_and(|ending| ending == "json" || ending == "jsonc");
+    let mut paths = agent.detection.project.iter().map(|name| target.root.join(name));
+    paths.find(|path| path.is_dir() || (is_json(path) && path.exists()))
+}
+
+/// What to do about a [`system_binary_weakness`].
 pub const SYSTEM_BINARY_CURE: &str =
     "as root, copy it to /usr/local/bin and run `readignore update --system` with that copy";
 

@@ -123,7 +123,7 @@ fn rival_hooks_and_exposed_secrets_are_warned_of() {
 
 #[test]
 fn setup_asks_once_and_changes_nothing_without_a_yes() {
-    let scratch = Scratch::with(&[("CLAUDE.md", ""), (".env", "")]);
+    let scratch = Scratch::with(&[("../.claude.json", "{}"), (".cursorignore", ""), (".env", "")]);
     let before = snapshot(&scratch.home);
     for answer in ["n\n", ""] {
         let ran = scratch.readignore_with_input(&["setup"], answer);
@@ -137,6 +137,7 @@ fn setup_asks_once_and_changes_nothing_without_a_yes() {
     assert_eq!(ran.status, 0, "{ran:?}");
     assert_has(&ran.stdout, "Protection is in force for claude-code");
     assert_has(&scratch.ok("check"), "claude-code    installed; user: installed");
+    assert!(!scratch.has("../.cursor"));
     assert_has(&scratch.ok("setup"), "Nothing to change");
 }
 

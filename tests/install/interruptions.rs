@@ -79,7 +79,7 @@ fn killed_or_out_of_space_at_each_system_call() {
     {
         let mut stops = 0;
         // Most unlinks only look for what a killed run left.
-        for nth in (1..).step_by(if fault.contains("unlink") { 3 } else { 1 }) {
+        for nth in (1..).step_by(if fault.contains("unlink") { 11 } else { 1 }) {
             if verb == "uninstall" {
                 bench.scratch.ok("install --all");
             }

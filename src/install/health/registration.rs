@@ -88,9 +88,14 @@ pub fn examine(agent: &Agent, targets: &[Target], laboratory: &Laboratory) -> Op
         .map(|status| examine_scope(agent, status, laboratory, &mut findings, &mut disabling))
         .collect();
 
-    let in_force = scopes.iter().any(|scope| scope.guard);
-    let severity = if in_force { Severity::Warning } else { Severity::Error };
-    findings.extend(disabling.into_iter().map(|finding| Finding { severity, ..finding }));
+    let holding = scopes.iter().rfind(|scope| scope.guard).map(|scope| scope.scope.name());
+    let in_force = holding.is_some();
+    findings.extend(disabling.into_iter().map(|finding: Finding| match holding {
+        Some(scope) => {
+            Finding { cure: format!("optional, as the {scope} install holds: {}", finding.cure), ..finding }
+        }
+        None => Finding { severity: Severity::Error, ..finding },
+    }));
     if scopes.is_empty() {
         findings.push(absence(agent, targets)?);
     } else if !in_force && !findings.iter().any(Finding::is_error) {
@@ -165,8 +170,7 @@ fn is_registered(probe: &Probe, status: &Status) -> bool {
 fn absence(agent: &Agent, targets: &[Target]) -> Option<Finding> {
     let detected = |target: &&Target| target.scope != Scope::System && target::is_detected(agent, target);
     let target = targets.iter().find(detected)?;
-    let own_settings = agent.detection.project.iter().filter(|name| !name.ends_with(".md"));
-    let in_project = own_settings.map(|name| target.root.join(name)).find(|path| path.exists());
+    let in_project = target::own_settings(agent, target);
     let cause = format!("{} is in use, and nothing guards it", agent.name);
     let cure = format!("run `readignore install {}{}`", agent.id, target::flag(target.scope));
     Some(match in_project.filter(|_| !target.places.home.starts_with(&target.root)) {
