@@ -105,7 +105,12 @@ def windsurf(root: str, command: str) -> dict[str, Json]:
 
 def cline(root: str, command: str) -> dict[str, Json]:
     call = {"name": "run_commands", "input": {"commands": [command]}}
-    return {"PreToolUse": {"workspaceRoots": [root], "hookName": "tool_call", "tool_call": call}}
+    events: dict[str, Json] = {
+        "PreToolUse": {"hookName": "tool_call", "tool_call": call},
+        "PostToolUse": {"hookName": "tool_result", "tool_result": call | {"output": [{"result": OUTPUT}]}},
+        "UserPromptSubmit": {"hookName": "prompt_submit", "userPromptSubmit": {"prompt": PROMPT}},
+    }
+    return {name: payload | {"workspaceRoots": [root]} for name, payload in events.items()}
 
 
 def cline_plugin(_root: str, command: str) -> dict[str, Json]:
@@ -192,7 +197,7 @@ def installed(agent: Agent, project: Project, file: Path, event: str, payload: J
     if agent.started_by == "plugin":
         return PluginCall(project, file, payload | {"event": event}, check)
     if agent.started_by == "script":
-        return Process(project, [str(file)], project.store(payload), check)
+        return Process(project, [str(file.with_name(event))], project.store(payload), check)
     entry = json.loads(file.read_text())["hooks"][event][0]
     handler = entry.get("hooks", [entry])[0]
     command = handler.get("exec") or handler.get("bash") or handler["command"]

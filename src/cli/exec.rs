@@ -78,7 +78,7 @@ fn load(files: &[PathBuf]) -> anyhow::Result<(BTreeMap<String, String>, Masker)>
     let mut variables = BTreeMap::new();
     for file in files {
         let text = read_text(file).with_context(|| super::peek::cannot_read(file))?;
-        ensure!(!text.contains('\0'), "{} holds a NUL byte; save it as UTF-8", file.display());
+
         let document =
             dotenv::parse(&text, &|name| variables.get(name).cloned().or_else(|| env::var(name).ok()));
         if let Some(flaw) = document.flaws.first() {
@@ -86,6 +86,11 @@ fn load(files: &[PathBuf]) -> anyhow::Result<(BTreeMap<String, String>, Masker)>
         }
 
         for (index, value) in document.scalars() {
+            ensure!(
+                !value.text.contains(['\0', '\u{fffd}']),
+                "{} is not UTF-8; save it as that",
+                file.display()
+            );
             variables.extend(document.names(index).map(|name| (name.to_owned(), value.text.clone())));
         }
         collector.add_document(&std::path::absolute(file)?, &text, document);

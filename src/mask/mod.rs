@@ -8,6 +8,7 @@ mod files;
 pub mod formats;
 mod matcher;
 mod names;
+mod needle;
 mod outline;
 mod secrets;
 mod shapes;

@@ -16,7 +16,7 @@ pub enum Hint {
 }
 
 const SECRET: &str = " apikey credential credentials creds mnemonic otp pass passcode passphrase passwd password \
-    passwords pat pepper pin psk pw pwd salt secret secrets token tokens totp ";
+    passwords pat pepper phrase pin psk pw pwd salt secret secrets token tokens totp ";
 /// For names written without separators, such as `PGPASSWORD`.
 const SECRET_ENDINGS: [&str; 9] =
     ["password", "passwd", "secret", "token", "apikey", "secretkey", "accesskey", "privatekey", "dbpass"];
@@ -63,6 +63,8 @@ pub fn hint(name: &str) -> Hint {
         Hint::Ordinary
     } else if listed(DESCRIPTIVE, last) {
         match (names_secret && (listed(QUALIFIERS, last) || has(" for ")), last.as_str()) {
+            (_, "url" | "uri") if has(" hook secret webhook ") => Hint::Possible,
+            (true, "id") if has(" key ") && !has(" access private ") => Hint::Ordinary,
             (true, "id" | "user" | "account") => Hint::Silent,
             (true, _) => Hint::Possible,
             (false, _) => Hint::Ordinary,

@@ -35,7 +35,7 @@ const PUBLIC_PREFIXES: [&str; 9] =
     ["age1", "arn:", "ecdsa-sha2-", "pk_live_", "pk_test_", "price_", "sb_publishable_", "sha256:", "ssh-"];
 
 /// Defaults, switches and the words of placeholders. A value made of these alone is no secret.
-const COMMONPLACE: &str = " a access add admin an anonymous api app auth auto bar basic be bearer change changeit \
+const COMMONPLACE: &str = " a access add admin an anonymous api app auth auto bar basic bcrypt be bearer change changeit \
     changeme client config database db debug default demo dev development disabled docker dummy elastic empty \
     enabled enter env example fake false fill fixme foo goes guest here id in info insert is it jwt key keys local \
     localhost main mariadb me minio minioadmin mock mongo mongodb my mysql name nil no none not null off on optional \

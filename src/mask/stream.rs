@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use super::Masker;
-use super::matcher::{CONTEXT_BYTES, Found};
+use super::matcher::Found;
+use super::needle::CONTEXT_BYTES;
 
 /// How long a tail that only might start a secret waits for the rest.
 const PATIENCE: Duration = Duration::from_millis(150);

@@ -113,6 +113,7 @@ fn errors_name_the_cause_and_no_value() {
     let broken = exec(&protecting(".env", format!("A=1\n{TOKEN}\n")), "echo ran");
     assert_eq!((broken.status, broken.stdout.as_str()), (1, ""));
     assert!(broken.stderr.contains(".env:2") && !broken.stderr.contains(TOKEN), "{broken:?}");
+    assert!(exec(&protecting(".env", b"A=p\xe4ss"), "true").stderr.contains("not UTF-8"));
     assert_eq!(project().readignore(&["exec", "--", "./missing"]).status, 127);
     assert_eq!(project().readignore(&["exec", "--", "./.env"]).status, 126);
 }

@@ -1,7 +1,7 @@
 //! Which files the values come from.
 
 use crate::support::Scratch;
-use crate::{TOKEN, mask_of, masked, random_token};
+use crate::{TOKEN, mask_of, masked, protecting, random_token};
 
 #[test]
 fn only_read_rules_give_values() {
@@ -44,6 +44,17 @@ fn protected_data_is_bounded_and_crowds_out_no_secret() {
     assert!(mask.apply(TOKEN).is_some());
     assert_eq!(mask.apply(&rows[49_999]), None);
     assert!(mask.partly_read().contains(&project.root.join("data/rows.json")));
+}
+
+#[test]
+fn many_keys_that_start_alike_and_one_that_is_huge() {
+    let mut random = fastrand::Rng::with_seed(10);
+    let mut keys: Vec<String> =
+        (0..3000).map(|index| format!("shop_live_{}", random_token(&mut random, 3 + index % 20))).collect();
+    keys.push(random_token(&mut random, 100_000));
+    let text: String = keys.iter().map(|key| format!("A_TOKEN={key}\n")).collect();
+    let output = masked(&mask_of(&protecting(".env", text)), &keys.join(" "));
+    assert_eq!(output.replace("[readignore:masked A_TOKEN in .env]", "").trim(), "");
 }
 
 #[test]
