@@ -1,0 +1,46 @@
+//! The shell evaluator, through the guard. Commands are judged and never run.
+#![no_main]
+
+use libfuzzer_sys::fuzz_target;
+use readignore::guard::{Action, Decision, Dialect, Guard, Rewrite, ToolCall};
+use readignore::mask::MARKER_PREFIX;
+use readignore::shell::quote;
+use readignore_fuzz::{PROJECT, SECRET, policy_at};
+
+fuzz_target!(|command: &str| {
+    let (policy, hook_files) = (policy_at(&PROJECT), readignore::agents::hook_files());
+    let guard = Guard::new(&policy, &hook_files);
+    let decide = |command: &str, dialect| {
+        let actions = vec![Action::Shell { command: command.to_owned(), dialect, cwd: None }];
+        guard.decide(&ToolCall { tool: "Bash".to_owned(), cwd: PROJECT.clone(), actions })
+    };
+    let is_refused = |command: &str| matches!(decide(command, Dialect::Posix), Decision::Refuse(_));
+
+    assert_ne!(decide(command, Dialect::Windows), Decision::Approve);
+    match decide(command, Dialect::Posix) {
+        Decision::Pass => {}
+        Decision::Approve => panic!("nothing in this project approves a command"),
+        Decision::Refuse(finding) => {
+            assert!(!finding.message.contains(char::is_control), "{finding:?}");
+            assert!(!finding.message.contains(SECRET) || command.contains(SECRET), "{finding:?}");
+            if finding.rule.is_some() && finding.path.is_some() {
+                assert!(is_refused(&format!("bash -c {}", quote(command))), "`bash -c` hid {finding:?}");
+            }
+        }
+        Decision::Narrow(narrowing) => {
+            for (_, rewrite) in &narrowing.rewrites {
+                let Rewrite::Command(narrowed) = rewrite else { panic!("{rewrite:?} is no command") };
+                let again = decide(narrowed, Dialect::Posix);
+                let is_settled =
+                    matches!(&again, Decision::Pass) || matches!(&again, Decision::Narrow(n) if !n.required);
+                assert!(is_settled, "the narrowed command {narrowed:?} gets {again:?}");
+            }
+        }
+    }
+
+    assert!(is_refused(&format!("cat .env\n{command}")), "what follows hid a read");
+    if !command.contains('\0') && !command.contains(MARKER_PREFIX) {
+        let printed = format!("echo {}", quote(command));
+        assert_eq!(decide(&printed, Dialect::Posix), Decision::Pass, "text was taken for a command");
+    }
+});
