@@ -11,7 +11,7 @@ use super::install::{USER_POLICY_NOTE, selection};
 use crate::agents::native_rules::NativeRules;
 use crate::agents::plan::{Scope, Target};
 use crate::agents::{self, Agent};
-use crate::install::{self, starter, target};
+use crate::install::{self, Status, starter, target};
 use crate::policy::{PolicyFile, printable};
 
 const PROJECT_POLICY_NOTE: &str =
@@ -35,8 +35,8 @@ pub struct Args {
 struct Setup {
     project: Target,
     needs_policy: bool,
-    scopes: Vec<Scope>,
-    agents: Vec<&'static Agent>,
+    found: Vec<&'static Agent>,
+    installs: Vec<(Scope, Vec<&'static Agent>)>,
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
@@ -46,7 +46,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         return preview.finish("installed", "already installed");
     }
     let mut out = anstream::stdout();
-    match setup.agents.iter().map(|agent| agent.name).collect::<Vec<_>>().as_slice() {
+    match setup.found.iter().map(|agent| agent.name).collect::<Vec<_>>().as_slice() {
         [] => writeln!(out, "Found no agent.")?,
         names => writeln!(out, "Found {}.", names.join(", "))?,
     }
@@ -88,12 +88,18 @@ impl Setup {
         };
         let is_found =
             |agent: &&Agent| target::is_detected(agent, &project) || target::is_detected(agent, &user);
-        Ok(Self {
-            needs_policy: !target::has_policy(&project.root) && (!is_home || project.git_root.is_some()),
-            scopes: [Scope::Project, Scope::User].into_iter().filter(is_wanted).collect(),
-            agents: agents::ALL.into_iter().filter(is_found).collect(),
-            project,
-        })
+        let found: Vec<_> = agents::ALL.into_iter().filter(is_found).collect();
+        // What a teammate or an earlier setup left in the project is no reason to write into the home folder.
+        let is_used_here = |agent: &Agent| {
+            target::is_detected(agent, &user)
+                || (target::own_settings(agent, &project).is_some()
+                    && !Status::of(agent, &project).is_present())
+        };
+        let personal = found.iter().copied().filter(|agent| is_used_here(agent)).collect();
+        let mut installs = vec![(Scope::Project, found.clone()), (Scope::User, personal)];
+        installs.retain(|(scope, agents)| is_wanted(scope) && !agents.is_empty());
+        let needs_policy = !target::has_policy(&project.root) && (!is_home || project.git_root.is_some());
+        Ok(Self { project, needs_policy, found, installs })
     }
 
     fn carry_out(&self, mode: Mode) -> anyhow::Result<Report> {
@@ -105,29 +111,20 @@ impl Setup {
                 PROJECT_POLICY_NOTE,
             );
         }
-        for &scope in &self.scopes {
+        for &(scope, ref agents) in &self.installs {
             let place = Target { scope, ..self.project.clone() };
-            if !self.agents.iter().any(|agent| belongs(agent, &place)) {
-                continue;
-            }
             if scope == Scope::User {
                 report.apply_policy(&place, starter::write_user_policy(&place), USER_POLICY_NOTE);
             }
             let is_unwritten = scope == Scope::Project && !target::has_policy(&place.root);
             let target =
                 if is_unwritten { with_starter_rules(place)? } else { selection::with_policy(&place)? };
-            for agent in self.agents.iter().filter(|agent| belongs(agent, &target)) {
+            for agent in agents {
                 report.apply(agent.id, &target, install::install(agent, &target, false));
             }
         }
         Ok(report)
     }
-}
-
-/// A teammate's instruction or ignore file is no reason to write into this user's home folder.
-fn belongs(agent: &Agent, target: &Target) -> bool {
-    let is_used_here = || target::is_detected(agent, target) || target::own_settings(agent, target).is_some();
-    target::supports(agent, target) && (target.scope == Scope::Project || is_used_here())
 }
 
 fn with_starter_rules(place: Target) -> anyhow::Result<Target> {
