@@ -109,7 +109,7 @@ pub enum Searcher {
 pub struct Operand {
     /// As the program gets it. Empty for the working folder that a search falls back on.
     pub text: String,
-    /// Whether a glob or a list of files gave it, rather than the agent's own choice.
+    /// Whether a glob, a loop or a list of files gave it, rather than the agent's own choice.
     pub is_swept_up: bool,
     /// The word that gave it, if that can be replaced by a list of paths.
     pub word: Option<Span>,

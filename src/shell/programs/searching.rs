@@ -144,7 +144,7 @@ fn search(
     }
     let operand = |file: &&Arg| Operand {
         text: file.text.clone(),
-        is_swept_up: file.form >= Form::Globbed,
+        is_swept_up: file.form >= Form::Globbed || file.form == Form::Expanded && evaluator.is_repeated,
         word: file.word.filter(|_| file.form < Form::Listed && !evaluator.is_repeated),
     };
     let implied = Operand { text: String::new(), is_swept_up: false, word: None };

@@ -32,7 +32,7 @@ const COMMANDS: [(Role, &str); 6] = [
     (
         Role::Text,
         "write-host write-output write echo test-path resolve-path split-path get-item gi get-location pwd get-acl rem \
-        where-object where ? select-object select sort-object format-table ft measure-object exists",
+        foreach-object foreach % where-object where ? select-object select sort-object format-table ft measure-object exists",
     ),
 ];
 const LISTERS: &str = "get-childitem gci ls dir";
@@ -164,7 +164,7 @@ fn run_statement(
             (Role::Read, listed(world, operands.get(1..).unwrap_or_default(), true)?)
         }
         "select-string" | "sls" | "findstr" | "find" => (Role::Read, files(usize::from(!has("-pattern")))?),
-        "foreach-object" | "foreach" | "%" => (Role::Named, piped.to_vec()),
+
         _ => match COMMANDS.iter().find(|(_, names)| is_listed(names, command)) {
             Some((Role::Text, _)) => {
                 return Ok(if is_listed("get-item gi resolve-path", command) {

@@ -11,7 +11,7 @@ pub struct Statement {
     pub written: Vec<String>,
 }
 
-/// Statements in brackets come before the one that holds them. Plain values in brackets, as in
+/// Statements in parentheses come before the one that holds them. Plain values in brackets, as in
 /// `ReadAllText('a')` or `(Join-Path a b)`, become words of the outer statement.
 pub fn split(line: &str) -> Result<Vec<Statement>> {
     let mut splitter = Splitter { characters: line.chars().peekable(), done: Vec::new() };
@@ -63,7 +63,16 @@ impl Splitter<'_> {
                         }
                         Some('>' | '<') => redirection = character,
                         Some('(') => statement.words.extend(self.block(Some(')'), depth + 1)?),
-                        Some('{') => drop(self.block(Some('}'), depth + 1)?),
+                        Some('{') => {
+                            // What is piped into `ForEach-Object` reaches each statement of its block.
+                            let (first, is_piped) = (self.done.len() + 1, statement.is_piped);
+                            self.done.push(std::mem::replace(
+                                &mut statement,
+                                Statement { is_piped, ..Statement::default() },
+                            ));
+                            self.block(Some('}'), depth + 1)?;
+                            self.done[first..].iter_mut().for_each(|inner| inner.is_piped |= is_piped);
+                        }
                         Some(';' | '|' | '&' | '\n') => {
                             let is_piped =
                                 character == Some('|') && self.characters.next_if_eq(&'|').is_none();

@@ -1,0 +1,99 @@
+//! The guard's decisions, asked for through the library.
+#![cfg(unix)]
+
+mod against_bash;
+mod git;
+mod limits;
+mod narrowing;
+mod own_files;
+mod permissions;
+mod programs;
+#[path = "../support/mod.rs"]
+mod support;
+mod tools;
+mod windows;
+
+use readignore::agents::hook_files;
+use readignore::guard::{Action, Decision, Dialect, Guard, Rewrite, ToolCall};
+use readignore::policy::{Places, Policy};
+use support::Scratch;
+
+const POLICY: &str =
+    ".env\n*.key\nsecrets/\n/config/prod.yml\ndist/\n*.log\n[edit]\nspec.md\nmigrations/\n[delete]\ndocs/\n";
+
+fn project() -> Scratch {
+    let scratch = Scratch::with(&[(".readignore", POLICY)]);
+    for path in [".env", "certs/a.key", "secrets/db.txt", "config/prod.yml"] {
+        scratch.write(path, format!("SECRET in {path}\n"));
+    }
+    for path in [
+        "README.md",
+        "src/a.js",
+        "config/dev.yml",
+        "api/config/prod.yml",
+        "dist/out.js",
+        "build.log",
+        "spec.md",
+        "migrations/1.sql",
+        "docs/a.md",
+    ] {
+        scratch.write(path, format!("plain in {path}\n"));
+    }
+    scratch
+}
+
+fn decide_as(scratch: &Scratch, tool: &str, action: Action) -> Decision {
+    let policy = Policy::open(&scratch.root, &Places::under_home(&scratch.home)).unwrap();
+    Guard::new(&policy, &hook_files()).decide(&ToolCall {
+        tool: tool.to_owned(),
+        cwd: scratch.root.clone(),
+        actions: vec![action],
+    })
+}
+
+fn decide(scratch: &Scratch, action: Action) -> Decision {
+    decide_as(scratch, "test", action)
+}
+
+fn shell(scratch: &Scratch, command: &str) -> Decision {
+    decide(scratch, Action::Shell { command: command.to_owned(), dialect: Dialect::Posix, cwd: None })
+}
+
+#[track_caller]
+fn refusal(decision: Decision) -> String {
+    match decision {
+        Decision::Refuse(finding) => finding.message,
+        other => panic!("not refused: {other:?}"),
+    }
+}
+
+#[track_caller]
+fn narrowed(scratch: &Scratch, command: &str) -> String {
+    match shell(scratch, command) {
+        Decision::Narrow(narrowing) => match &narrowing.rewrites[..] {
+            [(0, Rewrite::Command(command))] => command.clone(),
+            other => panic!("{command}: {other:?}"),
+        },
+        other => panic!("{command} is not narrowed: {other:?}"),
+    }
+}
+
+/// Reports every case that goes the wrong way, not just the first.
+#[track_caller]
+fn assert_split<T: std::fmt::Debug>(refused: &[T], passed: &[T], decide: impl Fn(&T) -> Decision) {
+    let decided = |cases: &'_ [T], is_right: fn(&Decision) -> bool| -> Vec<String> {
+        let wrong = cases.iter().map(|case| (case, decide(case))).filter(|(_, decision)| !is_right(decision));
+        wrong.map(|(case, decision)| format!("{case:?}: {decision:?}")).collect()
+    };
+    let wrong = [
+        decided(refused, |decision| matches!(decision, Decision::Refuse(_))),
+        decided(passed, |decision| *decision == Decision::Pass),
+    ]
+    .concat();
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}
+
+#[track_caller]
+fn assert_commands(scratch: &Scratch, refused: &[&str], passed: &[&str]) {
+    assert_split(refused, passed, |command| shell(scratch, command));
+}
