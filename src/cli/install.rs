@@ -57,7 +57,8 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
             format!("From now on, agents are refused in any repository that lacks the ref {reference}.");
         report.apply_policy(&place, starter::write_policy_ref(&place, reference), &note);
     }
-    let target = selection::with_policy(&place)?;
+    let unwritten = starter::as_if_written(&place).filter(|_| place.scope == Scope::User);
+    let target = unwritten.map_or_else(|| selection::with_policy(&place), Ok)?;
     for agent in &agents {
         report.apply(agent.id, &target, install::install(agent, &target, args.force));
     }

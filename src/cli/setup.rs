@@ -8,11 +8,10 @@ use anyhow::{bail, ensure};
 use super::doctor;
 use super::install::report::{Mode, Report};
 use super::install::{USER_POLICY_NOTE, selection};
-use crate::agents::native_rules::NativeRules;
 use crate::agents::plan::{Scope, Target};
 use crate::agents::{self, Agent};
 use crate::install::{self, Status, starter, target};
-use crate::policy::{PolicyFile, printable};
+use crate::policy::printable;
 
 const PROJECT_POLICY_NOTE: &str =
     "Add your own secrets to .readignore, and commit it with the agents' settings.";
@@ -116,22 +115,13 @@ impl Setup {
             if scope == Scope::User {
                 report.apply_policy(&place, starter::write_user_policy(&place), USER_POLICY_NOTE);
             }
-            let is_unwritten = scope == Scope::Project && !target::has_policy(&place.root);
-            let target =
-                if is_unwritten { with_starter_rules(place)? } else { selection::with_policy(&place)? };
+            let target = starter::as_if_written(&place).map_or_else(|| selection::with_policy(&place), Ok)?;
             for agent in agents {
                 report.apply(agent.id, &target, install::install(agent, &target, false));
             }
         }
         Ok(report)
     }
-}
-
-fn with_starter_rules(place: Target) -> anyhow::Result<Target> {
-    let (root, home) = (&place.root, &place.places.home);
-    let file =
-        PolicyFile::parse(&starter::project_policy(root, home), &root.join(".readignore"), root, home)?;
-    Ok(Target { rules: NativeRules::of_file(&file), ..place })
 }
 
 fn confirm() -> anyhow::Result<()> {

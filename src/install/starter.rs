@@ -5,8 +5,10 @@ use std::path::{Path, PathBuf};
 
 use super::changes::{Changes, Phase};
 use super::settings::Format;
+use super::target::has_policy;
 use super::{Error, FileRecord};
 use crate::agents;
+use crate::agents::native_rules::NativeRules;
 use crate::agents::plan::{Entry, Scope, Target, key};
 use crate::policy::{FOREIGN_IGNORE_FILES, PolicyFile};
 
@@ -21,7 +23,7 @@ pub fn adoptable_files(root: &Path, home: &Path) -> Vec<&'static str> {
 }
 
 /// The text of a project's first `.readignore`.
-pub fn project_policy(root: &Path, home: &Path) -> String {
+fn project_policy(root: &Path, home: &Path) -> String {
     let mut text = PROJECT.replace("\r\n", "\n");
     // Before any header their noise counts as [hide]; after our wide exceptions, those loosen none of their rules.
     let includes: String =
@@ -46,14 +48,17 @@ fn holds_source_code(folder: &Path) -> bool {
 
 /// Writes a project's policy over any that is there.
 pub fn write_project_policy(target: &Target) -> Result<Changes, Error> {
-    let (mut changes, text) = (Changes::new(target), project_policy(&target.root, &target.places.home));
-    changes.disclose(&text);
-    changes.edit(&target.root.join(".readignore"), text, Phase::Main)?;
+    let mut changes = Changes::new(target);
+    changes.write(
+        &target.root.join(".readignore"),
+        &project_policy(&target.root, &target.places.home),
+        false,
+    )?;
     Ok(changes)
 }
 
 /// Where a user or system install keeps `policy` and `config.toml`.
-pub fn config_folder(target: &Target) -> &Path {
+fn config_folder(target: &Target) -> &Path {
     if target.scope == Scope::System { &target.places.system_config } else { &target.places.user_config }
 }
 
@@ -62,11 +67,30 @@ pub fn write_user_policy(target: &Target) -> Result<Changes, Error> {
     let mut changes = Changes::new(target);
     let path = target.places.user_config.join("policy");
     if path.symlink_metadata().is_err() {
-        let logins =
-            agents::ALL.iter().flat_map(|agent| agent.launch.logins).map(|login| format!("~/{login}\n"));
-        changes.write(&path, &(USER.replace("\r\n", "\n") + &logins.collect::<String>()), false)?;
+        changes.write(&path, &user_policy(), false)?;
     }
     Ok(changes)
+}
+
+fn user_policy() -> String {
+    let logins = agents::ALL.iter().flat_map(|agent| agent.launch.logins).map(|login| format!("~/{login}\n"));
+    USER.replace("\r\n", "\n") + &logins.collect::<String>()
+}
+
+/// For a dry run: the target with the rules of the starter policy, if its scope has no policy yet.
+pub fn as_if_written(target: &Target) -> Option<Target> {
+    let (root, home) = (&target.root, &target.places.home);
+    let own = target.places.user_config.join("policy");
+    let file = match target.scope {
+        Scope::Project if !has_policy(root) => {
+            PolicyFile::parse(&project_policy(root, home), &root.join(".readignore"), root, home)
+        }
+        Scope::User if own.symlink_metadata().is_err() => {
+            PolicyFile::parse(&user_policy(), &own, "/".as_ref(), home)
+        }
+        _ => return None,
+    };
+    Some(Target { rules: NativeRules::of_file(&file.ok()?), ..target.clone() })
 }
 
 /// Stores the git ref whose policy is enforced too.

@@ -53,6 +53,7 @@ fn init_replaces_a_policy_only_by_force() {
     let scratch = Scratch::with(&[(".readignore", "mine\n")]);
     scratch.expect(1, "init");
     assert_eq!(scratch.read(".readignore"), "mine\n");
+    scratch.write(".readignore", b"\xff\xfex\0");
     scratch.ok("init --force");
     assert_has(&scratch.read(".readignore"), "[delete]");
 }
@@ -60,6 +61,7 @@ fn init_replaces_a_policy_only_by_force() {
 #[test]
 fn the_first_global_install_protects_home_secrets_and_later_ones_keep_the_users_edits() {
     let scratch = Scratch::new();
+    assert_has(&scratch.ok("install claude-code --global --dry-run"), "Read(~/.netrc)");
     scratch.ok("install pi --global");
     assert_lacks(&scratch.ok("check"), "warning");
     let secrets = "../.ssh/id_ed25519 ../.ssh/github ../.aws/credentials ../.netrc ../.codex/auth.json

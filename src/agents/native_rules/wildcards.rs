@@ -90,14 +90,16 @@ fn entries(target: &Target, schema: &str, go_spelling: fn(&str) -> &str) -> Vec<
     let snapshot = |section| go_snapshot(&rules.as_typed, section, go_spelling);
     let maps = vec![(read_key.clone(), snapshot(Section::Read)), (edit_key.clone(), snapshot(Section::Edit))];
     let (schema_key, schema) = (key(&["$schema"]), Value::from(schema));
-    vec![
-        Entry::Superseded([maps.clone(), vec![(schema_key.clone(), schema.clone())]].concat()),
-        Entry::Superseded(maps),
+    let has_lines =
+        rules.as_typed.iter().any(|(section, _)| matches!(section, Section::Read | Section::Edit));
+    let snapshots = [[maps.clone(), vec![(schema_key.clone(), schema.clone())]].concat(), maps];
+    let ours = [
         // Or else the agent adds it when it starts, and it outlasts an uninstall.
         Entry::Default { key: schema_key, value: schema },
         Entry::Rules { map: read_key, rules: read },
         Entry::Rules { map: edit_key, rules: edit },
-    ]
+    ];
+    snapshots.into_iter().filter(|_| has_lines).map(Entry::Superseded).chain(ours).collect()
 }
 
 /// The Go tool copied the policy's lines without translating them.
