@@ -232,7 +232,8 @@ impl<'a> Survey<'a> {
 
     fn is_worth_reaching(&self, link: &Path, real: &Path) -> bool {
         let is_interpreter = link.parent().is_some_and(|bin| bin.with_file_name("pyvenv.cfg").exists());
-        let is_system = SYSTEM_FOLDERS.iter().any(|folder| real.starts_with(folder));
+        let is_users = real.starts_with(&self.rules.root) || real.starts_with("/dev/shm");
+        let is_system = !is_users && SYSTEM_FOLDERS.iter().any(|folder| real.starts_with(folder));
         !is_interpreter && !is_system && !link.starts_with(real) && !self.rules.root.starts_with(real)
     }
 
