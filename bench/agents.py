@@ -1,15 +1,13 @@
 """Each agent's events and payloads, and how it starts the hook that `install` registered."""
 
 import json
-import subprocess
-import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
 from projects import SECRET, Project
-from timing import Check, Process, Subject, WrongResultError
+from timing import Check, Process, Resident, Subject
 
 Json = dict[str, Any]
 COMMAND = "cd src && cat app.js | head -5 && npm test 2>&1 | tail -20"
@@ -105,9 +103,10 @@ def windsurf(root: str, command: str) -> dict[str, Json]:
 
 def cline(root: str, command: str) -> dict[str, Json]:
     call = {"name": "run_commands", "input": {"commands": [command]}}
+    result = {"toolName": "run_commands", "result": OUTPUT}
     events: dict[str, Json] = {
         "PreToolUse": {"hookName": "tool_call", "tool_call": call},
-        "PostToolUse": {"hookName": "tool_result", "tool_result": call | {"output": [{"result": OUTPUT}]}},
+        "PostToolUse": {"hookName": "tool_result", "tool_result": call, "postToolUse": result},
         "UserPromptSubmit": {"hookName": "prompt_submit", "userPromptSubmit": {"prompt": PROMPT}},
     }
     return {name: payload | {"workspaceRoots": [root]} for name, payload in events.items()}
@@ -163,39 +162,11 @@ AGENTS = [
 ]
 
 
-class PluginCall:
-    """One call of a plugin's handler, in a Node process that stays up as the agent's does."""
-
-    def __init__(self, project: Project, plugin: Path, call: Json, check: Check) -> None:
-        self.check = check
-        host = Path(__file__).resolve().with_name("plugin-host.mjs")
-        argv = [project.which("node") or "node", str(host), str(plugin), json.dumps(call)]
-        pipe = subprocess.PIPE
-        self.host = subprocess.Popen(argv, cwd=project.root, env=project.env, stdin=pipe, stdout=pipe, text=True)
-
-    def __del__(self) -> None:
-        self.host.communicate()
-
-    def _call(self) -> str:
-        assert self.host.stdin and self.host.stdout
-        print(file=self.host.stdin, flush=True)
-        return str(self.host.stdout.readline())
-
-    def verify(self) -> None:
-        reply = self._call()
-        if not reply or not self.check(0, reply):
-            raise WrongResultError(f"{self.host.args!r} answered {reply[:400]!r}")
-
-    def seconds(self) -> float:
-        start = time.perf_counter()
-        self._call()
-        return time.perf_counter() - start
-
-
 def installed(agent: Agent, project: Project, file: Path, event: str, payload: Json, check: Check) -> Subject:
     """The hook for one event, started as the agent would start what `file` registers."""
     if agent.started_by == "plugin":
-        return PluginCall(project, file, payload | {"event": event}, check)
+        host = Path(__file__).resolve().with_name("plugin-host.mjs")
+        return Resident(project, ["node", str(host), str(file), json.dumps(payload | {"event": event})], check)
     if agent.started_by == "script":
         return Process(project, [str(file.with_name(event))], project.store(payload), check)
     entry = json.loads(file.read_text())["hooks"][event][0]

@@ -41,6 +41,10 @@ class Project:
         source = stdin or subprocess.DEVNULL
         return subprocess.run(argv, cwd=self.root, env=self.env, stdin=source, capture_output=True, check=False)
 
+    def start(self, argv: Sequence[str]) -> subprocess.Popen[str]:
+        pipe = subprocess.PIPE
+        return subprocess.Popen(argv, cwd=self.root, env=self.env, stdin=pipe, stdout=pipe, text=True)
+
     def prepare(self, *argv: str) -> None:
         ran = self.run(argv)
         if ran.returncode != 0:

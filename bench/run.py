@@ -14,10 +14,14 @@ import tempfile
 from pathlib import Path
 
 from projects import Workshop
-from suites import SUITES, Bench, Row
+from suites import agents, commands, hook, large, peers, stream
+from table import Bench, Row
 from timing import WrongResultError
 
+from sandbox import inside, start, window
+
 ROOT = Path(__file__).resolve().parent.parent
+SUITES = {suite.__name__: suite for suite in (peers, hook, agents, commands, large, stream, start, inside, window)}
 
 
 def build() -> Path:

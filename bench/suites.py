@@ -1,46 +1,15 @@
-"""What is measured. Each suite gives one Markdown table."""
+"""What is measured of the hooks and commands. Each suite gives one table."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator
 
-from projects import SECRET, Project, Workshop, log_text
-from timing import Check, Process, Subject, medians, succeeds
+from projects import SECRET, Project, log_text
+from table import Bench, Row, memory, milliseconds, ratio
+from timing import Check, Process, medians, succeeds
 
 from agents import AGENTS, COMMAND, OUTPUT, Json, claude_call, claude_output, installed, masks, names_env, passes
 
-Row = Sequence[str]
 HOOK = ["readignore", "hook", "claude-code"]
 MEGABYTE = 1_000_000
-
-
-@dataclass
-class Bench:
-    workshop: Workshop
-    budget: float
-    """Seconds to spend on one row."""
-    wanted: Callable[[str], bool]
-    """Whether a row of this name is to be measured."""
-
-    def ratios(self, baseline: Subject, subjects: Sequence[Subject], weight: float = 1) -> list[str]:
-        floor, *times = medians([baseline, *subjects], self.budget * weight)
-        return [milliseconds(floor), *(f"{ratio(time / floor)} ({milliseconds(time)})" for time in times)]
-
-
-def figure(number: float) -> str:
-    return f"{number:,.{2 if number < 10 else 1 if number < 100 else 0}f}"
-
-
-def ratio(number: float) -> str:
-    return f"{figure(number)}x"
-
-
-def milliseconds(seconds: float) -> str:
-    return f"{figure(seconds * 1000)} ms"
-
-
-def memory(process: Process) -> str:
-    peak = process.peak_mebibytes()
-    return "n/a" if peak is None else f"{peak:.1f} MiB"
 
 
 def true(project: Project) -> Process:
@@ -173,26 +142,6 @@ def large(bench: Bench) -> Iterator[Row]:
             yield [name, *bench.ratios(status, [process], weight=2), with_many, memory(process)]
 
 
-def sandbox(bench: Bench) -> Iterator[Row]:
-    """The sandbox"""
-    project = bench.workshop.fresh(bench.workshop.large // 20)
-    wrappers = {"`readignore run`": ["readignore", "run", "--"]}
-    if project.which("srt"):
-        settings = {
-            "network": {"allowedDomains": [], "deniedDomains": []},
-            "filesystem": {"denyRead": [".env", "certs", "config/prod.yml"], "allowWrite": ["."], "denyWrite": []},
-        }
-        wrappers["sandbox-runtime"] = ["srt", "--settings", str(project.store(settings)), "--"]
-    yield [f"On {bench.workshop.large // 20:,} files", "No sandbox", *wrappers]
-    for wrapper in wrappers.values():
-        Process(project, [*wrapper, "cat", ".env"], check=lambda _, output: SECRET not in output).verify()
-    search = "for round in 1 2 3 4 5 6 7 8 9 10; do grep -rc export src; done"
-    for name, argv in {"Start `true`": ["true"], "`grep -r`, ten times": ["sh", "-c", search]}.items():
-        if bench.wanted(name):
-            wrapped = [Process(project, [*wrapper, *argv]) for wrapper in wrappers.values()]
-            yield [name, *bench.ratios(Process(project, argv), wrapped, weight=8)]
-
-
 def stream(bench: Bench) -> Iterator[Row]:
     """Masking a stream"""
     yield ["100 MB of", "`cat \\| cat`", "`exec -- cat`", "Speed", "Memory"]
@@ -205,6 +154,3 @@ def stream(bench: Bench) -> Iterator[Row]:
         masked.check = lambda status, output: status == 0 and len(output) >= 100 * MEGABYTE and SECRET not in output
         floor, time = medians([Process(project, ["sh", "-c", "cat ../output | cat"]), masked], bench.budget * 4)
         yield [name, milliseconds(floor), ratio(time / floor), f"{100 / time:,.0f} MB/s", memory(masked)]
-
-
-SUITES = {suite.__name__: suite for suite in (peers, hook, agents, commands, large, sandbox, stream)}

@@ -69,6 +69,31 @@ class Process:
             return self.project.run([*prefix, *self.argv], stdin)
 
 
+class Resident:
+    """A process that stays up, and answers each line of input with a line once its work is done."""
+
+    def __init__(self, project: Project, argv: list[str], check: Check) -> None:
+        self.argv, self.check, self.process = argv, check, project.start(argv)
+
+    def __del__(self) -> None:
+        self.process.communicate()
+
+    def verify(self) -> None:
+        reply = self._ask()
+        if not reply or not self.check(0, reply):
+            raise WrongResultError(f"{' '.join(self.argv)} answered {reply[:400]!r}")
+
+    def seconds(self) -> float:
+        start = time.perf_counter()
+        self._ask()
+        return time.perf_counter() - start
+
+    def _ask(self) -> str:
+        assert self.process.stdin and self.process.stdout
+        print(file=self.process.stdin, flush=True)
+        return str(self.process.stdout.readline())
+
+
 def medians(subjects: Sequence[Subject], budget: float) -> list[float]:
     """Runs the subjects in turn, round after round, so that the machine's moods hit all alike."""
     for subject in subjects:
