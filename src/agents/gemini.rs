@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::claude_code::call;
 use super::judge::{Judge, Outcome};
 use super::payload::Fields;
-use super::plan::{Condition, Entry, Plan, PlannedFile, Probe, Scope, Target, Trial, key};
+use super::plan::{Condition, Entry, Plan, PlannedFile, Probe, Scope, Target, Tolerance, Trial, key};
 use super::search_results::{self, Blocks};
 use super::{Agent, Capabilities, Detection, Failure, Launch, Protocol, Reply, actions, registration};
 use crate::guard::{Action, Decision, HookFile, HookFileKind, Rewrite, Search};
@@ -185,7 +185,12 @@ fn plan(target: &Target) -> Plan {
             system
         }
     };
-    Plan { probes: probes(&file), files: vec![PlannedFile::settings(file, entries)], notes, hazards }
+    Plan {
+        probes: probes(&file),
+        files: vec![PlannedFile::settings(file, entries).tolerating(Tolerance::Comments)],
+        notes,
+        hazards,
+    }
 }
 
 fn probes(file: &Path) -> Vec<Probe> {

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::AGENT;
 use crate::agents::native_rules::{self, Anchor};
 use crate::agents::plan::{
-    Condition, Content, Entry, Hazard, Plan, PlannedFile, Probe, Reply, Scope, Target, Trial, key,
+    Condition, Content, Entry, Hazard, Plan, PlannedFile, Probe, Reply, Scope, Target, Tolerance, Trial, key,
 };
 use crate::agents::registration::{self, TIMEOUT_SECONDS};
 use crate::policy::Places;
@@ -39,7 +39,9 @@ fn project_settings(target: &Target) -> [PathBuf; 2] {
 }
 
 pub fn plan(target: &Target) -> Plan {
-    let settings = |path, anchor| PlannedFile::settings(path, entries(target, anchor));
+    let settings = |path, anchor| {
+        PlannedFile::settings(path, entries(target, anchor)).tolerating(Tolerance::ByteOrderMark)
+    };
     let [shared, local] = project_settings(target);
     let (files, note) = match target.scope {
         // Started in a subfolder, Claude Code loads only the local file. It runs equal hooks once.

@@ -12,6 +12,7 @@ class Gemini(Driver):
     command = "gemini"
     package = Package("@google/gemini-cli", "0.72.0", ".bin/gemini")
     wire = GeminiContent()
+    finds_project_from_subfolder = False
 
     def environment(self) -> dict[str, str]:
         return {
