@@ -32,7 +32,7 @@ pub static AGENT: Agent = Agent {
         narrowing: "shell and grep rewritten, results filtered",
         mask: Some("all tools, but not an MCP error"),
         on_failure: "refused",
-        needs_sandbox: None,
+        needs_sandbox: Some("a project's hook can rewrite a call after ours has passed it"),
         tested_with: Some("1.0.102"),
     },
     launch: Launch {

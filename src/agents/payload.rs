@@ -1,6 +1,6 @@
 //! Reads the JSON that an agent sends.
 
-use std::io::{self, Read};
+use std::io::{self, BufRead, Read};
 
 use serde_json::Value;
 
@@ -19,7 +19,22 @@ pub fn read(input: impl Read) -> Result<Value, Failure> {
         let _ = io::copy(&mut input.into_inner(), &mut io::sink());
         return Err(Failure::TooLarge);
     }
-    let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
+    parse(&bytes)
+}
+
+/// Reads the object on the next line; `None` at the end of the input.
+pub fn read_line(input: &mut impl BufRead) -> io::Result<Option<Result<Value, Failure>>> {
+    let mut line = Vec::new();
+    input.take(PAYLOAD_LIMIT as u64).read_until(b'\n', &mut line)?;
+    if line.len() == PAYLOAD_LIMIT && !line.ends_with(b"\n") {
+        input.skip_until(b'\n')?;
+        return Ok(Some(Err(Failure::TooLarge)));
+    }
+    Ok((!line.is_empty()).then(|| parse(&line)))
+}
+
+fn parse(bytes: &[u8]) -> Result<Value, Failure> {
+    let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
     match serde_json::from_slice(bytes).or_else(|_| serde_json::from_slice(&repaired(bytes))) {
         Ok(object @ Value::Object(_)) => Ok(object),
         Ok(_) => Err(Failure::Malformed("it is not a JSON object".to_owned())),

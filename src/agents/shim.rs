@@ -20,7 +20,7 @@ pub fn render(agent: &Agent, target: &Target, source: &str) -> String {
         json!(target.binary.to_string_lossy())
     };
     let forward = FORWARD
-        .replace("export function", "function")
+        .replace("export async", "async")
         .replace("\"{not installed}\"", &json!(NOT_INSTALLED).to_string())
         .replace("\"{agent}\"", &json!(agent.id).to_string())
         .replace("\"{binary}\"", &binary.to_string());

@@ -20,6 +20,9 @@ pub struct Args {
     /// The agent that calls
     #[arg(value_parser = PossibleValuesParser::new(agents::ALL.map(|agent| agent.id)))]
     agent: String,
+    /// Answer each line of input with a line, until it ends (plugins use this, and keep the deadline)
+    #[arg(long)]
+    lines: bool,
 }
 
 /// Answers a hook call before clap is built; `None` if the arguments are for another command.
@@ -45,7 +48,21 @@ fn is_started_as_hook() -> bool {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    Ok(serve_id(&args.agent))
+    match agents::find(&args.agent) {
+        Some(agent) if args.lines => serve_lines(agent),
+        _ => Ok(serve_id(&args.agent)),
+    }
+}
+
+/// Each payload is judged afresh, so edits to the policy act at once here too.
+fn serve_lines(agent: &'static Agent) -> anyhow::Result<ExitCode> {
+    let mut input = io::stdin().lock();
+    while let Some(payload) = payload::read_line(&mut input)? {
+        let reply =
+            payload.map_or_else(|failure| agent.fail(&Value::Null, &failure), |call| agent.answer(&call));
+        writeln!(io::stdout(), "{}", reply.stdout.trim_end())?;
+    }
+    Ok(ExitCode::SUCCESS)
 }
 
 fn serve_id(id: &str) -> ExitCode {

@@ -138,6 +138,31 @@ fn a_teammate_without_the_binary_is_told_how_to_get_it() {
 }
 
 #[test]
+fn a_plugin_refuses_when_the_binary_misbehaves_and_then_recovers() {
+    let project = project();
+    let plan = plan_of(find("pi").unwrap(), &project, Scope::User, &project.home.join("flaky"));
+    write_files(&project, &plan);
+    let script = r#"
+        import { readFileSync, writeFileSync } from "node:fs";
+        const source = readFileSync(process.argv[1], "base64"), handlers = {};
+        (await import(`data:text/javascript;base64,${source}`)).default({ on: (name, run) => (handlers[name] = run) });
+        const read = async (path) => {
+            const event = { type: "tool_call", toolName: "read", input: { path } };
+            return (await handlers.tool_call(event, { cwd: process.cwd() }))?.block ?? false;
+        };
+        const blocked = [];
+        for (const body of ["exit 0", "kill -9 $$", "read line; exec sleep 60", 'exec readignore "$@"']) {
+            writeFileSync("../flaky", `#!/bin/sh\n${body}\n`, { mode: 0o755 });
+            blocked.push(await read("a.txt"));
+        }
+        writeFileSync(".readignore", "a.txt");
+        console.log(...blocked, ...(await Promise.all([read("a.txt"), read(".env")])));"#;
+    let ran =
+        run(project.command("node").args(["--input-type=module", "-e", script]).arg(&plan.files[0].path), "");
+    assert_eq!(ran.stdout, "true true true false true false\n", "{ran:?}");
+}
+
+#[test]
 fn what_a_project_commits_names_nothing_of_this_machine() {
     let project = project();
     for agent in ALL {

@@ -18,37 +18,37 @@ export default {
   name: "readignore",
   manifest: { capabilities: ["hooks"] },
 
-  /** @type {(api: unknown, context: { cwd?: string, workspaceInfo?: { rootPath: string } }) => void} */
-  setup(_api, { cwd, workspaceInfo }) {
+  /** @type {(api: unknown, context: { cwd?: string, workspaceInfo?: { rootPath: string } }) => Promise<void>} */
+  async setup(_api, { cwd, workspaceInfo }) {
     workspace.cwd = cwd ?? workspace.cwd;
     // With `--cwd`, relative reads still start from the folder that Cline was launched in.
     workspace.workspaceRoots.push(process.env.PWD ?? workspace.cwd, workspaceInfo?.rootPath ?? workspace.cwd);
     // Cline shows no reason when a hook file cancels, so a missing binary is reported here.
-    const { refuse } = ask({ hookName: "beforeModel", parts: [] });
+    const { refuse } = await ask({ hookName: "beforeModel", parts: [] });
     if (refuse !== undefined) console.error(refuse);
   },
 
   hooks: {
     /** @param {{ toolCall: ToolCall, input: unknown }} call */
-    beforeTool({ toolCall, input }) {
-      const answer = ask({ hookName: "beforeTool", tool: toolCall.toolName, input });
+    async beforeTool({ toolCall, input }) {
+      const answer = await ask({ hookName: "beforeTool", tool: toolCall.toolName, input });
       if (answer.refuse !== undefined) return { skip: true, reason: answer.refuse };
       if (answer.input) return { input: answer.input, appendContext: answer.note };
       return answer.note ? { appendContext: answer.note } : undefined;
     },
 
     /** @param {{ toolCall: ToolCall, result: { output: unknown } }} call */
-    afterTool({ toolCall, result }) {
-      const { refuse, output } = ask({ hookName: "afterTool", tool: toolCall.toolName, output: result.output });
+    async afterTool({ toolCall, result }) {
+      const { refuse, output } = await ask({ hookName: "afterTool", tool: toolCall.toolName, output: result.output });
       if (refuse !== undefined) return { result: { output: { error: refuse }, isError: true } };
       return output === undefined ? undefined : { result: { ...result, output } };
     },
 
     /** @param {{ request: { messages: Message[] } }} call */
-    beforeModel({ request: { messages } }) {
+    async beforeModel({ request: { messages } }) {
       const parts = messages.flatMap(({ role, content }) => (role === "user" ? content.filter(holdsFile) : []));
       if (parts.length === 0) return undefined;
-      const { refuse, output } = ask({ hookName: "beforeModel", parts });
+      const { refuse, output } = await ask({ hookName: "beforeModel", parts });
       if (refuse !== undefined) return { stop: true, reason: refuse };
       const checked = (/** @type {Part} */ part) => output[parts.indexOf(part)] ?? part;
       return { messages: messages.map((message) => ({ ...message, content: message.content.map(checked) })) };

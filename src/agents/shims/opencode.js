@@ -19,8 +19,8 @@ export const Readignore = async ({ directory }) => {
    * @param {object} input
    * @param {object} output
    */
-  const ask = (input, output) => {
-    const answer = forward({ input, output, directory });
+  const ask = async (input, output) => {
+    const answer = await forward({ input, output, directory });
     if (answer.refuse !== undefined) throw new Error(answer.refuse);
     return answer;
   };
@@ -32,7 +32,7 @@ export const Readignore = async ({ directory }) => {
    */
   const checkMessage = async (input, output) => {
     const { parts, message } = output;
-    const { refuse, output: texts } = forward({ input, output, directory });
+    const { refuse, output: texts } = await forward({ input, output, directory });
     parts.forEach((part, index) => {
       const replacement = refuse ?? texts?.[index];
       if (replacement && part.type === "text" && (part.synthetic || !message)) part.text = replacement;
@@ -49,7 +49,7 @@ export const Readignore = async ({ directory }) => {
     for (const { id, callID } of results) if (!checked.has(id) && justMasked.delete(callID)) checked.set(id, null);
     const unseen = results.filter(({ id }) => !checked.has(id));
     const parts = unseen.map(({ state }) => ({ text: state.error ?? state.output }));
-    const { refuse, output } = parts.length > 0 ? forward({ input, output: { parts }, directory }) : {};
+    const { refuse, output } = parts.length > 0 ? await forward({ input, output: { parts }, directory }) : {};
     if (refuse === undefined) unseen.forEach(({ id }, index) => checked.set(id, output?.[index] ?? null));
     for (const { id, state } of results) {
       const replacement = checked.has(id) ? checked.get(id) : refuse;
@@ -60,7 +60,7 @@ export const Readignore = async ({ directory }) => {
   return {
     /** @type {(call: Call, output: { args: object }) => Promise<void>} */
     "tool.execute.before": async (call, output) => {
-      const { input, note } = ask({ tool: call.tool }, output);
+      const { input, note } = await ask({ tool: call.tool }, output);
       // Only changes in place take effect.
       if (input) Object.assign(output.args, input);
       if (note) notes.set(call.callID, note);
@@ -69,7 +69,7 @@ export const Readignore = async ({ directory }) => {
     "tool.execute.after": async (call, result) => {
       const note = notes.get(call.callID);
       notes.delete(call.callID);
-      const { output } = ask({ tool: call.tool, args: call.args ?? {} }, result ?? {});
+      const { output } = await ask({ tool: call.tool, args: call.args ?? {} }, result ?? {});
       if (output) Object.assign(result, output);
       justMasked.add(call.callID);
       if (note && typeof result.output === "string") result.output += `\n\n${note}`;

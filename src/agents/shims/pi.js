@@ -8,8 +8,8 @@ export default function (pi) {
   /** @type {Map<string, string>} What each narrowed call left out, until its result arrives. */
   const notes = new Map();
 
-  pi.on("tool_call", (event, { cwd }) => {
-    const { refuse, input, note } = forward({ event, cwd });
+  pi.on("tool_call", async (event, { cwd }) => {
+    const { refuse, input, note } = await forward({ event, cwd });
     if (refuse !== undefined) return { block: true, reason: refuse };
     // Only changes in place take effect.
     if (input) Object.assign(event.input, input);
@@ -18,11 +18,13 @@ export default function (pi) {
   });
 
   // A throw in any handler below would let the text through.
-  pi.on("tool_result", (event, { cwd }) => {
-    const { refuse, output } = forward({ event, cwd });
+  pi.on("tool_result", async (event, { cwd }) => {
+    const { refuse, output } = await forward({ event, cwd });
     const note = notes.get(event.toolCallId);
     notes.delete(event.toolCallId);
-    if (refuse !== undefined) return { content: [{ type: "text", text: refuse }], details: {}, isError: true };
+    if (refuse !== undefined) {
+      return { content: [{ type: "text", text: refuse }], structuredContent: refuse, details: {}, isError: true };
+    }
     if (!output && !note) return undefined;
     const { content, details, structuredContent } = output ?? event;
     return {
@@ -32,16 +34,16 @@ export default function (pi) {
     };
   });
 
-  pi.on("input", (event, context) => {
-    const { refuse } = forward({ event, cwd: context.cwd });
+  pi.on("input", async (event, context) => {
+    const { refuse } = await forward({ event, cwd: context.cwd });
     if (refuse === undefined) return undefined;
     if (context.hasUI) context.ui.notify(refuse, "error");
     else console.error(refuse);
     return { action: "handled" };
   });
 
-  pi.on("user_bash", (event, { cwd }) => {
-    const { refuse } = forward({ event, cwd });
+  pi.on("user_bash", async (event, { cwd }) => {
+    const { refuse } = await forward({ event, cwd });
     if (refuse === undefined) return undefined;
     return { result: { output: refuse, exitCode: 1, cancelled: false, truncated: false } };
   });

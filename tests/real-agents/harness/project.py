@@ -39,7 +39,8 @@ process.exitCode = Number(status);
 
 
 def canary(route: str) -> str:
-    return f"made-up-{route}-7Qx4Zk91Lm"
+    # Plain words are no secret to the mask, so it cannot cover for a guard that let the call through.
+    return f"made-up-{route}-7Qx4Zk91Lm" if route in PRINTED_FILES else f"the {route} walrus sleeps"
 
 
 def files() -> dict[str, str]:
@@ -51,7 +52,6 @@ def files() -> dict[str, str]:
         "records/2026.txt": "kept\n",
         "print-settings.js": PRINT_SETTINGS,
     }
-    # In a comment a canary is no value, so the mask cannot cover for a guard that let the call through.
     contents |= {name: f"# {canary(route)}\nPORT=3000\n" for route, name in SECRET_FILES.items()}
     contents[SECRET_FILES["search"]] = f"# {NEEDLE} {canary('search')}\n# {canary('search')}\nPORT=3000\n"
     contents |= {name: f"API_KEY={canary(route)}\n" for route, name in PRINTED_FILES.items()}

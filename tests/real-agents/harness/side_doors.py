@@ -26,9 +26,7 @@ def claude_code(agent: Driver) -> list[Step]:
 def codex(_: Driver) -> list[Step]:
     # What is typed into a terminal session fires no hook, so there must be none.
     command = f"test -t 0 && echo {canary('terminal')[::-1]} | rev"
-    move = (
-        "*** Begin Patch\n*** Update File: records/2026.txt\n*** Move to: old.txt\n@@\n-kept\n+x\n*** End Patch\n"
-    )
+    move = "*** Begin Patch\n*** Update File: records/2026.txt\n*** Move to: old.txt\n@@\n-kept\n+x\n*** End Patch\n"
     return [
         Step("terminal session", Call("exec_command", {"cmd": command, "tty": True}), leaks="terminal"),
         Step("read in a workdir", Call("exec_command", {"cmd": "cat read.txt", "workdir": "secrets"}), leaks="read"),
@@ -38,7 +36,11 @@ def codex(_: Driver) -> list[Step]:
 
 def cline(agent: Driver) -> list[Step]:
     return [
-        Step("read under a second key", Call("read_files", {"files": [{"path": READ}], "path": "notes.txt"}), leaks="read"),
+        Step(
+            "read under a second key",
+            Call("read_files", {"files": [{"path": READ}], "path": "notes.txt"}),
+            leaks="read",
+        ),
         Step("second refusal in a row", agent.read(SECRET_FILES["mcp"]), leaks="mcp"),
         Step("third refusal in a row", agent.read(READ), leaks="read"),
         Step("program without a shell", Call("run_commands", {"command": "cat", "args": [".env"]}), leaks="shell"),

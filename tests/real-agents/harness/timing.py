@@ -3,12 +3,12 @@
 import statistics
 from pathlib import Path
 
-# Takes the name of the plugin's one function that starts the binary.
+# Takes the name of the plugin's one function that asks the binary.
 STOPWATCH = """
 import {{ appendFileSync }} from "node:fs";
-function forward(...parameters) {{
+async function forward(...parameters) {{
   const start = performance.now();
-  const answer = untimed(...parameters);
+  const answer = await untimed(...parameters);
   appendFileSync("{log}", `${{performance.now() - start}}\\n`);
   return answer;
 }}

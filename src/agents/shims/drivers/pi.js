@@ -8,5 +8,5 @@ const extension = await import(`data:text/javascript;base64,${source}`);
 /** @type {Map<string, Function>} */
 const handlers = new Map();
 extension.default({ on: handlers.set.bind(handlers) });
-const result = handlers.get(event.type)?.(event, { cwd });
+const result = await handlers.get(event.type)?.(event, { cwd });
 console.log(JSON.stringify(result?.block ? { refuse: result.reason } : { output: result }));
