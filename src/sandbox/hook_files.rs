@@ -14,8 +14,31 @@ pub struct HookFiles {
     pub all: Vec<HookFile>,
     /// The last part of each path.
     names: FxHashSet<&'static [u8]>,
-    /// What stands before and after the wildcard, in the paths that have one.
-    wildcards: Vec<(&'static str, &'static str)>,
+    wildcards: Vec<Wildcard>,
+}
+
+/// A path such as `.claude/settings*.json`.
+struct Wildcard {
+    folder: &'static str,
+    start: &'static str,
+    end: &'static str,
+}
+
+impl Wildcard {
+    fn of(path: &'static str) -> Option<Self> {
+        let (before, end) = (path.split_once('*')?.0, path.rsplit_once('*')?.1);
+        let (folder, start) = before.split_at(before.rfind('/').map_or(0, |slash| slash + 1));
+        Some(Self { folder, start, end })
+    }
+
+    fn may_match(&self, folder: &[u8], name: &[u8]) -> bool {
+        // Most names differ in the first byte tried, long before a call to `memcmp` would pay.
+        let ends_with =
+            |text: &[u8], end: &str| text.iter().rev().zip(end.bytes().rev()).all(|(a, b)| *a == b);
+        ends_with(name, self.end)
+            && name.iter().zip(self.start.bytes()).all(|(a, b)| *a == b)
+            && ends_with(folder, self.folder)
+    }
 }
 
 impl HookFiles {
@@ -23,21 +46,15 @@ impl HookFiles {
         let all = agents::hook_files();
         let paths = || all.iter().map(|file| file.path.trim_end_matches('/'));
         let names = paths().filter_map(|path| path.rsplit('/').next()).map(str::as_bytes).collect();
-        let wildcards =
-            paths().filter_map(|path| Some((path.split_once('*')?.0, path.rsplit_once('*')?.1))).collect();
+        let wildcards = paths().filter_map(Wildcard::of).collect();
         Self { all, names, wildcards }
     }
 
     /// A test that is quick enough for every entry of a walk, and true for each hook file.
     pub fn may_include(&self, path: &Path, name: &OsStr) -> bool {
         let (path, name) = (path.as_os_str().as_encoded_bytes(), name.as_encoded_bytes());
-        let fits = |(before, after): &(&str, &str)| {
-            let (folder, start) = before.split_at(before.rfind('/').map_or(0, |slash| slash + 1));
-            name.ends_with(after.as_bytes())
-                && name.starts_with(start.as_bytes())
-                && path[..path.len() - name.len()].ends_with(folder.as_bytes())
-        };
-        self.names.contains(name) || self.wildcards.iter().any(fits)
+        let folder = &path[..path.len() - name.len()];
+        self.names.contains(name) || self.wildcards.iter().any(|wildcard| wildcard.may_match(folder, name))
     }
 
     /// If our hooks depend on this path, how many folders above it are part of its name.

@@ -1,7 +1,7 @@
 //! What a survey found, as data.
 
 use std::fs::Metadata;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 /// What the kernel refuses on a file. The stricter is the greater.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -43,7 +43,8 @@ impl Plan {
         self.links.extend(other.links);
     }
 
-    pub fn has_exception_in(&self, folder: &Path) -> bool {
+    #[cfg(target_os = "linux")]
+    pub fn has_exception_in(&self, folder: &std::path::Path) -> bool {
         self.exceptions.iter().any(|path| path.starts_with(folder))
     }
 }

@@ -28,6 +28,7 @@ impl Region {
     }
 
     /// The part of this region at and below a path.
+    #[cfg(target_os = "linux")]
     pub fn part_at(&self, path: &Path) -> Option<Self> {
         let levels = path.strip_prefix(&self.path).ok()?.components().count();
         let depth = if self.depth == UNLIMITED { UNLIMITED } else { self.depth.saturating_sub(levels) };

@@ -15,7 +15,7 @@ use crate::agents;
 use crate::policy::paths::slashed;
 use crate::policy::{
     self, FOREIGN_IGNORE_FILES, IgnoreList, POLICY_FILE_NAMES, Policy, PolicyFile, Rule, Section,
-    is_bulk_folder, matches_glob, read_text,
+    is_bulk_folder, read_text,
 };
 
 /// Names that mean build output where git ignores them, and may mean source elsewhere.
@@ -93,22 +93,22 @@ impl Rules {
         })
     }
 
+    /// `rule_in` gives the rule of a section that covers the path.
     pub fn need(
         &self,
         policy: &Policy,
         path: &Path,
         is_folder: bool,
-    ) -> std::result::Result<Need, policy::Error> {
+        rule_in: impl Fn(Section) -> Result<Option<Rule>>,
+    ) -> Result<Need> {
         let generated = self.generated_folder_above(path, &policy.places().home);
         let mut need = Need::default();
         if self.distrusted.iter().any(|file| file.matching(path, is_folder, Section::Read).is_some()) {
             return Ok(Need { cover: Some(Cover::Unreadable), ..need });
         }
-        let protection = policy.protection(path, is_folder)?;
+
         for (section, cover) in [(Section::Read, Cover::Unreadable), (Section::Edit, Cover::ReadOnly)] {
-            let rule =
-                if protection.has(section) { policy.rule_for(path, is_folder, &[section])? } else { None };
-            let Some(rule) = rule else { continue };
+            let Some(rule) = rule_in(section)? else { continue };
             // A package's own `migrations/` is not what the rule's author meant. A copied secret
             // is still a secret, but a branch named `x.key` is none.
             if let Some(folder) = generated.filter(|_| !names_a_place(&rule))
@@ -136,27 +136,6 @@ impl Rules {
             need.pinned_folders = pinned.unwrap_or(0);
         }
         Ok(need)
-    }
-
-    /// Whether a new file is an editor's draft or backup of one that a `!` rule allows, as
-    /// `.env.example.tmp.42` is. Covering it would keep it from being renamed or removed.
-    pub fn is_draft_of_exception(&self, policy: &Policy, path: &Path) -> bool {
-        let (Some(folder), Some(name)) = (path.parent(), path.file_name().and_then(|name| name.to_str()))
-        else {
-            return false;
-        };
-        let is_read =
-            |path: &Path| policy.protection(path, false).is_ok_and(|found| found.has(Section::Read));
-        let is_exception = |original: &str| {
-            let is_named = |rule: Rule| {
-                let glob = rule.glob.rsplit('/').next().unwrap_or_default();
-                rule.negated && matches_glob(glob.as_bytes(), original.as_bytes(), false)
-            };
-            let files = policy.files_above(folder).unwrap_or_default();
-            !is_read(&folder.join(original)) && files.iter().flat_map(|file| file.rules()).any(is_named)
-        };
-        let mut ends = name.match_indices(['.', '~', '_']).map(|(end, _)| end).filter(|&end| end > 0);
-        is_read(path) && ends.any(|end| is_draft_suffix(&name[end..]) && is_exception(&name[..end]))
     }
 
     /// Hooks that run inside must be able to read the policy.
@@ -196,11 +175,6 @@ pub fn is_policy_file(path: &Path) -> bool {
 /// Whether a rule spells out where its files are, as opposed to matching a name at any depth.
 pub fn names_a_place(rule: &Rule) -> bool {
     rule.anchored && !rule.glob.starts_with("**/")
-}
-
-fn is_draft_suffix(suffix: &str) -> bool {
-    let is_number = suffix.len() > 4 && suffix[1..].bytes().all(|byte| byte.is_ascii_digit());
-    is_number || suffix.contains("tmp") || matches!(suffix, "~" | ".swp" | ".swx" | ".swo" | ".bak" | ".orig")
 }
 
 fn folders_named_by(rule: &Rule, path: &Path) -> usize {

@@ -67,7 +67,7 @@ impl<'a> Survey<'a> {
 
     pub fn region(&mut self, region: &Region) -> Result<()> {
         let Ok(metadata) = fs::symlink_metadata(&region.path) else { return Ok(()) };
-        let is_covered = self.path(&region.path, &metadata, true)?;
+        let is_covered = self.path(&region.path, &metadata, None, true)?;
         let depth = if is_covered { UNLIMITED } else { region.depth };
         if metadata.is_dir() && depth > 0 {
             let (mut entered, mut left_over) = (0, Vec::new());
@@ -171,7 +171,7 @@ impl<'a> Survey<'a> {
         if (is_candidate || may_lead_on && self.is_outside_generated(entry.path))
             && let Ok(metadata) = fs::symlink_metadata(entry.path)
         {
-            is_covered = self.path(entry.path, &metadata, may_lead_on)?;
+            is_covered = self.path(entry.path, &metadata, Some(entry), may_lead_on)?;
         }
         let is_far = || entry.depth >= deepest || deepest != UNLIMITED && entry.is_noise();
         if entry.kind != Kind::Folder
@@ -184,9 +184,19 @@ impl<'a> Survey<'a> {
     }
 
     /// Plans for one path, and says whether it needs a cover.
-    fn path(&mut self, path: &Path, metadata: &Metadata, follows_links: bool) -> Result<bool> {
+    fn path(
+        &mut self,
+        path: &Path,
+        metadata: &Metadata,
+        entry: Option<&Entry>,
+        follows_links: bool,
+    ) -> Result<bool> {
         let is_folder = metadata.is_dir() || metadata.is_symlink() && path.is_dir();
-        let need = self.rules.need(self.policy, path, is_folder)?;
+        let need = self.rules.need(self.policy, path, is_folder, |section| match entry {
+            // The walk has the folder's rules at hand, which the policy would have to look up.
+            Some(entry) if is_folder == (entry.kind == Kind::Folder) => Ok(entry.rule(section)),
+            _ => Ok(self.policy.rule_for(path, is_folder, &[section])?),
+        })?;
         if need.is_exception || need.cover.is_some() && metadata.file_type().is_socket() {
             self.plan.exceptions.push(self.in_real_folder(path));
         }

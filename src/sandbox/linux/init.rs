@@ -18,11 +18,17 @@ impl Init {
     /// Starts a process namespace for every later child. `watcher` closes when the watcher ends.
     pub fn start(watcher: UnixStream) -> io::Result<Self> {
         let (mut ours, mut theirs) = UnixStream::pair()?;
+        let launcher = std::process::id();
         sys::unshare(UnshareFlags::NEWPID)?;
         sys::fork(move || {
             sys::close_all_except(&[theirs.as_fd(), watcher.as_fd()]);
             let flags = MountFlags::NOSUID | MountFlags::NODEV | MountFlags::NOEXEC;
             let failure = rustix::mount::mount("proc", "/proc", "proc", flags, None).err();
+            // The command gets the launcher's id. Programs name sockets and locks after theirs, and
+            // would collide if it were 2 in every sandbox.
+            if failure.is_none() {
+                let _ = std::fs::write("/proc/sys/kernel/ns_last_pid", (launcher.max(2) - 1).to_string());
+            }
             let _ = theirs.write_all(&failure.map_or(0, |errno| errno.raw_os_error()).to_ne_bytes());
             i32::from(failure.is_some() || serve(theirs, &watcher).is_err())
         })?;

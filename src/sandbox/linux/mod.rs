@@ -12,6 +12,7 @@ mod command;
 mod covers;
 mod descriptors;
 mod diagnosis;
+mod drafts;
 mod git_index;
 mod identity;
 mod init;
@@ -106,6 +107,7 @@ fn start_watching(watcher: &mut Watcher, answers_removals: bool) -> io::Result<(
     let process = sys::fork(|| {
         let kept: Vec<_> = watcher.descriptors().chain([sandbox.as_fd(), launcher.as_fd()]).collect();
         sys::close_all_except(&kept);
+        sys::prefer_quick_wakeups();
         let removals = answers_removals.then(|| Removals::receive(&launcher)).flatten();
         let Err(error) = watcher.serve(sandbox.as_fd(), removals) else { return 0 };
         let _ = write!(launcher, "{error}");

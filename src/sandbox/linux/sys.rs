@@ -87,6 +87,19 @@ pub fn wait_for<'a, const N: usize>(
     Ok(std::array::from_fn(|index| sources.get(index).map_or(PollFlags::empty(), PollFd::revents)))
 }
 
+/// Asks for short turns on the processor, which lets a waking process go first from Linux 6.12.
+pub fn prefer_quick_wakeups() {
+    const SHORTEST_TURN_NANOSECONDS: u64 = 100_000;
+    // SAFETY: all zeros is a valid `sched_attr`, which outlives both calls.
+    unsafe {
+        let mut attributes: libc::sched_attr = std::mem::zeroed();
+        if libc::syscall(libc::SYS_sched_getattr, 0, &mut attributes, size_of::<libc::sched_attr>(), 0) == 0 {
+            attributes.sched_runtime = SHORTEST_TURN_NANOSECONDS;
+            libc::syscall(libc::SYS_sched_setattr, 0, &attributes, 0);
+        }
+    }
+}
+
 /// A set of signals. It works with numbers, since real-time signals have no names.
 #[derive(Clone, Copy)]
 pub struct Signals(libc::sigset_t);

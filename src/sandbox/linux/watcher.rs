@@ -8,6 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use rustix::event::PollFlags;
 
 use super::covers::Covers;
+use super::drafts::is_draft_of_exception;
 use super::removals::Removals;
 use super::sys;
 use super::watches::{ARRIVALS, Change, DEPARTURES, EDITS, Watches};
@@ -93,7 +94,7 @@ impl Watcher {
     /// Says whether the change may have added a rule.
     fn follow(&mut self, change: Change) -> Result<bool> {
         match change {
-            Change::Arrived(path) if self.rules.is_draft_of_exception(&self.policies[0], &path) => Ok(false),
+            Change::Arrived(path) if is_draft_of_exception(&self.policies[0], &path) => Ok(false),
             Change::Arrived(path) | Change::Edited(path) => self.examine(&path),
             Change::Left(path) if fs::symlink_metadata(&path).is_err() => {
                 self.covers.forget(&path).to(format_args!("unlist {}", path.display()))?;

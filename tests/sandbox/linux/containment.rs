@@ -71,7 +71,6 @@ fn the_watcher_cannot_be_signalled() {
     each_user(|rig| {
         let mut inside = rig.enter("");
         let watcher = inside.watcher();
-        inside.ok("test $$ = 2");
         inside.fails(&format!("kill -KILL {watcher}"));
         inside.run("kill -STOP 1; kill -KILL 1");
         rig.outside("put late.pem $SECRET");

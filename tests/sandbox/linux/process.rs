@@ -37,6 +37,14 @@ fn keeps_ids_arguments_streams_and_signal_state() {
 }
 
 #[test]
+fn the_command_has_the_launchers_process_id() {
+    each_user(|rig| {
+        let mut inside = rig.enter("");
+        assert_eq!(inside.ok("echo $$").trim(), inside.launcher.id().to_string());
+    });
+}
+
+#[test]
 fn each_signal_arrives_once() {
     each_user(|rig| {
         let mut inside = rig.enter_by("exec setsid readignore run -- bash");
