@@ -118,6 +118,8 @@ impl Guard<'_> {
             Some("which a policy file includes")
         } else if name.starts_with(RECORD_PREFIX) || self.own_places().any(|place| path.starts_with(place)) {
             Some("one of readignore's own files")
+        } else if self.policy.settings().policy_refs.iter().any(|trusted| holds_ref(path, trusted)) {
+            Some("which holds the git ref whose policy is trusted")
         } else {
             None
         }
@@ -196,4 +198,10 @@ fn is_in_use(hook_file: &HookFile, path: &Path) -> bool {
     path.is_file()
         && (hook_file.kind == HookFileKind::Ours
             || read_text(path).is_ok_and(|text| text.contains("readignore")))
+}
+
+fn holds_ref(path: &Path, reference: &str) -> bool {
+    path.ends_with(".git")
+        || path.ends_with(".git/packed-refs")
+        || path.ends_with(reference) && path.iter().any(|part| part == ".git")
 }

@@ -71,7 +71,7 @@ impl Guard<'_> {
                 let hit = left_out.hits.iter().min_by_key(|hit| hit.rule.section);
                 let unlisted = || {
                     Finding::failure(format_args!(
-                        "the history is too long to check for protected files. {advice}"
+                        "its commits are too many, or not yet here, to check for protected files. {advice}"
                     ))
                 };
                 Err(hit.map_or_else(unlisted, |hit| self.refusal(hit, sweep.verb, advice)))

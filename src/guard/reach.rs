@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::thread::{self, JoinHandle};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -12,7 +11,7 @@ use crate::policy::{self, Entry, Hit, Kind, Operation, Policy, Section, Step, Ve
 use crate::shell::Selection;
 
 /// So many files are each asked whether they have other names. In a larger sweep it is cheaper to
-/// ask the protected files instead, on another thread.
+/// ask the project's protected files instead.
 const MOST_ASKED: usize = 2000;
 const MOST_LINKED_FOLDERS: usize = 100_000;
 
@@ -71,10 +70,16 @@ impl Sweep<'_> {
         let root = spellings.resolved();
         let mut suspects: FxHashSet<_> = self.policy.inodes_behind_symlinks(root)?.into_iter().collect();
         let mut walked = self.walk(root, &verdict, &suspects, true)?;
-        if let Some(search) = walked.hard_link_search.take() {
-            let shared =
-                search.join().map_err(|_| Finding::failure("the search for hard links failed."))??;
-            let shared: FxHashSet<_> = shared.into_iter().collect();
+        if !walked.unasked.is_empty() {
+            let secrets = self
+                .policy
+                .secrets_beyond(root, &walked.skipped_folders)?
+                .into_iter()
+                .chain(std::mem::take(&mut walked.secrets));
+            let shared: FxHashSet<_> = secrets
+                .filter_map(|path| shared_identity(&path.metadata().ok()?))
+                .map(|(_, inode)| inode)
+                .collect();
             if walked.unasked.iter().any(|inode| shared.contains(inode)) {
                 suspects.extend(shared);
                 walked = self.walk(root, &verdict, &suspects, false)?;
@@ -132,10 +137,14 @@ impl Sweep<'_> {
         };
         let (mut selector, mut failure) = (self.selection.below(root), None);
         self.policy.walk(root, &mut |entry| {
+            walk.walked.secrets.extend(entry.protection.has(Section::Read).then(|| entry.path.to_owned()));
             walk.group.take_if(|group| entry.depth <= group.depth);
             if walk.group.as_ref().is_some_and(|group| group.is_settled)
                 || !selector.takes(entry.path, entry.kind, entry.depth)
             {
+                walk.walked
+                    .skipped_folders
+                    .extend((entry.kind == Kind::Folder && !entry.is_noise()).then(|| entry.path.to_owned()));
                 return Step::Skip;
             }
             failure = walk.visit(entry).err();
@@ -149,8 +158,11 @@ impl Sweep<'_> {
 struct Walked {
     reach: Reach,
     linked_folders: Vec<(PathBuf, String)>,
+    /// The inodes of the files past [`MOST_ASKED`].
     unasked: Vec<u64>,
-    hard_link_search: Option<JoinHandle<Result<Vec<u64>, policy::Error>>>,
+    /// Every `[read]` path met, selected or not.
+    secrets: Vec<PathBuf>,
+    skipped_folders: Vec<PathBuf>,
 }
 
 /// A covered folder that is left out whole, and that the walk enters only to learn whether it must be.
@@ -257,13 +269,7 @@ impl Walk<'_> {
     fn has_other_names(&mut self, entry: &Entry) -> bool {
         match &mut self.left_to_ask {
             None => {}
-            Some(0) => {
-                self.walked.unasked.push(entry.inode);
-                self.walked.hard_link_search.get_or_insert_with(|| {
-                    let (policy, root) = (self.sweep.policy.clone(), self.root.to_owned());
-                    thread::spawn(move || policy.inodes_behind_hard_links(&root))
-                });
-            }
+            Some(0) => self.walked.unasked.push(entry.inode),
             Some(left) => {
                 *left -= 1;
                 return entry

@@ -33,26 +33,27 @@ impl Policy {
         sections: &[Section],
         project: Option<PathBuf>,
     ) -> Result<Vec<PathBuf>, Error> {
-        let mut inventory =
-            Inventory { policy: self, sections, files: Vec::new(), entered: FxHashSet::default() };
+        let mut inventory = Inventory::new(self, sections, None);
         match project {
             Some(root) => {
-                let (links, entries) = inventory.add_tree(&root, usize::MAX)?;
-                LinkCache::of(&root, self.places()).refresh(&links, entries);
+                let (links, work) = inventory.add_tree(&root, usize::MAX)?;
+                LinkCache::of(&root, self.places()).refresh(&links, work);
             }
             None => drop(inventory.add_tree(self.cwd(), SHALLOW)?),
         }
-        for root in self.outside_roots()? {
-            if root.is_dir() {
-                inventory.add_tree(&root, SHALLOW)?;
-            } else if self.rule_for(&root, false, sections)?.is_some() {
-                inventory.files.push(self.real(&root));
-            }
+        inventory.finish()
+    }
+
+    /// The `[read]` files that a walk of `walked` has not met: those around it, and those in the
+    /// folders that it `skipped`.
+    pub fn secrets_beyond(&self, walked: &Path, skipped: &[PathBuf]) -> Result<Vec<PathBuf>, Error> {
+        let mut inventory = Inventory::new(self, &[Section::Read], Some(walked));
+        let around =
+            self.projects_near(walked).into_iter().flatten().filter(|root| !root.starts_with(walked));
+        for root in around.chain(skipped.iter().cloned()) {
+            inventory.add_tree(&root, usize::MAX)?;
         }
-        let mut files = inventory.files;
-        files.sort();
-        files.dedup();
-        Ok(files)
+        inventory.finish()
     }
 
     fn real(&self, path: &Path) -> PathBuf {
@@ -63,12 +64,32 @@ impl Policy {
 struct Inventory<'a> {
     policy: &'a Policy,
     sections: &'a [Section],
+    /// A folder to pass over.
+    except: Option<&'a Path>,
     files: Vec<PathBuf>,
     /// The real folders that links have led to.
     entered: FxHashSet<PathBuf>,
 }
 
-impl Inventory<'_> {
+impl<'a> Inventory<'a> {
+    fn new(policy: &'a Policy, sections: &'a [Section], except: Option<&'a Path>) -> Self {
+        Self { policy, sections, except, files: Vec::new(), entered: FxHashSet::default() }
+    }
+
+    /// Adds what rules name outside the project.
+    fn finish(mut self) -> Result<Vec<PathBuf>, Error> {
+        for root in self.policy.outside_roots()? {
+            if root.is_dir() {
+                self.add_tree(&root, SHALLOW)?;
+            } else if self.policy.rule_for(&root, false, self.sections)?.is_some() {
+                self.files.push(self.policy.real(&root));
+            }
+        }
+        self.files.sort();
+        self.files.dedup();
+        Ok(self.files)
+    }
+
     /// Returns the links that it met, and the work that meeting them took.
     fn add_tree(&mut self, root: &Path, deepest: usize) -> Result<(Vec<PathBuf>, usize), Error> {
         let (mut links, mut work) = (Vec::new(), 0);
@@ -96,7 +117,8 @@ impl Inventory<'_> {
                 _ => {}
             }
             let is_far = entry.depth >= deepest.min(inside_link.saturating_add(SHALLOW));
-            if is_far || entry.is_noise() && !is_covered || entry.name() == ".git" {
+            let is_excepted = entry.kind == Kind::Folder && self.except == Some(entry.path);
+            if is_far || is_excepted || entry.is_noise() && !is_covered || entry.name() == ".git" {
                 Step::Skip
             } else {
                 Step::Enter

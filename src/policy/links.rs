@@ -88,13 +88,8 @@ impl Policy {
         Ok(inodes)
     }
 
-    /// The inodes of protected files that have several names. This walks the whole project.
-    pub fn inodes_behind_hard_links(&self, folder: &Path) -> Result<Vec<u64>, Error> {
-        Ok(self.shared_files_near(folder)?.into_iter().map(|(_, (_, inode))| inode).collect())
-    }
-
     /// The working folder's project, and the path's if that is another.
-    fn projects_near(&self, path: &Path) -> Vec<Option<PathBuf>> {
+    pub(super) fn projects_near(&self, path: &Path) -> Vec<Option<PathBuf>> {
         let own = self.project_around(self.cwd());
         if own.as_ref().is_some_and(|root| path.starts_with(root)) {
             return vec![own];

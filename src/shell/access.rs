@@ -121,7 +121,7 @@ pub struct GitSweep {
     pub root: PathBuf,
     /// Relative to `root`.
     pub files: Vec<String>,
-    /// Set if the history was too long to list, so that `files` may lack some.
+    /// Set if the history is too long to list or is yet to be fetched, so that `files` may lack some.
     pub is_partial: bool,
     /// Those of the command's pathspecs that are plain paths.
     pub named: Vec<PathBuf>,

@@ -70,3 +70,40 @@ fn a_history_too_long_to_list_is_narrowed_by_the_rules() {
     assert!(shown.contains("plain in src/a.js") && !shown.contains("SECRET"), "{rewritten}");
     assert_commands(&scratch, &[], &[&rewritten, "git log -p -5"]);
 }
+
+#[test]
+fn what_earlier_git_commands_bring_in_is_foreseen() {
+    let scratch = project();
+    scratch.prepare(
+        "git init -q -b main; git add README.md; git commit -qm one; git clone -q . ~/other
+         git checkout -qb side; git add certs; git commit -qm two; git checkout -q main
+         cd ~/other; echo SECRET > new.key; git add .; git commit -qm three",
+    );
+    for command in [
+        "git checkout -q side && git show; git checkout -q main",
+        "git fetch -q ~/other && git show FETCH_HEAD",
+    ] {
+        let shown = scratch.bash(&narrowed(&scratch, command)).stdout;
+        assert!(shown.contains("Author") && !shown.contains("SECRET"), "{command}: {shown}");
+    }
+    assert_commands(&scratch, &[], &["git diff $(git merge-base main side)"]);
+}
+
+#[test]
+fn a_trusted_ref_cannot_be_moved() {
+    let scratch = project();
+    scratch.prepare(
+        "git init -q; git add .readignore; git commit -qm one; git update-ref refs/remotes/origin/main HEAD",
+    );
+    scratch.write("../.config/readignore/config.toml", "policy_ref = 'origin/main'");
+    assert_commands(
+        &scratch,
+        &[
+            "git update-ref refs/remotes/origin/main HEAD",
+            "git fetch . HEAD:refs/remotes/origin/main",
+            "echo > .git/refs/remotes/origin/main",
+            "mv .git old",
+        ],
+        &["git fetch origin main", "git push origin HEAD:main", "git rebase origin/main"],
+    );
+}

@@ -61,6 +61,7 @@ fn a_secret_may_be_used_but_not_shown_or_sent() {
             "cp .env src/.env",
             "cat \"$(some-tool)\" \"$SOMEWHERE/config/prod.yml\"",
             "ag plain src",
+            "node -e 'fs.writeFileSync(\"a.md\", `Run\ncat .env`)'",
         ],
     );
 }
@@ -79,6 +80,8 @@ fn noise_is_refused_only_where_it_would_be_printed() {
             "grep -r x dist",
             "wc -l build.log",
             "head */*.js",
+            "cat build.log | grep error",
+            "cat dist/out.js > bundle.js",
         ],
     );
 }

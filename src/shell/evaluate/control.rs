@@ -7,7 +7,7 @@ use brush_parser::ast::{self, AndOr, Command, CompoundCommand, CompoundList, Com
 use super::builtins::forget_names_in;
 use super::world::{Function, Outcome, Variable, World, merge};
 use super::{Evaluator, Input};
-use crate::shell::arguments::{Arg, Form};
+use crate::shell::arguments::{Arg, Form, is_listed};
 use crate::shell::error::{Error, Result};
 use crate::shell::stream::Stream;
 use crate::shell::syntax::Script;
@@ -101,7 +101,12 @@ impl Evaluator<'_> {
                 let stage = |this: &mut Self, command, worlds| {
                     this.subshell(worlds, |this, worlds| this.command(script, command, worlds))
                 };
-                let (_, mut piped) = self.capture(|this| stage(this, first, worlds.clone()))?;
+                let start = |this: &mut Self| stage(this, first, worlds.clone());
+                let (_, mut piped) = if pipeline.seq[1..].iter().any(is_search) {
+                    self.consumed(start)?
+                } else {
+                    self.capture(start)?
+                };
                 let fresh: Vec<_> =
                     worlds.iter().map(|world| World { input_offset: 0, ..world.clone() }).collect();
                 for (count, command) in middle.iter().enumerate() {
@@ -390,4 +395,10 @@ impl Evaluator<'_> {
         });
         Ok(outcome)
     }
+}
+
+/// `cat build.log | grep error` is a search, which `[hide]` never refuses.
+fn is_search(command: &Command) -> bool {
+    let Command::Simple(ast::SimpleCommand { word_or_name: Some(name), .. }) = command else { return false };
+    is_listed("grep egrep rg wc", &name.value)
 }

@@ -198,12 +198,12 @@ impl Evaluator<'_> {
                 {
                     // `$(<file)` is `$(cat file)`.
                     Some(file) => {
-                        self.capture(|this| {
+                        self.consumed(|this| {
                             this.run_text(format!("cat {file}").into(), Origin::Computed, worlds)
                         })?
                         .1
                     }
-                    None => self.capture(|this| this.subshell(worlds, run))?.1,
+                    None => self.consumed(|this| this.subshell(worlds, run))?.1,
                 }
             }
             Lifted::Backquoted(range) => {
@@ -217,7 +217,7 @@ impl Evaluator<'_> {
                 } else {
                     Origin::Computed
                 };
-                self.capture(|this| {
+                self.consumed(|this| {
                     this.subshell(worlds, |this, worlds| this.run_text(body.into(), origin, worlds))
                 })?
                 .1
@@ -229,7 +229,7 @@ impl Evaluator<'_> {
                     this.run_range(script.source, &script.text, body.clone(), worlds)
                 };
                 let (_, printed) =
-                    self.with_input(input, |this| this.capture(|this| this.subshell(worlds, run)))?;
+                    self.with_input(input, |this| this.consumed(|this| this.subshell(worlds, run)))?;
                 let name = format!("/dev/fd/{}", 1000 + self.made.len());
                 self.made.insert(name.clone().into(), Some(printed));
                 return Ok(name.into());

@@ -21,6 +21,7 @@ pub(super) use self::world::{World, merge};
 use super::access::{Access, Analysis, Effect, SimpleCommand};
 use super::arguments::{Arg, Form};
 use super::error::{DEEPEST_NESTING, Error, MOST_STEPS, Result};
+use super::git::RepositoryChange;
 use super::marks;
 use super::rewrite::Origin;
 use super::stream::Stream;
@@ -35,8 +36,9 @@ pub(super) struct Evaluator<'a> {
     pub input: Option<Input>,
     /// Whether the words at hand are evaluated more than once, so that they cannot be replaced.
     pub is_repeated: bool,
-    /// Set once something has run that may have changed what git would print.
-    pub has_changed_repository: bool,
+    /// Whether what the commands at hand print goes to a file, a variable or a search, not to the model.
+    pub is_consumed: bool,
+    pub repository_change: RepositoryChange,
     /// What the command has made so far: folders, and files with their text.
     pub made: FxHashMap<PathBuf, Option<Stream>>,
     /// Where the commands at hand print to, if anything listens.
@@ -76,7 +78,8 @@ impl<'a> Evaluator<'a> {
             analysis: Analysis::default(),
             input: None,
             is_repeated: false,
-            has_changed_repository: false,
+            is_consumed: false,
+            repository_change: RepositoryChange::None,
             made: FxHashMap::default(),
             output: None,
             commands: keeps_commands.then(FxHashSet::default),
@@ -160,6 +163,14 @@ impl<'a> Evaluator<'a> {
         let before = std::mem::replace(&mut self.is_repeated, true);
         let result = run(self);
         self.is_repeated = before;
+        result
+    }
+
+    /// As [`Self::capture`], where the model does not see the output.
+    pub fn consumed<T>(&mut self, run: impl FnOnce(&mut Self) -> Result<T>) -> Result<(T, Stream)> {
+        let before = std::mem::replace(&mut self.is_consumed, true);
+        let result = self.capture(run);
+        self.is_consumed = before;
         result
     }
 

@@ -46,7 +46,7 @@ impl Evaluator<'_> {
             }
         };
         let Some((files, appends)) = streams.output else { return run(self) };
-        let (outcome, printed) = self.capture(run)?;
+        let (outcome, printed) = self.consumed(run)?;
         for file in &files {
             self.write_stream(&before, file, &printed, appends);
         }

@@ -93,9 +93,7 @@ impl Git<'_, '_> {
         paths: &[String],
     ) -> Result<Listing> {
         let verb = self.verb.text.as_str();
-        let is_foreseeable = !self.evaluator.has_changed_repository
-            && !parsed.has("--stdin")
-            && self.args.iter().all(Arg::is_known);
+        let is_foreseeable = !parsed.has("--stdin") && self.args.iter().all(Arg::is_known);
         let is_count = |name: &str| name[1..].bytes().all(|byte| byte.is_ascii_digit());
         let is_understood = |name: &str| {
             is_count(name)
@@ -141,7 +139,7 @@ impl Git<'_, '_> {
             }
             _ => repository.history(&selection)?,
         };
-        listing.map_or_else(|| repository.everything(if parsed.has("--full-diff") { &[] } else { paths }), Ok)
+        self.foreseen(repository, listing, if parsed.has("--full-diff") { &[] } else { paths })
     }
 
     /// Notes a read if this names a file's contents, as `HEAD:path` or by id, and says whether it does.
@@ -219,8 +217,7 @@ impl Git<'_, '_> {
         } else {
             !parsed.has("--no-exclude-standard")
         };
-        let has_untracked =
-            parsed.has_abbreviated("--untracked --no-index") || self.evaluator.has_changed_repository;
+        let has_untracked = parsed.has_abbreviated("--untracked --no-index") || self.has_changed();
         let options = [
             ("--cached", true),
             ("--others", has_untracked),
@@ -231,8 +228,13 @@ impl Git<'_, '_> {
             options.into_iter().filter_map(|(option, is_wanted)| is_wanted.then_some(option)).collect();
         let mut listing = Listing { files: repository.files(&options, &paths)?, is_partial: false };
         let mut narrowing = self.by_pathspecs(&[]);
-        if revisions.len() > 4 || revisions.iter().any(|revision| marks::has_marks(revision)) {
-            listing = repository.everything(&paths)?;
+        if revisions.len() > 4
+            || revisions.iter().any(|revision| marks::has_marks(revision))
+            || self.has_changed()
+        {
+            let listed = listing.files;
+            listing = self.foreseen(&repository, None, &paths)?;
+            listing.files.extend(listed);
         }
         for revision in revisions.iter().take(4).filter(|revision| !marks::has_marks(revision)) {
             if let Some((_, folder)) = revision.split_once(':') {
@@ -298,9 +300,8 @@ impl Git<'_, '_> {
             &[&["diff", "--no-renames"], NAMES_ONLY, &["HEAD", "--"]].concat(),
             paths,
         )?;
-        let files = files.filter(|_| !self.evaluator.has_changed_repository);
-        let listing = files
-            .map_or_else(|| repository.everything(paths), |files| Ok(Listing { files, is_partial: false }))?;
+        let listing =
+            self.foreseen(repository, files.map(|files| Listing { files, is_partial: false }), paths)?;
         self.note_sweep(listing, paths, GitNarrowing::Impossible(advice));
         Ok(())
     }

@@ -1,6 +1,7 @@
 //! What a git command would print, stage, overwrite or remove, learnt by asking git for names.
 
 mod contents;
+mod output;
 mod repository;
 mod working_tree;
 
@@ -9,9 +10,8 @@ use super::access::{Access, GitNarrowing, GitSweep};
 use super::arguments::{Arg, Form, Grammar, Parsed, is_listed};
 use super::error::Result;
 use super::evaluate::{Evaluator, World};
+use super::join;
 use super::programs::{Call, Role, apply_role};
-use super::stream::Stream;
-use super::{join, marks};
 
 /// Makes a diff print names, and run no driver.
 const NAMES_ONLY: &[&str] =
@@ -24,6 +24,30 @@ const READ_ONLY: &str = "status log show diff grep blame annotate ls-files ls-tr
 /// Subcommands whose operands are revisions, names and messages.
 const TEXT_ONLY: &str = "init fetch pull rebase cherry-pick revert branch switch gc prune maintenance symbolic-ref update-ref \
     update-index submodule bisect sparse-checkout read-tree write-tree lfs";
+
+/// How far earlier parts of a command may have changed what git would print.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum RepositoryChange {
+    None,
+    /// Files of the working tree were staged, committed or stashed.
+    Staged,
+    /// Other commits are now at hand.
+    Moved,
+    /// Commits arrived that cannot be looked at yet.
+    Fetched,
+}
+
+impl RepositoryChange {
+    fn of(verb: &str) -> Self {
+        match verb {
+            _ if is_listed(READ_ONLY, verb) => Self::None,
+            "add" | "stage" | "commit" | "stash" | "rm" | "mv" | "apply" | "clean" | "init"
+            | "update-index" => Self::Staged,
+            "fetch" | "pull" => Self::Fetched,
+            _ => Self::Moved,
+        }
+    }
+}
 
 /// One git command.
 struct Git<'a, 'b> {
@@ -48,7 +72,8 @@ pub(super) fn run(evaluator: &mut Evaluator, call: &Call) -> Result<()> {
         Repository::find(cwd, named("--git-dir", "GIT_DIR"), named("--work-tree", "GIT_WORK_TREE"))
     });
     let mut git = Git { evaluator, world, repository, verb, args };
-    git.print_names()?;
+    git.print_names();
+    git.guard_trusted_refs();
     match verb.text.as_str() {
         "diff" | "difftool" | "diff-files" | "diff-index" | "diff-tree" | "show" | "log" | "whatchanged"
         | "reflog" | "format-patch" | "range-diff" => git.diff()?,
@@ -74,7 +99,7 @@ pub(super) fn run(evaluator: &mut Evaluator, call: &Call) -> Result<()> {
         verb if is_listed(READ_ONLY, verb) || is_listed(TEXT_ONLY, verb) => {}
         _ => return git.alias(call),
     }
-    evaluator.has_changed_repository |= !is_listed(READ_ONLY, &verb.text);
+    evaluator.repository_change = evaluator.repository_change.max(RepositoryChange::of(&verb.text));
     Ok(())
 }
 
@@ -83,58 +108,50 @@ impl Git<'_, '_> {
         args.into_iter().try_for_each(|arg| apply_role(self.evaluator, self.world, arg, role))
     }
 
-    /// Prints what a pipeline may turn into file names.
-    fn print_names(&mut self) -> Result<()> {
-        let Some(repository) = self.repository.clone().filter(|_| self.evaluator.is_captured()) else {
-            self.evaluator.print(Stream::unknown());
-            return Ok(());
+    fn has_changed(&self) -> bool {
+        self.evaluator.repository_change > RepositoryChange::None
+    }
+
+    /// Completes what git `listed` just now with what it may list by the time the command runs.
+    fn foreseen(
+        &self,
+        repository: &Repository,
+        listed: Option<Listing>,
+        paths: &[String],
+    ) -> Result<Listing> {
+        let change = self.evaluator.repository_change;
+        let mut listing = match listed {
+            Some(listing) if change <= RepositoryChange::Staged => listing,
+            _ => repository.everything(paths)?,
         };
-        let parsed = Grammar::valued(&["-x --exclude -X"]).parse(self.args);
-        let (operands, separator) =
-            (known_texts(&parsed.operands), if parsed.has("-z") { "\0" } else { "\n" });
-        let passed = |allowed: &str| {
-            parsed
-                .flags
+        if change == RepositoryChange::Staged {
+            listing.files.extend(repository.stageable(paths)?);
+        }
+        listing.is_partial |= change == RepositoryChange::Fetched;
+        Ok(listing)
+    }
+
+    /// Moving a trusted ref would replace the policy that is enforced from it.
+    fn guard_trusted_refs(&mut self) {
+        let is_trusted = |name: &str| {
+            self.evaluator
+                .policy
+                .settings()
+                .policy_refs
                 .iter()
-                .filter(|flag| flag.is(allowed))
-                .map(|flag| flag.name.clone())
-                .collect::<Vec<_>>()
+                .any(|trusted| std::path::Path::new(name).ends_with(trusted))
         };
-        let (question, options): (&[&str], _) = match self.verb.text.as_str() {
-            "rev-parse" => {
-                let root =
-                    parsed.has("--show-toplevel").then(|| repository.root.to_string_lossy().into_owned());
-                // `HEAD:path` names its blob as well as the blob's id would.
-                let blob = operands.iter().find(|operand| operand.contains(':')).cloned();
-                self.evaluator.print_line(&root.or(blob).unwrap_or_else(marks::unknown));
-                return Ok(());
+        let moves_one = match self.verb.text.as_str() {
+            "update-ref" | "symbolic-ref" => self.args.iter().any(|arg| is_trusted(&arg.text)),
+            "fetch" | "push" => {
+                self.args.iter().filter_map(|arg| arg.text.split_once(':')).any(|(_, name)| is_trusted(name))
             }
-            "ls-files" => (
-                &["ls-files", "-z"],
-                passed("-c --cached -o --others -i --ignored --exclude-standard --full-name -m --modified"),
-            ),
-            "ls-tree" if parsed.has("--name-only") => {
-                (&["ls-tree", "-z", "--name-only"], passed("-r --full-tree"))
-            }
-            "diff" if parsed.has("--name-only") => (
-                &["diff"],
-                [passed("--cached --staged"), NAMES_ONLY.iter().map(|&option| option.to_owned()).collect()]
-                    .concat(),
-            ),
-            _ => {
-                self.evaluator.print(Stream::unknown());
-                return Ok(());
-            }
+            _ => false,
         };
-        self.evaluator.print(Stream::later(move |_| {
-            let names = repository.ask_about_working_tree(question, &[&options[..], &operands].concat())?;
-            Ok(names
-                .unwrap_or_else(|| vec![marks::unknown()])
-                .into_iter()
-                .map(|name| name + separator)
-                .collect())
-        }));
-        Ok(())
+        if moves_one {
+            self.evaluator
+                .note(Access::Tamper("it would move the git ref whose policy is trusted".to_owned()));
+        }
     }
 
     /// A subcommand that git does not have is an alias or a program of its own.
@@ -151,7 +168,7 @@ impl Git<'_, '_> {
             .transpose()?
             .flatten();
         let Some(alias) = given.or(stored.map(|value| value.concat())) else {
-            self.evaluator.has_changed_repository = true;
+            self.evaluator.repository_change = self.evaluator.repository_change.max(RepositoryChange::Moved);
             return self.apply_to(self.args, Role::Word);
         };
         if let Some(line) = alias.strip_prefix('!') {

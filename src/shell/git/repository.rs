@@ -108,14 +108,21 @@ impl Repository {
         }))
     }
 
+    /// The files that are in the index or could be added to it.
+    pub fn stageable(&self, pathspecs: &[String]) -> Result<Vec<String>> {
+        let top = [":/".to_owned()];
+        self.files(
+            &["--cached", "--others", "--exclude-standard"],
+            if pathspecs.is_empty() { &top } else { pathspecs },
+        )
+    }
+
     /// Every file that git knows or could stage, for a command whose revisions cannot be told.
     pub fn everything(&self, pathspecs: &[String]) -> Result<Listing> {
-        let top = [":/".to_owned()];
-        let pathspecs = if pathspecs.is_empty() { &top } else { pathspecs };
         let mut listing = self
-            .history(&[&["--all".to_owned(), "-m".to_owned(), "--".to_owned()], pathspecs].concat())?
+            .history(&[&["--all", "-m", "--"].map(str::to_owned), pathspecs].concat())?
             .unwrap_or_default();
-        listing.files.extend(self.files(&["--cached", "--others", "--exclude-standard"], pathspecs)?);
+        listing.files.extend(self.stageable(pathspecs)?);
         Ok(listing)
     }
 

@@ -68,8 +68,7 @@ impl Git<'_, '_> {
             return Ok(());
         };
         if !paths.is_empty() && !parsed.has("--cached -n --dry-run") {
-            let options: &[_] =
-                if self.evaluator.has_changed_repository { &["--cached", "--others"] } else { &[] };
+            let options: &[_] = if self.has_changed() { &["--cached", "--others"] } else { &[] };
             self.touch_all(&repository.files(options, &paths)?, &Effect::Remove);
         }
         Ok(())
@@ -197,10 +196,8 @@ impl Git<'_, '_> {
                 } else {
                     vec!["--no-walk".to_owned(), entry.clone(), format!("{entry}^@"), format!("^{entry}^1")]
                 };
-                let listing = repository
-                    .history(&[vec!["-m".to_owned()], selection].concat())?
-                    .filter(|_| !self.evaluator.has_changed_repository);
-                let listing = listing.map_or_else(|| repository.everything(&[]), Ok)?;
+                let listing = repository.history(&[vec!["-m".to_owned()], selection].concat())?;
+                let listing = self.foreseen(&repository, listing, &[])?;
                 self.note_sweep(
                     listing,
                     &[],

@@ -215,7 +215,7 @@ pub fn apply_role(evaluator: &mut Evaluator, world: &World, arg: &Arg, role: Rol
     let effects: &[Effect] = match role {
         Role::Text | Role::Folder | Role::EnvFile => &[],
         // Noise among many files is not what the agent asked to see.
-        Role::Show if arg.form < Form::Globbed => &[Effect::Show],
+        Role::Show if arg.form < Form::Globbed && !evaluator.is_consumed => &[Effect::Show],
         Role::Show | Role::Read => &[Effect::Read],
         Role::Write => &[Effect::Write(None)],
         Role::Create if world.locate(&arg.text).is_some_and(|path| path.exists()) => &[],

@@ -37,6 +37,7 @@ struct Frame<'a> {
 pub fn run(evaluator: &mut Evaluator, world: &World, code: &str) -> Result<()> {
     let tokens = tokens::tokenize(code);
     let has_name = |names| tokens.iter().any(|token| matches!(token, Name(name) if is_listed(names, name)));
+    let is_javascript = has_name("const let console fs process");
     let is_expression = !code.contains(['(', '\n', ';', '{']);
     if has_name("env environ getenv ENV ENVIRON _ENV") && (is_expression || has_name(PRINTERS)) {
         evaluator.reveal_environment(world);
@@ -62,10 +63,7 @@ pub fn run(evaluator: &mut Evaluator, world: &World, code: &str) -> Result<()> {
                 let is_piped =
                     matches!(after.first(), Some(Mark('|'))) || matches!(before.last(), Some(Mark('|')));
                 let is_run = is_listed(RUNNERS, frame.function) && frame.argument == 0;
-                if is_run
-                    || is_piped
-                    || matches!(token, Backquoted(_)) && !is_listed("log error", frame.function)
-                {
+                if is_run || is_piped || matches!(token, Backquoted(_)) && !is_javascript {
                     run_command(evaluator, &world, text, if is_run { after } else { &[] })?;
                 }
                 if frame.function == "chdir" {

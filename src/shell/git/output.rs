@@ -1,0 +1,69 @@
+//! What git prints that may become a file name or a revision further on.
+
+use super::{Git, NAMES_ONLY, known_texts};
+use crate::shell::arguments::{Arg, Grammar};
+use crate::shell::marks;
+use crate::shell::stream::Stream;
+
+impl Git<'_, '_> {
+    pub(super) fn print_names(&mut self) {
+        let output = self.evaluator.is_captured().then(|| self.output()).flatten();
+        self.evaluator.print(output.unwrap_or_else(Stream::unknown));
+    }
+
+    fn output(&self) -> Option<Stream> {
+        let repository = self.repository.clone()?;
+        let parsed = Grammar::valued(&["-x --exclude -X"]).parse(self.args);
+        let (operands, separator) =
+            (known_texts(&parsed.operands), if parsed.has("-z") { "\0" } else { "\n" });
+        let passed = |allowed: &str| {
+            parsed
+                .flags
+                .iter()
+                .filter(|flag| flag.is(allowed))
+                .map(|flag| flag.name.clone())
+                .collect::<Vec<_>>()
+        };
+        let verb = self.verb.text.as_str();
+        let options = match verb {
+            "rev-parse" if parsed.has("--show-toplevel") => {
+                return Some(Stream::known(format!("{}\n", repository.root.display())));
+            }
+            // `HEAD:path` names its blob as well as the blob's id would.
+            "rev-parse" if operands.iter().any(|operand| operand.contains(':')) => {
+                return Some(Stream::known(operands.join("\n")));
+            }
+            "rev-parse" | "merge-base" | "branch" | "describe" => {
+                let options =
+                    passed("--short --abbrev-ref --verify --show-current --tags --git-dir --show-cdup");
+                let is_understood =
+                    options.len() == parsed.flags.len() && self.args.iter().all(Arg::is_known);
+                (is_understood && !self.has_changed() && (verb != "branch" || options == ["--show-current"]))
+                    .then_some(options)?
+            }
+            "ls-files" => [
+                vec!["-z".to_owned()],
+                passed("-c --cached -o --others -i --ignored --exclude-standard --full-name -m --modified"),
+            ]
+            .concat(),
+            "ls-tree" if parsed.has("--name-only") => {
+                [vec!["-z".to_owned()], passed("--name-only -r --full-tree")].concat()
+            }
+            "diff" if parsed.has("--name-only") => NAMES_ONLY
+                .iter()
+                .map(|&option| option.to_owned())
+                .chain(passed("--cached --staged"))
+                .collect(),
+            _ => return None,
+        };
+        let (verb, arguments) = (verb.to_owned(), [options, operands].concat());
+        Some(Stream::later(move |_| {
+            let names = repository.ask_about_working_tree(&[&verb], &arguments)?;
+            Ok(names
+                .unwrap_or_else(|| vec![marks::unknown()])
+                .into_iter()
+                .map(|name| name + separator)
+                .collect())
+        }))
+    }
+}
