@@ -8,6 +8,7 @@ use std::ops::Range;
 
 use super::needle::{ANCHOR_BYTES, Needle, gram_at};
 use super::secrets::{LEAST_BYTES, Reach};
+use super::shapes;
 
 /// A longer value is searched for in parts, so that a stream never holds back much.
 const MOST_VALUE_BYTES: usize = 8192;
@@ -67,8 +68,10 @@ impl Matcher {
         let mut needles = Vec::new();
         for (value, reach, source) in secrets.into_iter().filter(|(value, ..)| value.len() >= LEAST_BYTES) {
             let part_bytes = value.len().div_ceil(value.len().div_ceil(MOST_VALUE_BYTES));
-            needles
-                .extend(value.chunks(part_bytes).flat_map(|part| Needle::spellings_of(part, reach, source)));
+            // A long stretch of a few bytes is filler, and would match itself at every offset.
+            let parts =
+                value.chunks(part_bytes).filter(|part| part.len() < 1024 || shapes::variety(part) >= 10);
+            needles.extend(parts.flat_map(|part| Needle::spellings_of(part, reach, source)));
         }
         let count: usize = needles.iter().map(|needle| needle.anchor_places().len()).sum();
         let mut matcher = Self {

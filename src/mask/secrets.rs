@@ -46,7 +46,7 @@ pub fn find(path: &Path, text: &str, document: &Document) -> Vec<Secret> {
     let mut ordinary = FxHashSet::default();
     for (index, scalar) in document.scalars() {
         let hint = hint_at(path, document, index);
-        if hint == Hint::Ordinary {
+        if hint == Hint::Ordinary || document.nodes[index].name.as_ref() == Some(&scalar.text) {
             ordinary.insert(scalar.text.as_bytes());
         }
         finder.node = Some(index);
@@ -257,7 +257,9 @@ impl Finder {
         let rest = &address[user_end.unwrap_or(0)..];
         let (path, query) = rest.split_once(['?', ';']).unwrap_or((rest, ""));
         // Webhooks and RPC endpoints carry their key in the path.
-        let is_key = |part: &&str| part.len() >= 20 && (hint > Hint::Silent || !shapes::is_identifier(part));
+        let is_key = |part: &&str| {
+            part.len() >= 20 && !part.contains('%') && (hint > Hint::Silent || !shapes::is_identifier(part))
+        };
         path.split('/').skip(1).filter(is_key).for_each(|part| judge(part, Hint::Silent));
         for (name, value) in query.split(['&', ';']).filter_map(|parameter| parameter.split_once('=')) {
             judge(value, names::hint(name));

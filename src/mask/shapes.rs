@@ -71,7 +71,9 @@ pub fn is_token(value: &str) -> bool {
     // A password generator's brackets are rarely in pairs.
     let is_code =
         ["()", "[]", "{}", "<>"].iter().any(|pair| pair.chars().all(|bracket| value.contains(bracket)));
-    looks_random(value)
+    let generated: usize = value.split(is_separator).filter(|run| is_random_run(run)).map(str::len).sum();
+    // `riscv64gc-unknown-linux-gnu` is a name with one odd part.
+    (generated >= 16 || generated * 2 > value.len() && value.len() >= 12 || is_uuid(value))
         && !is_location(value)
         && !is_pinned
         && !(is_code && odd_pairs(value) * 10 < value.len() * 7)
@@ -91,8 +93,13 @@ fn is_random_run(run: &str) -> bool {
         _ if is_one_case && run.bytes().all(|byte| byte.is_ascii_alphabetic()) => 55,
         _ => 40,
     };
-    let kinds = run.bytes().fold(0u128, |seen, byte| seen | 1 << byte).count_ones();
-    odd * 100 >= run.len() * least_percent && kinds >= 6
+
+    odd * 100 >= run.len() * least_percent && variety(run.as_bytes()) >= 6
+}
+
+/// About how many different bytes there are.
+pub fn variety(bytes: &[u8]) -> u32 {
+    bytes.iter().fold(0u128, |seen, byte| seen | 1 << (byte % 128)).count_ones()
 }
 
 /// Whether a value is shaped like a record's or a commit's identifier.

@@ -115,6 +115,7 @@ fn ordinary_variables() {
         "ADMINS=ada@example.com,bob@example.com",
         "GREETING=Welcome to the shop",
         "LICENSE=Apache-2.0",
+        "TRIPLE=riscv64gc-unknown-linux-gnu",
         "FORMAT_AS={{commit.scope}}-({{x}})",
         "USES=actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1",
         "MATCH=(?P<pre_l>alpha|a|beta|b|rc)",
