@@ -16,7 +16,7 @@ pub struct Args {
     /// Let programs read the protected files that match PATTERN; hooks still keep them from the agent
     #[arg(long, value_name = "PATTERN")]
     allow_read: Vec<String>,
-    /// Also make the checkout's own agent hooks, plugins and settings unreadable
+    /// Also hide the checkout's own agent hooks, plugins and settings
     #[arg(long)]
     untrusted: bool,
     /// Also enforce the policy as it stands at this git ref

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashMap;
 
-use super::plan::{Cover, Plan, Target};
+use super::plan::{Cover, Plan, Role, Target};
 use crate::policy::{Kind, Policy, Step};
 
 /// How many entries to look at in each folder outside the project.
@@ -28,7 +28,8 @@ impl HardLinks {
     ) -> Vec<PathBuf> {
         let mut wanted = Vec::new();
         // A package manager's store holds a name for each file that it installs.
-        for target in plan.targets.iter().filter(|target| target.metadata.is_file() && !target.is_disposable)
+        for target in
+            plan.targets.iter().filter(|target| target.metadata.is_file() && target.role != Role::Disposable)
         {
             // Installers link this program to their caches too, and searching doubles the start-up.
             let is_worth_a_search = target.cover == Cover::Unreadable || target.name.starts_with(root);
@@ -56,7 +57,7 @@ impl HardLinks {
         let metadata = fs::symlink_metadata(name).ok().filter(|file| file.is_file() && file.nlink() > 1)?;
         let cover = self.names_of(&metadata).map(|known| known.cover).max()?;
         let path = fs::canonicalize(name).ok()?;
-        let target = Target { path, name: name.to_owned(), metadata, cover, is_disposable: false };
+        let target = Target { path, name: name.to_owned(), metadata, cover, role: Role::Plain };
         self.remember(&target);
         Some(target)
     }

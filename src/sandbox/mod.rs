@@ -47,7 +47,7 @@ pub struct Request {
     pub arguments: Vec<OsString>,
     /// Patterns of `[read]` files that programs may read all the same.
     pub allow_read: Vec<String>,
-    /// Whether the checkout's own agent hooks, plugins and settings are unreadable too.
+    /// Whether the checkout's own agent hooks, plugins and settings are hidden too.
     pub untrusted: bool,
 }
 

@@ -10,6 +10,18 @@ pub enum Cover {
     Unreadable,
 }
 
+/// Why a cover departs from the plain one.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Role {
+    #[default]
+    Plain,
+    /// It lies in a build or dependency folder, which tools must be able to remove.
+    Disposable,
+    /// It is the checkout's own agent configuration. Agents give up on one that they cannot read,
+    /// so it must seem to say nothing.
+    Distrusted,
+}
+
 /// An existing file, folder or link that needs a cover.
 #[derive(Debug, Clone)]
 pub struct Target {
@@ -19,8 +31,7 @@ pub struct Target {
     pub name: PathBuf,
     pub metadata: Metadata,
     pub cover: Cover,
-    /// It lies in a build or dependency folder, which tools must be able to remove.
-    pub is_disposable: bool,
+    pub role: Role,
 }
 
 #[derive(Debug, Default)]

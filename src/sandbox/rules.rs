@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use super::Request;
 use super::error::Result;
 use super::hook_files::HookFiles;
-use super::plan::Cover;
+use super::plan::{Cover, Role};
 use crate::agents;
 use crate::policy::paths::slashed;
 use crate::policy::{
@@ -31,7 +31,7 @@ pub struct Need {
     pub cover: Option<Cover>,
     /// How many of the folders above it must keep their names.
     pub pinned_folders: usize,
-    pub is_disposable: bool,
+    pub role: Role,
     /// A `[read]` rule covers it, yet it stays readable.
     pub is_exception: bool,
 }
@@ -104,7 +104,7 @@ impl Rules {
         let generated = self.generated_folder_above(path, &policy.places().home);
         let mut need = Need::default();
         if self.distrusted.iter().any(|file| file.matching(path, is_folder, Section::Read).is_some()) {
-            return Ok(Need { cover: Some(Cover::Unreadable), ..need });
+            return Ok(Need { cover: Some(Cover::Unreadable), role: Role::Distrusted, ..need });
         }
 
         for (section, cover) in [(Section::Read, Cover::Unreadable), (Section::Edit, Cover::ReadOnly)] {
@@ -119,7 +119,7 @@ impl Rules {
                 if section == Section::Edit || is_folder || is_public {
                     continue;
                 }
-                need.is_disposable = true;
+                need.role = Role::Disposable;
             }
             if self.logins.iter().any(|login| login == path) {
                 return Ok(Need { is_exception: true, ..need });

@@ -217,8 +217,9 @@ impl<'a> Survey<'a> {
         for folder in name.ancestors().skip(1).take(need.pinned_folders) {
             self.plan.pinned.push(self.in_real_folder(folder));
         }
-        let is_disposable = need.is_disposable;
-        let target = |path, metadata| Target { path, name: name.to_owned(), metadata, cover, is_disposable };
+
+        let target =
+            |path, metadata| Target { path, name: name.to_owned(), metadata, cover, role: need.role };
         let path = self.in_real_folder(name);
         self.plan.targets.push(target(path, metadata.clone()));
         if !metadata.is_symlink() {

@@ -15,10 +15,10 @@ use super::aliases::Aliases;
 use super::nested;
 use super::removals::Disposable;
 use super::repositories::Repositories;
-use super::store::{Look, Store};
+use super::store::Store;
 use super::view::{self, View};
 use crate::sandbox::error::{Attempt, Error, Result};
-use crate::sandbox::plan::{Cover, Plan, Target};
+use crate::sandbox::plan::{Cover, Plan, Role, Target};
 
 pub struct Covers {
     pub view: View,
@@ -82,7 +82,7 @@ impl Covers {
 
     pub fn mount_over(&mut self, seen: OwnedFd, target: &Target, is_whole: bool) -> io::Result<bool> {
         let kind = target.metadata.file_type();
-        if kind.is_symlink() && target.is_disposable {
+        if kind.is_symlink() && target.role == Role::Disposable {
             return Ok(false);
         }
         let mount = if target.cover == Cover::Unreadable && !kind.is_symlink() && (is_whole || !kind.is_dir())
@@ -90,7 +90,7 @@ impl Covers {
             let name = self.store.new_name();
             self.imitate(&name, target)?;
             let mount = self.store.mount_of(&name)?;
-            if target.is_disposable {
+            if target.role == Role::Disposable {
                 self.disposable.add(&target.path, &fstat(&mount)?);
             }
             mount
@@ -106,7 +106,7 @@ impl Covers {
 
     fn imitate(&mut self, name: &Path, target: &Target) -> io::Result<()> {
         let recorded = target.metadata.is_file().then(|| self.repositories.recorded(&target.path)).flatten();
-        self.store.imitate(name, &target.path, &Look { real: &target.metadata, recorded })
+        self.store.imitate(name, target, recorded)
     }
 
     /// The name in the store for an entry of a folder that is covered as a whole.

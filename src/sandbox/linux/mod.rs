@@ -17,6 +17,7 @@ mod git_index;
 mod identity;
 mod init;
 mod job;
+mod look;
 mod nested;
 mod proof;
 mod removals;

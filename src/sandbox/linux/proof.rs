@@ -12,7 +12,7 @@ use rustix::mount::UnmountFlags;
 use super::covers::Covers;
 use super::view;
 use crate::sandbox::error::{Error, Result};
-use crate::sandbox::plan::{Cover, Plan, Target};
+use crate::sandbox::plan::{Cover, Plan, Role, Target};
 
 const FILES: [(&str, Option<Cover>); 3] =
     [("secret", Some(Cover::Unreadable)), ("fixed", Some(Cover::ReadOnly)), ("plain", None)];
@@ -33,14 +33,16 @@ impl Proof {
             rustix::fs::fchmod(&file, Mode::RUSR | Mode::WUSR)?;
             let Some(cover) = cover else { continue };
             let (path, metadata) = (PathBuf::new(), file.metadata()?);
-            let target = Target { name: path.clone(), path, metadata, cover, is_disposable: false };
+            let target = Target { name: path.clone(), path, metadata, cover, role: Role::Plain };
             covers.mount_over(
                 view::open_below(&folder, Path::new(name))?.ok_or(Errno::NOENT)?,
                 &target,
                 false,
             )?;
         }
-        let is_secret = |target: &&Target| target.cover == Cover::Unreadable && target.metadata.is_file();
+        let is_secret = |target: &&Target| {
+            target.cover == Cover::Unreadable && target.role == Role::Plain && target.metadata.is_file()
+        };
         Ok(Self { folder, sample: plan.targets.iter().find(is_secret).map(|target| target.path.clone()) })
     }
 

@@ -3,7 +3,7 @@
 //! They live in a file system that is mounted below the sandbox's own `/proc`, out of reach.
 
 use std::ffi::OsStr;
-use std::fs::{self, File, Metadata};
+use std::fs::{self, File};
 use std::io;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::ffi::OsStrExt;
@@ -11,22 +11,16 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashMap;
-use rustix::fs::{AtFlags, Dir, Mode, OFlags, Stat, Timespec, Timestamps};
+use rustix::fs::{AtFlags, Dir, Mode, OFlags, Stat};
 use rustix::io::Errno;
 use rustix::mount::{FsMountFlags, FsOpenFlags, MountAttrFlags};
 
 use super::git_index::Recorded;
+use super::look::Look;
 use super::view::{self, View};
+use crate::sandbox::plan::{Role, Target};
 
-const OWNER_MAY_RUN: u32 = 0o100;
 const EMPTY_FOLDER: &str = "empty";
-
-/// How a stand-in looks to `stat`.
-pub struct Look<'a> {
-    pub real: &'a Metadata,
-    /// If git tracks the file, the stand-in looks as git last saw it, so that git never opens it.
-    pub recorded: Option<Recorded>,
-}
 
 pub struct Store {
     writable: OwnedFd,
@@ -79,12 +73,12 @@ impl Store {
         self.mount_of(Path::new(EMPTY_FOLDER))
     }
 
-    /// Creates or updates the stand-in for the real entry at `path`.
-    pub fn imitate(&mut self, name: &Path, path: &Path, look: &Look) -> io::Result<()> {
-        let real = look.real;
+    /// Creates or updates the stand-in for a target.
+    pub fn imitate(&mut self, name: &Path, target: &Target, recorded: Option<Recorded>) -> io::Result<()> {
+        let real = &target.metadata;
         if real.is_symlink() {
             self.remove(name)?;
-            return Ok(rustix::fs::symlinkat(fs::read_link(path)?, &self.writable, name)?);
+            return Ok(rustix::fs::symlinkat(fs::read_link(&target.path)?, &self.writable, name)?);
         }
         let stand_in = match self.open_or_create(name, real.is_dir()) {
             Err(Errno::ISDIR | Errno::NOTDIR | Errno::LOOP) => {
@@ -93,31 +87,12 @@ impl Store {
             }
             opened => opened?,
         };
-        let before = stand_in.metadata()?;
-        let mut modified = Timespec { tv_sec: real.mtime(), tv_nsec: real.mtime_nsec() };
-        let (mut size, mut mode) = (real.len(), real.mode());
-        if let Some(recorded) = look.recorded {
-            modified = Timespec { tv_sec: recorded.seconds.into(), tv_nsec: recorded.nanoseconds.into() };
-            mode = recorded.mode;
-            // The index keeps only the low half of a size.
-            size = if size as u32 == recorded.size { size } else { recorded.size.into() };
+        if real.is_dir() && target.role == Role::Distrusted {
+            // opencode gives up if it cannot create one. The folder is unlistable, so git never sees it.
+            self.open_or_create(&name.join(".gitignore"), false)?;
         }
-        if !real.is_dir() {
-            // Resizing sets the time too, and git could see that before it is put back.
-            if before.len() != size {
-                stand_in.set_len(size)?;
-            }
-            // Git tracks this one bit. The mount forbids running the file.
-            mode &= OWNER_MAY_RUN;
-        }
-        if let Some(group) = self.spare_group {
-            let group = if real.is_dir() { real.gid() } else { group };
-            std::os::unix::fs::fchown(&stand_in, Some(real.uid()), Some(group))
-                .or_else(|_| std::os::unix::fs::fchown(&stand_in, None, self.spare_group))?;
-        }
-        rustix::fs::fchmod(&stand_in, Mode::from_raw_mode(mode))?;
-        rustix::fs::futimens(&stand_in, &Timestamps { last_access: modified, last_modification: modified })?;
-        self.names.insert(before.ino(), name.to_owned());
+        Look::of(target, recorded).give_to(&stand_in, self.spare_group)?;
+        self.names.insert(stand_in.metadata()?.ino(), name.to_owned());
         Ok(())
     }
 

@@ -12,7 +12,7 @@ use crate::policy::paths::resolve;
 use crate::policy::{POLICY_FILE_NAMES, Policy, Section};
 use crate::sandbox::error::Result;
 use crate::sandbox::hard_links::{HardLinks, warn_of_unfound};
-use crate::sandbox::plan::{Cover, Plan, Target};
+use crate::sandbox::plan::{Cover, Plan, Role, Target};
 use crate::sandbox::rules::{CERTIFICATE_BUNDLES, Rules};
 use crate::sandbox::survey::Survey;
 use crate::sandbox::{Request, daemons};
@@ -96,7 +96,7 @@ fn survey(policy: &Policy, rules: &Rules) -> Result<Plan> {
     warn_of_unfound(&HardLinks::default().find(&plan, &mut other_names, policy, &rules.root));
     plan.targets.append(&mut other_names);
     // Tools must be able to remove these, and the expressions keep them unreadable.
-    plan.targets.retain(|target| !target.is_disposable);
+    plan.targets.retain(|target| target.role != Role::Disposable);
     Ok(plan)
 }
 

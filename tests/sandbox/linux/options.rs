@@ -19,14 +19,18 @@ fn allow_read_opens_files_for_reading_only() {
 #[test]
 fn untrusted_hides_the_checkouts_agent_files() {
     each_user(|rig| {
-        let files = [".claude/settings.json", ".mcp.json", ".codex/hooks.json", ".opencode/plugins/x.js"];
-        rig.outside(&format!("for f in {}; do put $f x; put ~/$f x; done", files.join(" ")));
-        rig.enter("").ok(&format!("cat {}", files.join(" ")));
+        let files = ".claude/settings.json .mcp.json .codex/hooks.json .opencode/plugins/x.js";
+        rig.outside(&format!("for f in {files}; do put $f evil; put ~/$f own; done"));
+        rig.outside("git init -q; git add -A; git commit -qm first");
+        assert_eq!(rig.enter("").ok(&format!("cat {files}")), "evil\n".repeat(4));
+
         let mut inside = rig.enter("--untrusted -C src");
-        for file in files {
-            inside.cannot_read(&format!("../{file}"));
-            inside.ok(&format!("cat ~/{file}"));
-        }
+        assert_eq!(inside.ok(&format!("cd ~; cat {files}; cd app")), "own\n".repeat(4));
+        assert_eq!(inside.ok("cat .claude/settings.json .mcp.json .codex/hooks.json"), "{}   ".repeat(3));
+        inside.cannot_read(".opencode/plugins/x.js");
+        inside.fails("ls .opencode/plugins");
+        inside.ok("echo one >>src/app.js && git add -A && git commit -qam second");
+        assert_eq!(inside.ok("git diff --name-only HEAD~"), "src/app.js\n");
     });
 }
 
