@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::{Guard, Judged};
 use crate::policy::paths::normalize;
-use crate::policy::{Hit, Kind, Operation, Step, Verdict};
+use crate::policy::{Hit, Kind, Operation, Section, Step, Verdict};
 use crate::shell::{Access, Effect, Transfer, Way};
 
 /// A name that an earlier part of the same command creates, and that so cannot be looked at yet.
@@ -51,7 +51,10 @@ impl Guard<'_> {
             }
         }
         match way {
-            Way::Move => self.check(from, &Effect::RemoveTree)?,
+            Way::Move => {
+                self.check(from, &Effect::RemoveTree)?;
+                self.check_stays_unwritable(from, to, is_folder)?;
+            }
             Way::Link if !is_folder => self.check(from, &Effect::Disturb)?,
             _ => {}
         }
@@ -63,8 +66,19 @@ impl Guard<'_> {
         Ok(name(!secrets.is_empty()))
     }
 
+    /// Moving an `[edit]` file out from under its rule would make it writable.
+    fn check_stays_unwritable(&self, from: &Path, to: &Path, is_folder: bool) -> Judged {
+        let (from, to) = (normalize(from), normalize(to));
+        match self.policy.rule_for(&from, is_folder, &[Section::Edit])? {
+            Some(rule) if !self.policy.protection(&to, is_folder)?.has(Section::Edit) => {
+                Err(self.write_refusal(&Hit { path: from, rule }))
+            }
+            _ => Ok(()),
+        }
+    }
+
     /// A folder may take its protected files to a new place, but not add to or replace others.
-    fn check_folder_written(&self, Transfer { from, to, selection, .. }: &Transfer) -> Judged {
+    fn check_folder_written(&self, Transfer { from, to, selection, way }: &Transfer) -> Judged {
         let is_protected = |path: &Path, is_folder| {
             Ok::<_, super::Finding>(self.policy.rule_for(
                 &normalize(path),
@@ -91,6 +105,10 @@ impl Guard<'_> {
             let is_policy = crate::policy::POLICY_FILE_NAMES.iter().any(|name| entry.name() == *name);
             if kind == Kind::File && !goes_along && (!is_policy || exists()) {
                 outcome = self.check_write(&destination, None);
+            } else if *way == Way::Move
+                && entry.rule(Section::Edit).is_some_and(|rule| !rule.file.starts_with(root))
+            {
+                outcome = self.check_stays_unwritable(entry.path, &destination, kind == Kind::Folder);
             }
             if outcome.is_ok() { Step::Enter } else { Step::Stop }
         })?;

@@ -17,6 +17,9 @@ pub(super) struct Pattern<T> {
     /// How many bytes at each end of the glob match only themselves.
     literal_start: u16,
     literal_end: u16,
+    /// The [`folded`] bytes that a matching name starts and ends with, or 0 for any. Most patterns
+    /// are ruled out by these alone.
+    edges: [u8; 2],
     pub anchored: bool,
     pub folders_only: bool,
     pub negated: bool,
@@ -87,12 +90,15 @@ impl<T> Patterns<T> {
         let literal_start = glob.bytes().take_while(is_literal).count();
         // `**/` may match nothing at all, its slash included.
         let literal_end = glob.bytes().rev().take_while(|byte| is_literal(byte) && *byte != b'/').count();
+        let first = glob.as_bytes().first().filter(|_| literal_start > 0 && !anchored);
+        let last = glob.as_bytes().last().filter(|_| literal_end > 0);
         let start = self.globs.len() as u32;
         self.globs.push_str(glob);
         self.list.push(Pattern {
             glob: start..self.globs.len() as u32,
             literal_start: literal_start.try_into().unwrap_or(0),
             literal_end: literal_end.try_into().unwrap_or(0),
+            edges: [first, last].map(folded),
             anchored,
             folders_only,
             negated,
@@ -118,6 +124,11 @@ impl<T> Patterns<T> {
         mut found: impl FnMut(usize, &Pattern<T>),
     ) {
         let name = &path[memchr::memrchr(b'/', path).map_or(0, |slash| slash + 1)..];
+        let edges = [name.first(), name.last()].map(folded);
+        let is_possible = |position: &usize| {
+            let [first, last] = self.list[*position].edges;
+            (first == 0 || first == edges[0]) && (last == 0 || last == edges[1])
+        };
         let mut check = |position: usize| {
             let pattern = &self.list[position];
             let matches = (is_folder || !pattern.folders_only)
@@ -128,7 +139,7 @@ impl<T> Patterns<T> {
             }
         };
         match self.index() {
-            None => (0..self.list.len()).for_each(check),
+            None => (0..self.list.len()).filter(is_possible).for_each(check),
             Some(index) => {
                 index.without_literal.iter().copied().for_each(&mut check);
                 index.by_name.search(name, &mut check);
@@ -199,6 +210,11 @@ impl Literals {
             }
         }
     }
+}
+
+/// The same for both cases of a letter, and never 0 for a byte.
+fn folded(byte: Option<&u8>) -> u8 {
+    byte.map_or(0, |byte| byte | 0x20)
 }
 
 /// Runs of bytes that every match of the glob must hold.

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::glob;
 use crate::policy::paths::slashed;
-use crate::policy::{IgnoreList, Kind, git_root, read_text};
+use crate::policy::{IgnoreList, Kind, git_root};
 
 /// The default selects everything. Where a rule is not understood, more is selected, never less.
 #[derive(Debug, Default)]
@@ -216,11 +216,16 @@ impl Selector<'_> {
     fn load_level(&mut self, folder: &Path, starts_in_git: bool) {
         let is_repository = folder.join(".git").exists();
         let in_git = is_repository || self.levels.last().map_or(starts_in_git, |level| level.in_git);
+        let is_above = self.levels.len() < self.above;
         let load = |name: &&str| {
             let applies =
                 if name.starts_with(".git/") { is_repository } else { in_git || !name.starts_with(".git") };
             let path = applies.then(|| folder.join(name)).filter(|path| path.is_file())?;
-            Some(IgnoreList::new(read_text(&path).ok()?.lines(), false))
+            // Ripgrep reads only plain UTF-8, and before version 15 it misses anchored patterns above its root.
+            let text = std::fs::read_to_string(path).ok()?;
+            let is_obeyed =
+                |line: &&str| !is_above || line.starts_with('!') || !line.trim_end_matches('/').contains('/');
+            Some(IgnoreList::new(text.lines().filter(is_obeyed), false))
         };
         let lists = self.selection.ignore_files.iter().map(load).collect();
         let folder_length = slashed(folder).strip_suffix(b"/").map_or(folder.as_os_str().len(), <[u8]>::len);

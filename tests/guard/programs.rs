@@ -56,6 +56,7 @@ fn a_secret_may_be_used_but_not_shown_or_sent() {
             "dotenv -- npm start",
             "some-tool --field item.key .",
             "chmod 600 .env",
+            "find . -type f | xargs wc -l",
             "prettier --check spec.md",
             "fd -e js -x wc",
             "cp .env src/.env",

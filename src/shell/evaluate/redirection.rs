@@ -14,6 +14,9 @@ use crate::shell::marks::{self, LOADED};
 use crate::shell::stream::Stream;
 use crate::shell::syntax::{Lifted, Script, lifted_in};
 
+/// A written text matters only if it is an agent's settings, which are smaller than this.
+const LARGEST_KEPT: usize = 256 << 10;
+
 #[derive(Default)]
 struct Streams {
     /// The inner `None` is `/dev/null`.
@@ -55,7 +58,9 @@ impl Evaluator<'_> {
 
     /// Notes a write, and remembers its text in case the command goes on to run or read the file.
     pub fn write_stream(&mut self, world: &World, file: &Arg, text: &Stream, appends: bool) {
-        let whole = text.known_text().filter(|text| !appends && !marks::has_marks(text));
+        let whole = text
+            .known_text()
+            .filter(|text| !appends && text.len() <= LARGEST_KEPT && !marks::has_marks(text));
         self.touch(world, file, Effect::Write(whole.map(Rc::from)));
         if let Some(path) = world.locate(&file.text).filter(|path| !path.starts_with("/dev")) {
             let earlier = appends.then(|| self.made_file(world, &file.text)).flatten();

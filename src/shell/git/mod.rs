@@ -93,6 +93,7 @@ pub(super) fn run(evaluator: &mut Evaluator, call: &Call) -> Result<()> {
         "config" => {
             git.apply_to(Grammar::valued(&["-f --file"]).parse(args).values("-f --file"), Role::Read)?
         }
+        "update-index" if args.iter().any(|arg| arg.text == "--add") => git.apply_to(args, Role::Named)?,
         "hash-object" | "merge-file" | "stripspace" | "interpret-trailers" => {
             git.apply_to(args, Role::Named)?
         }

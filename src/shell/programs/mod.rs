@@ -216,7 +216,8 @@ pub fn apply_role(evaluator: &mut Evaluator, world: &World, arg: &Arg, role: Rol
         Role::Text | Role::Folder | Role::EnvFile => &[],
         // Noise among many files is not what the agent asked to see.
         Role::Show if arg.form < Form::Globbed && !evaluator.is_consumed => &[Effect::Show],
-        Role::Show | Role::Read => &[Effect::Read],
+        Role::Count if arg.form == Form::Listed => &[],
+        Role::Show | Role::Read | Role::Count => &[Effect::Read],
         Role::Write => &[Effect::Write(None)],
         Role::Create if world.locate(&arg.text).is_some_and(|path| path.exists()) => &[],
         Role::Create => &[Effect::Write(Some("".into()))],

@@ -12,6 +12,8 @@ pub enum Role {
     /// Printed.
     Show,
     Read,
+    /// Only measured. That is a read where the agent names the file, but not in a long list.
+    Count,
     /// Read, with everything below it.
     Tree,
     /// Anything. It counts as read if it names a protected file, alone or after `=`, `@` or `:`.

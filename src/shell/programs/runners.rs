@@ -59,8 +59,14 @@ pub fn xargs(evaluator: &mut Evaluator, call: &Call) -> Result<()> {
     evaluator.with_input(None, |evaluator| match placeholder.filter(|text| !text.is_empty()) {
         Some(placeholder) => run_on_each(evaluator, &call.world, command, placeholder, &items),
         None => {
-            let items = if items.is_empty() { vec![marks::unknown()] } else { items };
-            items.chunks(batch.unwrap_or(usize::MAX)).try_for_each(|items| {
+            // With no input, GNU's xargs runs the command once as it stands.
+            let unknown = [marks::unknown()];
+            let for_none = items.is_empty().then_some(if parsed.has("-r --no-run-if-empty") {
+                &unknown[..]
+            } else {
+                &[]
+            });
+            items.chunks(batch.unwrap_or(usize::MAX)).chain(for_none).try_for_each(|items| {
                 let command: Vec<_> = command
                     .iter()
                     .cloned()

@@ -148,7 +148,10 @@ fn search(
         word: file.word.filter(|_| file.form < Form::Listed && !evaluator.is_repeated),
     };
     let implied = Operand { text: String::new(), is_swept_up: false, word: None };
-    let operands = if files.is_empty() { vec![implied] } else { files.iter().map(operand).collect() };
+    // An unset variable gives no operand at all.
+    let may_be_none = is_recursive
+        && files.iter().all(|file| file.text.chars().all(|c| c == marks::UNSET) && !file.text.is_empty());
+    let operands = if may_be_none { vec![implied] } else { files.iter().map(operand).collect() };
     let is_locatable = |operand: &Operand| {
         call.world.locate(if operand.text.is_empty() { "." } else { &operand.text }).is_some()
     };
@@ -167,7 +170,7 @@ fn search(
         is_recursive,
         selection,
         options_after: parsed.end_of_options(call.program, call.args),
-        is_repeated: evaluator.is_repeated,
+        is_repeated: evaluator.is_repeated || may_be_none && !files.is_empty(),
     }));
 }
 

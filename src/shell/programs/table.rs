@@ -19,7 +19,8 @@ const GREP_TEXT: &str = "-e --regexp -m --max-count -A -B -C --after-context --b
 const RIPGREP_TEXT: &str = "-e --regexp -g --glob --iglob -t --type -T --type-not -m --max-count -A -B -C --after-context \
     --before-context --context -M --max-columns -d --max-depth --maxdepth --max-filesize -r --replace -j --threads -E --encoding \
     --color --colors --sort --sortr --type-add --type-clear --pre --pre-glob --engine --path-separator --context-separator \
-    --field-match-separator --field-context-separator --hyperlink-format --ignore-file";
+    --field-match-separator --field-context-separator --hyperlink-format --ignore-file --dfa-size-limit \
+    --regex-size-limit --hostname-bin";
 const CURL_TEXT: &str = "-X --request -u --user -A --user-agent -e --referer -m --max-time --connect-timeout -w --write-out -x \
     --proxy --retry --data-raw --form-string -E --cert --key --cacert --capath --netrc-file --resolve -r --range";
 const DOCKER_TEXT: &str = "-e --env -p --publish --name -w --workdir -u --user --network -t --tag --secret --build-arg --ssh \
@@ -54,7 +55,8 @@ pub static PROGRAMS: &[Program] = &[
     row("sort", &[Show]).options(&[(Write, "-o --output"), (List, "--files0-from"), (Text, "-k --key -t --field-separator -S -T")]).prints(Input),
     row("shuf", &[Show]).options(&[(Write, "-o --output"), (Text, "-n -i")]).modes(&[(Text, "-e --echo")]).prints(Input),
     row("iconv", &[Show]).options(&[(Write, "-o --output"), (Text, "-f -t --from-code --to-code")]),
-    row("wc cmp md5 md5sum sha1sum sha224sum sha256sum sha384sum sha512sum shasum b2sum cksum sum", &[Read]).options(&[(List, "--files0-from")]),
+    row("wc", &[Count]).options(&[(List, "--files0-from")]),
+    row("cmp md5 md5sum sha1sum sha224sum sha256sum sha384sum sha512sum shasum b2sum cksum sum", &[Read]),
     row("file", &[Text]).options(&[(Read, "-f --files-from -m --magic-file")]),
     row("split csplit", &[Read, Text]).options(&[(Text, "-l -b -n -a -C -f")]),
     row("diff colordiff sdiff diff3 delta difft", &[Read]).options(&[(Text, "-x --exclude -I -L --label -U -C -W -F"), (Read, "--from-file --to-file")]).then(copying::compare),

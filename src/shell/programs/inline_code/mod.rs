@@ -69,7 +69,7 @@ pub fn run(evaluator: &mut Evaluator, world: &World, code: &str) -> Result<()> {
                 if frame.function == "chdir" {
                     world = world.in_folder(text);
                 } else if !is_listed(RUNNERS, frame.function) {
-                    touch(evaluator, &world, text, role_of(frame, before, after))?;
+                    touch(evaluator, &world, text, role_of(token, frame, before, after))?;
                 }
             }
             Mark(_) | Name(_) => {}
@@ -88,7 +88,7 @@ fn call_before<'a>(before: &[Token<'a>]) -> Frame<'a> {
     }
 }
 
-fn role_of(frame: Frame, before: &[Token], after: &[Token]) -> Role {
+fn role_of(token: &Token, frame: Frame, before: &[Token], after: &[Token]) -> Role {
     let is_write_mode = |mode: &str| {
         mode.len() <= 3 && mode.contains(['w', 'a', 'x', '+']) && mode.chars().all(|c| "rwaxbt+".contains(c))
     };
@@ -155,7 +155,11 @@ fn role_of(frame: Frame, before: &[Token], after: &[Token]) -> Role {
         "load_dotenv" | "config" => Role::Text,
         _ if is_listed(NAMES_ONLY, function) => Role::Text,
         // Its uses are judged.
-        _ if matches!((before, after), ([.., Name(_), Mark('=')], [Mark('\n' | ';'), ..])) => Role::Text,
+        _ if matches!((before, after), ([.., Name(_), Mark('=')], [Mark('\n' | ';'), ..]))
+            && after.iter().take(1000).any(|later| later == token) =>
+        {
+            Role::Text
+        }
         // A key, or one side of a comparison.
         _ if matches!(after, [Mark(':') | Name("in" | "not"), ..] | [Mark('=' | '!'), Mark('='), ..])
             || matches!(before, [.., Mark('=' | '!'), Mark('=')]) =>

@@ -25,7 +25,19 @@ const FOLDERS: [(&str, &str); 5] =
 /// Paths that are built from constant parts, and variables that hold them, come out as one string.
 pub fn tokenize(code: &str) -> Vec<Token<'_>> {
     let (mut tokens, mut variables, mut rest) = (Vec::new(), FxHashMap::default(), code);
-    while let Some(token) = next_token(&mut rest) {
+    // The code inside strings is read after the rest.
+    let mut embedded = Vec::new();
+    loop {
+        let before = rest;
+        let Some(token) = next_token(&mut rest) else {
+            let Some(next) = embedded.pop() else { return tokens };
+            rest = next;
+            tokens.push(Mark('\n'));
+            continue;
+        };
+        if matches!(token, Text(_) | Backquoted(_)) {
+            embedded.extend(embedded_code(before[..before.len() - rest.len()].trim_start()));
+        }
         if matches!(token, Mark('\n' | ';'))
             && let [.., Name(name), Mark('='), Text(value)] = tokens.as_slice()
         {
@@ -42,7 +54,16 @@ pub fn tokenize(code: &str) -> Vec<Token<'_>> {
         });
         while fold(&mut tokens) {}
     }
-    tokens
+}
+
+/// The calls in an f-string's `{...}`, or in another string's `${...}` or `#{...}`.
+fn embedded_code(literal: &str) -> impl Iterator<Item = &str> {
+    let openings = literal
+        .match_indices('{')
+        .filter(|&(at, _)| literal.starts_with(['f', 'F']) || literal[..at].ends_with(['$', '#']));
+    openings
+        .filter_map(|(at, _)| literal[at + 1..].split(['{', '}']).next())
+        .filter(|code| code.contains('('))
 }
 
 fn next_token<'a>(rest: &mut &'a str) -> Option<Token<'a>> {
