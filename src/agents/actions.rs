@@ -71,14 +71,10 @@ pub fn rewrite_command(input: &mut Value, rewrite: &Rewrite) -> bool {
 pub fn rewrite_command_or_glob(input: &mut Value, rewrite: &Rewrite, glob: &'static str) -> bool {
     match rewrite {
         Rewrite::Exclude(_) if !input.strings(glob).is_ok_and(|globs| globs.is_empty()) => true,
-        Rewrite::Exclude(globs) => match globs.as_slice() {
-            [only] => set(input, glob, format!("!{only}")),
-            _ => set(
-                input,
-                glob,
-                format!("!{{{}}}", globs.iter().map(|glob| in_braces(glob)).collect::<Vec<_>>().join(",")),
-            ),
-        },
+        Rewrite::Exclude(globs) => {
+            let alternatives: Vec<_> = globs.iter().map(|glob| in_braces(glob)).collect();
+            set(input, glob, format!("!{{{}}}", alternatives.join(",")))
+        }
         _ => rewrite_command(input, rewrite),
     }
 }
@@ -86,10 +82,7 @@ pub fn rewrite_command_or_glob(input: &mut Value, rewrite: &Rewrite, glob: &'sta
 /// Inside braces, ripgrep no longer takes a slash at either end, or the lack of one, as git does.
 fn in_braces(glob: &str) -> String {
     let glob = glob.trim_end_matches('/');
-    glob.strip_prefix('/').map_or_else(
-        || if glob.contains('/') { glob.to_owned() } else { format!("**/{glob}") },
-        str::to_owned,
-    )
+    if glob.contains('/') { glob.trim_start_matches('/').to_owned() } else { format!("**/{glob}") }
 }
 
 /// Sets a field; false if `input` is no object.

@@ -148,7 +148,9 @@ fn search_roots(input: &Value) -> Result<Vec<String>, Failure> {
 }
 
 fn filter_matches(judge: &Judge, input: &Value, result: &str) -> Result<String, Failure> {
-    let kept = search_results::by_line(judge, &search_roots(input)?, result);
+    let mut bases = vec![judge.cwd().to_owned()];
+    bases.extend(search_roots(input)?.iter().filter_map(|root| search_results::base_of(judge, root)));
+    let kept = search_results::by_line(judge, &bases, result);
     Ok(if kept.is_empty() && !result.is_empty() { "No matches found.".to_owned() } else { kept })
 }
 

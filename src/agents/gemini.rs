@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 
 use super::claude_code::call;
@@ -73,10 +74,12 @@ fn answer(agent: &'static Agent, payload: &Value) -> Result<Reply, Failure> {
         }
         "AfterTool" => {
             let (tool, input) = call()?;
-            let (judge, output) = (judge(tool)?, &payload.field("tool_response")?["llmContent"]);
-            let filtered = match output.as_str() {
-                Some(result) if is_search(tool) => filter_matches(&judge, input, result)?.into(),
-                _ => output.clone(),
+            let (judge, response) = (judge(tool)?, payload.field("tool_response")?);
+            let output = &response["llmContent"];
+            let filtered = if is_search(tool) {
+                filter_matches(&judge, input, response)?.into()
+            } else {
+                output.clone()
             };
             judge.replacement(output, filtered)?.map(actions::as_text)
         }
@@ -123,12 +126,16 @@ fn apply(tool: &str, input: &mut Value, rewrite: &Rewrite) -> bool {
 
 /// Gemini CLI tells the model when a result was replaced. So that this does not show whether a
 /// protected file matched, every search that could reach one is replaced.
-fn filter_matches(judge: &Judge, input: &Value, result: &str) -> Result<String, Failure> {
-    let mut base = search_results::folder_named(judge, &input.filled("dir_path")?.unwrap_or_default());
-    if base.is_file() {
-        base.pop();
-    }
-    let kept = GREP_RESULT.filter(judge, &base, result);
+fn filter_matches(judge: &Judge, input: &Value, response: &Value) -> Result<String, Failure> {
+    let result = response.text("llmContent")?;
+    let base = search_results::base_of(judge, &input.filled("dir_path")?.unwrap_or_default());
+    let base = base.as_deref().unwrap_or(judge.cwd());
+    // In a workspace of several folders, only the list for the display tells where a file is.
+    let matches = response["returnDisplay"].items("matches").iter();
+    let places: FxHashMap<_, _> = matches
+        .filter_map(|found| Some((found["filePath"].as_str()?, found["absolutePath"].as_str()?)))
+        .collect();
+    let kept = GREP_RESULT.filter(judge, base, |path| base.join(places.get(path).unwrap_or(&path)), result);
     Ok(match judge.consult(actions("grep_search", input)?) {
         Decision::Narrow(narrowing) if narrowing.required => {
             format!("{}\n{}", narrowing.finding.message, kept.unwrap_or_else(|| GREP_RESULT.counted(result)))

@@ -8,7 +8,7 @@ use super::{Agent, Failure, hook_files};
 use crate::audit;
 use crate::guard::{Action, Decision, Guard, Narrowing, Rewrite, ToolCall};
 use crate::mask::Mask;
-use crate::policy::{Places, Policy, printable};
+use crate::policy::{Operation, Places, Policy, Verdict, printable};
 
 /// The policy in force where one tool call runs.
 pub struct Judge {
@@ -101,11 +101,15 @@ impl Judge {
         }
     }
 
-    /// Hands `filter` the test for files that must be left out of a search's result.
-    pub fn filtering<T>(&self, filter: impl FnOnce(&dyn Fn(&Path) -> bool) -> T) -> T {
+    /// Hands `filter` the test for files that must be left out of the result of a search of `roots`.
+    pub fn filtering<T>(&self, roots: &[PathBuf], filter: impl FnOnce(&dyn Fn(&Path) -> bool) -> T) -> T {
         let hook_files = hook_files();
         let guard = Guard::new(&self.policy, &hook_files);
-        filter(&|path| guard.withholds(&self.cwd().join(path)))
+        let is_noise =
+            |path: &Path| matches!(self.policy.judge(path, Operation::Read), Ok(Verdict::Hidden(_)));
+        // A search inside a `[hide]` folder asks for what is there.
+        let wants_noise = roots.iter().any(|root| is_noise(root));
+        filter(&|path| guard.withholds(path) && !(wants_noise && is_noise(path)))
     }
 
     /// Masks every text in `output`. If it held a secret, names one file that it came from.

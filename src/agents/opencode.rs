@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::judge::Judge;
 use super::payload::Fields;
 use super::plan::{Condition, Entry, Plan, PlannedFile, Scope, Target, first_existing, key};
-use super::search_results::Blocks;
+use super::search_results::{Blocks, base_of};
 use super::{
     Agent, Capabilities, Detection, Failure, Launch, Protocol, Reply, actions, native_rules, patch,
     registration, shim,
@@ -71,12 +71,17 @@ fn answer(agent: &'static Agent, payload: &Value) -> Result<Reply, Failure> {
     }
     let mut filtered = output.clone();
     if tool == "grep"
-        && let Some(kept) = GREP_RESULT.filter(&judge, judge.cwd(), output.text("output")?)
+        && let Some(kept) = filter_matches(&judge, &input["args"], output.text("output")?)
     {
         filtered["output"] = kept.into();
         filtered["metadata"] = json!({});
     }
     Ok(shim::after(judge.replacement(output, filtered)?))
+}
+
+fn filter_matches(judge: &Judge, arguments: &Value, result: &str) -> Option<String> {
+    let base = base_of(judge, arguments["path"].as_str().unwrap_or_default());
+    GREP_RESULT.filter(judge, base.as_deref().unwrap_or(judge.cwd()), |path| path.into(), result)
 }
 
 fn actions(tool: &str, input: &Value) -> Result<Vec<Action>, Failure> {

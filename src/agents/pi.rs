@@ -1,5 +1,7 @@
 //! pi: an extension that forwards to the binary.
 
+use std::path::{Path, PathBuf};
+
 use serde_json::{Value, json};
 
 use super::judge::Judge;
@@ -59,8 +61,10 @@ fn answer(agent: &'static Agent, payload: &Value) -> Result<Reply, Failure> {
             let judge = judge(tool)?;
             let output = json!({ "content": event.field("content")?, "structuredContent": event["structuredContent"], "details": event["details"] });
             let mut filtered = output.clone();
-            if tool == "grep" {
-                filter_matches(&judge, &event["input"].strings("path")?, &mut filtered);
+            if tool == "grep" && event["isError"] != true {
+                let base =
+                    search_results::base_of(&judge, &event["input"].filled("path")?.unwrap_or_default());
+                filter_matches(&judge, base.ok_or(Failure::UnknownSearchFolder)?, &mut filtered);
             }
             Ok(shim::after(judge.replacement(&output, filtered)?))
         }
@@ -95,11 +99,12 @@ fn actions(tool: &str, input: &Value) -> Result<Vec<Action>, Failure> {
     Ok(vec![action])
 }
 
-fn filter_matches(judge: &Judge, roots: &[String], output: &mut Value) {
+fn filter_matches(judge: &Judge, base: PathBuf, output: &mut Value) {
+    let bases = [base];
     let mut has_dropped = false;
     for part in output["content"].as_array_mut().into_iter().flatten() {
         let Some(Value::String(text)) = part.get_mut("text") else { continue };
-        let kept = search_results::by_line(judge, roots, text);
+        let kept = search_results::by_line(judge, &bases, text);
         has_dropped |= kept != *text;
         *text = if kept.is_empty() { "No matches found".to_owned() } else { kept };
     }
@@ -138,7 +143,7 @@ fn plan(target: &Target) -> Plan {
             pattern.starts_with(['!', '-']) && (pattern.contains("readignore") || pattern.contains('*'))
         })
     });
-    let excluded_in = |folder: &std::path::Path| {
+    let excluded_in = |folder: &Path| {
         registration::disabled_by(
             folder.join("settings.json"),
             excludes.clone(),

@@ -51,6 +51,8 @@ pub enum Failure {
     UnknownEvent,
     #[error("the patch names no file. Start each part with a line such as `*** Update File: PATH`.")]
     EmptyPatch,
+    #[error("the result is withheld, as the folder that was searched is not plain. Give its exact path.")]
+    UnknownSearchFolder,
     #[error("the working folder is gone ({0}). Start again in a folder that exists.")]
     NoFolder(std::io::Error),
     #[error("the policy is broken, and only the user can mend it (see `readignore check`): {0}")]

@@ -4,6 +4,7 @@
 
 use std::path::{Path, PathBuf};
 
+use percent_encoding::percent_decode_str;
 use rustc_hash::FxHashMap;
 
 use super::judge::Judge;
@@ -12,11 +13,9 @@ use super::judge::Judge;
 const LONGEST_PATH: usize = 4096;
 
 /// Filters lines such as `PATH:12:TEXT`, `PATH-13-TEXT` or `PATH`, where the path starts from one of
-/// `roots` or the working folder.
-pub fn by_line(judge: &Judge, roots: &[String], result: &str) -> String {
-    let roots = roots.iter().map(|root| folder_named(judge, root));
-    let bases: Vec<PathBuf> = roots.chain([judge.cwd().to_owned()]).collect();
-    judge.filtering(|withholds| {
+/// `bases`.
+pub fn by_line(judge: &Judge, bases: &[PathBuf], result: &str) -> String {
+    judge.filtering(bases, |withholds| {
         let mut verdicts: FxHashMap<&str, Option<bool>> = FxHashMap::default();
         let mut kept = Vec::new();
         for line in result.split('\n') {
@@ -27,7 +26,7 @@ pub fn by_line(judge: &Judge, roots: &[String], result: &str) -> String {
                 let verdict = *verdicts.entry(&line[..end]).or_insert_with(|| {
                     let files =
                         bases.iter().map(|base| base.join(&line[..end])).filter(|path| path.is_file());
-                    files.map(|file| withholds(&file)).next()
+                    files.map(|file| withholds(&file)).max()
                 });
                 is_withheld |= verdict == Some(true);
                 if is_withheld || (verdict.is_some() && separator == ":") {
@@ -42,18 +41,16 @@ pub fn by_line(judge: &Judge, roots: &[String], result: &str) -> String {
     })
 }
 
-/// The folder that a search tool takes this argument to mean.
-pub fn folder_named(judge: &Judge, typed: &str) -> PathBuf {
-    let typed = typed.trim();
-    let typed = typed.strip_prefix("file://").unwrap_or(typed);
-    let as_typed = match Path::new(typed).strip_prefix("~") {
+/// The folder that a search of this path starts from, as agents repair it. `None` if there is none.
+pub fn base_of(judge: &Judge, typed: &str) -> Option<PathBuf> {
+    let bare = typed.trim().trim_start_matches('@');
+    let decoded = percent_decode_str(bare.strip_prefix("file://").unwrap_or(bare)).decode_utf8_lossy();
+    let paths = [typed, bare, &decoded].map(|spelling| match Path::new(spelling).strip_prefix("~") {
         Ok(rest) => judge.places().home.join(rest),
-        Err(_) => judge.cwd().join(typed),
-    };
-    match typed.strip_prefix('@') {
-        Some(rest) if !as_typed.exists() => judge.cwd().join(rest),
-        _ => as_typed,
-    }
+        Err(_) => judge.cwd().join(spelling),
+    });
+    let path = paths.into_iter().find(|path| path.exists())?;
+    if path.is_dir() { Some(path) } else { path.parent().map(Path::to_owned) }
 }
 
 /// A result that gives each file a heading, with its matches below.
@@ -65,14 +62,21 @@ pub struct Blocks {
 }
 
 impl Blocks {
-    /// Filters a result whose paths start from `base`. `None` if it has no block to drop.
-    pub fn filter(&self, judge: &Judge, base: &Path, result: &str) -> Option<String> {
-        judge.filtering(|withholds| {
+    /// Filters the result of a search from `base`, where `locate` gives the file that a heading
+    /// means. `None` if it has no block to drop.
+    pub fn filter(
+        &self,
+        judge: &Judge,
+        base: &Path,
+        locate: impl Fn(&str) -> PathBuf,
+        result: &str,
+    ) -> Option<String> {
+        judge.filtering(&[base.to_owned()], |withholds| {
             let mut kept = String::new();
             let (mut is_kept, mut has_dropped) = (None, false);
             for line in result.split_inclusive('\n') {
                 if let Some(path) = (self.heading)(line.trim_end()) {
-                    is_kept = Some(!withholds(&base.join(path)));
+                    is_kept = Some(!withholds(&locate(path)));
                 }
                 has_dropped |= is_kept == Some(false);
                 if is_kept == Some(true) {

@@ -133,7 +133,7 @@ fn output_that_holds_the_secret_is_replaced() {
 
 #[test]
 fn without_a_policy_nothing_is_touched() {
-    let project = Scratch::new();
+    let project = Scratch::with(&[("sub/a.txt", "")]);
     for agent in CAPTURED {
         for (name, payload) in payloads(agent) {
             let ran = hook(&project, agent, &payload);

@@ -97,3 +97,12 @@ fn the_extension_is_cancelled_for_legacy_tools_other_roots_and_empty_parameters(
         assert!(is_neutral("cline", &hook(&project, "cline", &payload)), "{payload}");
     }
 }
+
+#[test]
+fn a_command_outside_the_allow_list_is_refused_with_its_own_reason() {
+    let project = project();
+    project.write("../.config/readignore/config.toml", "[commands]\nallow = [\"npm *\"]\n");
+    let input =
+        reply(&hook(&project, "cline", &cli("run_commands", json!(["whoami"]))))["overrideInput"].take();
+    assert!(input["commands"].is_null() && input["readignore_refused"].is_string(), "{input}");
+}

@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::dialects::{after, call, is_neutral};
+use crate::support::Scratch;
 use crate::{hook, project, reply};
 
 /// What the model is shown of a result. `private` is no secret, so only the filter can remove it.
@@ -74,4 +75,20 @@ fn a_clean_result_is_left_alone() {
         after("pi", call("pi", "grep", json!({})), "a.txt:1: K=public\n\n[100 matches limit reached]")
             .unwrap();
     assert!(is_neutral("pi", &hook(&project(), "pi", &payload)));
+}
+
+#[test]
+fn noise_is_dropped_unless_the_search_was_aimed_at_it() {
+    let project = Scratch::with(&[(".readignore", "node_modules/\n"), ("node_modules/x/a.js", "K")]);
+    let search =
+        |input, result| hook(&project, "pi", &after("pi", call("pi", "grep", input), result).unwrap());
+    assert!(search(json!({ "glob": "*.js" }), "node_modules/x/a.js:1: K").stdout.contains("No matches"));
+    assert!(is_neutral("pi", &search(json!({ "path": "node_modules/x" }), "a.js:1: K")));
+}
+
+#[test]
+fn a_result_is_filtered_or_withheld_however_its_folder_was_spelled() {
+    for path in ["file:///home/dev/app/%73ub", "~/app/sub", "@sub", "not\u{a0}there"] {
+        shown("pi", "grep", json!({ "path": path }), ".env:1: private");
+    }
 }

@@ -6,6 +6,8 @@ mod session;
 pub use plan::{call, is_denial};
 use session::History;
 
+use std::path::Path;
+
 use serde_json::{Value, json};
 
 use super::judge::{Judge, Outcome};
@@ -100,26 +102,7 @@ pub fn event(payload: &Value) -> &str {
 fn answer(agent: &'static Agent, payload: &Value) -> Result<Reply, Failure> {
     let judge = |tool| Judge::open(agent, tool, payload.optional("cwd")?);
     match event(payload) {
-        "PreToolUse" => {
-            let (tool, input) = (payload.text("tool_name")?, payload.field("tool_input")?);
-            let resumes_subagent = tool == "SendMessage" || (tool == "Agent" && input.has("resume"));
-            if let Some(why) = resumes_subagent.then(|| History::Subagent.objection(payload)).flatten() {
-                return Ok(deny(&why));
-            }
-            Ok(
-                match judge(tool)?
-                    .decide(actions(tool, input)?, input, |input, _, rewrite| apply(input, rewrite))
-                {
-                    Outcome::Pass => Reply::default(),
-                    Outcome::Approve => specific("PreToolUse", json!({ "permissionDecision": "allow" })),
-                    Outcome::Narrow { input: None, .. } => Reply::default(),
-                    Outcome::Narrow { input, note } => {
-                        specific("PreToolUse", json!({ "updatedInput": input, "additionalContext": note }))
-                    }
-                    Outcome::Refuse(message) => deny(&message),
-                },
-            )
-        }
+        "PreToolUse" => before_tool(&judge(payload.text("tool_name")?)?, payload),
         "PostToolUse" => {
             let masked = judge(payload.text("tool_name")?)?.masked(&payload["tool_response"])?;
             Ok(masked.map(replace_output).unwrap_or_default())
@@ -137,7 +120,24 @@ fn answer(agent: &'static Agent, payload: &Value) -> Result<Reply, Failure> {
     }
 }
 
-fn actions(tool: &str, input: &Value) -> Result<Vec<Action>, Failure> {
+fn before_tool(judge: &Judge, payload: &Value) -> Result<Reply, Failure> {
+    let (tool, input) = (payload.text("tool_name")?, payload.field("tool_input")?);
+    let resumes_subagent = tool == "SendMessage" || (tool == "Agent" && input.has("resume"));
+    if let Some(why) = resumes_subagent.then(|| History::Subagent.objection(payload)).flatten() {
+        return Ok(deny(&why));
+    }
+    let actions = actions(tool, input, judge.cwd())?;
+    Ok(match judge.decide(actions, input, |input, _, rewrite| apply(input, rewrite)) {
+        Outcome::Pass | Outcome::Narrow { input: None, .. } => Reply::default(),
+        Outcome::Approve => specific("PreToolUse", json!({ "permissionDecision": "allow" })),
+        Outcome::Narrow { input, note } => {
+            specific("PreToolUse", json!({ "updatedInput": input, "additionalContext": note }))
+        }
+        Outcome::Refuse(message) => deny(&message),
+    })
+}
+
+fn actions(tool: &str, input: &Value, cwd: &Path) -> Result<Vec<Action>, Failure> {
     const TEXTS: [&str; 2] = ["old_string", "new_string"];
     let write = |path, change| input.string(path).map(|path| Action::Write { path, change });
     let action = match tool {
@@ -157,7 +157,7 @@ fn actions(tool: &str, input: &Value) -> Result<Vec<Action>, Failure> {
             search.globs = search.globs.iter().flat_map(|globs| split_globs(globs)).collect();
             search.file_type = input.filled("type")?;
             // Started below the project's root, it does not apply the root's .gitignore.
-            search.obeys_gitignore = false;
+            search.obeys_gitignore = search.roots.is_empty() && cwd.join(".git").exists();
             Action::Search(search)
         }
         _ if HARMLESS_TOOLS.contains(&tool) => return Ok(Vec::new()),

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use super::judge::{Judge, Outcome};
 use super::payload::Fields;
 use super::{Agent, Capabilities, Detection, Failure, Launch, Protocol, Reply, shim};
-use crate::guard::{Action, HookFile, HookFileKind, Rewrite};
+use crate::guard::{Action, Decision, Dialect, HookFile, HookFileKind, Rewrite};
 
 pub static AGENT: Agent = Agent {
     id: "cline",
@@ -130,6 +130,8 @@ fn before_cli_tool(agent: &'static Agent, payload: &Value) -> Result<Reply, Fail
     Ok(match outcome {
         Outcome::Pass | Outcome::Approve | Outcome::Narrow { input: None, .. } => Reply::empty_object(),
         Outcome::Narrow { input, note } => Reply::json(json!({ "overrideInput": input, "context": note })),
+        // Command permissions would refuse the stand-in too, and the reason would be lost.
+        Outcome::Refuse(message) if tool == "run_commands" && forbids_echo(&judge) => invalid_call(&message),
         Outcome::Refuse(message) if plan::has_plugin(&judge) => {
             harmless_call(tool, &message).unwrap_or_else(|| invalid_call(&message))
         }
@@ -137,13 +139,21 @@ fn before_cli_tool(agent: &'static Agent, payload: &Value) -> Result<Reply, Fail
     })
 }
 
+fn failing_command(message: &str) -> String {
+    format!("echo {} >&2; exit 1", crate::shell::quote(message))
+}
+
+fn forbids_echo(judge: &Judge) -> bool {
+    let echo = Action::Shell { command: failing_command("refused"), dialect: Dialect::Posix, cwd: None };
+    matches!(judge.consult(vec![echo]), Decision::Refuse(_))
+}
+
 /// A stand-in for a built-in tool's call. Another tool might run without its arguments.
 fn harmless_call(tool: &str, message: &str) -> Option<Reply> {
     match tool {
         // Unlike a failed validation, this does not count towards the three mistakes that end a run.
         "run_commands" if cfg!(unix) => {
-            let command = format!("echo {} >&2; exit 1", crate::shell::quote(message));
-            Some(Reply::json(json!({ "overrideInput": { "commands": [command] } })))
+            Some(Reply::json(json!({ "overrideInput": { "commands": [failing_command(message)] } })))
         }
         "read_files" if cfg!(unix) => {
             let input = json!({ "files": [{ "path": "/dev/null/refused" }] });

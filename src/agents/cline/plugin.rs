@@ -42,7 +42,9 @@ pub fn answer(agent: &'static Agent, payload: &Value) -> Result<Reply, Failure> 
             let mut filtered = payload["output"].clone();
             for query in filtered.as_array_mut().into_iter().flatten().filter(|_| tool == "search_codebase") {
                 let result = query["result"].as_str().unwrap_or_default();
-                if let Some(kept) = SEARCH_RESULT.filter(&judge, judge.cwd(), result) {
+                if let Some(kept) =
+                    SEARCH_RESULT.filter(&judge, judge.cwd(), |path| judge.cwd().join(path), result)
+                {
                     query["result"] = kept.into();
                 }
             }
