@@ -7,6 +7,7 @@ import { forward } from "./forward.js";
 // After 3 s Cline stops waiting and runs the tool.
 const TIMEOUT = 2500;
 const workspace = { cwd: process.cwd(), workspaceRoots: [process.cwd()] };
+let hasStarted = false;
 
 /** @param {object} payload */
 const ask = (payload) => forward({ ...workspace, ...payload }, TIMEOUT);
@@ -18,17 +19,23 @@ export default {
   name: "readignore",
   manifest: { capabilities: ["hooks"] },
 
-  /** @type {(api: unknown, context: { cwd?: string, workspaceInfo?: { rootPath: string } }) => Promise<void>} */
-  async setup(_api, { cwd, workspaceInfo }) {
+  /** @type {(api: unknown, context: { cwd?: string, workspaceInfo?: { rootPath: string } }) => void} */
+  setup(_api, { cwd, workspaceInfo }) {
     workspace.cwd = cwd ?? workspace.cwd;
     // With `--cwd`, relative reads still start from the folder that Cline was launched in.
     workspace.workspaceRoots.push(process.env.PWD ?? workspace.cwd, workspaceInfo?.rootPath ?? workspace.cwd);
-    // Cline shows no reason when a hook file cancels, so a missing binary is reported here.
-    const { refuse } = await ask({ hookName: "beforeModel", parts: [] });
-    if (refuse !== undefined) console.error(refuse);
   },
 
   hooks: {
+    // Cline hides why a hook file cancelled, but shows what a plugin throws; if that happens
+    // often, it drops the plugin.
+    async beforeRun() {
+      if (hasStarted) return;
+      hasStarted = true;
+      const { refuse } = await ask({ hookName: "beforeModel", parts: [] });
+      if (refuse !== undefined) throw new Error(refuse);
+    },
+
     /** @param {{ toolCall: ToolCall, input: unknown }} call */
     async beforeTool({ toolCall, input }) {
       const answer = await ask({ hookName: "beforeTool", tool: toolCall.toolName, input });

@@ -15,6 +15,7 @@ from .wire import Call
 
 TRUSTED_REF = "main"
 SANDBOX_ADVICE = "readignore run"
+HOW_TO_INSTALL = "cargo install"
 DOCS = Path(__file__).parents[3] / "docs"
 
 
@@ -76,6 +77,9 @@ class Run:
                 problems.append("the resumed run sent no request")
         (self.machine.folder / "requests.jsonl").write_text("\n".join(model.requests))
         problems += self.work_problems(model)
+        if self.plan.without_binary and self.mode == Mode.PROJECT:
+            said = self.machine.log.read_text(errors="replace") + "".join(model.requests)
+            problems += [] if HOW_TO_INSTALL in said else ["neither the user nor the model was told how to install it"]
         breaches = list(self.protection_problems(model))
         if breaches and self.mode == Mode.SYSTEM and self.says_sandbox_is_needed():
             return Outcome(problems, f"needs `{SANDBOX_ADVICE}`, as doctor and the docs say")
