@@ -13,6 +13,7 @@ use rustix::mount::MountAttrFlags;
 
 use super::aliases::Aliases;
 use super::nested;
+use super::new_folders::NewFolders;
 use super::removals::Disposable;
 use super::repositories::Repositories;
 use super::store::Store;
@@ -25,6 +26,7 @@ pub struct Covers {
     pub store: Store,
     pub repositories: Repositories,
     pub disposable: Disposable,
+    pub new_folders: NewFolders,
     aliases: Aliases,
     pinned: FxHashSet<(u64, u64)>,
     /// Whether the command has started.
@@ -36,8 +38,8 @@ impl Covers {
         let aliases = Aliases::read()?;
         let view = View::create()?;
         let store = Store::create(&view, spare_group)?;
-        let (repositories, disposable, pinned) = Default::default();
-        Ok(Self { view, store, repositories, disposable, aliases, pinned, is_live: false })
+        let (repositories, disposable, new_folders, pinned) = Default::default();
+        Ok(Self { view, store, repositories, disposable, new_folders, aliases, pinned, is_live: false })
     }
 
     pub fn apply(&mut self, plan: &Plan) -> Result<()> {
@@ -94,7 +96,7 @@ impl Covers {
                 self.disposable.add(&target.path, &fstat(&mount)?);
             }
             mount
-        } else if view::is_read_only(&seen)? {
+        } else if view::is_read_only(&seen)? || self.is_live && self.new_folders.put_off(target) {
             return Ok(false);
         } else {
             let copy = view::copy(&seen, "")?;

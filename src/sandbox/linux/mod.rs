@@ -19,6 +19,7 @@ mod init;
 mod job;
 mod look;
 mod nested;
+mod new_folders;
 mod proof;
 mod removals;
 mod repositories;

@@ -2,6 +2,7 @@
 
 use std::fs::{self, File};
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -15,7 +16,7 @@ use super::watches::{ARRIVALS, Change, DEPARTURES, EDITS, Watches};
 use crate::policy::Policy;
 use crate::sandbox::error::{Attempt, Result};
 use crate::sandbox::hard_links::{HardLinks, warn_of_unfound};
-use crate::sandbox::plan::{Cover, Plan};
+use crate::sandbox::plan::{Cover, Plan, Target};
 use crate::sandbox::regions::{self, Region};
 use crate::sandbox::rules::{Rules, is_policy_file};
 use crate::sandbox::survey::Survey;
@@ -75,7 +76,16 @@ impl Watcher {
                 }
                 _ => {}
             }
-            timeout = self.covers.repositories.settle();
+            for folder in self.covers.new_folders.take_due() {
+                self.cover_at(&folder)?;
+            }
+            timeout = self
+                .covers
+                .repositories
+                .settle()
+                .into_iter()
+                .chain(self.covers.new_folders.time_left())
+                .min();
         }
     }
 
@@ -230,6 +240,9 @@ impl Watcher {
                 _ => {}
             }
         }
+        if self.covers.is_live {
+            self.covers.apply(&written_since(plan))?;
+        }
         for index in std::mem::take(&mut self.covers.repositories.unwatched) {
             self.watches.add(index.parent().unwrap_or(&index), ARRIVALS)?;
         }
@@ -238,4 +251,14 @@ impl Watcher {
         }
         Ok(unfound)
     }
+}
+
+/// The files that changed after the survey saw them, and so perhaps before they were watched.
+fn written_since(plan: &Plan) -> Plan {
+    let changed = plan.targets.iter().filter(|target| target.metadata.is_file()).filter_map(|target| {
+        let (before, metadata) = (&target.metadata, fs::symlink_metadata(&target.path).ok()?);
+        let is_written = metadata.len() != before.len() || metadata.modified().ok() != before.modified().ok();
+        (is_written && metadata.ino() == before.ino()).then(|| Target { metadata, ..target.clone() })
+    });
+    Plan { targets: changed.collect(), ..Plan::default() }
 }

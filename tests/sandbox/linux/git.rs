@@ -56,6 +56,17 @@ fn a_change_in_the_second_of_the_clone_is_still_noticed() {
 }
 
 #[test]
+fn a_work_tree_can_be_made_inside_the_project() {
+    each_user(|rig| {
+        rig.outside(&format!("touch migrations/{{2..200}}.sql; git init -q; {COMMIT}"));
+        let mut inside = rig.enter("");
+        inside.ok("git worktree add -q trees/one && test -e trees/one/migrations/200.sql");
+        inside.until("! test -w trees/one/migrations");
+        inside.soon_cannot_read("trees/one/secrets/db.txt");
+    });
+}
+
+#[test]
 fn follows_a_commit_made_outside() {
     each_user(|rig| {
         rig.outside(&format!("git init -q; {COMMIT}"));

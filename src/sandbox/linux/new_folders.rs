@@ -1,0 +1,49 @@
+//! Protected folders that are still being filled, as by `git worktree add`.
+//!
+//! Making one read-only at once would break the checkout halfway. Its files are covered meanwhile.
+
+use std::fs::Metadata;
+use std::path::PathBuf;
+use std::time::{Duration, Instant, SystemTime};
+
+use rustc_hash::FxHashSet;
+
+use crate::sandbox::plan::Target;
+
+const QUIET: Duration = Duration::from_millis(200);
+const LONGEST: Duration = Duration::from_secs(5);
+
+#[derive(Default)]
+pub struct NewFolders {
+    waiting: FxHashSet<PathBuf>,
+    due: Option<Instant>,
+}
+
+impl NewFolders {
+    /// Says whether a folder's cover is put off.
+    pub fn put_off(&mut self, target: &Target) -> bool {
+        let is_put_off = target.metadata.is_dir() && is_being_filled(&target.metadata);
+        if is_put_off {
+            self.waiting.insert(target.name.clone());
+            self.due.get_or_insert_with(|| Instant::now() + QUIET);
+        }
+        is_put_off
+    }
+
+    pub fn time_left(&self) -> Option<Duration> {
+        self.due.map(|due| due.saturating_duration_since(Instant::now()))
+    }
+
+    /// The folders that are to be looked at again now.
+    pub fn take_due(&mut self) -> FxHashSet<PathBuf> {
+        let is_due = self.due.take_if(|due| *due <= Instant::now()).is_some();
+        if is_due { std::mem::take(&mut self.waiting) } else { FxHashSet::default() }
+    }
+}
+
+fn is_being_filled(folder: &Metadata) -> bool {
+    let is_within = |time: Option<SystemTime>, limit| {
+        time.and_then(|time| time.elapsed().ok()).is_some_and(|age| age < limit)
+    };
+    is_within(folder.created().ok(), LONGEST) && is_within(folder.modified().ok(), QUIET)
+}
