@@ -43,8 +43,9 @@ jobs:
           persist-credentials: false
       - run: rustup update stable --no-self-update && rustup default stable
       - if: runner.os == 'Linux'
-        run: |
-          sudo sysctl --write kernel.apparmor_restrict_unprivileged_userns=0
-          sudo apt-get update
-          sudo apt-get install --yes bubblewrap ripgrep
-      - run: cargo test --locked --no-fail-fast
+        run: sudo sysctl --write kernel.apparmor_restrict_unprivileged_userns=0
+      - if: runner.os == 'macOS'
+        run: brew install ripgrep
+      - if: runner.os == 'Windows'
+        run: choco install ripgrep --no-progress
+      - run: tests/run.sh --locked --no-fail-fast
