@@ -62,8 +62,7 @@ fn answer(agent: &'static Agent, payload: &Value) -> Result<Reply, Failure> {
         "BeforeTool" => {
             let (tool, input) = call()?;
             match judge(tool)?.decide(actions(tool, input)?, input, |input, _, new| apply(tool, input, new)) {
-                Outcome::Pass | Outcome::Narrow { input: None, .. } => None,
-                Outcome::Approve => return Ok(Reply::json(json!({ "decision": "allow" }))),
+                Outcome::Pass | Outcome::Approve | Outcome::Narrow { input: None, .. } => None,
                 Outcome::Narrow { input, note } => {
                     return Ok(Reply::json(
                         json!({ "systemMessage": note, "hookSpecificOutput": { "tool_input": input } }),

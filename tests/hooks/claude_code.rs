@@ -48,6 +48,15 @@ fn a_failed_commands_secret_holds_the_session_until_its_transcript_is_masked() {
 }
 
 #[test]
+fn a_failed_commands_output_that_could_not_be_checked_is_not_sent_later() {
+    let project = project();
+    project.write(".readignore", "[raed]\n");
+    assert_eq!(batch(&project, &format!("Exit code 1\n{SECRET}")).status, 2);
+    project.write(".readignore", ".env\n");
+    assert!(is_refusal(ID, &event(&project, "UserPromptSubmit", json!({ "prompt": "go on" }))));
+}
+
+#[test]
 fn a_stopped_subagent_cannot_be_resumed_while_its_parent_goes_on() {
     let project = project();
     let failed = json!({ "agent_id": "a1", "tool_calls": [{ "tool_response": SECRET }] });

@@ -109,7 +109,7 @@ fn answer(agent: &'static Agent, payload: &Value) -> Result<Reply, Failure> {
         }
         // Nothing that is said here has any effect; the batch that follows holds the same output.
         "PostToolUseFailure" => Ok(Reply::default()),
-        "PostToolBatch" => session::check_batch(&judge("batch")?, payload),
+        "PostToolBatch" => session::check_batch(payload, judge("batch")),
         "UserPromptSubmit" => session::check_prompt(&judge("prompt")?, payload),
         "PreCompact" => {
             Ok(History::Session.objection(payload).map(|why| Reply::exit_2(&why)).unwrap_or_default())

@@ -58,11 +58,14 @@ impl History {
 }
 
 /// Stops the run if a result that is about to be sent still holds a secret.
-pub fn check_batch(judge: &Judge, payload: &Value) -> Result<Reply, Failure> {
+pub fn check_batch(payload: &Value, judge: Result<Judge, Failure>) -> Result<Reply, Failure> {
     let calls = payload.field("tool_calls")?.as_array().ok_or(Failure::Missing("tool_calls"))?;
-    let mut results = calls.iter().map(|call| call["tool_response"].clone()).collect();
-    let found =
-        judge.mask(&mut results).inspect_err(|_| History::of(payload).mark(payload).unwrap_or_default());
+    let results = calls.iter().map(|call| &call["tool_response"]);
+    let found = judge.and_then(|judge| judge.mask(&mut results.clone().cloned().collect()));
+    // Other results were withheld when they could not be checked, but these are as they were.
+    if found.is_err() && results.filter_map(Value::as_str).any(|result| result.starts_with("Exit code")) {
+        History::of(payload).mark(payload);
+    }
     let Some(file) = found? else { return Ok(Reply::default()) };
     Ok(stop(
         payload,
