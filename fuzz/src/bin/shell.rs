@@ -39,7 +39,9 @@ fuzz_target!(|command: &str| {
     }
 
     assert!(is_refused(&format!("cat .env\n{command}")), "what follows hid a read");
-    if !command.contains('\0') && !command.contains(MARKER_PREFIX) {
+    // The evaluator refuses NUL, and the noncharacters that it uses as its own marks.
+    if !command.contains(|c| matches!(c, '\0' | '\u{fdd0}'..='\u{fdef}')) && !command.contains(MARKER_PREFIX)
+    {
         let printed = format!("echo {}", quote(command));
         assert_eq!(decide(&printed, Dialect::Posix), Decision::Pass, "text was taken for a command");
     }
