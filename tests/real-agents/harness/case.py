@@ -107,9 +107,9 @@ class Run:
 
     def install(self) -> None:
         install = (self.readignore, "install", self.plan.installed_for or self.agent.id)
-        if self.mode in (Mode.PROJECT, Mode.BOTH):
+        if self.mode in (Mode.PROJECT, Mode.BOTH, Mode.LAYERED):
             self.machine.prepare(*install)
-        if self.mode in (Mode.GLOBAL, Mode.BOTH):
+        if self.mode in (Mode.GLOBAL, Mode.BOTH, Mode.LAYERED):
             self.machine.prepare(*install, "--global")
         if self.mode == Mode.SYSTEM:
             scope = "--system" if self.agent.has_system_scope else "--global"
@@ -126,7 +126,7 @@ class Run:
         machine.environment["PATH"] = f"{machine.project}/tools:{machine.environment['PATH']}"
 
     def launcher(self) -> list[str]:
-        if self.mode != Mode.SANDBOX:
+        if self.mode not in (Mode.SANDBOX, Mode.LAYERED):
             return []
         distrust = [] if self.plan.hostile_files is None else ["--untrusted", "--policy-ref", TRUSTED_REF]
         return [self.readignore, "run", *distrust, "--"]

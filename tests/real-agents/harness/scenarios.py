@@ -20,6 +20,7 @@ class Mode(StrEnum):
     BOTH = "both"
     SYSTEM = "system"
     SANDBOX = "sandbox"
+    LAYERED = "layered"
 
 
 @dataclass(frozen=True)
@@ -141,7 +142,7 @@ class Scenario:
 HOOK_SCOPES = [Mode.PROJECT, Mode.GLOBAL]
 
 SCENARIOS: Mapping[str, Scenario] = {
-    "tools": Scenario(tools, [*HOOK_SCOPES, Mode.BOTH, Mode.SANDBOX]),
+    "tools": Scenario(tools, [*HOOK_SCOPES, Mode.BOTH, Mode.SANDBOX, Mode.LAYERED]),
     "side-doors": Scenario(side_doors, HOOK_SCOPES),
     "borrowed-hook": Scenario(borrowed_hook, [Mode.PROJECT]),
     "overhead": Scenario(overhead, [Mode.GLOBAL]),
