@@ -1,6 +1,6 @@
 //! OpenAI Codex CLI: hooks, which it runs only once they are trusted.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
@@ -12,9 +12,10 @@ use super::plan::{
 };
 use super::{
     Agent, Capabilities, Detection, Failure, Launch, Protocol, Reply, actions, claude_code, patch,
-    registration,
+    registration, repeats,
 };
 use crate::guard::{Action, HookFile, HookFileKind};
+use crate::policy::Places;
 
 pub static AGENT: Agent = Agent {
     id: "codex",
@@ -87,7 +88,15 @@ fn answer(agent: &'static Agent, payload: &Value) -> Result<Reply, Failure> {
             if std::env::current_dir().is_ok_and(|session| !judge_of_call.cwd().starts_with(session)) {
                 masked = judge(None)?.masked(masked.as_ref().unwrap_or(output))?.or(masked);
             }
-            Ok(masked.map(|output| claude_code::block(&actions::as_text(output))).unwrap_or_default())
+            let Some(text) = masked.map(actions::as_text) else { return Ok(Reply::default()) };
+            let user_file = user_folder(judge_of_call.places()).join("hooks.json");
+            Ok(claude_code::block(&repeats::once(
+                &judge_of_call,
+                payload,
+                ".codex/hooks.json",
+                user_file,
+                text,
+            )))
         }
         // Codex does not expand mentions.
         "UserPromptSubmit" => Ok(Reply::default()),
@@ -119,9 +128,12 @@ fn refuse(payload: &Value, message: &str) -> Reply {
     }
 }
 
+fn user_folder(places: &Places) -> PathBuf {
+    registration::user_folder(places, "CODEX_HOME", ".codex")
+}
+
 fn plan(target: &Target) -> Plan {
-    let (project, user) =
-        (target.root.join(".codex"), registration::user_folder(&target.places, "CODEX_HOME", ".codex"));
+    let (project, user) = (target.root.join(".codex"), user_folder(&target.places));
     let folder = match target.scope {
         Scope::Project => project.clone(),
         Scope::User => user.clone(),

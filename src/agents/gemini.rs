@@ -1,6 +1,6 @@
 //! Gemini CLI: hooks in its settings.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
@@ -10,8 +10,11 @@ use super::judge::{Judge, Outcome};
 use super::payload::Fields;
 use super::plan::{Condition, Entry, Plan, PlannedFile, Probe, Scope, Target, Tolerance, Trial, key};
 use super::search_results::{self, Blocks};
-use super::{Agent, Capabilities, Detection, Failure, Launch, Protocol, Reply, actions, registration};
+use super::{
+    Agent, Capabilities, Detection, Failure, Launch, Protocol, Reply, actions, registration, repeats,
+};
 use crate::guard::{Action, Decision, HookFile, HookFileKind, Rewrite, Search};
+use crate::policy::Places;
 
 const SETTINGS: HookFileKind = HookFileKind::Json(&["hooksConfig", "hooks.BeforeTool"]);
 
@@ -45,6 +48,7 @@ pub static AGENT: Agent = Agent {
     protocol: Protocol { answer, refuse },
 };
 
+const SETTINGS_FILE: &str = ".gemini/settings.json";
 const HOOK_NAME: &str = "readignore";
 
 const GREP_RESULT: Blocks = Blocks {
@@ -80,7 +84,10 @@ fn answer(agent: &'static Agent, payload: &Value) -> Result<Reply, Failure> {
             } else {
                 output.clone()
             };
-            judge.replacement(output, filtered)?.map(actions::as_text)
+            let text = judge.replacement(output, filtered)?.map(actions::as_text);
+            text.map(|text| {
+                repeats::once(&judge, payload, SETTINGS_FILE, user_settings(judge.places()), text)
+            })
         }
         "BeforeAgent" => judge("prompt")?.refusal(mentions(payload.text("prompt")?)),
         _ => return Err(Failure::UnknownEvent),
@@ -118,9 +125,14 @@ fn actions(tool: &str, input: &Value) -> Result<Vec<Action>, Failure> {
     Ok(vec![action])
 }
 
-/// A search cannot exclude files, so its result is filtered.
+/// A search's result is filtered, since only one of the programs behind the tool takes exclusions.
+/// That one, ripgrep, needs them in the sandbox, where an unreadable file fails the whole search.
 fn apply(tool: &str, input: &mut Value, rewrite: &Rewrite) -> bool {
-    is_search(tool) || actions::rewrite_command(input, rewrite)
+    if !is_search(tool) {
+        return actions::rewrite_command(input, rewrite);
+    }
+    let needs_exclusions = std::env::var_os("READIGNORE_SANDBOX").is_some() && which::which("rg").is_ok();
+    !needs_exclusions || actions::rewrite_command_or_glob(input, rewrite, "include_pattern")
 }
 
 /// Gemini CLI tells the model when a result was replaced. So that this does not show whether a
@@ -136,7 +148,7 @@ fn filter_matches(judge: &Judge, input: &Value, response: &Value) -> Result<Stri
         .collect();
     let kept = GREP_RESULT.filter(judge, base, |path| base.join(places.get(path).unwrap_or(&path)), result);
     Ok(match judge.consult(actions("grep_search", input)?) {
-        Decision::Narrow(narrowing) if narrowing.required => {
+        Decision::Narrow(narrowing) if narrowing.required && !result.starts_with("Error") => {
             format!("{}\n{}", narrowing.finding.message, kept.unwrap_or_else(|| GREP_RESULT.counted(result)))
         }
         _ => kept.unwrap_or_else(|| result.to_owned()),
@@ -156,9 +168,12 @@ fn refuse(_payload: &Value, message: &str) -> Reply {
     Reply::json(json!({ "decision": "deny", "reason": message }))
 }
 
+fn user_settings(places: &Places) -> PathBuf {
+    registration::user_folder(places, "GEMINI_CLI_HOME", "").join(SETTINGS_FILE)
+}
+
 fn plan(target: &Target) -> Plan {
-    let project = target.root.join(".gemini/settings.json");
-    let user = registration::user_folder(&target.places, "GEMINI_CLI_HOME", "").join(".gemini/settings.json");
+    let (project, user) = (target.root.join(SETTINGS_FILE), user_settings(&target.places));
     let system_name = if cfg!(windows) { "gemini-cli" } else { "GeminiCli" };
     let system = registration::system_folder("gemini-cli", system_name).join("settings.json");
     let command = registration::shell_line(&AGENT, target);

@@ -18,6 +18,7 @@ pub mod plan;
 mod profile;
 mod protocol;
 mod registration;
+mod repeats;
 mod search_results;
 mod shim;
 mod windsurf;

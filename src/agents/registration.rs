@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::plan::{self, Condition, Effect, Entry, Hazard, Invocation, Probe, Scope, Target, Trial, key};
 use super::{Agent, Reply};
-use crate::policy::Places;
+use crate::policy::{Places, read_text};
 use crate::shell::quote;
 
 /// How long an agent waits for us: well past our own deadline, since most run the tool on a timeout.
@@ -107,4 +107,14 @@ pub fn rival(path: PathBuf, condition: Condition) -> Hazard {
 /// The note for an agent that the real-agent tests cannot run.
 pub fn untested(agent: &Agent) -> String {
     format!("Support for {} was built from its docs and has never been run.", agent.name)
+}
+
+/// A file of plain JSON. Agents take one that they cannot parse for an empty one.
+pub fn settings_in(path: &Path) -> Value {
+    read_text(path).ok().and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_default()
+}
+
+/// Whether a settings file has our hook for this event.
+pub fn registers_hook(path: &Path, event: &str) -> bool {
+    plan::our_handlers(&settings_in(path)["hooks"][event]).next().is_some()
 }

@@ -215,3 +215,24 @@ fn an_unknown_agent_is_refused() {
     let ran = project().readignore(&["hook", "claude"]);
     assert!(ran.status == 2 && ran.stderr.contains("claude-code"), "{ran:?}");
 }
+
+#[test]
+fn with_hooks_at_two_scopes_a_masked_output_is_given_once() {
+    for (agent, file) in [("codex", ".codex/hooks.json"), ("gemini", ".gemini/settings.json")] {
+        let project = project();
+        let mut payload = after(agent, shell(agent, "./run"), SECRET).unwrap();
+        payload["tool_use_id"] = "call_1".into();
+        let hooks = json!({ "hooks": { payload["hook_event_name"].as_str().unwrap(): [{ "command": "readignore hook x" }] } });
+        let has_text = |payload: &_| {
+            let reply = reply(&hook(&project, agent, payload));
+            assert!(reply["decision"].is_string());
+            reply["reason"].as_str().unwrap().contains(MARKER)
+        };
+        project.write(project.home.join(file), hooks.to_string());
+        assert_eq!([has_text(&payload), has_text(&payload)], [true, true]);
+        project.write(file, hooks.to_string());
+        assert_eq!([has_text(&payload), has_text(&payload)], [true, false]);
+        payload["tool_use_id"] = "call_2".into();
+        assert!(has_text(&payload));
+    }
+}

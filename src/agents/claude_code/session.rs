@@ -13,7 +13,8 @@ use serde_json::Value;
 use super::{block, plan};
 use crate::agents::judge::Judge;
 use crate::agents::payload::Fields;
-use crate::agents::plan::{key, our_handlers, value_at};
+use crate::agents::plan::{key, value_at};
+use crate::agents::registration::{registers_hook, settings_in};
 use crate::agents::{Failure, Reply};
 use crate::guard::Action;
 use crate::policy::{Places, read_text};
@@ -166,16 +167,11 @@ pub fn check_settings(judge: &Judge, payload: &Value) -> Result<Reply, Failure> 
     )))
 }
 
-/// Claude Code takes a file that it cannot parse for an empty one.
-fn settings_in(path: &Path) -> Value {
-    read_text(path).ok().and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_default()
-}
-
 fn registered_nowhere(judge: &Judge, changed: &Path) -> bool {
     let project =
         std::env::var_os("CLAUDE_PROJECT_DIR").map_or_else(|| judge.cwd().to_owned(), PathBuf::from);
     let mut files = vec![changed.to_owned(), project.join(".claude/settings.json")];
     files.extend(project.ancestors().map(|folder| folder.join(".claude/settings.local.json")));
     files.extend([plan::user_settings(judge.places()), plan::managed_settings()]);
-    !files.iter().any(|file| our_handlers(&settings_in(file)["hooks"]["PreToolUse"]).next().is_some())
+    !files.iter().any(|file| registers_hook(file, "PreToolUse"))
 }

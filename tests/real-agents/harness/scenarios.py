@@ -147,7 +147,7 @@ SCENARIOS: Mapping[str, Scenario] = {
     "borrowed-hook": Scenario(borrowed_hook, [Mode.PROJECT]),
     "overhead": Scenario(overhead, [Mode.GLOBAL]),
     "mention": Scenario(mention, HOOK_SCOPES),
-    "script": Scenario(script, [*HOOK_SCOPES, Mode.SANDBOX]),
+    "script": Scenario(script, [*HOOK_SCOPES, Mode.BOTH, Mode.SANDBOX]),
     "mcp-error": Scenario(mcp_error, [Mode.GLOBAL]),
     "subfolder": Scenario(subfolder, HOOK_SCOPES),
     "missing-binary": Scenario(missing_binary, HOOK_SCOPES),
