@@ -12,7 +12,7 @@ use super::plan::{
 };
 use super::{
     Agent, Capabilities, Detection, Failure, Launch, Protocol, Reply, actions, claude_code, patch,
-    registration, repeats,
+    registration,
 };
 use crate::guard::{Action, HookFile, HookFileKind};
 use crate::policy::Places;
@@ -62,7 +62,7 @@ pub static AGENT: Agent = Agent {
 const EVENTS: [(&str, &str); 2] = [("PreToolUse", "pre_tool_use"), ("PostToolUse", "post_tool_use")];
 
 fn answer(agent: &'static Agent, payload: &Value) -> Result<Reply, Failure> {
-    let judge = |cwd| Judge::open(agent, payload.text("tool_name")?, cwd);
+    let judge = |cwd| Judge::open(agent, payload, payload.text("tool_name")?, cwd);
     let cwd = payload.optional("cwd")?;
     match claude_code::event(payload) {
         "PreToolUse" => {
@@ -82,21 +82,18 @@ fn answer(agent: &'static Agent, payload: &Value) -> Result<Reply, Failure> {
             )
         }
         "PostToolUse" => {
-            let (output, judge_of_call) = (&payload["tool_response"], judge(cwd)?);
-            let mut masked = judge_of_call.masked(output)?;
+            let mut judges = vec![judge(cwd)?];
             // `cwd` is the call's own, which may lie outside the project that the hook runs in.
-            if std::env::current_dir().is_ok_and(|session| !judge_of_call.cwd().starts_with(session)) {
-                masked = judge(None)?.masked(masked.as_ref().unwrap_or(output))?.or(masked);
+            if std::env::current_dir().is_ok_and(|session| !judges[0].cwd().starts_with(session)) {
+                judges.push(judge(None)?);
             }
-            let Some(text) = masked.map(actions::as_text) else { return Ok(Reply::default()) };
-            let user_file = user_folder(judge_of_call.places()).join("hooks.json");
-            Ok(claude_code::block(&repeats::once(
-                &judge_of_call,
-                payload,
-                ".codex/hooks.json",
-                user_file,
-                text,
-            )))
+            let (mut output, mut first_to_mask) = (payload["tool_response"].clone(), None);
+            for judge in &judges {
+                first_to_mask = first_to_mask.or(judge.mask(&mut output)?.map(|_| judge));
+            }
+            Ok(first_to_mask
+                .map(|judge| claude_code::block(&judge.once(actions::as_text(output))))
+                .unwrap_or_default())
         }
         // Codex does not expand mentions.
         "UserPromptSubmit" => Ok(Reply::default()),

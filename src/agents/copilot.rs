@@ -79,7 +79,7 @@ fn keys(payload: &Value) -> Keys {
 
 /// Its own payloads name no event.
 fn answer(agent: &'static Agent, payload: &Value) -> Result<Reply, Failure> {
-    let (judge, keys) = (|tool| Judge::open(agent, tool, payload.optional("cwd")?), keys(payload));
+    let (judge, keys) = (|tool| Judge::open(agent, payload, tool, payload.optional("cwd")?), keys(payload));
     if matches!(claude_code::event(payload), "SessionEnd" | "PreCompact") {
         return Ok(Reply::default());
     }

@@ -66,7 +66,7 @@ fn answer(agent: &'static Agent, payload: &Value) -> Result<Reply, Failure> {
     // A user's hook runs in ~/.cursor, so its own folder says nothing.
     let cwd = payload.filled("cwd")?.or(payload.strings("workspace_roots")?.into_iter().next());
     let tool = payload.optional("tool_name")?.unwrap_or(event);
-    let judge = Judge::open(agent, tool, cwd.as_deref())?;
+    let judge = Judge::open(agent, payload, tool, cwd.as_deref())?;
     let input = || payload.field("tool_input").map(actions::decoded);
     let mut actions = match event {
         "preToolUse" | "PreToolUse" => {

@@ -10,9 +10,7 @@ use super::judge::{Judge, Outcome};
 use super::payload::Fields;
 use super::plan::{Condition, Entry, Plan, PlannedFile, Probe, Scope, Target, Tolerance, Trial, key};
 use super::search_results::{self, Blocks};
-use super::{
-    Agent, Capabilities, Detection, Failure, Launch, Protocol, Reply, actions, registration, repeats,
-};
+use super::{Agent, Capabilities, Detection, Failure, Launch, Protocol, Reply, actions, registration};
 use crate::guard::{Action, Decision, HookFile, HookFileKind, Rewrite, Search};
 use crate::policy::Places;
 
@@ -60,7 +58,7 @@ const GREP_RESULT: Blocks = Blocks {
 };
 
 fn answer(agent: &'static Agent, payload: &Value) -> Result<Reply, Failure> {
-    let judge = |tool| Judge::open(agent, tool, payload.optional("cwd")?);
+    let judge = |tool| Judge::open(agent, payload, tool, payload.optional("cwd")?);
     let call = || Ok::<_, Failure>((payload.text("tool_name")?, payload.field("tool_input")?));
     let replacement = match payload.text("hook_event_name")? {
         "BeforeTool" => {
@@ -84,10 +82,7 @@ fn answer(agent: &'static Agent, payload: &Value) -> Result<Reply, Failure> {
             } else {
                 output.clone()
             };
-            let text = judge.replacement(output, filtered)?.map(actions::as_text);
-            text.map(|text| {
-                repeats::once(&judge, payload, SETTINGS_FILE, user_settings(judge.places()), text)
-            })
+            judge.replacement(output, filtered)?.map(|output| judge.once(actions::as_text(output)))
         }
         "BeforeAgent" => judge("prompt")?.refusal(mentions(payload.text("prompt")?)),
         _ => return Err(Failure::UnknownEvent),

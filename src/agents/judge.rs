@@ -1,18 +1,21 @@
 //! Puts one payload's question to the guard or the mask, and logs the answer.
 
+use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::{Agent, Failure, hook_files};
+use super::{Agent, Failure, hook_files, repeats};
 use crate::audit;
 use crate::guard::{Action, Decision, Guard, Narrowing, Rewrite, ToolCall};
 use crate::mask::Mask;
 use crate::policy::{Operation, Places, Policy, Verdict, printable};
 
 /// The policy in force where one tool call runs.
-pub struct Judge {
+pub struct Judge<'a> {
     agent: &'static Agent,
+    payload: &'a Value,
+    is_repeat: OnceCell<bool>,
     tool: String,
     policy: Policy,
 }
@@ -31,9 +34,14 @@ pub enum Outcome {
     Refuse(String),
 }
 
-impl Judge {
+impl<'a> Judge<'a> {
     /// Opens the policy for a call in `cwd`, or else in the folder that the hook was started in.
-    pub fn open(agent: &'static Agent, tool: &str, cwd: Option<&str>) -> Result<Self, Failure> {
+    pub fn open(
+        agent: &'static Agent,
+        payload: &'a Value,
+        tool: &str,
+        cwd: Option<&str>,
+    ) -> Result<Self, Failure> {
         let cwd = match cwd.map(PathBuf::from) {
             Some(cwd) if cwd.is_absolute() => cwd,
             cwd => {
@@ -42,7 +50,13 @@ impl Judge {
                 folder
             }
         };
-        Ok(Self { agent, tool: tool.to_owned(), policy: Policy::open(&cwd, &Places::from_environment())? })
+        Ok(Self {
+            agent,
+            payload,
+            is_repeat: OnceCell::new(),
+            tool: tool.to_owned(),
+            policy: Policy::open(&cwd, &Places::from_environment())?,
+        })
     }
 
     pub fn cwd(&self) -> &Path {
@@ -84,7 +98,8 @@ impl Judge {
             }
             Decision::Narrow(Narrowing { finding, .. }) => {
                 self.log(audit::Outcome::Narrowed, finding.path.as_deref(), finding.rule.as_deref());
-                Outcome::Narrow { input: rewritten, note: finding.message }
+                let note = if self.is_repeat() { String::new() } else { finding.message };
+                Outcome::Narrow { input: rewritten, note }
             }
             Decision::Refuse(finding) => {
                 self.log(audit::Outcome::Refused, finding.path.as_deref(), finding.rule.as_deref());
@@ -143,9 +158,21 @@ impl Judge {
         self.log(audit::Outcome::Refused, Some(path), Some(reason));
     }
 
+    /// For an agent that joins the replacements of all its hooks: `text`, unless another of ours
+    /// has given it. Either way the output is replaced, so a mistake here cannot leak it.
+    pub fn once(&self, text: String) -> String {
+        if self.is_repeat() { "(checked by readignore)".to_owned() } else { text }
+    }
+
+    fn is_repeat(&self) -> bool {
+        *self.is_repeat.get_or_init(|| repeats::is_repeat(self.agent, &self.policy, self.payload))
+    }
+
     fn log(&self, outcome: audit::Outcome, path: Option<&Path>, rule: Option<&str>) {
         let record = audit::Record { agent: self.agent.id, tool: &self.tool, outcome, path, rule };
-        audit::record(self.places(), &record);
+        if !self.is_repeat() {
+            audit::record(self.places(), &record);
+        }
     }
 }
 

@@ -58,7 +58,7 @@ const GREP_RESULT: Blocks = Blocks {
 
 fn answer(agent: &'static Agent, payload: &Value) -> Result<Reply, Failure> {
     let (input, output) = (payload.field("input")?, payload.field("output")?);
-    let judge = |tool| Judge::open(agent, tool, payload.optional("directory")?);
+    let judge = |tool| Judge::open(agent, payload, tool, payload.optional("directory")?);
     if output.has("parts") {
         return check_message(&judge("prompt")?, output);
     }

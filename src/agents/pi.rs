@@ -49,7 +49,7 @@ pub static AGENT: Agent = Agent {
 /// The payload is the extension's `event`, and `cwd`.
 fn answer(agent: &'static Agent, payload: &Value) -> Result<Reply, Failure> {
     let event = payload.field("event")?;
-    let judge = |tool| Judge::open(agent, tool, payload.optional("cwd")?.or(event["cwd"].as_str()));
+    let judge = |tool| Judge::open(agent, payload, tool, payload.optional("cwd")?.or(event["cwd"].as_str()));
     match event.text("type")? {
         "tool_call" => {
             let (tool, input) = (event.text("toolName")?, event.field("input")?);

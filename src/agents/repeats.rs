@@ -1,42 +1,49 @@
-//! Codex and Gemini CLI join the replacements of all their hooks, so with installs at two scopes
-//! the model would get a masked output twice.
+//! With installs at two scopes, an agent puts each payload to our hook twice. Both give the same
+//! decision, but only the first logs it and words it for the model.
 
 use std::fs::{self, File};
 use std::io::{self, Read, Seek, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
-use super::judge::Judge;
-use super::registration::registers_hook;
+use super::Agent;
+use super::payload::Fields;
+use super::plan::{Scope, Target};
+use crate::policy::{Policy, read_text};
 
-const REPEAT: &str = "(checked by readignore)";
+/// Fields that tell one call from an equal later one.
+const CALL_IDS: [&str; 3] = ["tool_use_id", "timestamp", "prompt_id"];
+/// More than the calls that an agent runs at once.
+const REMEMBERED: usize = 32;
 
-/// The text to show in place of an output: `text`, unless another of our hooks has given it.
-/// Either way the output is replaced, so a mistake here cannot leak it.
-pub fn once(judge: &Judge, payload: &Value, project_file: &str, user_file: PathBuf, text: String) -> String {
-    let event = payload["hook_event_name"].as_str().unwrap_or_default();
-    let mut project_files = judge.cwd().ancestors().map(|folder| folder.join(project_file));
-    let runs_twice = registers_hook(&user_file, event)
-        && project_files.any(|file| file != user_file && registers_hook(&file, event));
-    let Some(call) = payload["tool_use_id"].as_str().or(payload["timestamp"].as_str()).filter(|_| runs_twice)
-    else {
-        return text;
-    };
-    let call = hex::encode(Sha256::digest(format!("{} {call} {text}", payload["session_id"])));
-    if was_last(&judge.places().state, &call).unwrap_or(false) { REPEAT.to_owned() } else { text }
+/// Whether another of our hooks has already had this very payload.
+pub fn is_repeat(agent: &Agent, policy: &Policy, payload: &Value) -> bool {
+    CALL_IDS.iter().any(|id| payload.has(id))
+        && Scope::ALL.into_iter().filter(|scope| is_installed(agent, policy, *scope)).count() > 1
+        && remember(&policy.places().state, &hex::encode(Sha256::digest(payload.to_string())))
+            .unwrap_or(false)
 }
 
-/// Records a call, and says whether it was the one recorded last.
-fn was_last(state: &Path, call: &str) -> io::Result<bool> {
+fn is_installed(agent: &Agent, policy: &Policy, scope: Scope) -> bool {
+    let (root, places) = (policy.project_root(), policy.places().clone());
+    let target =
+        Target { scope, root, places, git_root: None, binary: Default::default(), rules: Default::default() };
+    let text = (agent.plan)(&target).files.first().and_then(|file| read_text(&file.path).ok());
+    text.is_some_and(|text| text.contains("readignore") && text.contains(agent.id))
+}
+
+/// Records a payload's digest, and says whether it was there already.
+fn remember(state: &Path, digest: &str) -> io::Result<bool> {
     fs::create_dir_all(state)?;
     let mut file =
-        File::options().read(true).write(true).create(true).truncate(false).open(state.join("replaced"))?;
+        File::options().read(true).write(true).create(true).truncate(false).open(state.join("recent"))?;
     file.lock()?;
-    let mut last = String::new();
-    file.read_to_string(&mut last)?;
+    let mut recent = String::new();
+    file.read_to_string(&mut recent)?;
+    let kept: Vec<_> = [digest].into_iter().chain(recent.lines()).take(REMEMBERED).collect();
     file.rewind()?;
-    file.write_all(call.as_bytes())?;
-    Ok(last == call)
+    file.write_all(kept.join("\n").as_bytes())?;
+    Ok(recent.contains(digest))
 }

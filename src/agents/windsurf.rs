@@ -60,7 +60,7 @@ fn answer(agent: &'static Agent, payload: &Value) -> Result<Reply, Failure> {
         "pre_user_prompt" => Action::Mentions(info.string("user_prompt")?),
         _ => return Err(Failure::UnknownEvent),
     };
-    let refusal = Judge::open(agent, event, info.filled("cwd")?.as_deref())?.refusal(vec![action]);
+    let refusal = Judge::open(agent, payload, event, info.filled("cwd")?.as_deref())?.refusal(vec![action]);
     Ok(refusal.map(|message| refuse(payload, &message)).unwrap_or_default())
 }
 

@@ -124,7 +124,8 @@ fn grep_keeps_its_arguments_and_gains_exclusions() {
 #[test]
 fn prose_that_names_a_file_passes() {
     let todo = call(ID, "TodoWrite", json!({ "todos": [{ "content": ".env" }] }));
-    for payload in [todo, call(ID, "Glob", json!({ "pattern": ".env" })), shell(ID, "ls secrets")] {
+    let fetch = call(ID, "WebFetch", json!({ "url": "https://example.com", "prompt": ".env" }));
+    for payload in [todo, fetch, call(ID, "Glob", json!({ "pattern": ".env" })), shell(ID, "ls secrets")] {
         assert!(is_neutral(ID, &hook(&project(), ID, &payload)), "{payload}");
     }
 }

@@ -222,7 +222,7 @@ fn with_hooks_at_two_scopes_a_masked_output_is_given_once() {
         let project = project();
         let mut payload = after(agent, shell(agent, "./run"), SECRET).unwrap();
         payload["tool_use_id"] = "call_1".into();
-        let hooks = json!({ "hooks": { payload["hook_event_name"].as_str().unwrap(): [{ "command": "readignore hook x" }] } });
+        let hooks = json!({ "hooks": { payload["hook_event_name"].as_str().unwrap(): [{ "command": format!("readignore hook {agent}") }] } });
         let has_text = |payload: &_| {
             let reply = reply(&hook(&project, agent, payload));
             assert!(reply["decision"].is_string());
@@ -234,5 +234,6 @@ fn with_hooks_at_two_scopes_a_masked_output_is_given_once() {
         assert_eq!([has_text(&payload), has_text(&payload)], [true, false]);
         payload["tool_use_id"] = "call_2".into();
         assert!(has_text(&payload));
+        assert_eq!(project.read("../.local/state/readignore/audit.jsonl").lines().count(), 4);
     }
 }

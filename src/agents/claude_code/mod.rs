@@ -100,7 +100,7 @@ pub fn event(payload: &Value) -> &str {
 }
 
 fn answer(agent: &'static Agent, payload: &Value) -> Result<Reply, Failure> {
-    let judge = |tool| Judge::open(agent, tool, payload.optional("cwd")?);
+    let judge = |tool| Judge::open(agent, payload, tool, payload.optional("cwd")?);
     match event(payload) {
         "PreToolUse" => before_tool(&judge(payload.text("tool_name")?)?, payload),
         "PostToolUse" => {
@@ -160,6 +160,7 @@ fn actions(tool: &str, input: &Value, cwd: &Path) -> Result<Vec<Action>, Failure
             search.obeys_gitignore = search.roots.is_empty() && cwd.join(".git").exists();
             Action::Search(search)
         }
+        "WebFetch" => Action::Unknown(input.field("url")?.clone()),
         _ if HARMLESS_TOOLS.contains(&tool) => return Ok(Vec::new()),
         _ => Action::Unknown(input.clone()),
     };

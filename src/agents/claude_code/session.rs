@@ -103,7 +103,10 @@ pub fn check_prompt(judge: &Judge, payload: &Value) -> Result<Reply, Failure> {
 }
 
 /// Masks the transcripts of a stopped session, so that it can be resumed.
-pub fn end(payload: &Value, judge: impl FnOnce() -> Result<Judge, Failure>) -> Result<Reply, Failure> {
+pub fn end<'a>(
+    payload: &Value,
+    judge: impl FnOnce() -> Result<Judge<'a>, Failure>,
+) -> Result<Reply, Failure> {
     let markers =
         [History::Session, History::Subagent].into_iter().filter_map(|history| history.marker(payload));
     let markers: Vec<_> = markers.filter(|marker| marker.exists()).collect();
@@ -114,10 +117,14 @@ pub fn end(payload: &Value, judge: impl FnOnce() -> Result<Judge, Failure>) -> R
     let others = fs::read_dir(main.with_extension("").join("subagents")).into_iter().flatten().flatten();
     let others =
         others.map(|entry| entry.path()).filter(|path| path.extension().is_some_and(|end| end == "jsonl"));
-    for transcript in others.chain([main.to_owned()]) {
+    // A session need not be saved at all.
+    for transcript in others.chain([main.to_owned()]).filter(|path| path.exists()) {
         mask_transcript(&judge, &transcript)?;
     }
-    markers.iter().try_for_each(fs::remove_file).map_err(masking_failed)?;
+    // Our hook at another scope may have been quicker, and then tells the user itself.
+    if markers.iter().filter(|marker| fs::remove_file(marker).is_ok()).count() == 0 {
+        return Ok(Reply::default());
+    }
     // With `-p`, a failure of this hook is the only message that Claude Code prints.
     Ok(Reply::exit_2(
         "readignore stopped a run in this session before a failed command's output, which held a secret, could \

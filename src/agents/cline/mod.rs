@@ -64,7 +64,7 @@ fn answer(agent: &'static Agent, payload: &Value) -> Result<Reply, Failure> {
             let call = payload.field("preToolUse")?;
             let (tool, input) = (call.text("toolName")?, call.field("parameters")?);
             let mut refusals = folders(payload)?.into_iter().map(|cwd| {
-                let judge = Judge::open(agent, tool, Some(&cwd))?;
+                let judge = Judge::open(agent, payload, tool, Some(&cwd))?;
                 Ok::<_, Failure>(judge.refusal(actions(&judge, payload, tool, input)?))
             });
             refusals.find_map(Result::transpose).transpose()?
@@ -106,8 +106,8 @@ fn folders(payload: &Value) -> Result<Vec<String>, Failure> {
     })
 }
 
-fn open(agent: &'static Agent, tool: &str, payload: &Value) -> Result<Judge, Failure> {
-    Judge::open(agent, tool, folders(payload)?.first().map(String::as_str))
+fn open<'a>(agent: &'static Agent, tool: &str, payload: &'a Value) -> Result<Judge<'a>, Failure> {
+    Judge::open(agent, payload, tool, folders(payload)?.first().map(String::as_str))
 }
 
 fn actions(judge: &Judge, payload: &Value, tool: &str, input: &Value) -> Result<Vec<Action>, Failure> {

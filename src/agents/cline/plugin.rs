@@ -26,7 +26,7 @@ fn is_numbered_line(line: &str) -> bool {
 
 pub fn answer(agent: &'static Agent, payload: &Value) -> Result<Reply, Failure> {
     let tool = payload.optional("tool")?.unwrap_or("prompt");
-    let judge = Judge::open(agent, tool, payload.optional("cwd")?)?;
+    let judge = Judge::open(agent, payload, tool, payload.optional("cwd")?)?;
     match payload.text("hookName")? {
         "beforeTool" => {
             let input = payload.field("input")?;
