@@ -63,7 +63,9 @@ fn print_outline(file: &str, outline: &Outline) -> anyhow::Result<()> {
         let state = if key.set { format!("set    {}", key.kind) } else { "empty".to_owned() };
         writeln!(out, "{}", format!("{:width$}  {state}", key.name).trim_start())?;
     }
-    if outline.truncated {
+    if outline.keys.is_empty() && !outline.format.has_keys() {
+        writeln!(out, "a file of this kind has no keys to list; ask the user for what you need from it")?;
+    } else if outline.truncated {
         writeln!(out, "keys are left out: there are too many, or they could be parts of a value")?;
     }
     for problem in &outline.problems {

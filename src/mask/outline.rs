@@ -56,7 +56,7 @@ impl Outline {
             _ => keys(&document, &Labels::new(&document, &found)),
         };
         let truncated = keys.len() > MOST_KEYS
-            || document.format != Format::Pem && document.sure_nodes() < document.nodes.len();
+            || document.format.has_keys() && document.sure_nodes() < document.nodes.len();
         keys.truncate(MOST_KEYS);
         let problems = document.flaws.iter().take(MOST_FLAWS).copied().collect();
         Self { format: document.format, lines: text.lines().count(), keys, truncated, problems }

@@ -10,7 +10,7 @@ use rustc_hash::FxHashSet;
 use super::formats::{Content, Document, Format, loose, pem};
 use super::names::{self, Hint};
 use super::shapes;
-use super::words::is_number;
+use super::words::{is_number, listed};
 
 /// The shortest value that can be masked.
 pub const LEAST_BYTES: usize = 4;
@@ -41,7 +41,10 @@ pub struct Secret {
 
 /// Every secret of a file, each once.
 pub fn find(path: &Path, text: &str, document: &Document) -> Vec<Secret> {
-    let mut finder = Finder::default();
+    // The passwords in a manual are examples, unless they look like none.
+    let is_manual =
+        path.extension().is_some_and(|ending| listed(" adoc html md mdx rst ", &ending.to_string_lossy()));
+    let mut finder = Finder { is_manual: is_manual && file_hint(path) != Hint::Secret, ..Finder::default() };
     let mut seen_tokens = FxHashSet::default();
     let mut ordinary = FxHashSet::default();
     for (index, scalar) in document.scalars() {
@@ -118,6 +121,7 @@ struct Finder {
     found: Vec<Secret>,
     known: FxHashSet<String>,
     node: Option<usize>,
+    is_manual: bool,
 }
 
 impl Finder {
@@ -129,7 +133,7 @@ impl Finder {
 
     /// Adds a value if it is a secret, and the secrets inside it.
     fn judge(&mut self, value: &str, hint: Hint, depth: usize) {
-        let value = value.trim();
+        let (value, hint) = (value.trim(), if self.is_manual { hint.min(Hint::Possible) } else { hint });
         if value.len() < LEAST_BYTES || depth > MOST_DEPTH {
             return;
         }
@@ -137,7 +141,7 @@ impl Finder {
             self.add_blocks(value);
             return pem::surroundings(value).for_each(|text| self.judge_parts(text, hint, depth));
         }
-        if shapes::is_placeholder(value) || shapes::is_public(value) {
+        if shapes::is_placeholder(value) || shapes::is_public(value) || shapes::is_version(value) {
             return;
         }
         let has_url = value.contains("://");
@@ -325,7 +329,7 @@ fn is_unlike_a_setting(value: &str) -> bool {
     let is_setting = shapes::is_wordlike(if is_versioned_name { stem } else { value })
         || shapes::is_quantity(value)
         || shapes::is_location(value)
-        || (value.contains([' ', '<', '(', '{']) || value.starts_with(['$', '&']))
+        || (value.contains([' ', '<', '(', '{', '`']) || value.starts_with(['$', '&']))
             && !shapes::is_token(value);
     is_long_number || value.len() >= 6 && !is_setting
 }

@@ -43,6 +43,9 @@ const COMMONPLACE: &str = " a access add admin an anonymous api app auth auto ba
     redacted redis refresh replace required root sa sample secret server service set some staging string tbd test \
     testing the this to todo token true undefined unset user username value with write yes your ";
 
+/// What libraries' own examples use, and so is public.
+const TUTORIAL_SECRETS: &str = " keyboard_cat shhhhh shhhhhh your-256-bit-secret ";
+
 pub fn has_issuer_prefix(value: &str) -> bool {
     let is_token = |rest: &str| rest.len() >= 16 && !is_wordlike(rest) && !is_placeholder(rest);
     ISSUER_PREFIXES.iter().filter_map(|prefix| value.strip_prefix(prefix)).any(is_token)
@@ -70,7 +73,8 @@ pub fn is_token(value: &str) -> bool {
         value.rsplit_once('@').is_some_and(|(_, version)| is_hex(version) || version.starts_with("sha"));
     // A password generator's brackets are rarely in pairs.
     let is_code =
-        ["()", "[]", "{}", "<>"].iter().any(|pair| pair.chars().all(|bracket| value.contains(bracket)));
+        ["()", "[]", "{}", "<>"].iter().any(|pair| pair.chars().all(|bracket| value.contains(bracket)))
+            || value.matches('`').count() > 1;
     let generated: usize = value.split(is_separator).filter(|run| is_random_run(run)).map(str::len).sum();
     // `riscv64gc-unknown-linux-gnu` is a name with one odd part.
     (generated >= 16 || generated * 2 > value.len() && value.len() >= 12 || is_uuid(value))
@@ -130,7 +134,10 @@ pub fn is_placeholder(value: &str) -> bool {
         .any(|(open, close)| value.starts_with(open) && value.ends_with(close));
     let is_variable = |name: &str| name.chars().all(|c| c.is_ascii_uppercase() || c == '_');
     let is_filler = |word: &str| word.bytes().all(|byte| byte == b'x');
-    if value.chars().all(|c| value.starts_with(c)) || value.strip_prefix('$').is_some_and(is_variable) {
+    if value.chars().all(|c| value.starts_with(c))
+        || value.strip_prefix('$').is_some_and(is_variable)
+        || listed(TUTORIAL_SECRETS, &value.replace(' ', "_"))
+    {
         return true;
     }
     if is_wrapped {
@@ -166,6 +173,15 @@ pub fn is_file(value: &str) -> bool {
     let ending = value.rsplit_once('.').map_or("", |(_, ending)| ending);
     value.contains(['/', '\\']) && is_location(value)
         || listed(" crt enc jks json key p12 p8 pem pfx txt yaml yml ", ending)
+}
+
+/// Whether a value is a version or a range of them, as the package named `cookie` has.
+pub fn is_version(value: &str) -> bool {
+    let bare = value.trim_start_matches(['^', '~', '>', '<', '=', 'v', ' ']);
+    let core = bare.split(['-', '+', ' ', ',']).next().unwrap_or_default();
+    let is_part = |part: &str| is_number(part) && part.len() <= 3 || part == "x" || part == "*";
+    let least_dots = if bare.len() < value.len() { 1 } else { 2 };
+    core.matches('.').count() >= least_dots && core.split('.').all(is_part) && !looks_random(value)
 }
 
 /// Whether a value is a number, version, date, address or duration.

@@ -125,6 +125,7 @@ fn generated_keys_are_hidden() {
 fn a_broken_file_names_the_line() {
     assert!(peek("a.json", "{\n\"a\": 1,\n\"b\" 2}", &[]).contains("line 3: the syntax is not valid"));
     assert!(peek(".env", "A=1\nB=\"two\n", &[]).contains("line 2: a quote is not closed"));
+    assert!(peek("a.md", "Notes\n\nSee: more\n", &[]).contains("no keys to list"));
     assert!(peek("a.bin", [0, 1, 2, 255], &[]).contains("binary"));
     assert_eq!(protecting(".env", "").readignore(&["peek", "missing"]).status, 1);
 }

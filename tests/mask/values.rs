@@ -115,6 +115,7 @@ fn ordinary_variables() {
         "ADMINS=ada@example.com,bob@example.com",
         "GREETING=Welcome to the shop",
         "LICENSE=Apache-2.0",
+        "SESSION_SECRET=keyboard cat",
         "TRIPLE=riscv64gc-unknown-linux-gnu",
         "FORMAT_AS={{commit.scope}}-({{x}})",
         "USES=actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1",
@@ -247,6 +248,17 @@ fn line_formats() {
     check("username", "reporter\n", &[], &ordinary);
     check("VERSION", "1.12.3\n", &[], &["1.12.3"]);
     check("tokens.json", &format!("{{\"{TOKEN}\": \"reporter\"}}"), &[TOKEN], &ordinary);
+}
+
+#[test]
+fn manifests_and_manuals_that_happen_to_be_protected() {
+    let versions = ["~0.7.1", "1.2.1", "^9.0", "2.0.0-beta.1"];
+    let manifest = r#"{"cookie": "~0.7.1", "pbkdf2-password": "1.2.1", "jsonwebtoken": "^9.0", "secret": "2.0.0-beta.1"}"#;
+    check("package.json", manifest, &[], &versions);
+    let manual = format!(
+        "Signals\n\n:data:`~flask.current_app`\npassword = 'flask-example'\nOurs is\npassword: `hunter2`\n{TOKEN}\n"
+    );
+    check("signals.rst", &manual, &["hunter2", TOKEN], &[":data:`~flask.current_app`", "flask-example"]);
 }
 
 #[test]

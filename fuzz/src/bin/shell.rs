@@ -24,7 +24,9 @@ fuzz_target!(|command: &str| {
             assert!(!finding.message.contains(char::is_control), "{finding:?}");
             assert!(!finding.message.contains(SECRET) || command.contains(SECRET), "{finding:?}");
             if finding.rule.is_some() && finding.path.is_some() {
-                assert!(is_refused(&format!("bash -c {}", quote(command))), "`bash -c` hid {finding:?}");
+                // The space keeps a leading `-` from being bash's own option.
+                let wrapped = format!("bash -c {}", quote(&format!(" {command}")));
+                assert!(is_refused(&wrapped), "`bash -c` hid {finding:?}");
             }
         }
         Decision::Narrow(narrowing) => {

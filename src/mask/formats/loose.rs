@@ -58,7 +58,7 @@ fn value_after<'a>(name: &'a str, rest: &mut &'a str, starts_line: bool) -> Opti
         return None;
     }
     let after = after.trim_start();
-    if let Some(quote) = after.chars().next().filter(|c| matches!(c, '"' | '\'')) {
+    if let Some(quote) = after.chars().next().filter(|c| matches!(c, '"' | '\'' | '`')) {
         let inside = &after[1..];
         let close = inside.match_indices(quote).map(|(at, _)| at).find(|at| !inside[..*at].ends_with('\\'));
         let value = &inside[..close.unwrap_or(inside.len())];

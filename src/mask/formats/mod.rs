@@ -52,6 +52,11 @@ impl Format {
         })
     }
 
+    /// Whether its names can be told from its values for sure.
+    pub fn has_keys(self) -> bool {
+        !matches!(self, Self::Csv | Self::Code | Self::Text | Self::Pem | Self::Binary)
+    }
+
     fn by_contents(text: &str) -> Self {
         let mut lines = text.lines().map(str::trim).filter(|line| !line.is_empty());
         let is_one_line = lines.clone().nth(1).is_none();
@@ -185,10 +190,7 @@ impl Document {
 
     /// How many nodes, from the first, have names that are surely keys.
     pub fn sure_nodes(&self) -> usize {
-        match self.format {
-            Format::Csv | Format::Code | Format::Text | Format::Pem => 0,
-            _ => self.unsure_from.unwrap_or(self.nodes.len()),
-        }
+        if self.format.has_keys() { self.unsure_from.unwrap_or(self.nodes.len()) } else { 0 }
     }
 }
 
