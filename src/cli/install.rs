@@ -16,8 +16,9 @@ use crate::policy::Policy;
 
 /// Register the hook in an agent's settings, beside what is there
 #[derive(clap::Args)]
+#[command(group(clap::ArgGroup::new("which").args(["agent", "all"]).required(true)))]
 pub struct Args {
-    #[arg(value_parser = selection::agent_ids(), required_unless_present = "all", conflicts_with = "all")]
+    #[arg(value_parser = selection::agent_ids())]
     agent: Option<String>,
     /// Every agent that is detected; with --system, every agent that has managed settings
     #[arg(long)]

@@ -14,7 +14,7 @@ use crate::install::{self, Status, starter, target};
 use crate::policy::printable;
 
 const PROJECT_POLICY_NOTE: &str =
-    "Add your own secrets to .readignore, and commit it with the agents' settings.";
+    "Add your own secrets to .readignore, and commit it with .readignore.installed and the agents' settings.";
 
 /// Protect this project in one step: write a policy, install for the agents found, and prove it
 #[derive(clap::Args)]
@@ -52,7 +52,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     if preview.has_changes() {
         writeln!(
             out,
-            "Plan (settings are merged, and `readignore uninstall` gives them back as they were):"
+            "Plan (settings are merged, and `readignore uninstall --all` gives them back as they were):"
         )?;
         preview.print_outline()?;
         if !args.yes {

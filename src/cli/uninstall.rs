@@ -8,8 +8,9 @@ use crate::install::{self, target};
 
 /// Take readignore out of an agent's settings, and leave the policy
 #[derive(clap::Args)]
+#[command(group(clap::ArgGroup::new("which").args(["agent", "all"]).required(true)))]
 pub struct Args {
-    #[arg(value_parser = selection::agent_ids(), required_unless_present = "all", conflicts_with = "all")]
+    #[arg(value_parser = selection::agent_ids())]
     agent: Option<String>,
     /// Every agent that is installed
     #[arg(long)]

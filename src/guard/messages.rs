@@ -31,6 +31,7 @@ impl Guard<'_> {
                 "It is kept out of context as noise. Programs may use it, and you may search it by its path."
                     .to_owned()
             }
+            _ if hit.path.symlink_metadata().is_err() => "No such file is there now.".to_owned(),
             _ if hit.path.is_dir() => "Its names can be listed. Ask the user if you need more.".to_owned(),
             _ => format!(
                 "`readignore peek {}` shows its keys without values. Ask the user if you need more.",
@@ -58,10 +59,13 @@ impl Guard<'_> {
             String::new()
         };
         let named = if named.is_empty() { "any that the history holds".to_owned() } else { named.join(", ") };
+        let what = if hits.first().is_some_and(|hit| hit.rule.section == Section::Hide) {
+            "noise"
+        } else {
+            "protected files"
+        };
         Finding {
-            message: printable(&format!(
-                "readignore left protected files out of this call: {named}{others}."
-            )),
+            message: printable(&format!("readignore left {what} out of this call: {named}{others}.")),
             path: hits.first().map(|hit| hit.path.clone()),
             rule: hits.first().map(|hit| hit.rule.to_string()),
         }

@@ -10,6 +10,7 @@ use crate::policy::{POLICY_FILE_NAMES, Spellings, matches_glob, read_text};
 use crate::shell::glob;
 
 const ONLY_USER: &str = "Only the user may do that.";
+const KEEPS_HOOKS_ON: &str = "which keeps readignore's hooks on";
 /// What `install` keeps in a project so that `uninstall` can tell our rules from the user's.
 const RECORD_PREFIX: &str = ".readignore.installed";
 
@@ -41,8 +42,12 @@ impl Guard<'_> {
             if let Some(what) = self.own_file(path) {
                 return Err(self.own_refusal(path, what, ONLY_USER));
             }
-            if let Some(hook_file) = self.hook_files_at(path).find(|hook_file| is_in_use(hook_file, path)) {
-                return Err(self.hook_refusal(path, hook_file, true));
+            if self.hook_files_at(path).any(|hook_file| is_in_use(hook_file, path)) {
+                return Err(self.own_refusal(
+                    path,
+                    KEEPS_HOOKS_ON,
+                    "Leave it out (`git clean` takes `-e`), or ask the user.",
+                ));
             }
         }
         // A scratch copy of a project may go, so only what is in force here counts below a folder.
@@ -65,14 +70,14 @@ impl Guard<'_> {
     fn hook_refusal(&self, path: &Path, hook_file: &HookFile, is_shown: bool) -> super::Finding {
         let advice = match hook_file.kind {
             HookFileKind::Json(_) | HookFileKind::Toml(_) if !is_shown => {
-                "Use a tool that shows the new text, so that an unrelated edit can pass."
+                "Leave that file out, or edit it with a tool that shows the new text."
             }
             HookFileKind::Json(_) | HookFileKind::Toml(_) => {
                 "Leave the hooks, and the keys that switch them off, as they are. Other edits pass."
             }
             HookFileKind::Ours => ONLY_USER,
         };
-        self.own_refusal(path, "which keeps readignore's hooks on", advice)
+        self.own_refusal(path, KEEPS_HOOKS_ON, advice)
     }
 
     /// A policy or an agent's settings may be a link into a repository of dotfiles.

@@ -21,6 +21,8 @@ pub(super) struct Plan {
     /// In place of the working folder that the search would fall back on.
     pub added_operands: Vec<String>,
     pub replaced: Vec<(Span, Vec<String>)>,
+    /// Names that are left out everywhere, ordinary files too, which the model must be told.
+    pub left_out_by_name: Vec<Hit>,
 }
 
 impl Plan {
@@ -38,8 +40,9 @@ impl Plan {
         for (position, root) in roots.iter().enumerate() {
             let namesakes: Vec<&Found> =
                 by_name.namesakes.iter().filter(|(at, _)| *at == position).map(|(_, found)| *found).collect();
-            let is_replaceable =
-                root.operand.word.is_some() || root.operand.text.is_empty() && !search.is_repeated;
+            let is_replaceable = (root.operand.word.is_some()
+                || root.operand.text.is_empty() && !search.is_repeated)
+                && !(search.follows_changes && search.searcher == Searcher::Grep);
             match (search.searcher, &root.covered) {
                 (_, Some(_)) if is_replaceable => paths[position] = Some(Vec::new()),
                 // Grep leaves out an operand that ends like the pattern, and ripgrep none at all.
@@ -60,10 +63,12 @@ impl Plan {
                             kept.iter().map(|inside| operand_below(&root.operand.text, inside)).collect(),
                         );
                     } else {
-                        namesakes
-                            .iter()
-                            .filter(|found| found.is_required)
-                            .for_each(|found| by_name.add_name(found));
+                        for found in namesakes.iter().filter(|found| found.is_required) {
+                            by_name.add_name(found);
+                            let everywhere =
+                                search.cwd.join("**").join(found.hit.path.file_name().unwrap_or_default());
+                            plan.left_out_by_name.push(Hit { path: everywhere, ..found.hit.clone() });
+                        }
                     }
                 }
                 (Searcher::Grep, None) => {}

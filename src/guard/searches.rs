@@ -93,6 +93,7 @@ impl Guard<'_> {
                 edits.insert_after(after, plan.options.into_iter().chain(plan.added_operands));
                 plan.replaced.into_iter().for_each(|(word, paths)| edits.replace(word, paths));
                 all.append(left_out);
+                all.hits.extend(plan.left_out_by_name);
                 Ok(())
             }
             (Some(plan), None) if plan.replaced.is_empty() && plan.options.len() < 16 => self
@@ -116,7 +117,9 @@ impl Guard<'_> {
                 .then(|| self.policy.judge_spellings(&spellings, is_folder, Operation::Read))
                 .transpose()?
             {
-                Some(Verdict::Forbidden(hit)) if !operand.is_swept_up => return Err(self.read_refusal(&hit)),
+                Some(Verdict::Forbidden(hit)) if !operand.is_swept_up && !is_folder => {
+                    return Err(self.read_refusal(&hit));
+                }
                 Some(Verdict::Forbidden(hit)) => Some(hit),
                 _ => None,
             };

@@ -103,7 +103,10 @@ impl Guard<'_> {
                 Operation::Write.forbidden_by().iter().any(|&section| entry.protection.has(section))
                     && !destination.with_file_name("").exists();
             let is_policy = crate::policy::POLICY_FILE_NAMES.iter().any(|name| entry.name() == *name);
-            if kind == Kind::File && !goes_along && (!is_policy || exists()) {
+            // A copy of the whole project takes the guard's own files along.
+            let is_own_copy =
+                (is_policy || self.policy.cwd().starts_with(root) && !to.starts_with(root)) && !exists();
+            if kind == Kind::File && !goes_along && !is_own_copy {
                 outcome = self.check_write(&destination, None);
             } else if *way == Way::Move
                 && entry.rule(Section::Edit).is_some_and(|rule| !rule.file.starts_with(root))

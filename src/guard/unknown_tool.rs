@@ -86,7 +86,8 @@ impl Guard<'_> {
             if has_any(key, "command commands cmd") && has_any(&tool, RUNS) {
                 self.check_unknown_command(text, &folders[folders.len() - 1])?;
             }
-            if text.is_empty() || text.len() > 4096 || text.trim().contains('\n') {
+            let is_written_text = has_any(&tool, WRITES) && has_any(key, "content text string");
+            if is_written_text || text.is_empty() || text.len() > 4096 || text.trim().contains('\n') {
                 continue;
             }
             let is_path = has_any(key, PATH_KEYS) && (!text.contains("://") || from_file_url(text).is_some());

@@ -95,6 +95,8 @@ pub struct Search {
     pub options_after: Option<Span>,
     /// Whether the same text runs again with other values, so that only exclusions can be added.
     pub is_repeated: bool,
+    /// Whether the folder may hold other files by then, so that it cannot be spelled out.
+    pub follows_changes: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

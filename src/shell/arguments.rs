@@ -180,10 +180,12 @@ impl Parsed<'_> {
 
     /// The word that more options can follow. The very end keeps the user's permission rules,
     /// which match on how a command starts, and gives our options the last say.
-    pub fn end_of_options(&self, program: &Arg, args: &[Arg]) -> Option<Span> {
-        let last = args
-            .last()
-            .filter(|_| self.before_separator.is_none() && args.iter().all(|arg| arg.word.is_some()));
+    pub fn end_of_options(&self, program: &Arg, args: &[Arg], may_follow_operands: bool) -> Option<Span> {
+        let last = args.last().filter(|_| {
+            may_follow_operands
+                && self.before_separator.is_none()
+                && args.iter().all(|arg| arg.word.is_some())
+        });
         let position =
             if last.is_some() { Some(args.len() - 1) } else { self.flags.last().map(|flag| flag.position) };
         let word = position.map_or(program.word, |position| args[position].word);

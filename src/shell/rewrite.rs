@@ -20,6 +20,8 @@ pub(super) enum Origin {
     /// It is the value of a word that expands nothing, as in `bash -c '...'`.
     Word(Span),
     Backquotes(Span),
+    /// It is the body of a heredoc that expands nothing.
+    Document(Span),
     /// It was put together while the command ran, so it cannot be edited.
     Computed,
 }
@@ -53,7 +55,8 @@ impl Edits {
 
 impl Sources {
     pub(super) fn add(&mut self, text: Rc<str>, origin: Origin) -> usize {
-        let is_editable = |origin: &Origin| matches!(origin, Origin::Word(_) | Origin::Backquotes(_));
+        let is_editable =
+            |origin: &Origin| matches!(origin, Origin::Word(_) | Origin::Backquotes(_) | Origin::Document(_));
         let known =
             is_editable(&origin).then(|| self.0.iter().rposition(|(_, known)| *known == origin)).flatten();
         known.unwrap_or_else(|| {
@@ -84,6 +87,7 @@ impl Sources {
                 _ if own.is_empty() => {}
                 Origin::Word(word) => drop(edits.insert(word, vec![quote(&result)])),
                 Origin::Backquotes(word) => drop(edits.insert(word, vec![format!("$( {result} )")])),
+                Origin::Document(body) => drop(edits.insert(body, vec![result])),
                 Origin::Computed => {}
             }
         }

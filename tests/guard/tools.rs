@@ -100,7 +100,7 @@ fn unknown_tools_are_judged_by_their_strings_and_their_names() {
         &[
             ("mcp__fs__read_file", json!({"path": "spec.md"})),
             ("mcp__fs__list_directory", json!({"path": "secrets"})),
-            ("mcp__fs__write_file", json!({"path": "a.md", "content": "Do not cat .env"})),
+            ("mcp__fs__write_file", json!({"path": "a.md", "content": ".env"})),
             (
                 "mcp__tracker__create_issue",
                 json!({"title": "Rotate a.key", "labels": ["secrets"], "field": "item.key"}),

@@ -8,7 +8,7 @@ use crate::install::target;
 
 #[derive(clap::Args)]
 pub struct ScopeArgs {
-    /// For every project of this user, where no checkout can remove it
+    /// For every project of this user, outside any checkout
     #[arg(long, conflicts_with = "system")]
     global: bool,
     /// For every user of this machine, in the agents' managed settings (needs root)

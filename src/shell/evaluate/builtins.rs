@@ -21,6 +21,7 @@ impl Evaluator<'_> {
             "cd" | "chdir" | "pushd" | "popd" => {
                 return Ok(Some(self.change_folder(&name.text, args, &world)));
             }
+            "test" | "[" => return Ok(Some(self.test(args, world))),
             "read" => return self.read_line(args, &world).map(Some),
             "exit" | "logout" => return Ok(Some(Outcome::default())),
             "break" | "continue" | "return" => {

@@ -12,7 +12,7 @@ use crate::shell::arguments::{Arg, Form, is_listed};
 use crate::shell::error::{Error, Result};
 use crate::shell::marks::{LIFTED, UNKNOWN};
 use crate::shell::rewrite::Origin;
-use crate::shell::syntax::Script;
+use crate::shell::syntax::{EXTENDED_TEST, Script};
 use crate::shell::{join, programs};
 
 /// Builtins whose arguments are assignments, and so are not split or globbed.
@@ -60,6 +60,11 @@ impl Evaluator<'_> {
         mut world: World,
     ) -> Result<Outcome> {
         let parts = Parts::of(command)?;
+        if let Some((_, words)) = parts.words.split_first().filter(|(name, _)| name.value == EXTENDED_TEST) {
+            return self.redirected(script, &parts.redirections, world, |this, world| {
+                this.extended_test(script, words, world)
+            });
+        }
         let mut args = Vec::new();
         for word in &parts.words {
             self.expand_word(script, word, &mut world, &mut args)?;
@@ -88,8 +93,13 @@ impl Evaluator<'_> {
             this.dispatch(&args, world)
         })?;
         self.input = input_after.unwrap_or_else(|| self.input.take());
-        if !args.is_empty() {
+        if let Some(last) = args.last() {
             self.suggest_for_sourced_files(accesses_before, &args);
+            outcome.change(|after| {
+                if script.uses_last_argument {
+                    after.set_value("_", &last.text)
+                }
+            });
             outcome.change(|after| {
                 parts
                     .assignments

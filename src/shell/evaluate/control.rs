@@ -4,7 +4,6 @@ use std::rc::Rc;
 
 use brush_parser::ast::{self, AndOr, Command, CompoundCommand, CompoundList, CompoundListItem};
 
-use super::builtins::forget_names_in;
 use super::world::{Function, Outcome, Variable, World, merge};
 use super::{Evaluator, Input};
 use crate::shell::arguments::{Arg, Form, is_listed};
@@ -46,7 +45,8 @@ impl Evaluator<'_> {
         self.sequence(script, &list.0, worlds)
     }
 
-    /// A branch that no world takes is still looked at, from where the command `stood`.
+    /// A branch that no world takes is still looked at, from where the command `stood`, but not
+    /// with the very values that rule it out.
     fn branch(
         &mut self,
         taking: Vec<World>,
@@ -56,8 +56,10 @@ impl Evaluator<'_> {
         if !taking.is_empty() {
             return run(self, merge(taking)?);
         }
-        let escaped = self.escaped.len();
-        self.capture(|this| run(this, stood.to_vec()))?;
+        let (escaped, accesses) = (self.escaped.len(), self.analysis.accesses.len());
+        let vague = merge(stood.iter().map(World::vague))?;
+        self.repeated(|this| this.capture(|this| run(this, vague)))?;
+        self.forget_writes_of_present_files(accesses);
         self.escaped.truncate(escaped);
         Ok(Outcome::default())
     }
@@ -150,7 +152,7 @@ impl Evaluator<'_> {
                 })?;
                 Ok(Outcome::either(worlds))
             }
-            // The tokenizer has turned `[[ ]]` into `test`.
+            // The tokenizer has turned `[[ ]]` into a simple command.
             Command::ExtendedTest(..) => Err(Error::Syntax("a `[[` is out of place")),
         }
     }
@@ -265,11 +267,10 @@ impl Evaluator<'_> {
                     is_open = !is_known || !matches!(item.post_action, ast::CaseItemPostAction::ExitCase);
                 }
             }
-            let mut untaken = world.clone();
-            forget_names_in(&clause.value.value, &mut untaken);
             let body = item.cmd.iter().flat_map(|list| &list.0);
-            let after =
-                self.branch(taking, &[untaken], |this, worlds| this.sequence(script, body, worlds))?;
+            let after = self.branch(taking, std::slice::from_ref(&world), |this, worlds| {
+                this.sequence(script, body, worlds)
+            })?;
             if matches!(item.post_action, ast::CaseItemPostAction::UnconditionallyExecuteNextCaseItem) {
                 falling = after.clone().worlds()?;
             }

@@ -3,6 +3,7 @@
 mod assignments;
 mod builtins;
 mod command;
+mod conditions;
 mod control;
 mod expansion;
 mod parameters;
@@ -23,7 +24,7 @@ use super::arguments::{Arg, Form};
 use super::error::{DEEPEST_NESTING, Error, MOST_STEPS, Result};
 use super::git::RepositoryChange;
 use super::marks;
-use super::rewrite::Origin;
+use super::rewrite::{Origin, Span};
 use super::stream::Stream;
 use super::syntax::Script;
 use crate::policy::Policy;
@@ -39,6 +40,8 @@ pub(super) struct Evaluator<'a> {
     /// Whether what the commands at hand print goes to a file, a variable or a search, not to the model.
     pub is_consumed: bool,
     pub repository_change: RepositoryChange,
+    /// Whether something has run that may add or remove files.
+    pub has_changed_tree: bool,
     /// What the command has made so far: folders, and files with their text.
     pub made: FxHashMap<PathBuf, Option<Stream>>,
     /// Where the commands at hand print to, if anything listens.
@@ -52,6 +55,10 @@ pub(super) struct Evaluator<'a> {
     /// States that left by `break`, `continue` or `return`.
     escaped: Vec<World>,
     traps: Vec<Arg>,
+    /// The latest heredoc, if its text stands in the command as it is.
+    document: Option<(Rc<str>, Span)>,
+    /// Files that a test has found to be there.
+    found_present: Vec<PathBuf>,
     /// For each function being run, its name and its `local` variables.
     calls: Vec<(String, Vec<String>)>,
     depth: usize,
@@ -80,6 +87,7 @@ impl<'a> Evaluator<'a> {
             is_repeated: false,
             is_consumed: false,
             repository_change: RepositoryChange::None,
+            has_changed_tree: false,
             made: FxHashMap::default(),
             output: None,
             commands: keeps_commands.then(FxHashSet::default),
@@ -89,6 +97,8 @@ impl<'a> Evaluator<'a> {
             substituted: FxHashMap::default(),
             escaped: Vec::new(),
             traps: Vec::new(),
+            document: None,
+            found_present: Vec::new(),
             calls: Vec::new(),
             depth: 0,
             steps: 0,
@@ -109,7 +119,13 @@ impl<'a> Evaluator<'a> {
 
     /// Runs text in a new shell. `arguments` start with `$0`.
     pub fn run_in_new_shell(&mut self, code: &Arg, world: &World, arguments: Vec<String>) -> Result<()> {
-        self.run_to_exit(code.text.as_str().into(), origin_of(code), world.child(arguments))
+        let document =
+            self.document.take_if(|(text, _)| **text == code.text).map(|(_, body)| Origin::Document(body));
+        self.run_to_exit(
+            code.text.as_str().into(),
+            document.unwrap_or_else(|| origin_of(code)),
+            world.child(arguments),
+        )
     }
 
     fn run_to_exit(&mut self, text: Rc<str>, origin: Origin, world: World) -> Result<()> {
@@ -266,6 +282,8 @@ impl<'a> Evaluator<'a> {
             path.to_str(),
             Some("/dev/null" | "/dev/stdin" | "/dev/stdout" | "/dev/stderr" | "/dev/tty")
         );
+        self.has_changed_tree |=
+            !is_device && matches!(effect, Effect::Write(_) | Effect::Remove | Effect::RemoveTree);
         if !is_device && self.noted.insert((path.clone(), effect.clone())) {
             self.analysis.accesses.push(Access::Path(path, effect));
         }

@@ -11,6 +11,7 @@ use crate::shell::access::Effect;
 use crate::shell::arguments::Arg;
 use crate::shell::error::{Error, Result};
 use crate::shell::marks::{self, LOADED};
+use crate::shell::rewrite::Span;
 use crate::shell::stream::Stream;
 use crate::shell::syntax::{Lifted, Script, lifted_in};
 
@@ -121,7 +122,14 @@ impl Evaluator<'_> {
     /// The text of a heredoc or a here-string.
     fn document(&mut self, script: &Rc<Script>, word: &Word, world: &mut World) -> Result<Stream> {
         let text = match lifted_in(&word.value).next().and_then(|number| script.lifted.get(number)) {
-            Some(Lifted::Document { text, expands: false }) => return Ok(Stream::Known(text.clone())),
+            Some(Lifted::Document { text, expands, body }) if !expands || !text.contains(['$', '\\']) => {
+                let is_editable =
+                    self.analysis.sources.is_editable(script.source) && text.len() == body.len();
+                self.document = is_editable.then(|| {
+                    (text.clone(), Span { source: script.source, start: body.start, end: body.end })
+                });
+                return Ok(Stream::Known(text.clone()));
+            }
             Some(Lifted::Document { text, .. }) => self.expand_document(script, text, world)?,
             _ => self.expand_text(script, &word.value, world)?.text + "\n",
         };

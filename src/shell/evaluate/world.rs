@@ -111,6 +111,14 @@ impl World {
         }
     }
 
+    /// With the values that the command gave its variables forgotten.
+    pub fn vague(&self) -> Self {
+        let mut vague = self.clone();
+        let own = self.variables.iter().filter(|(name, variable)| !variable.is_exported && *name != "IFS");
+        own.for_each(|(name, _)| vague.set_value(name, marks::unknown()));
+        vague
+    }
+
     /// The state in which a new shell starts.
     pub fn child(&self, positional: Vec<String>) -> Self {
         let exported = self.variables.iter().filter(|(_, variable)| variable.is_exported);
@@ -190,6 +198,12 @@ impl Outcome {
 
     pub fn success(world: World) -> Self {
         Self { succeeded: vec![world], failed: Vec::new() }
+    }
+
+    /// `None` is either way.
+    pub fn by_answer(answer: Option<bool>, world: World) -> Self {
+        let unless = |ruled_out| (answer != Some(ruled_out)).then(|| world.clone()).into_iter().collect();
+        Self { succeeded: unless(false), failed: unless(true) }
     }
 
     pub fn add(&mut self, other: Self) {

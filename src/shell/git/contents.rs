@@ -167,7 +167,14 @@ impl Git<'_, '_> {
             None => Vec::new(),
         };
         let is_file = !paths.is_empty();
-        paths.into_iter().for_each(|path| self.evaluator.touch_path(path, Effect::Read));
+        for path in paths {
+            // `show` lists a tree's names, and `diff` prints its files.
+            if self.verb.text == "diff" {
+                self.evaluator.note(Access::Tree(path, Rc::default()))
+            } else {
+                self.evaluator.touch_path(path, Effect::Read)
+            }
+        }
         Ok(is_file)
     }
 

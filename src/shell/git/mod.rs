@@ -2,6 +2,7 @@
 
 mod contents;
 mod output;
+mod own_policy;
 mod repository;
 mod working_tree;
 
@@ -22,7 +23,7 @@ const READ_ONLY: &str = "status log show diff grep blame annotate ls-files ls-tr
     describe merge-base name-rev show-ref for-each-ref shortlog whatchanged reflog remote config version help count-objects \
     diff-tree diff-index diff-files ls-remote push archive format-patch var fsck verify-pack verify-commit show-branch cherry";
 /// Subcommands whose operands are revisions, names and messages.
-const TEXT_ONLY: &str = "init fetch pull rebase cherry-pick revert branch switch gc prune maintenance symbolic-ref update-ref \
+const TEXT_ONLY: &str = "init fetch pull rebase cherry-pick revert branch gc prune maintenance symbolic-ref update-ref \
     update-index submodule bisect sparse-checkout read-tree write-tree lfs";
 
 /// How far earlier parts of a command may have changed what git would print.
@@ -74,6 +75,7 @@ pub(super) fn run(evaluator: &mut Evaluator, call: &Call) -> Result<()> {
     let mut git = Git { evaluator, world, repository, verb, args };
     git.print_names();
     git.guard_trusted_refs();
+    git.guard_policy_files()?;
     match verb.text.as_str() {
         "diff" | "difftool" | "diff-files" | "diff-index" | "diff-tree" | "show" | "log" | "whatchanged"
         | "reflog" | "format-patch" | "range-diff" => git.diff()?,
@@ -86,7 +88,7 @@ pub(super) fn run(evaluator: &mut Evaluator, call: &Call) -> Result<()> {
         "rm" => git.remove()?,
         "mv" => git.rename(),
         "clean" => git.clean()?,
-        "checkout" | "restore" | "reset" | "checkout-index" => git.restore()?,
+        "checkout" | "switch" | "restore" | "reset" | "checkout-index" => git.restore()?,
         "stash" => git.stash()?,
         "apply" | "am" => git.apply()?,
         "clone" | "worktree" => git.second_checkout(),
@@ -130,29 +132,6 @@ impl Git<'_, '_> {
         }
         listing.is_partial |= change == RepositoryChange::Fetched;
         Ok(listing)
-    }
-
-    /// Moving a trusted ref would replace the policy that is enforced from it.
-    fn guard_trusted_refs(&mut self) {
-        let is_trusted = |name: &str| {
-            self.evaluator
-                .policy
-                .settings()
-                .policy_refs
-                .iter()
-                .any(|trusted| std::path::Path::new(name).ends_with(trusted))
-        };
-        let moves_one = match self.verb.text.as_str() {
-            "update-ref" | "symbolic-ref" => self.args.iter().any(|arg| is_trusted(&arg.text)),
-            "fetch" | "push" => {
-                self.args.iter().filter_map(|arg| arg.text.split_once(':')).any(|(_, name)| is_trusted(name))
-            }
-            _ => false,
-        };
-        if moves_one {
-            self.evaluator
-                .note(Access::Tamper("it would move the git ref whose policy is trusted".to_owned()));
-        }
     }
 
     /// A subcommand that git does not have is an alias or a program of its own.
@@ -215,7 +194,13 @@ impl Git<'_, '_> {
                 .map(str::to_owned)
                 .collect(),
             is_search: self.verb.text == "grep",
-            verb: if is_listed("add stage", &self.verb.text) { "stage" } else { "read" },
+            verb: if is_listed("add stage stash", &self.verb.text)
+                && !self.args.iter().any(|arg| is_listed("show list -p", &arg.text))
+            {
+                "stage"
+            } else {
+                "read"
+            },
             narrowing,
         }));
     }

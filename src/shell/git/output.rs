@@ -1,6 +1,7 @@
 //! What git prints that may become a file name or a revision further on.
 
 use super::{Git, NAMES_ONLY, known_texts};
+use crate::policy::Section;
 use crate::shell::arguments::{Arg, Grammar};
 use crate::shell::marks;
 use crate::shell::stream::Stream;
@@ -43,10 +44,10 @@ impl Git<'_, '_> {
             }
             "ls-files" => [
                 vec!["-z".to_owned()],
-                passed("-c --cached -o --others -i --ignored --exclude-standard --full-name -m --modified"),
+                passed("-c --cached -o --others -i --ignored --exclude-standard --full-name -m --modified -s --stage"),
             ]
             .concat(),
-            "ls-tree" if parsed.has("--name-only") => {
+            "ls-tree" => {
                 [vec!["-z".to_owned()], passed("--name-only -r --full-tree")].concat()
             }
             "diff" if parsed.has("--name-only") => NAMES_ONLY
@@ -54,11 +55,23 @@ impl Git<'_, '_> {
                 .map(|&option| option.to_owned())
                 .chain(passed("--cached --staged"))
                 .collect(),
-            _ => return None,
-        };
+            "check-ignore" => passed("--no-index"),
+"status" if parsed.has("-s --short --porcelain") => [vec!["--ignore-submodules=dirty".to_owned()], passed("-s --short --porcelain --ignored")].concat(),
+"grep" if parsed.has("-l --files-with-matches --name-only") && !parsed.has("-e -f") => {
+    [vec!["-lz".to_owned()], passed("-i -w -E -F -P --untracked"), vec!["-e".to_owned()]].concat()
+}
+_ => return None, };
         let (verb, arguments) = (verb.to_owned(), [options, operands].concat());
-        Some(Stream::later(move |_| {
-            let names = repository.ask_about_working_tree(&[&verb], &arguments)?;
+        Some(Stream::later(move |policy| {
+            let mut names = repository.ask_about_working_tree(&[&verb], &arguments)?;
+            // The search itself is narrowed, and so will not list them.
+            let is_listed = |name: &String| {
+                verb != "grep"
+                    || policy
+                        .protection(&repository.cwd.join(name), false)
+                        .is_ok_and(|covered| !covered.has(Section::Read))
+            };
+            names.iter_mut().for_each(|names| names.retain(is_listed));
             Ok(names
                 .unwrap_or_else(|| vec![marks::unknown()])
                 .into_iter()

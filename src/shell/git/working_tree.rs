@@ -130,7 +130,12 @@ impl Git<'_, '_> {
         }
         let source = match verb {
             "reset" if parsed.has("--hard") => Some("HEAD"),
-            "checkout" | "checkout-index" if paths.is_empty() && parsed.has("-f --force") => Some("HEAD"),
+            "switch" if !parsed.has("-f --force --discard-changes") => return Ok(()),
+            "checkout" | "switch" | "checkout-index"
+                if paths.is_empty() && parsed.has("-f --force --discard-changes") =>
+            {
+                Some("HEAD")
+            }
             "restore" if parsed.has("-S --staged") && !parsed.has("-W --worktree") => return Ok(()),
             _ if verb == "reset" || paths.is_empty() || parsed.has("--ours --theirs") => return Ok(()),
             _ => revisions.first().map(String::as_str).or(parsed.has("-S --staged").then_some("HEAD")),

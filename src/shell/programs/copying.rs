@@ -195,8 +195,22 @@ fn copy_to_or_from_remote(evaluator: &mut Evaluator, call: &Call, placing: &Plac
     }
 }
 
+fn less_excluded(call: &Call) -> Rc<Selection> {
+    // An include may win over any exclude.
+    let excludes = call.parsed.values("--exclude").filter(|_| !call.parsed.has("--include -f --filter"));
+    Rc::new(Selection {
+        skipped_paths: excludes.map(|pattern| pattern.text.clone()).collect(),
+        follows_links: true,
+        ..Selection::default()
+    })
+}
+
 pub fn remote_copy(evaluator: &mut Evaluator, call: &Call) -> Result<()> {
-    copy_to_or_from_remote(evaluator, call, &Placing::new(Way::Copy));
+    copy_to_or_from_remote(
+        evaluator,
+        call,
+        &Placing { selection: less_excluded(call), ..Placing::new(Way::Copy) },
+    );
     Ok(())
 }
 
@@ -205,15 +219,8 @@ pub fn rsync(evaluator: &mut Evaluator, call: &Call) -> Result<()> {
     if parsed.has("-n --dry-run --list-only --files-from") {
         return Ok(());
     }
-    // An include may win over any exclude.
-    let excludes = parsed.values("--exclude").filter(|_| !parsed.has("--include -f --filter"));
-    let selection = Selection {
-        skipped_paths: excludes.map(|pattern| pattern.text.clone()).collect(),
-        follows_links: true,
-        ..Selection::default()
-    };
     let placing = Placing {
-        selection: Rc::new(selection),
+        selection: less_excluded(call),
         slash_means_contents: true,
         keeps_parents: parsed.has("-R --relative"),
         ..Placing::new(if parsed.has("--remove-source-files") { Way::Move } else { Way::Copy })

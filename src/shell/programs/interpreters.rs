@@ -53,7 +53,7 @@ pub fn made_executable(
     if interpreter.is_none_or(|line| line.split_whitespace().any(|word| word.ends_with("sh"))) {
         return evaluator.run_in_new_shell(&Arg::new(&*code, Form::Listed), world, texts(command));
     }
-    inline_code::run(evaluator, world, &code)?;
+    inline_code::run(evaluator, world, &code, &command[1..])?;
     pass_arguments(evaluator, world, &command[1..], Role::Word)
 }
 
@@ -81,15 +81,15 @@ pub fn python(evaluator: &mut Evaluator, call: &Call) -> Result<()> {
     let parsed = Grammar::up_to_operand(&["-c -m -W -X"]).parse(own);
     match parsed.flags.iter().find(|flag| flag.is("-c -m")) {
         Some(flag) if flag.is("-c") => {
-            inline_code::run(evaluator, &call.world, flag.text())?;
-            pass_arguments(evaluator, &call.world, &call.args[flag.position + 1..], Role::Named)
+            inline_code::run(evaluator, &call.world, flag.text(), &call.args[flag.position + 1..])?;
+            pass_arguments(evaluator, &call.world, &call.args[flag.position + 1..], Role::Word)
         }
-        Some(flag) if is_listed("pytest pip black dotenv", flag.text()) => {
+        Some(flag) if is_listed("pytest pip black ruff isort dotenv uvicorn flask", flag.text()) => {
             let module = [Arg::new(flag.text(), Form::Literal)];
             super::run(evaluator, &call.world, &[&module, &call.args[flag.position + 1..]].concat())
         }
         Some(flag) => {
-            let role = if is_listed("tarfile zipfile", flag.text()) { Role::Tree } else { Role::Named };
+            let role = if is_listed("tarfile zipfile", flag.text()) { Role::Tree } else { Role::Word };
             pass_arguments(evaluator, &call.world, &call.args[flag.position + 1..], role)
         }
         None => script(evaluator, call),
@@ -109,7 +109,7 @@ pub fn script(evaluator: &mut Evaluator, call: &Call) -> Result<()> {
     if is_code_next || !has_code {
         let script = operands.split_off_first();
         let code = if is_code_next { script.cloned() } else { visible_code(evaluator, &call.world, script)? };
-        code.map_or(Ok(()), |code| inline_code::run(evaluator, &call.world, &code.text))?;
+        code.map_or(Ok(()), |code| inline_code::run(evaluator, &call.world, &code.text, operands))?;
     }
     let takes_files = is_listed("perl ruby", call.name);
     let role = if takes_files && call.parsed.has("-i") {
@@ -117,7 +117,7 @@ pub fn script(evaluator: &mut Evaluator, call: &Call) -> Result<()> {
     } else if takes_files && call.parsed.has("-n -p") {
         Role::Show
     } else {
-        Role::Named
+        Role::Word
     };
     pass_arguments(evaluator, &call.world, operands, role)
 }

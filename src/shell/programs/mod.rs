@@ -6,6 +6,7 @@ mod find;
 mod inline_code;
 mod interpreters;
 mod listing;
+mod make;
 mod own;
 mod patches;
 mod regex;
@@ -70,7 +71,11 @@ pub fn run(evaluator: &mut Evaluator, world: &World, command: &[Arg]) -> Result<
         }
     }
     let (name, row) = found.unwrap_or((file_name, &table::UNKNOWN));
-    apply(evaluator, world, name, row, program, args)
+    apply(evaluator, world, name, row, program, args)?;
+    let only_looks =
+        row.operands.contains(&Role::Show) || is_listed("echo printf pwd ls find grep rg wc true", name);
+    evaluator.has_changed_tree |= !only_looks;
+    Ok(())
 }
 
 /// Runs a command on behalf of another program.
@@ -162,6 +167,9 @@ fn apply_options(evaluator: &mut Evaluator, row: &Program, call: &mut Call) -> R
         let unlisted = if is_plain_text || flag.is(row.attached) { Role::Text } else { Role::Word };
         match (listed.map_or(unlisted, |(role, _)| *role), &flag.value) {
             (Role::Folder, Some(folder)) => call.world = call.world.in_folder(&folder.text),
+            (_, Some(module)) if module.text == "dotenv/config" => {
+                call.world = runners::with_default_env_file(&call.world)
+            }
             (Role::EnvFile, Some(file)) => call.world.loaded_files.extend(call.world.locate(&file.text)),
             (role, Some(value)) => roles.push((role, value)),
             (_, None) => {}
@@ -169,7 +177,7 @@ fn apply_options(evaluator: &mut Evaluator, row: &Program, call: &mut Call) -> R
     }
     // An option that we do not know may have a file attached, as in `-f.env`.
     let is_attached = |arg: &&Arg| {
-        row.operands == [Role::Named] && arg.text.starts_with('-') && !arg.text.starts_with("--")
+        row.operands[0] == Role::Named && arg.text.starts_with('-') && !arg.text.starts_with("--")
     };
     let attached: Vec<_> =
         call.args.iter().filter(is_attached).filter_map(|arg| Some(arg.part(arg.text.get(2..)?))).collect();
@@ -190,7 +198,7 @@ fn apply_operands<'a>(evaluator: &mut Evaluator, row: &Program, call: &mut Call<
     for (position, operand) in operands.enumerate() {
         let position = (position + skipped).min(row.operands.len() - 1);
         let role = mode.filter(|_| position + 1 == row.operands.len()).unwrap_or(row.operands[position]);
-        if row.operands[0] == Role::Code
+        if call.name.ends_with("awk")
             && role == Role::Show
             && operand.text.split_once('=').is_some_and(|(name, _)| !name.contains('/'))
         {
@@ -214,9 +222,15 @@ pub fn apply_role(evaluator: &mut Evaluator, world: &World, arg: &Arg, role: Rol
     }
     let effects: &[Effect] = match role {
         Role::Text | Role::Folder | Role::EnvFile => &[],
-        // Noise among many files is not what the agent asked to see.
-        Role::Show if arg.form < Form::Globbed && !evaluator.is_consumed => &[Effect::Show],
-        Role::Count if arg.form == Form::Listed => &[],
+        // Noise among many files is not what the agent asked to see, and a log that it has just written is its own.
+        Role::Show
+            if arg.form < Form::Globbed
+                && !evaluator.is_consumed
+                && evaluator.made_file(world, &arg.text).is_none() =>
+        {
+            &[Effect::Show]
+        }
+        Role::Count if arg.form >= Form::Globbed => &[],
         Role::Show | Role::Read | Role::Count => &[Effect::Read],
         Role::Write => &[Effect::Write(None)],
         Role::Create if world.locate(&arg.text).is_some_and(|path| path.exists()) => &[],
@@ -254,7 +268,7 @@ pub fn apply_role(evaluator: &mut Evaluator, world: &World, arg: &Arg, role: Rol
             });
         }
         Role::Shell => return evaluator.run_in_new_shell(arg, world, Vec::new()),
-        Role::Code => return inline_code::run(evaluator, world, &arg.text),
+        Role::Code => return inline_code::run(evaluator, world, &arg.text, &[]),
         Role::SedScript => return sed::note_files(evaluator, world, &arg.text),
     };
     effects.iter().for_each(|effect| evaluator.touch(world, arg, effect.clone()));

@@ -148,6 +148,7 @@ pub fn jq(evaluator: &mut Evaluator, call: &Call) -> Result<()> {
 pub fn dotenv(evaluator: &mut Evaluator, call: &Call) -> Result<()> {
     let world = with_default_env_file(&call.world);
     match call.parsed.rest.split_first() {
+        _ if call.name == "dotenvx:get" => evaluator.reveal_environment(&world),
         Some((verb, _)) if is_listed("list get", &verb.text) => evaluator.reveal_environment(&world),
         Some((verb, _)) if is_listed("set unset", &verb.text) => {
             world
@@ -163,7 +164,8 @@ pub fn dotenv(evaluator: &mut Evaluator, call: &Call) -> Result<()> {
                 usize::from(verb.text == "run"),
             );
         }
-        _ => evaluator.reveal_environment(&world),
+        _ if call.parsed.has("-p") => evaluator.reveal_environment(&world),
+        _ => {}
     }
     Ok(())
 }
@@ -178,6 +180,20 @@ pub fn container(evaluator: &mut Evaluator, call: &Call) -> Result<()> {
     let prints = |arg: &&Arg| arg.text.split([' ', ';', '|']).any(|word| is_listed("env printenv", word));
     if call.parsed.operands.iter().any(prints) {
         evaluator.reveal_environment(&call.world);
+    }
+    // A path inside a mounted folder is the file outside.
+    for (outside, inside) in call.parsed.values("-v --volume").filter_map(|mount| mount.text.split_once(':'))
+    {
+        let inside = inside.split(':').next().unwrap_or(inside);
+        let words = call.parsed.operands.iter().flat_map(|operand| operand.text.split(' '));
+        for path in words.filter_map(|word| word.strip_prefix(inside)) {
+            apply_role(
+                evaluator,
+                &call.world,
+                &Arg::new(format!("{outside}{path}"), Form::Expanded),
+                Role::Named,
+            )?;
+        }
     }
     evaluator.print(Stream::unknown());
     Ok(())

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::Call;
 use super::listing::{lines, roots, selected};
 use super::regex::{self, Syntax};
-use crate::policy::{Kind, Section, read_text};
+use crate::policy::{Entry, Kind, Operation, Section, Verdict, is_bulk_folder, read_text};
 use crate::shell::access::{Access, Operand, Search, Searcher};
 use crate::shell::arguments::{Arg, Form};
 use crate::shell::error::Result;
@@ -142,10 +142,19 @@ fn search(
     if evaluator.is_captured() {
         evaluator.print(output(evaluator, call, files, &selection, filter, is_recursive));
     }
+    // A word that also gives an option or the pattern, as an array may, cannot be replaced.
+    let other_words: Vec<_> = pattern
+        .iter()
+        .map(|pattern| pattern.word)
+        .chain(parsed.flags.iter().map(|flag| call.args[flag.position].word))
+        .chain([call.program.word])
+        .collect();
     let operand = |file: &&Arg| Operand {
         text: file.text.clone(),
         is_swept_up: file.form >= Form::Globbed || file.form == Form::Expanded && evaluator.is_repeated,
-        word: file.word.filter(|_| file.form < Form::Listed && !evaluator.is_repeated),
+        word: file.word.filter(|_| {
+            file.form < Form::Listed && !evaluator.is_repeated && !other_words.contains(&file.word)
+        }),
     };
     let implied = Operand { text: String::new(), is_swept_up: false, word: None };
     // An unset variable gives no operand at all.
@@ -169,7 +178,12 @@ fn search(
         operands: operands.collect(),
         is_recursive,
         selection,
-        options_after: parsed.end_of_options(call.program, call.args),
+        options_after: parsed.end_of_options(
+            call.program,
+            call.args,
+            call.world.value("POSIXLY_CORRECT").is_none(),
+        ),
+        follows_changes: evaluator.has_changed_tree,
         is_repeated: evaluator.is_repeated || may_be_none && !files.is_empty(),
     }));
 }
@@ -197,39 +211,48 @@ fn output(
     let wants_match = call.parsed.has("-l --files-with-matches");
     let ends_in_nul = call.parsed.has("-Z -0 --null");
     Stream::later(move |policy| {
-        let may_matter = |entry: &crate::policy::Entry| {
-            let is_dotted = || {
-                entry
-                    .path
-                    .iter()
-                    .rev()
-                    .take(entry.depth)
-                    .any(|name| name.as_encoded_bytes().starts_with(b"."))
-            };
+        let may_matter = |entry: &Entry| {
+            let mut names = entry.path.iter().rev().take(entry.depth).map(|name| name.as_encoded_bytes());
+            let is_git_object = entry.path.ancestors().any(|folder| folder.ends_with(".git/objects"));
+            // The guard's own files lie near the top, under a dot.
+            let may_be_ours = entry.depth <= 3
+                && names.clone().any(|name| name.starts_with(b"."))
+                && !names.any(is_bulk_folder);
             entry.kind == Kind::File
+                && !is_git_object
                 && (entry.protection.has(Section::Edit)
                     || entry.protection.has(Section::Delete)
-                    || is_dotted())
+                    || may_be_ours)
         };
-        let mut listed = vec![marks::unknown()];
+        let (mut listed, regex) = (vec![marks::unknown()], filter.regex().filter(|_| !filter.is_inverted));
         for name in selected(policy, &roots, &selection, &may_matter)? {
             let Some(path) =
                 world.locate(&name).filter(|path| path.metadata().is_ok_and(|file| file.is_file()))
             else {
                 continue;
             };
-            if matches!(
-                policy.judge(&path, crate::policy::Operation::Read)?,
-                crate::policy::Verdict::Forbidden(_)
-            ) {
+            if matches!(policy.judge(&path, Operation::Read)?, Verdict::Forbidden(_)) {
                 continue;
             }
+            let matches = |(regex, text): (&regex_lite::Regex, String)| {
+                filter
+                    .literal
+                    .as_ref()
+                    .map_or_else(|| regex.is_match(&text), |literal| text.contains(literal))
+            };
             let text = path
                 .metadata()
                 .is_ok_and(|file| file.len() <= LARGEST_SEARCHED)
                 .then(|| read_text(&path).ok())
                 .flatten();
-            listed.extend(text.is_none_or(|text| filter.may_list(&text, wants_match)).then_some(name));
+            listed.extend(
+                regex
+                    .as_ref()
+                    .zip(text)
+                    .map(matches)
+                    .is_none_or(|matches| matches == wants_match)
+                    .then_some(name),
+            );
         }
         Ok(lines(listed, ends_in_nul))
     })
@@ -239,6 +262,8 @@ fn output(
 struct Filter {
     /// `None` where we cannot follow it, and so keep every line.
     pattern: Option<String>,
+    /// The pattern, if it is plain text, which is found far faster.
+    literal: Option<String>,
     ignores_case: bool,
     is_inverted: bool,
     only_matching: bool,
@@ -261,7 +286,12 @@ impl Filter {
         } else {
             ("", "")
         };
+        let is_plain = |choice: &&String| choice.chars().all(|c| c.is_alphanumeric() || " _-/".contains(c));
+        let literal = choices.as_ref().filter(|choices| {
+            choices.len() == 1 && !parsed.has("-i --ignore-case -S --smart-case") && edges.0.is_empty()
+        });
         Self {
+            literal: literal.and_then(|choices| choices.first().filter(is_plain)).cloned(),
             pattern: choices
                 .filter(|_| !parsed.has("-f --file -A -B -C"))
                 .map(|choices| format!("{}(?:{}){}", edges.0, choices.join("|"), edges.1)),
@@ -284,9 +314,5 @@ impl Filter {
             _ => vec![line],
         });
         lines(kept.map(str::to_owned), self.separator == '\0')
-    }
-
-    fn may_list(&self, text: &str, wants_match: bool) -> bool {
-        self.is_inverted || self.regex().is_none_or(|regex| regex.is_match(text) == wants_match)
     }
 }

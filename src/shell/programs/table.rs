@@ -4,11 +4,11 @@
 use super::row::Prints::{Input, Nothing};
 use super::row::Role::*;
 use super::row::{Program, row, special, wrapper};
-use super::{archives, copying, find, interpreters, listing, own, patches, runners, searching, text};
+use super::{archives, copying, find, interpreters, listing, make, own, patches, runners, searching, text};
 use crate::shell::git;
 
 pub const UNKNOWN: Program =
-    row("", &[Named]).options(&[(EnvFile, "--env-file --envfile --dotenv"), (Text, PROSE)]);
+    row("", &[Named, Word]).options(&[(EnvFile, "--env-file --envfile --dotenv"), (Text, PROSE)]);
 
 /// Options that nearly every program uses for text or for patterns to leave out.
 const PROSE: &str = "--message --title --body --description --comment --text --subject --grep --exclude --ignore \
@@ -66,8 +66,8 @@ pub static PROGRAMS: &[Program] = &[
     row("yq xq tomlq dasel", &[Word, Named]).modes(&[(Write, "-i --inplace --in-place")]).then(runners::jq),
     row("sed gsed", &[SedScript, Show]).options(&[(SedScript, "-e --expression"), (Read, "-f --file"), (Text, "-l")]).attached("-i -I")
         .instead_of_first("-e --expression -f --file").modes(&[(Write, "-i -I --in-place")]).then(text::sed),
-    row("awk gawk mawk nawk", &[Code, Show]).options(&[(Code, "-e --source"), (Read, "-f --file"), (Named, "-v --assign"), (Text, "-F -i --include")])
-        .instead_of_first("-e --source -f --file").modes(&[(Write, "-i --include")]).prints(Input),
+    row("awk gawk mawk nawk", &[Text, Show]).options(&[(Code, "-e --source"), (Read, "-f --file"), (Text, "-v --assign -F -i --include")])
+        .instead_of_first("-e --source -f --file").modes(&[(Write, "-i --include")]).then(text::awk),
     row("envsubst", &[Text]).then(runners::print_environment),
 
     // Searchers
@@ -85,7 +85,9 @@ pub static PROGRAMS: &[Program] = &[
     row("sd", &[Text, Text, Write]).options(&[(Text, "-f -n")]).modes(&[(Show, "-p --preview")]),
     row("prettier eslint biome gofmt goimports clang-format shfmt stylelint autopep8 yapf markdownlint", &[Named])
         .options(&[(Text, "--ignore-path --ignore-pattern")]).modes(&[(Write, "-w --write --fix -i --in-place")]),
-    row("black isort rustfmt", &[Write]).options(&[(Text, "--exclude --config -l")]).modes(&[(Read, "--check --diff --check-only")]),
+    row("ruff", &[Word]).subcommands(),
+    row("ruff:check", &[Read]).options(&[(Text, "--select --ignore --exclude --config")]).modes(&[(Write, "--fix")]),
+    row("black isort rustfmt ruff:format", &[Write]).options(&[(Text, "--exclude --config -l")]).modes(&[(Read, "--check --diff --check-only")]),
     row("rm unlink", &[Remove]).modes(&[(RemoveTree, "-r -R --recursive")]).prints(Nothing),
     row("rmdir", &[Remove]).prints(Nothing),
     row("rimraf trash trash-put del-cli srm", &[RemoveTree]),
@@ -100,7 +102,9 @@ pub static PROGRAMS: &[Program] = &[
     special("ln link", copying::link).options(&[(Text, "-t --target-directory -S --suffix")]),
     special("rename", copying::rename_by_pattern),
     special("rsync", copying::rsync).options(&[(Text, "--exclude --include -f --filter -e --rsh --exclude-from --password-file --chmod --chown"), (List, "--files-from")]),
-    special("scp docker:cp podman:cp kubectl:cp", copying::remote_copy).options(&[(Text, "-i -P -o -F -J -c -n")]),
+    special("scp docker:cp podman:cp kubectl:cp aws:s3:cp aws:s3:sync gsutil:cp gsutil:rsync rclone:copy rclone:sync", copying::remote_copy)
+        .options(&[(Text, "-i -P -o -F -J -c -n --exclude --include --acl --profile --region")]),
+    row("aws:s3", &[Word]).subcommands(),
     special("tar gtar bsdtar", archives::tar).options(&[(Text, archives::TAR_VALUED)]),
     special("zip", archives::zip).in_order(),
     special("unzip", archives::unzip).options(&[(Folder, "-d"), (Text, "-x -P")]),
@@ -152,7 +156,7 @@ pub static PROGRAMS: &[Program] = &[
         .options(&[(EnvFile, "--env-file"), (Folder, "--directory --cwd"), (Text, "--with -p --python --project --package --extra --group -n --name")]),
     special("mise:exec mise:x", runners::after_separator),
     wrapper("direnv:exec", 1),
-    wrapper("dotenv env-cmd godotenv dotenvx:run", 0).options(&[(EnvFile, "-e -f --file --env-file"), (Text, "-v")]).then(runners::dotenv),
+    wrapper("dotenv dotenv-cli env-cmd godotenv dotenvx:run", 0).options(&[(EnvFile, "-e -f --file --env-file"), (Text, "-v")]).then(runners::dotenv),
     special("dotenvx:get", runners::dotenv),
 
     // Tools with subcommands
@@ -160,11 +164,13 @@ pub static PROGRAMS: &[Program] = &[
     special("readignore", own::readignore).in_order().options(&[(Folder, "-C")]),
     row("npm pnpm yarn uv poetry pipenv pdm hatch rye pixi conda mamba micromamba bundle composer asdf mise pipx pip cargo brew direnv dotenvx op doppler", &[Word])
         .options(&[(Folder, "-C --prefix --dir --cwd --directory"), (Text, "--filter -F -w --workspace")]).subcommands().then(own::package_manager),
-    row("make gmake just task", &[Text]).options(&[(Read, "-f --file --makefile --justfile"), (Folder, "-C --directory")]),
-    row("go dotnet mvn gradle gradlew terraform helm gcloud aws az vault fly flyctl wrangler vercel heroku systemctl apt apt-get rails", &[Word])
+    row("make gmake just task", &[Text]).options(&[(Read, "-f --file --makefile --justfile"), (Folder, "-C --directory"), (Text, "-E --eval")]).then(make::run),
+    row("go dotnet mvn gradle gradlew terraform helm gcloud az vault fly flyctl wrangler vercel heroku systemctl apt apt-get rails", &[Word])
         .options(&[(EnvFile, "--env-file"), (Text, "-m -var-file --key-file"), (Text, PROSE)]),
     row("pytest jest vitest mocha", &[Word]).options(&[(EnvFile, "--env-file --envfile"), (Text, "-k -m -t -g --testNamePattern --deselect"), (Text, PROSE)]),
-    row("kubectl", &[Word]).options(&[(Text, "-n --namespace --context --kubeconfig")]).subcommands(),
+    row("uvicorn gunicorn hypercorn daphne flask http-server serve vite", &[Word])
+        .options(&[(EnvFile, "-e --env-file"), (Text, "--ssl-keyfile --ssl-certfile --keyfile --certfile --key --cert --ssl-key --ssl-cert -K -C")]),
+    row("kubectl aws gsutil rclone", &[Word]).options(&[(Text, "-n --namespace --context --kubeconfig")]).subcommands(),
     row("gh glab", &[Word]).options(&[(Text, "-t -b -m -q --jq -n --notes -S --search -l --label -f --raw-field -d"), (Text, PROSE), (Named, "-F --body-file --notes-file --field --input --env-file")]),
     row("docker podman nerdctl", &[Word]).options(&[(Text, "-H --host --context")]).subcommands(),
     row("docker:run docker:exec docker:create docker:build docker:buildx podman:run podman:exec podman:build", &[Word])

@@ -5,7 +5,7 @@ use std::path::Path;
 use base64::Engine;
 
 use super::regex::Syntax;
-use super::{Call, sed};
+use super::{Call, inline_code, sed};
 use crate::policy::paths::resolve;
 use crate::shell::error::{Error, LONGEST_TEXT, Result};
 use crate::shell::escapes;
@@ -124,6 +124,36 @@ pub fn sed(evaluator: &mut Evaluator, call: &Call) -> Result<()> {
     };
     let syntax = if call.parsed.has("-E -r --regexp-extended") { Syntax::Extended } else { Syntax::Basic };
     print_changed(evaluator, call, move |text| sed::substitute(&script, syntax, text))
+}
+
+/// Of its output only `{ print $N }` is followed. Any other program is taken to pick among its lines.
+pub fn awk(evaluator: &mut Evaluator, call: &Call) -> Result<()> {
+    let program = call
+        .parsed
+        .operands
+        .first()
+        .filter(|_| !call.parsed.has("-f --file -e --source"))
+        .map_or("", |program| &program.text);
+    let given = call.parsed.values("-v --assign").filter_map(|assignment| assignment.text.split_once('='));
+    let assignments: String = given.map(|(name, value)| format!("{name}={value:?};")).collect();
+    inline_code::run(evaluator, &call.world, &(assignments + program), &[])?;
+    let program = program.replace(' ', "");
+    let field =
+        program.rsplit_once("{print$").and_then(|(_, rest)| rest.strip_suffix('}')).map(str::to_owned);
+    let separator = call.parsed.value("-F").map(|separator| escapes::unescape(&separator.text));
+    print_changed(evaluator, call, move |text| {
+        let pick = |line: &str| {
+            let fields: Vec<_> = separator.as_ref().map_or_else(
+                || line.split_whitespace().collect(),
+                |separator| line.split(separator).collect(),
+            );
+            let number = field
+                .as_ref()
+                .and_then(|field| if field == "NF" { Some(fields.len()) } else { field.parse().ok() });
+            format!("{}\n", number.and_then(|number| fields.get(number.checked_sub(1)?)).unwrap_or(&line))
+        };
+        text.lines().map(pick).collect()
+    })
 }
 
 pub fn reverse(evaluator: &mut Evaluator, call: &Call) -> Result<()> {

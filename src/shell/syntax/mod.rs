@@ -16,6 +16,9 @@ use brush_parser::{ParserOptions, ast};
 use super::error::{Error, Result};
 use super::marks::LIFTED;
 
+/// The name of the simple command that stands for `[[ ... ]]`.
+pub const EXTENDED_TEST: &str = "'[['";
+
 /// A parsed stretch of some source text.
 pub struct Script {
     /// Which of the analysis's sources the offsets in its words refer to.
@@ -23,6 +26,8 @@ pub struct Script {
     pub text: Rc<str>,
     pub lists: Vec<ast::CompoundList>,
     pub lifted: Vec<Lifted>,
+    /// Whether `$_` must be kept up, which would otherwise make every state differ.
+    pub uses_last_argument: bool,
 }
 
 /// What a `$(` [`LIFTED`] number `)` in a word stands for.
@@ -42,15 +47,17 @@ pub enum Lifted {
     Document {
         text: Rc<str>,
         expands: bool,
+        body: Range<usize>,
     },
 }
 
 impl Script {
     pub fn parse(source: usize, text: Rc<str>, range: Range<usize>) -> Result<Self> {
         let (tokens, lifted) = tokens::tokenize(&text[..range.end], range.start)?;
+        let uses_last_argument = tokens.iter().any(|token| token.to_str().contains("$_"));
         let program = brush_parser::parse_tokens(&tokens, &ParserOptions::default())
             .map_err(|_| Error::Syntax("a keyword or operator is out of place"))?;
-        Ok(Self { source, text, lists: program.complete_commands, lifted })
+        Ok(Self { source, text, lists: program.complete_commands, lifted, uses_last_argument })
     }
 }
 

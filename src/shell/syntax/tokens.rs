@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use brush_parser::{SourcePosition, SourceSpan, Token};
 
-use super::Lifted;
+use super::{EXTENDED_TEST, Lifted};
 use crate::shell::error::{DEEPEST_NESTING, Error, Result};
 
 /// Longest first.
@@ -243,14 +243,15 @@ impl<'a> Scanner<'a> {
         words.nth(1) == Some("case")
     }
 
-    /// `[[ ... ]]` becomes `test` with its words, since only their substitutions can touch a file.
+    /// `[[ ... ]]` becomes a simple command, with its operators quoted.
     fn scan_test(&mut self, start: usize) -> Result<()> {
-        self.push_word("test".to_owned(), start);
+        self.push_word(EXTENDED_TEST.to_owned(), start);
         loop {
             self.at = self.text.len() - self.rest().trim_start_matches([' ', '\t', '\n']).len();
             let start = self.at;
             if let Some(operator) = self.operator().or(self.rest().starts_with("\\\n").then_some("\\\n")) {
                 self.at += operator.len();
+                self.push_word(format!("'{operator}'"), start);
                 continue;
             }
             match self.word()? {
@@ -274,7 +275,7 @@ impl<'a> Scanner<'a> {
         let expands = !typed.contains(['\'', '"', '\\']);
         let delimiter = brush_parser::unquote_str(typed.strip_prefix("$'").map_or(&typed, |_| &typed[1..]));
         self.documents.push(PendingDocument { number: self.lifted.len(), delimiter, strips_tabs, expands });
-        let word = self.lift(Lifted::Document { text: "".into(), expands });
+        let word = self.lift(Lifted::Document { text: "".into(), expands, body: 0..0 });
         self.push_word(word, start);
         self.starts_command = false;
         Ok(())
@@ -290,7 +291,8 @@ impl<'a> Scanner<'a> {
             if document.strips_tabs {
                 text = text.split_inclusive('\n').map(|line| line.trim_start_matches('\t')).collect();
             }
-            self.lifted[document.number] = Lifted::Document { text: text.into(), expands: document.expands };
+            self.lifted[document.number] =
+                Lifted::Document { text: text.into(), expands: document.expands, body: start..end };
             (self.text, self.at) = (whole, next);
         }
         Ok(())
