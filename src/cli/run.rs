@@ -11,7 +11,10 @@ use crate::sandbox::{self, Request};
 /// No process that the command starts can open a [read] file, or change an [edit] file, a policy
 /// file or readignore's hooks. Everything else, the network included, works as usual.
 #[derive(clap::Args)]
-#[command(after_help = "Example: readignore run --allow-read .npmrc -- claude")]
+#[command(
+    after_help = "If your app loads .env itself, it gets \"Permission denied\" too. Let programs read it:\n  \
+                        readignore run --allow-read .env -- claude"
+)]
 pub struct Args {
     /// Let programs read the protected files that match PATTERN; hooks still keep them from the agent
     #[arg(long, value_name = "PATTERN")]
