@@ -237,6 +237,7 @@ fn line_formats() {
         ("settings.py", "token = get_token()\nDB = {'USER': 'reporter', 'PASSWORD': 'hunter2'}\n"),
         ("export.csv", "url,username,password\ndb.example.com,reporter,hunter2\n"),
         ("export.csv", "Logins\r\rurl;username;password\rdb.example.com;reporter;hunter2\r"),
+        ("export.csv", "url,note,password\r\ndb.example.com,\"one\r\ntwo\",hunter2\r\n"),
         ("passwords.txt", "reporter\nhunter2\n"),
         ("notes.txt", "For billing, ask the reporter.\nThe password: hunter2 (until May)\n"),
         ("db_password", "hunter2\n"),

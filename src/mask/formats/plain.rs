@@ -95,7 +95,12 @@ fn csv(text: &str, document: &mut Document) {
         let is_label = |cell: &&str| names::is_showable(cell) && names::is_familiar(cell);
         cells(line, separator_of(line)).filter(is_label).count() > 1
     };
-    let mut lines = text.lines().skip(text.lines().take(10).position(is_header).unwrap_or(0));
+    // A quoted cell may hold line breaks, but one stray quote must not swallow every later row.
+    let quotes_pair_up = text.matches('"').count().is_multiple_of(2);
+    let rows: Vec<&str> =
+        if quotes_pair_up { split_outside_quotes(text, '\n').collect() } else { text.lines().collect() };
+    let header_row = rows.iter().take(10).position(|row| is_header(row)).unwrap_or(0);
+    let mut lines = rows.into_iter().skip(header_row);
     let header = lines.next().unwrap_or_default();
     let separator = separator_of(header);
     let names: Vec<&str> =
@@ -112,10 +117,14 @@ fn csv(text: &str, document: &mut Document) {
 }
 
 fn cells(line: &str, separator: char) -> impl Iterator<Item = &str> {
+    split_outside_quotes(line, separator).map(|cell| unquoted(cell.trim()))
+}
+
+fn split_outside_quotes(text: &str, separator: char) -> impl Iterator<Item = &str> {
     let mut in_quotes = false;
     let splits = move |character| {
         in_quotes ^= character == '"';
         character == separator && !in_quotes
     };
-    line.split(splits).map(|cell| unquoted(cell.trim()))
+    text.split(splits)
 }
