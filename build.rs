@@ -1,7 +1,4 @@
-//! Links the binary statically against glibc, which saves a third of a hook call's time.
-//!
-//! `cargo install` ignores a package's `.cargo/config.toml`, so `crt-static` cannot be asked for
-//! there. Instead, linker scripts stand in for the shared libraries that rustc names.
+//! Links the binary so that it starts quickly on Linux, where starting is most of a hook call.
 
 use std::{env, fs, io, path::Path, process::Command};
 
@@ -17,12 +14,33 @@ const STAND_INS: [(&str, &str); 7] = [
 
 fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed=build.rs");
-    let var = |name| env::var(name).unwrap_or_default();
-    let native_glibc = var("TARGET") == var("HOST") && var("TARGET").ends_with("-linux-gnu");
-    let already_static = var("CARGO_CFG_TARGET_FEATURE").contains("crt-static");
-    if !native_glibc || already_static || !["libc.a", "libgcc_eh.a"].into_iter().all(linker_finds) {
+    println!("cargo::rerun-if-changed=hot-functions.txt");
+    if var("TARGET") != var("HOST") || !var("TARGET").ends_with("-linux-gnu") {
         return Ok(());
     }
+    if !var("CARGO_CFG_TARGET_FEATURE").contains("crt-static")
+        && ["libc.a", "libgcc_eh.a"].into_iter().all(linker_finds)
+    {
+        link_statically()?;
+    }
+    // Not every linker that a user may choose takes the script.
+    if var("PROFILE") == "release"
+        && var("RUSTC_LINKER").is_empty()
+        && !var("CARGO_ENCODED_RUSTFLAGS").contains("link")
+    {
+        group_hot_functions()?;
+    }
+    Ok(())
+}
+
+fn var(name: &str) -> String {
+    env::var(name).unwrap_or_default()
+}
+
+/// Saves a third of a call. `cargo install` ignores a package's `.cargo/config.toml`, so
+/// `crt-static` cannot be asked for there. Instead, linker scripts stand in for the shared
+/// libraries that rustc names.
+fn link_statically() -> io::Result<()> {
     let folder = var("OUT_DIR");
     for (library, script) in STAND_INS {
         fs::write(Path::new(&folder).join(format!("lib{library}.so")), script)?;
@@ -30,6 +48,17 @@ fn main() -> io::Result<()> {
     for argument in [&format!("-L{folder}"), "-static", "-no-pie"] {
         println!("cargo::rustc-link-arg-bins={argument}");
     }
+    Ok(())
+}
+
+/// A call runs a small part of the code, and pays a page fault for each place that it lies in. A
+/// name that is out of date costs a little speed and nothing else.
+fn group_hot_functions() -> io::Result<()> {
+    let names = include_str!("hot-functions.txt").lines().filter(|line| !line.starts_with('#'));
+    let sections: String = names.map(|name| format!("*(.text.{name}* .text.unlikely.{name}*)\n")).collect();
+    let script = Path::new(&var("OUT_DIR")).join("hot.ld");
+    fs::write(&script, format!("SECTIONS {{ .text.hook : {{\n{sections}}} }} INSERT BEFORE .text;\n"))?;
+    println!("cargo::rustc-link-arg-bins=-T{}", script.display());
     Ok(())
 }
 

@@ -78,6 +78,49 @@ pub(super) struct Listed {
 
 /// A folder's entries. One that is gone or closed to us is closed to the agent too, and has none.
 pub(super) fn list(folder: &Path) -> Result<Vec<Listed>, Error> {
+    read_folder(folder).or_else(|error: io::Error| match error.kind() {
+        ErrorKind::NotFound | ErrorKind::NotADirectory | ErrorKind::PermissionDenied => Ok(Vec::new()),
+        _ if folder.starts_with("/proc") || fs::metadata(folder).is_err() && folder.is_symlink() => {
+            Ok(Vec::new())
+        }
+        _ => Err(Error::about(
+            folder,
+            format_args!("cannot be listed: {error}"),
+            "name a folder that does not hold it",
+        )),
+    })
+}
+
+/// Without libc's extra system call and allocations, since every hook call lists a small project.
+#[cfg(target_os = "linux")]
+fn read_folder(folder: &Path) -> io::Result<Vec<Listed>> {
+    use std::os::unix::ffi::OsStrExt;
+
+    use rustix::fs::{FileType, Mode, OFlags, RawDir};
+
+    let descriptor =
+        rustix::fs::open(folder, OFlags::DIRECTORY | OFlags::CLOEXEC | OFlags::NONBLOCK, Mode::empty())?;
+    let mut buffer = [std::mem::MaybeUninit::uninit(); 4096];
+    let (mut entries, mut listed) = (RawDir::new(descriptor, &mut buffer), Vec::new());
+    while let Some(entry) = entries.next().transpose()? {
+        let name = OsStr::from_bytes(entry.file_name().to_bytes());
+        let kind = match entry.file_type() {
+            _ if name == "." || name == ".." => continue,
+            FileType::RegularFile => Kind::File,
+            FileType::Directory => Kind::Folder,
+            FileType::Symlink => Kind::Link,
+            FileType::Unknown => {
+                fs::symlink_metadata(folder.join(name)).map_or(Kind::Other, |file| file.file_type().into())
+            }
+            _ => Kind::Other,
+        };
+        listed.push(Listed { name: name.to_owned(), kind, inode: entry.ino() });
+    }
+    Ok(listed)
+}
+
+#[cfg(not(target_os = "linux"))]
+fn read_folder(folder: &Path) -> io::Result<Vec<Listed>> {
     let listed = |entry: io::Result<fs::DirEntry>| {
         let entry = entry?;
         #[cfg(unix)]
@@ -86,19 +129,7 @@ pub(super) fn list(folder: &Path) -> Result<Vec<Listed>, Error> {
         let inode = 0;
         Ok(Listed { kind: entry.file_type().map_or(Kind::Other, Kind::from), name: entry.file_name(), inode })
     };
-    fs::read_dir(folder).and_then(|entries| entries.map(listed).collect()).or_else(|error: io::Error| {
-        match error.kind() {
-            ErrorKind::NotFound | ErrorKind::NotADirectory | ErrorKind::PermissionDenied => Ok(Vec::new()),
-            _ if folder.starts_with("/proc") || fs::metadata(folder).is_err() && folder.is_symlink() => {
-                Ok(Vec::new())
-            }
-            _ => Err(Error::about(
-                folder,
-                format_args!("cannot be listed: {error}"),
-                "name a folder that does not hold it",
-            )),
-        }
-    })
+    fs::read_dir(folder)?.map(listed).collect()
 }
 
 impl Policy {

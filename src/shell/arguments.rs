@@ -75,6 +75,8 @@ pub struct Parsed<'a> {
     pub before_separator: Option<usize>,
     /// With `stops_at_operand`, the first operand and all that follows it.
     pub rest: &'a [Arg],
+    /// Whether the last option lacks its value, and so would take the next word for it.
+    is_cut_short: bool,
 }
 
 impl<'a> Grammar<'a> {
@@ -105,6 +107,7 @@ impl<'a> Grammar<'a> {
             }
             position += 1;
         }
+        parsed.is_cut_short = position > args.len();
         parsed
     }
 
@@ -190,7 +193,7 @@ impl Parsed<'_> {
             if last.is_some() { Some(args.len() - 1) } else { self.flags.last().map(|flag| flag.position) };
         let word = position.map_or(program.word, |position| args[position].word);
         // Options cannot go into the middle of a word that gives several arguments.
-        word.filter(|_| {
+        word.filter(|_| !self.is_cut_short).filter(|_| {
             args.get(position.map_or(0, |position| position + 1)).is_none_or(|next| next.word != word)
         })
     }

@@ -49,3 +49,12 @@ fn what_passes_a_limit_is_refused_with_its_cause() {
         assert!(message.contains(cause), "{command:.40}: {message}");
     }
 }
+
+#[test]
+fn inputs_that_fuzzing_found_are_judged_safely() {
+    crate::assert_commands(
+        &project(),
+        &["rg -uu x . -g", "grep -r x . -e", "grep -r x . -i\\"],
+        &["ls ~99999999999999999999999"],
+    );
+}

@@ -256,6 +256,11 @@ impl Evaluator<'_> {
         world: &mut World,
         fields: &mut Fields,
     ) -> Result<()> {
+        // Brush panics on a folder stack position that does not fit a number.
+        let position = word.strip_prefix('~').map(|rest| rest.trim_start_matches(['+', '-']));
+        if position.is_some_and(|rest| rest.bytes().take_while(u8::is_ascii_digit).count() > 9) {
+            return self.push_word(&format!("\\{word}"), is_quoted, world, fields);
+        }
         match literal(word) {
             Some(text) => fields.push(text, is_quoted || word.starts_with(['\'', '"'])),
             None => {

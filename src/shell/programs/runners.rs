@@ -1,6 +1,6 @@
 //! Programs that run other programs, or that can show the environment.
 
-use super::{Call, Role, apply_role, run_after, run_inner};
+use super::{Call, Role, apply_role, run_inner};
 use crate::policy::paths::from_file_url;
 use crate::shell::access::Effect;
 use crate::shell::arguments::{Arg, Form, is_listed};
@@ -156,13 +156,10 @@ pub fn dotenv(evaluator: &mut Evaluator, call: &Call) -> Result<()> {
                 .iter()
                 .for_each(|file| evaluator.touch_path(file.clone(), Effect::Write(None)));
         }
-        Some((verb, _)) if !call.parsed.has("-p") => {
-            let parsed = crate::shell::arguments::Parsed { rest: call.parsed.rest, ..Default::default() };
-            return run_after(
-                evaluator,
-                &Call { world, parsed, inputs: Vec::new(), ..*call },
-                usize::from(verb.text == "run"),
-            );
+        Some(_) if !call.parsed.has("-p") => {
+            let own =
+                call.parsed.rest.iter().take(2).take_while(|arg| is_listed("run --", &arg.text)).count();
+            return run_inner(evaluator, &world, &call.parsed.rest[own..]);
         }
         _ if call.parsed.has("-p") => evaluator.reveal_environment(&world),
         _ => {}

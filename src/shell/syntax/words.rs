@@ -85,6 +85,7 @@ impl Scanner<'_> {
                 | ([b'}', ..], Within::Parameter { .. }) => break,
                 ([next, ..], Within::Brackets(closing)) if *next == closing => break,
                 ([], _) => return Err(Error::Syntax("a quote or bracket is not closed")),
+                ([b'\\'], Within::Word) => return Err(Error::Syntax("it ends in a backslash")),
                 ([b'\\', b'\n', ..], _) => self.at += 2,
                 ([b'\\', ..], _) => self.take(self.rest().chars().take(2).map(char::len_utf8).sum(), out),
                 ([b'`', ..], _) => self.backquoted(out)?,
