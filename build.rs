@@ -55,9 +55,15 @@ fn link_statically() -> io::Result<()> {
 /// name that is out of date costs a little speed and nothing else.
 fn group_hot_functions() -> io::Result<()> {
     let names = include_str!("hot-functions.txt").lines().filter(|line| !line.starts_with('#'));
-    let sections: String = names.map(|name| format!("*(.text.{name}* .text.unlikely.{name}*)\n")).collect();
+    let section = |kind: &str| {
+        let inputs = names.clone().map(|name| match name.starts_with("libc.a:") {
+            true => format!("*{name}(.{kind} .{kind}.*)\n"),
+            false => format!("*(.{kind}.{name}* .{kind}.unlikely.{name}*)\n"),
+        });
+        format!("SECTIONS {{ .{kind}.hook : {{\n{}}} }} INSERT BEFORE .{kind};\n", inputs.collect::<String>())
+    };
     let script = Path::new(&var("OUT_DIR")).join("hot.ld");
-    fs::write(&script, format!("SECTIONS {{ .text.hook : {{\n{sections}}} }} INSERT BEFORE .text;\n"))?;
+    fs::write(&script, section("text") + &section("rodata"))?;
     println!("cargo::rustc-link-arg-bins=-T{}", script.display());
     Ok(())
 }

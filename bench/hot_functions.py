@@ -32,9 +32,18 @@ def without_hashes(symbol: str) -> str:
     return re.sub(r"Cs[0-9A-Za-z]+_", "Cs*_", re.sub(r"17h[0-9a-f]{16}E.*", "17h", symbol))
 
 
+def libc_members() -> dict[str, str]:
+    """The archive member that holds each of libc's functions. A processor's own variants stand for all."""
+    archive = subprocess.check_output(["cc", "-print-file-name=libc.a"], text=True).strip()
+    listing = subprocess.run(["nm", "--print-file-name", archive], capture_output=True, text=True, check=True).stdout
+    found = re.findall(r":([^:]+):\w+ [TtWi] (\S+)", listing)
+    return {name: "libc.a:" + re.sub(r"-(avx|evex).*", "-[ae]v*", member) for member, name in found}
+
+
 def main() -> None:
     binary = sys.argv[1] if sys.argv[1:] else build()
     functions: dict[str, None] = {}
+    members = libc_members()
     with tempfile.TemporaryDirectory() as home:
         project = Project(Path(home), "/usr/bin:/bin")
         project.write(".readignore", "\n".join(USUAL_RULES.split()))
@@ -52,8 +61,9 @@ def main() -> None:
             payload = project.write("../payload", json.dumps(call | {"tool_response": {"stdout": f"key {SECRET}"}}))
             with payload.open("rb") as stdin:
                 project.run(["valgrind", *options, binary, "hook", "claude-code"], stdin).check_returncode()
-            symbols = re.findall(r"^fn=(_[ZR][^'\n]*)", profile.read_text(), re.MULTILINE)
-            functions |= dict.fromkeys(sorted(map(without_hashes, symbols)))
+            symbols = re.findall(r"^fn=([^'\n]*)", profile.read_text(), re.MULTILINE)
+            ours = (without_hashes(symbol) for symbol in symbols if symbol.startswith(("_Z", "_R")))
+            functions |= dict.fromkeys(sorted([*ours, *(members[symbol] for symbol in symbols if symbol in members)]))
     (REPOSITORY / "hot-functions.txt").write_text(HEADER + "".join(f"{function}\n" for function in functions))
 
 

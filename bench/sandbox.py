@@ -68,7 +68,9 @@ def inside(bench: Bench) -> Iterator[Row]:
     project = bench.workshop.fresh(files)
     yield [f"On {files:,} files", "Outside", "Inside"]
     copy = "mkdir out && cp -R src out && rm -r out"
-    jobs = {"`grep -r`": "grep -rc export src", "`git status`": "git status", "Copy and remove the tree": copy}
+    project.write("main.c", '#include <stdio.h>\n#include <stdlib.h>\nint main(void) { return puts("") < 0; }\n')
+    jobs = {"`grep -r`": "grep -rc export src", "`git status`": "git status", "A C build": "cc -O2 -o main main.c"}
+    jobs["Copy and remove the tree"] = copy
     jobs["The same, beside a `package.json` with no `node_modules`"] = copy
     for name in filter(bench.wanted, jobs):
         if "package.json" in name:

@@ -7,9 +7,12 @@ from pathlib import Path
 STOPWATCH = """
 import {{ appendFileSync }} from "node:fs";
 async function forward(...parameters) {{
+  const before = performance.now();
+  // The agent's own queued work runs at the first wait, whatever is waited for.
+  await new Promise(setImmediate);
   const start = performance.now();
   const answer = await untimed(...parameters);
-  appendFileSync("{log}", `${{performance.now() - start}}\\n`);
+  appendFileSync("{log}", `${{performance.now() - start}} ${{start - before}}\\n`);
   return answer;
 }}
 """
@@ -21,5 +24,8 @@ def add_stopwatch(plugin: Path, log: Path) -> None:
 
 
 def summary(log: Path) -> str:
-    times = list(map(float, log.read_text().split()))
-    return f"median {statistics.median(times):.1f} ms over {len(times)} calls, the binary's own time included"
+    rows = [list(map(float, line.split())) for line in log.read_text().splitlines()]
+    call, queued = map(statistics.median, zip(*rows, strict=True))
+    return (
+        f"median {call:.1f} ms over {len(rows)} calls, binary included, after {queued:.1f} ms of the agent's own work"
+    )
