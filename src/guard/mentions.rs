@@ -43,7 +43,7 @@ fn mentions(prompt: &str) -> FxHashSet<String> {
         let cuts = word.match_indices(is_punctuation).filter(|&(at, mark)| {
             at > 0 && (mark != "." || !word[at + 1..].starts_with(char::is_alphanumeric))
         });
-        found.extend(cuts.take(8).map(|(at, _)| word[..at].to_owned()));
+        found.extend(cuts.map(|(at, _)| word[..at].to_owned()));
         // Cline writes a path in the workspace as `@/path`.
         found.extend(word.strip_prefix('/').map(|inside| inside.trim_end_matches(is_punctuation).to_owned()));
         found.insert(word);

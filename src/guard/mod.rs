@@ -164,8 +164,9 @@ impl<'a> Guard<'a> {
 
 /// Writing a marker back would replace a real value with it.
 fn check_no_marker(text: &str) -> Judged {
-    let is_marker = |at: usize| text[at..].split('\n').next().is_some_and(|line| line.contains(']'));
-    if memchr::memmem::find_iter(text.as_bytes(), MARKER_PREFIX).take(64).any(is_marker) {
+    let finder = memchr::memmem::Finder::new(MARKER_PREFIX);
+    let has_marker = |line: &str| finder.find(line.as_bytes()).is_some_and(|at| line[at..].contains(']'));
+    if finder.find(text.as_bytes()).is_some() && text.lines().any(has_marker) {
         return Err(Finding::failure(
             "it would write a readignore marker in place of a masked secret. Change only the lines that hold no marker.",
         ));

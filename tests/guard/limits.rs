@@ -58,3 +58,23 @@ fn inputs_that_fuzzing_found_are_judged_safely() {
         &["ls ~99999999999999999999999"],
     );
 }
+
+#[test]
+fn padding_hides_nothing() {
+    let names = "'a', ".repeat(300);
+    let marker = readignore::mask::MARKER_PREFIX;
+    crate::assert_commands(
+        &project(),
+        &[
+            &format!("python3 -c \"for f in [{names}'.env']: print(open(f).read())\""),
+            &format!("node -e \"[{names}'.env'].forEach(f => fs.readFileSync(f))\""),
+            &format!("python3 -c \"[open(f, 'w') for f in [{names}'spec.md']]\""),
+            &format!("some-tool {}.env", "a,".repeat(100)),
+            &format!("cat > a <<'E'\n{}{marker}KEY in .env]\nE", format!("{marker}\n").repeat(100)),
+        ],
+        &[
+            &format!("python3 -c \"words = [{names}]; print(shuffle(words))\""),
+            &format!("some-tool {}b", "a,".repeat(100)),
+        ],
+    );
+}

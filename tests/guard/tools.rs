@@ -63,6 +63,7 @@ fn mentions_of_protected_files_and_folders_are_refused() {
     assert_split(
         &[
             "explain @.env",
+            "see @src/../src/../src/../src/../src/../.env, please",
             "see @./.env.",
             "(@config/prod.yml#L1-2)",
             "@secrets/ please",

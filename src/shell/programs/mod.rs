@@ -288,9 +288,8 @@ pub fn names_in(text: &str) -> Vec<String> {
         && !text.contains(char::is_whitespace)
         && text.contains(['=', '@', ':', ','])
     {
-        names.extend(
-            text.split(['=', '@', ':', ',', ';']).filter(|part| !part.is_empty()).take(64).map(str::to_owned),
-        );
+        names
+            .extend(text.split(['=', '@', ':', ',', ';']).filter(|part| !part.is_empty()).map(str::to_owned));
     } else if let Some((key, value)) =
         text.split_once('=').filter(|(key, _)| !key.contains(char::is_whitespace))
     {

@@ -213,7 +213,7 @@ fn expand(world: &World, word: &str) -> String {
     };
     let mut parts = word.split('$');
     let start = parts.next().unwrap_or_default().to_owned();
-    parts.take(64).fold(start, |text, part| {
+    parts.fold(start, |text, part| {
         let part = part.strip_prefix("env:").unwrap_or(part);
         let (name, after) =
             part.split_at(part.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(part.len()));

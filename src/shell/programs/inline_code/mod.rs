@@ -9,7 +9,7 @@ mod variables;
 use self::calls::{Frame, keyword, role_of};
 use self::tokens::Token::{self, Backquoted, Mark, Name, Text};
 use self::tokens::hole;
-use self::variables::Variables;
+use self::variables::{TOO_MANY, Variables};
 use super::runners::with_default_env_file;
 use super::{Role, apply_role, run_inner};
 use crate::shell::arguments::{Arg, Form};
@@ -130,6 +130,10 @@ impl<'a> Reading<'a, '_, '_> {
     }
 
     fn touch(&mut self, text: &str, role: Role) -> Result<()> {
+        // Long data may go to any call, but not to one that is known to open it.
+        if text == TOO_MANY && role != Role::Word {
+            return Err(Error::TooMany("paths in its code"));
+        }
         if text.is_empty() || text.len() >= 4096 || text.contains('\n') {
             return Ok(());
         }

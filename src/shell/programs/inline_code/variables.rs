@@ -10,6 +10,8 @@ use crate::shell::marks;
 
 /// No script lists more paths than this by hand. Data is often longer, and is no list of paths.
 const MOST_VALUES: usize = 256;
+/// Stands for the values past that limit, so that opening them is refused.
+pub const TOO_MANY: &str = "\u{2}";
 /// Stands for a name that is not known. Only a rule that covers every such name matches it.
 const ANY_NAME: &str = "_";
 
@@ -33,7 +35,7 @@ impl<'a> Variables<'a> {
 
     fn set(&mut self, name: &'a str, values: Vec<String>) {
         let ever = self.ever.entry(name).or_default();
-        ever.extend(values.iter().take(MOST_VALUES.saturating_sub(ever.len())).cloned());
+        extend_within_limit(ever, values.iter().cloned());
         match values.is_empty() {
             true => drop(self.now.remove(name)),
             false => drop(self.now.insert(name, values)),
@@ -104,12 +106,7 @@ impl<'a> Variables<'a> {
             }
             return true;
         }
-        self.handed.extend(
-            values
-                .into_iter()
-                .filter(|value| value.len() < 4096)
-                .take(MOST_VALUES.saturating_sub(self.handed.len())),
-        );
+        extend_within_limit(&mut self.handed, values.into_iter().filter(|value| value.len() < 4096));
         false
     }
 
@@ -143,6 +140,15 @@ fn fill(text: &str, values_of: impl Fn(&str, bool) -> Option<Vec<String>>) -> Op
         };
         let joined =
             starts.iter().flat_map(|start| values.iter().map(move |value| format!("{start}{value}")));
-        Some(joined.filter(|text| text.len() < 1 << 16).take(MOST_VALUES).collect())
+        let mut filled = Vec::new();
+        extend_within_limit(&mut filled, joined.filter(|text| text.len() < 1 << 16));
+        Some(filled)
     })
+}
+
+fn extend_within_limit(values: &mut Vec<String>, more: impl Iterator<Item = String>) {
+    values.extend(more.take((MOST_VALUES + 1).saturating_sub(values.len())));
+    if let Some(first_too_many) = values.get_mut(MOST_VALUES) {
+        TOO_MANY.clone_into(first_too_many);
+    }
 }
