@@ -13,6 +13,11 @@ use crate::policy::Places;
 const FORMAT_VERSION: u32 = 1;
 /// A log of this size replaces the one before it, so the two stay near twice this.
 pub const ROTATION_BYTES: u64 = 2 << 20;
+/// Reached only while the log cannot be rotated. Records are then dropped.
+pub const MOST_BYTES: u64 = ROTATION_BYTES + ROTATION_BYTES / 4;
+const LOG: &str = "audit.jsonl";
+const OLDER_LOG: &str = "audit.1.jsonl";
+const ROTATION_LOCK: &str = "audit.lock";
 const FIELD_BYTES: usize = 1024;
 const LINE_START: &str = r#"{"version":"#;
 
@@ -61,11 +66,7 @@ pub struct Line<'a> {
 
 /// The current log.
 pub fn path(places: &Places) -> PathBuf {
-    places.state.join("audit.jsonl")
-}
-
-fn older_path(places: &Places) -> PathBuf {
-    places.state.join("audit.1.jsonl")
+    places.state.join(LOG)
 }
 
 /// Appends a record. A log that cannot be written must change no decision, so failure is silent.
@@ -86,16 +87,27 @@ fn append(places: &Places, record: &Record) -> io::Result<()> {
     })?;
     line.push(b'\n');
 
-    let mut log = open(places)?;
-    let size = log.metadata()?.len();
-    if may_grow_to(size + line.len() as u64) {
+    let mut log = open(places, LOG)?;
+    if log.metadata()?.len() >= ROTATION_BYTES {
+        // Waiting for another hook would delay this one, so a failure leaves the log to grow a little.
+        let _ = rotate(places);
+        log = open(places, LOG)?;
+    }
+    let size = log.metadata()?.len() + line.len() as u64;
+    if size <= MOST_BYTES && may_grow_to(size) {
         // One write in append mode, so that the lines of concurrent hooks never mix.
         log.write_all(&line)?;
     }
-    // Only the lock's holder rotates, and only if no other hook has done so since it opened the log.
-    if size >= ROTATION_BYTES && log.try_lock().is_ok() && fs::metadata(path(places))?.len() >= ROTATION_BYTES
-    {
-        fs::rename(path(places), older_path(places))?;
+    Ok(())
+}
+
+/// The lock is a file of its own: two hooks that each held another generation of the log could
+/// both rotate, and the second would replace a full log with a nearly empty one.
+fn rotate(places: &Places) -> io::Result<()> {
+    let lock = open(places, ROTATION_LOCK)?;
+    lock.try_lock()?;
+    if fs::metadata(path(places))?.len() >= ROTATION_BYTES {
+        fs::rename(path(places), places.state.join(OLDER_LOG))?;
     }
     Ok(())
 }
@@ -104,7 +116,7 @@ fn shortened(text: &str) -> Cow<'_, str> {
     text[..text.floor_char_boundary(FIELD_BYTES)].into()
 }
 
-fn open(places: &Places) -> io::Result<File> {
+fn open(places: &Places, name: &str) -> io::Result<File> {
     let (mut options, mut folder) = (OpenOptions::new(), DirBuilder::new());
     options.append(true).create(true).read(cfg!(windows));
     folder.recursive(true);
@@ -115,10 +127,11 @@ fn open(places: &Places) -> io::Result<File> {
         options.mode(0o600).custom_flags(libc::O_NONBLOCK | libc::O_NOFOLLOW);
         folder.mode(0o700);
     }
-    match options.open(path(places)) {
+    let path = places.state.join(name);
+    match options.open(&path) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => {
             folder.create(&places.state)?;
-            options.open(path(places))
+            options.open(&path)
         }
         opened => opened,
     }
@@ -138,7 +151,7 @@ fn may_grow_to(_: u64) -> bool {
 /// Every whole record, oldest first. What a full disk cut short is skipped.
 pub fn read(places: &Places) -> io::Result<Vec<Line<'static>>> {
     let mut lines = Vec::new();
-    for file in [older_path(places), path(places)] {
+    for file in [places.state.join(OLDER_LOG), path(places)] {
         let text = match crate::policy::read_text(&file) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => continue,
             text => text?,

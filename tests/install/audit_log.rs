@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use readignore::audit::{self, Outcome, ROTATION_BYTES, Record};
+use readignore::audit::{self, MOST_BYTES, Outcome, ROTATION_BYTES, Record};
 use readignore::policy::Places;
 use serde_json::{Value, json};
 
@@ -54,6 +54,23 @@ fn the_log_stays_bounded_and_whole_under_fifty_writers() {
         .collect();
     assert!((ROTATION_BYTES..ROTATION_BYTES * 3).contains(&(text.len() as u64)), "{}", text.len());
     assert_eq!(audit::read(&places).unwrap().len(), text.lines().count());
+}
+
+#[test]
+fn a_stalled_rotation_neither_blocks_a_hook_nor_lets_the_log_grow_without_end() {
+    let scratch = Scratch::with(&[("../.local/state/readignore/audit.lock", "")]);
+    let (places, long_path) = (Places::under_home(&scratch.home), "x".repeat(1000));
+    let stalled = fs::File::open(places.state.join("audit.lock")).unwrap();
+    stalled.lock().unwrap();
+    (0..4000).for_each(|_| record(&places, "pi", Outcome::Refused, long_path.as_ref()));
+    let size = audit::path(&places).metadata().unwrap().len();
+    assert!((MOST_BYTES - 2000..=MOST_BYTES).contains(&size), "{size}");
+
+    let kept = audit::read(&places).unwrap().len();
+    stalled.unlock().unwrap();
+    record(&places, "pi", Outcome::Refused, long_path.as_ref());
+    assert_eq!(fs::read_to_string(audit::path(&places)).unwrap().lines().count(), 1);
+    assert_eq!(audit::read(&places).unwrap().len(), kept + 1);
 }
 
 #[cfg(unix)]
