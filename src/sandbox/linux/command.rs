@@ -7,11 +7,12 @@ use std::process::Command;
 use rustix::process::{Signal, set_parent_process_death_signal};
 
 use super::diagnosis::refused;
+use super::filter::Reports;
 use super::identity::Identity;
 use super::job::Terminal;
 use super::proof::Proof;
 use super::sys::Signals;
-use super::{descriptors, removals, repositories};
+use super::{calls, descriptors, repositories};
 use crate::policy::printable;
 use crate::sandbox::error::{Attempt, Result};
 use crate::sandbox::{Request, environment};
@@ -25,8 +26,8 @@ pub struct Start<'a> {
     pub signals: Signals,
     /// The terminal, if the command is to take it.
     pub terminal: Option<&'a Terminal>,
-    /// The watcher, if removals are to be reported to it.
-    pub removals: Option<&'a UnixStream>,
+    pub watcher: &'a UnixStream,
+    pub reports: Reports,
 }
 
 impl Start<'_> {
@@ -49,7 +50,7 @@ impl Start<'_> {
         std::env::set_current_dir(&self.cwd).to("enter the working folder")?;
         descriptors::confine()?;
         self.proof.check()?;
-        self.removals.map_or(Ok(()), removals::report_to).to("reach its watcher")?;
+        calls::report_to(self.watcher, self.reports).to("filter its system calls")?;
         self.terminal.map_or(Ok(()), Terminal::take).to("take the terminal")
     }
 }

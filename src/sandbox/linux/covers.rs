@@ -11,8 +11,9 @@ use rustc_hash::FxHashSet;
 use rustix::fs::{Access, fstat};
 use rustix::mount::MountAttrFlags;
 
-use super::aliases::Aliases;
-use super::nested;
+use super::freeze::Freeze;
+use super::mount_table::MountTable;
+use super::nested::Arrivals;
 use super::new_folders::NewFolders;
 use super::removals::Disposable;
 use super::repositories::Repositories;
@@ -27,7 +28,11 @@ pub struct Covers {
     pub repositories: Repositories,
     pub disposable: Disposable,
     pub new_folders: NewFolders,
-    aliases: Aliases,
+    pub freeze: Freeze,
+    /// Those outside the sandbox.
+    mounts: MountTable,
+    /// Covered here, and not yet in nested namespaces.
+    arrivals: Vec<Target>,
     pinned: FxHashSet<(u64, u64)>,
     /// Whether the command has started.
     pub is_live: bool,
@@ -35,11 +40,22 @@ pub struct Covers {
 
 impl Covers {
     pub fn create(spare_group: Option<u32>) -> io::Result<Self> {
-        let aliases = Aliases::read()?;
+        let mounts = MountTable::read(fs::File::open("/proc/self/mountinfo")?)?;
         let view = View::create()?;
         let store = Store::create(&view, spare_group)?;
-        let (repositories, disposable, new_folders, pinned) = Default::default();
-        Ok(Self { view, store, repositories, disposable, new_folders, aliases, pinned, is_live: false })
+        let (repositories, disposable, new_folders, freeze, arrivals, pinned) = Default::default();
+        Ok(Self {
+            view,
+            store,
+            repositories,
+            disposable,
+            new_folders,
+            freeze,
+            mounts,
+            arrivals,
+            pinned,
+            is_live: false,
+        })
     }
 
     pub fn apply(&mut self, plan: &Plan) -> Result<()> {
@@ -47,19 +63,33 @@ impl Covers {
         for folder in plan.pinned.iter().collect::<FxHashSet<_>>() {
             self.pin(folder).or_else(excuse_vanishing).map_err(failure_at(folder))?;
         }
-        let mut mounted = Vec::new();
+
         for target in &plan.targets {
             // One mount for a whole folder shows nothing that arrives in it until we say so. It
             // would not reach a process that is already in the folder, though.
             let is_whole = target.metadata.is_dir() && !self.is_live && !plan.has_exception_in(&target.path);
-            for path in [target.path.clone()].into_iter().chain(self.aliases.of(&target.path)) {
-                let outcome = self.cover(&path, target, is_whole);
+            for path in
+                [target.path.clone()].into_iter().chain(self.mounts.views_of(&target.path, &self.mounts))
+            {
+                let outcome = self
+                    .cover(&path, target, is_whole)
+                    .or_else(|error| self.excuse_outer_cover(error, &path, target));
                 if outcome.or_else(excuse_vanishing).map_err(failure_at(&path))? && self.is_live {
-                    mounted.push(target);
+                    self.arrivals.push(target.clone());
                 }
             }
         }
-        nested::cover(&self.view, &mounted).to("protect files in a nested sandbox")
+        Ok(())
+    }
+
+    /// Extends the covers that are new since the last call to nested namespaces.
+    pub fn spread(&mut self) -> Result<()> {
+        let targets = &std::mem::take(&mut self.arrivals);
+        if targets.is_empty() || !self.freeze.is_needed {
+            return Ok(());
+        }
+        let arrivals = Arrivals { view: &self.view, mounts: &self.mounts, targets };
+        arrivals.spread(&mut self.freeze).to("protect files in a nested sandbox")
     }
 
     /// Says whether it took a new mount.
@@ -79,6 +109,21 @@ impl Covers {
             (Some(name), _) => self.imitate(&name, target).map(|()| false),
             (None, Some((seen, _))) => self.mount_over(seen, target, is_whole),
             (None, None) => Ok(false),
+        }
+    }
+
+    /// Inside another sandbox of ours, a new file freezes our mounts, but has its cover by then.
+    fn excuse_outer_cover(&self, error: io::Error, path: &Path, target: &Target) -> io::Result<bool> {
+        let is_closed = |seen: &OwnedFd| fstat(seen).is_ok_and(|stat| stat.st_mode & 0o666 == 0);
+        match self.view.open(path)? {
+            Some(seen)
+                if error.kind() == io::ErrorKind::PermissionDenied
+                    && view::is_read_only(&seen)?
+                    && (target.cover == Cover::ReadOnly || is_closed(&seen)) =>
+            {
+                Ok(false)
+            }
+            _ => Err(error),
         }
     }
 

@@ -2,55 +2,97 @@
 
 use std::fs::File;
 use std::io;
-use std::os::fd::OwnedFd;
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
-use rustc_hash::FxHashSet;
-use rustix::fs::{Dir, Mode, OFlags, fstat, openat};
+use rustc_hash::{FxHashMap, FxHashSet};
+use rustix::fs::{Mode, OFlags, ResolveFlags};
+use rustix::io::Errno;
 
+use super::exposure::{self, is_exposed};
+use super::freeze::Freeze;
+use super::mount_table::MountTable;
+use super::processes::Process;
 use super::view::{self, View};
-use crate::sandbox::plan::{Cover, Target};
+use crate::sandbox::plan::Target;
 
-/// Copies each target's cover to every nested namespace that shows the real file at the same path.
-pub fn cover(view: &View, targets: &[&Target]) -> io::Result<()> {
-    if targets.is_empty() {
-        return Ok(());
-    }
-    for (namespace, root) in namespaces(view)? {
-        for target in targets {
-            let (Some(theirs), Some(ours)) =
-                (view::open_below(&root, &target.path)?, view.open(&target.path)?)
-            else {
-                continue;
-            };
-            let stat = fstat(&theirs)?;
-            let is_real = (stat.st_dev, stat.st_ino) == (target.metadata.dev(), target.metadata.ino());
-            let needs_stand_in = target.cover == Cover::Unreadable && target.metadata.is_file();
-            if is_real && (needs_stand_in || !view::is_read_only(&theirs)?) {
-                // Either fails only if the file or the namespace's mount has gone meanwhile.
-                let Ok(copy) = view::copy(ours, "") else { continue };
-                let _ = view.visit(&namespace, || view::attach(copy, theirs))?;
-            }
-        }
-    }
-    Ok(())
+/// The targets that have just been covered in the sandbox's own namespace.
+pub struct Arrivals<'a> {
+    pub view: &'a View,
+    /// The mounts outside the sandbox.
+    pub mounts: &'a MountTable,
+    pub targets: &'a [Target],
 }
 
-/// Each other mount namespace that a process in the sandbox is in, with that process's root.
-fn namespaces(view: &View) -> io::Result<Vec<(File, OwnedFd)>> {
-    let Some(processes) = view.open(Path::new("/proc"))? else { return Ok(Vec::new()) };
-    let open = |path: String, flags| openat(&processes, path, flags | OFlags::CLOEXEC, Mode::empty());
-    let mut known = FxHashSet::from_iter([view.namespace().metadata()?.ino()]);
-    let mut found = Vec::new();
-    for entry in Dir::new(open(".".to_owned(), OFlags::DIRECTORY)?)? {
-        let Ok(process) = entry?.file_name().to_string_lossy().parse::<u32>() else { continue };
-        if let Ok(namespace) = open(format!("{process}/ns/mnt"), OFlags::RDONLY)
-            && let Ok(root) = open(format!("{process}/root"), OFlags::PATH)
-            && known.insert(fstat(&namespace)?.st_ino)
-        {
-            found.push((namespace.into(), root));
+impl Arrivals<'_> {
+    /// Covers them in every nested namespace, freezes those, and ends each process that holds a
+    /// view which no mount can reach.
+    pub fn spread(&self, freeze: &mut Freeze) -> io::Result<()> {
+        let mut pending = freeze.inodes();
+        let mut in_use = FxHashSet::default();
+        let own = self.view.namespace().metadata()?.ino();
+        let mut meet = |namespace: File, freeze: &mut Freeze, pending: &mut Vec<u64>| -> io::Result<()> {
+            let inode = namespace.metadata()?.ino();
+            if inode != own && in_use.insert(inode) {
+                pending.push(freeze.add(namespace)?);
+            }
+            Ok(())
+        };
+        for process in Process::all(self.view)? {
+            for namespace in process.own_namespaces().chain(process.held_namespaces()) {
+                meet(namespace, freeze, &mut pending)?;
+            }
         }
+
+        let mut tables = FxHashMap::default();
+        while let Some(inode) = pending.pop() {
+            if tables.contains_key(&inode) {
+                continue;
+            }
+            let (root, table) = self.cover_in(freeze.namespace(inode))?;
+            for namespace in table.mounted_namespaces().filter_map(|place| reopened(&root, place)) {
+                meet(namespace, freeze, &mut pending)?;
+            }
+            tables.insert(inode, table);
+        }
+
+        let held = exposure::end_holders(self.view, self.targets)?;
+        for (inode, table) in tables {
+            if !in_use.contains(&inode) && !table.ids().any(|id| held.contains(&id)) {
+                freeze.release(inode);
+            }
+        }
+        Ok(())
     }
-    Ok(found)
+
+    /// Returns the namespace's root and its mounts.
+    fn cover_in(&self, namespace: &File) -> io::Result<(File, MountTable)> {
+        let (root, table) = self.view.look_into(namespace)?;
+        let cover = |place: &Path, target: &Target| {
+            let theirs = view::open_below(&root, place)?.filter(|theirs| is_exposed(theirs, target));
+            let Some(theirs) = theirs else { return Ok(()) };
+            let Some(ours) = exposure::cover_of(self.view, target) else { return Ok(()) };
+            let attached = match view::copy(ours, "") {
+                Ok(copy) => self.view.visit(namespace, || view::attach(copy, theirs))?,
+                Err(error) => Err(error),
+            };
+            // The file, or the mount that it was on, has gone meanwhile.
+            let has_gone =
+                |error: &io::Error| matches!(Errno::from_io_error(error), Some(Errno::NOENT | Errno::INVAL));
+            attached.or_else(|error| if has_gone(&error) { Ok(()) } else { Err(error) })
+        };
+        // Reading the table can take long, and most sandboxes keep every path as it is.
+        self.targets.iter().try_for_each(|target| cover(&target.path, target))?;
+        let table = MountTable::read(table)?;
+        for target in self.targets {
+            let places = table.views_of(&target.path, self.mounts).into_iter();
+            places.chain(table.overlaid(&target.path)).try_for_each(|place| cover(&place, target))?;
+        }
+        Ok((root, table))
+    }
+}
+
+fn reopened(root: &File, path: &Path) -> Option<File> {
+    let flags = OFlags::CLOEXEC | OFlags::NONBLOCK;
+    rustix::fs::openat2(root, path, flags, Mode::empty(), ResolveFlags::IN_ROOT).ok().map(File::from)
 }

@@ -1,6 +1,6 @@
 //! The stand-ins for unreadable files: sparse files in memory that no one may open.
 //!
-//! They live in a file system that is mounted below the sandbox's own `/proc`, out of reach.
+//! They live in a file system that is mounted beneath the sandbox's root, out of reach.
 
 use std::ffi::OsStr;
 use std::fs::{self, File};
@@ -41,14 +41,16 @@ impl Store {
             | MountAttrFlags::MOUNT_ATTR_NOSUID
             | MountAttrFlags::MOUNT_ATTR_NODEV;
         let writable = rustix::mount::fsmount(&context, FsMountFlags::FSMOUNT_CLOEXEC, limits)?;
-        view::attach(&writable, view.open(Path::new("/proc"))?.ok_or(Errno::NOENT)?)?;
-        view::restrict(&writable, limits, false)?;
+        view::attach(&writable, view.hidden_place()?)?;
         for folder in [EMPTY_FOLDER, "sealed"] {
             rustix::fs::mkdirat(&writable, folder, Mode::RWXU)?;
         }
+        view::share(&writable)?;
         let sealed = view::copy(&writable, "")?;
         view::restrict(&sealed, MountAttrFlags::MOUNT_ATTR_RDONLY, false)?;
         view::attach(&sealed, view::open_below(&writable, Path::new("sealed"))?.ok_or(Errno::NOENT)?)?;
+        // Attaching made it shared again, and its copies would be peers of one another.
+        view::restrict(&sealed, MountAttrFlags::empty(), false)?;
         let device = rustix::fs::fstat(&writable)?.st_dev;
         Ok(Self { writable, sealed, device, spare_group, names: FxHashMap::default(), count: 0 })
     }

@@ -1,5 +1,6 @@
 //! Safe forms of the system calls that rustix leaves out or marks unsafe.
 
+use std::fs::File;
 use std::io;
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd, FromRawFd, OwnedFd, RawFd};
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -74,6 +75,15 @@ pub fn set_mount_attributes(mount: impl AsFd, attributes: u64, propagation: u64)
         libc::syscall(libc::SYS_mount_setattr, mount, c"".as_ptr(), flags, &request, size_of_val(&request))
     })
     .map(drop)
+}
+
+/// The user namespace that owns a namespace.
+pub fn owner_of(namespace: impl AsFd) -> io::Result<File> {
+    // SAFETY: the request takes no argument, and returns a descriptor that has no other owner.
+    unsafe {
+        let owner = checked(libc::ioctl(namespace.as_fd().as_raw_fd(), libc::NS_GET_USERNS))?;
+        Ok(File::from_raw_fd(owner as RawFd))
+    }
 }
 
 /// Waits until one of up to `N` descriptors has input or has closed, and returns the state of each.

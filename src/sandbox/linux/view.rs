@@ -2,6 +2,10 @@
 //!
 //! They are in the namespace, so that they can mount there, but their root folder is the one
 //! outside. A path therefore names the real file, and [`View::open`] what the command sees.
+//!
+//! The kernel lets a covered file be removed or renamed from any namespace that has no mount on it.
+//! So the command's root is a copy that lies on top of the first one, and each cover appears in
+//! both. A nested namespace inherits the lower one and can neither reach nor drop it.
 
 use std::fs::File;
 use std::io;
@@ -17,6 +21,7 @@ use super::sys;
 
 pub struct View {
     inside: File,
+    beneath: File,
     outside: File,
     namespace: File,
     /// A namespace that has none of our mounts.
@@ -35,9 +40,13 @@ impl View {
         for propagation in [Propagation::DOWNSTREAM, Propagation::SHARED] {
             rustix::mount::mount_change("/", propagation | Propagation::REC)?;
         }
-        let (inside, namespace) = (File::open("/")?, File::open("/proc/self/ns/mnt")?);
+        let (beneath, namespace) = (File::open("/")?, File::open("/proc/self/ns/mnt")?);
+        rustix::mount::mount_bind_recursive("/", "/")?;
+        // Entering a namespace leads to its topmost root.
+        rustix::thread::move_into_link_name_space(namespace.as_fd(), None)?;
+        let inside = File::open("/")?;
         change_root(&outside)?;
-        Ok(Self { inside, outside, namespace, bare_namespace, outer_namespace })
+        Ok(Self { inside, beneath, outside, namespace, bare_namespace, outer_namespace })
     }
 
     /// Gives up the real files, for a process that is to start the command.
@@ -48,6 +57,22 @@ impl View {
     /// What the command finds at a real path.
     pub fn open(&self, path: &Path) -> io::Result<Option<OwnedFd>> {
         open_below(&self.inside, path)
+    }
+
+    /// A place to mount on that nothing inside can reach, although nested namespaces inherit it.
+    pub fn hidden_place(&self) -> io::Result<OwnedFd> {
+        let place = open_below(&self.beneath, Path::new("/proc"))?.ok_or(Errno::NOENT)?;
+        restrict(&place, MountAttrFlags::empty(), false)?;
+        Ok(place)
+    }
+
+    /// The root and the `mountinfo` file of another mount namespace.
+    pub fn look_into(&self, namespace: impl AsFd) -> io::Result<(File, File)> {
+        self.visit(namespace, || {
+            let table =
+                rustix::fs::openat(&self.outside, "proc/self/mountinfo", OFlags::CLOEXEC, Mode::empty())?;
+            Ok((File::open("/")?, table.into()))
+        })?
     }
 
     /// Runs `work` as a member of another mount namespace.
@@ -112,6 +137,11 @@ pub fn copy(folder: impl AsFd, path: impl AsRef<Path>) -> io::Result<OwnedFd> {
 pub fn restrict(mount: impl AsFd, limits: MountAttrFlags, stays_shared: bool) -> io::Result<()> {
     let propagation = if stays_shared { 0 } else { Propagation::PRIVATE.bits() };
     sys::set_mount_attributes(mount, limits.bits().into(), propagation.into())
+}
+
+/// Lets mounts that are made on this one pass to the copies that nested namespaces get of it.
+pub fn share(mount: impl AsFd) -> io::Result<()> {
+    sys::set_mount_attributes(mount, 0, Propagation::SHARED.bits().into())
 }
 
 pub fn attach(mount: impl AsFd, place: impl AsFd) -> io::Result<()> {

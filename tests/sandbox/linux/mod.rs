@@ -1,6 +1,7 @@
 mod access;
 mod containment;
 mod git;
+mod nesting;
 mod options;
 mod over_time;
 mod process;

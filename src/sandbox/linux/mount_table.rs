@@ -1,0 +1,82 @@
+//! The mounts of a namespace, and the paths at which they show a file. Bind mounts give it several,
+//! as on WSL and ostree systems and in other sandboxes.
+
+use std::ffi::OsString;
+use std::fs::File;
+use std::io::{self, Read};
+use std::os::unix::ffi::OsStringExt;
+use std::path::{Path, PathBuf};
+
+pub struct MountTable(Vec<Mount>);
+
+struct Mount {
+    id: u64,
+    device: Vec<u8>,
+    /// The folder of its file system that it shows.
+    source: PathBuf,
+    place: PathBuf,
+    is_overlay: bool,
+}
+
+impl MountTable {
+    /// Reads a `mountinfo` file.
+    pub fn read(mut file: File) -> io::Result<Self> {
+        let mut table = Vec::new();
+        file.read_to_end(&mut table)?;
+        let mounts = table.split(|&byte| byte == b'\n').filter_map(|line| {
+            let mut fields = line.split(|&byte| byte == b' ');
+            let id = str::from_utf8(fields.next()?).ok()?.parse().ok()?;
+            let (device, source, place) = (fields.nth(1)?.to_owned(), fields.next()?, fields.next()?);
+            let is_overlay = fields.skip_while(|field| *field != b"-").nth(1)? == b"overlay";
+            Some(Mount { id, device, source: unescape(source), place: unescape(place), is_overlay })
+        });
+        Ok(Self(mounts.collect()))
+    }
+
+    /// Where else a path of the `real` table may be seen in this one. Another mount may be in the way.
+    pub fn views_of(&self, path: &Path, real: &Self) -> Vec<PathBuf> {
+        let holders = real.0.iter().filter_map(|mount| Some((mount, below(path, &mount.place)?)));
+        let Some((own, rest)) = holders.max_by_key(|(mount, _)| mount.place.as_os_str().len()) else {
+            return Vec::new();
+        };
+        let source = own.source.join(rest);
+        let seen_through =
+            |other: &Mount| Some(other.place.join(below(&source, &other.source)?).components().collect());
+        let others = self.0.iter().filter(|mount| mount.device == own.device);
+        others.filter_map(seen_through).filter(|seen: &PathBuf| seen != path).collect()
+    }
+
+    /// Where an overlay would show a path if one of the folders above it were a layer.
+    pub fn overlaid(&self, path: &Path) -> impl Iterator<Item = PathBuf> {
+        self.0.iter().filter(|mount| mount.is_overlay).flat_map(move |overlay| {
+            path.ancestors().skip(1).filter_map(move |layer| Some(overlay.place.join(below(path, layer)?)))
+        })
+    }
+
+    /// The files on which a mount namespace is mounted, to keep it in being.
+    pub fn mounted_namespaces(&self) -> impl Iterator<Item = &Path> {
+        let is_namespace = |mount: &&Mount| mount.source.as_os_str().as_encoded_bytes().starts_with(b"mnt:[");
+        self.0.iter().filter(is_namespace).map(|mount| mount.place.as_path())
+    }
+
+    pub fn ids(&self) -> impl Iterator<Item = u64> {
+        self.0.iter().map(|mount| mount.id)
+    }
+}
+
+fn below<'a>(path: &'a Path, folder: &Path) -> Option<&'a Path> {
+    // Comparing bytes first spares nearly every mount the slower comparison of components.
+    let may_hold = path.as_os_str().as_encoded_bytes().starts_with(folder.as_os_str().as_encoded_bytes());
+    may_hold.then(|| path.strip_prefix(folder).ok())?
+}
+
+/// The kernel writes a blank or a backslash as three octal digits after a backslash.
+fn unescape(field: &[u8]) -> PathBuf {
+    let mut pieces = field.split(|&byte| byte == b'\\');
+    let mut bytes = pieces.next().unwrap_or_default().to_owned();
+    for (digits, rest) in pieces.filter_map(|piece| piece.split_at_checked(3)) {
+        bytes.push(digits.iter().fold(0, |value, digit| value << 3 | digit & 7));
+        bytes.extend(rest);
+    }
+    OsString::from_vec(bytes).into()
+}
