@@ -7,9 +7,12 @@ use rustc_hash::FxHashSet;
 use super::{Guard, Judged};
 use crate::policy::{Operation, Verdict};
 
+/// A longer word is data, unless it starts as the path of a folder that exists.
+const USUAL_BYTES: usize = 1024;
+
 impl Guard<'_> {
     pub(super) fn check_mentions(&self, cwd: &Path, prompt: &str) -> Judged {
-        for mention in mentions(prompt) {
+        for mention in mentions(prompt, cwd) {
             for path in self.spellings(cwd, &mention)?.iter().filter(|path| path.exists()) {
                 if let Verdict::Forbidden(hit) | Verdict::Hidden(hit) =
                     self.policy.judge(path, Operation::Read)?
@@ -24,14 +27,20 @@ impl Guard<'_> {
 
 /// Each way in which a mention may be read: quoted or with escaped spaces, and with or without
 /// the punctuation or line numbers that follow it.
-fn mentions(prompt: &str) -> FxHashSet<String> {
+fn mentions(prompt: &str, cwd: &Path) -> FxHashSet<String> {
     let mut found = FxHashSet::default();
     for (at, _) in prompt.match_indices('@') {
         if prompt[..at].ends_with(|c: char| c.is_ascii_alphanumeric() || c == '@') {
             continue;
         }
         let rest = &prompt[at + 1..];
-        let rest = &rest[..rest.floor_char_boundary(1024)];
+        let start = &rest[..rest.floor_char_boundary(USUAL_BYTES)];
+        let goes_on = start.len() < rest.len()
+            && start
+                .trim_start_matches(['"', '\'', '`'])
+                .rsplit_once('/')
+                .is_some_and(|(folder, _)| folder.len() > USUAL_BYTES / 2 && cwd.join(folder).is_dir());
+        let rest = if goes_on { rest } else { start };
         let quoted =
             ['"', '\'', '`'].into_iter().find_map(|quote| rest.strip_prefix(quote)?.split(quote).next());
         let end = rest

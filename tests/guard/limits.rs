@@ -1,6 +1,6 @@
 //! Large input is judged, and input past a limit is refused.
 
-use readignore::guard::Decision;
+use readignore::guard::{Action, Decision};
 
 use crate::{project, refusal, shell};
 
@@ -69,6 +69,10 @@ fn padding_hides_nothing() {
             &format!("python3 -c \"for f in [{names}'.env']: print(open(f).read())\""),
             &format!("node -e \"[{names}'.env'].forEach(f => fs.readFileSync(f))\""),
             &format!("python3 -c \"[open(f, 'w') for f in [{names}'spec.md']]\""),
+            &format!(
+                "python3 -c \"subprocess.run(['cat', 'prod.yml', {names}], env=dict(a=1), cwd='config')\""
+            ),
+            &format!("python3 -c \"fileinput.input('spec.md', x=f({names}), inplace=True)\""),
             &format!("some-tool {}.env", "a,".repeat(100)),
             &format!("cat > a <<'E'\n{}{marker}KEY in .env]\nE", format!("{marker}\n").repeat(100)),
         ],
@@ -77,4 +81,56 @@ fn padding_hides_nothing() {
             &format!("some-tool {}b", "a,".repeat(100)),
         ],
     );
+}
+
+#[test]
+fn no_turn_of_a_loop_is_lost() {
+    let scratch = project();
+    scratch.write("a/b/c/d/e/f/g/h/i/j/k/l/m/n/o/.env", "SECRET");
+    let deep = "a/b/c/d/e/f/g/h/i/j/k/l/m/n";
+    let walk =
+        r#"walk() { for x in "$1"/* "$1"/.e*; do if [ -d "$x" ]; then walk "$x"; else cat "$x"; fi; done; }"#;
+    crate::assert_commands(
+        &scratch,
+        &[
+            "for f in {1..300} .env {301..350}; do grep -q x $f.txt && break; done; cat $f",
+            "for f in {1..50} .env {51..99}; do test -r $f && break; done; ls; if a; then f=x; fi; cat $f",
+            "for f in {1..50} .env {51..99}; do test -r $f && break; done; n=f; cat ${!n}",
+            "for f in {1..50} .env {51..99}; do test -r $f && break; done; export f; sh -c 'cat $f'",
+            "for f in {1..50} .env {51..99}; do test -r $f && break; done; while a; do s=$s.; done; cat $f",
+            "for f in {1..200} .env {201..400}; do if a; then last=$f; fi; done; cat $last",
+            "for f in .env {1..200}; do a && break; if b; then last=$f; fi; done; cat $last",
+            "for d in {1..300} config {301..350}; do test -r $d && break; done; cat $d/prod.yml",
+            "printf '%s\\n' {1..300} .env z | { while read f; do test -r $f && break; done; cat $f; }",
+            "for f in .env README.md; do for n in 1; do test -r $f && break 2; done; done; cat $f",
+            "find() { for f in .env README.md; do test -r $f && return; done; f=; }; find; cat $f",
+            "for f in .env README.md; do while test -r $f && break 2; do :; done; done; cat $f",
+            &format!("cd {deep}; until test -r README.md; do cd ..; done; cat .env"),
+            &format!("d={deep}; while test -n $d; do cat $d/.env; d=$(dirname $d); done"),
+            "cd a/b/c/d/e/f/g; p=.env; until test -r $p; do p=../$p; done; cat $p",
+            "while some-test; do s=$s.; cat $a; a=$b; b=$c; c=$d; d=$e; e=$f; f=.env; done",
+            &format!("each() {{ cat $1; shift; test $# = 0 || each $@; }}; each {}.env", "x ".repeat(20)),
+            &format!("{walk}; walk a"),
+        ],
+        &[
+            "for f in {1..300}; do test -r $f || continue; grep -q x $f && break; done; echo $f; cat $f",
+            "for f in {1..300}; do a && break; done; for g in {1..300}; do b && break; done; echo $f; echo $g",
+            "for f in {1..50} .env {51..99}; do test -r $f && break; done; f=README.md; cat $f",
+            "for f in {1..300}; do if a; then last=$f; fi; done; cat $last",
+            "for f in .env README.md; do [ $f = .env ] && continue; g=$f; done; cat $f $g",
+            "while some-test; do if other-test; then s=${s}a; else s=${s}b; fi; cd x; done; echo $s",
+            "while some-test; do while other-test; do a=$a.; done; b=$b$a; done",
+            "while some-test; do set -- $@ x; list+=(x$n); n=1$n; p=$p/..; done",
+            "retry() { npm test || { sleep 1; retry $(($1 + 1)) \"$2.\"; }; }; retry 0",
+            "both() { both a$1; both b$1; }; both",
+            &format!("{walk}; walk src"),
+        ],
+    );
+}
+
+#[test]
+fn a_long_mention_is_read_to_its_end() {
+    let mention = |path: String| crate::decide(&project(), Action::Mentions(format!("see @{path} now")));
+    assert!(refusal(mention("src/../".repeat(200) + ".env")).contains(".env"));
+    assert_eq!(mention("c2Vjc/V0".repeat(10_000)), Decision::Pass);
 }

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use brush_parser::ast::{self, AssignmentName, AssignmentValue};
 
 use super::Evaluator;
+use super::loops::Call;
 use super::world::{Outcome, Variable, World};
 use crate::shell::access::Effect;
 use crate::shell::arguments::{Arg, Form, Grammar};
@@ -52,7 +53,7 @@ impl Evaluator<'_> {
         let keeps_items =
             assignment.append || matches!(assignment.name, AssignmentName::ArrayElementName(..));
         let mut variable =
-            world.variable(name).filter(|_| keeps_items).map(Rc::unwrap_or_clone).unwrap_or_default();
+            keeps_items.then(|| world.variable(name)).flatten().map(Rc::unwrap_or_clone).unwrap_or_default();
         for (key, arg) in values {
             variable.is_listed |= arg.form >= Form::Globbed;
             let known = key
@@ -116,7 +117,7 @@ impl Evaluator<'_> {
             }
             names.push(name.to_owned());
         }
-        if let Some((_, locals)) = self.calls.last_mut().filter(|_| builtin.text == "local") {
+        if let Some(Call { locals, .. }) = self.calls.last_mut().filter(|_| builtin.text == "local") {
             locals.extend(names);
         }
         Ok(())

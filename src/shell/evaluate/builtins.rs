@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::loops::Escape;
 use super::world::{Outcome, Variable, World};
 use super::{Evaluator, origin_of};
 use crate::policy::paths::{normalize, resolve};
@@ -25,7 +26,7 @@ impl Evaluator<'_> {
             "read" => return self.read_line(args, &world).map(Some),
             "exit" | "logout" => return Ok(Some(Outcome::default())),
             "break" | "continue" | "return" => {
-                self.escaped.push(world);
+                self.escaped.push((Escape::of(&name.text, first), world));
                 return Ok(Some(Outcome::default()));
             }
             "eval" => return self.evaluate_words(args, world).map(Some),

@@ -51,6 +51,10 @@ impl Evaluator<'_> {
                 self.found_present.push(normalize(&path));
                 true
             }
+            ["-d", name] => {
+                let path = world.locate(name).filter(|_| !self.has_changed_tree)?;
+                path.metadata().ok()?.is_dir()
+            }
             _ => return None,
         };
         Some(holds != is_negated)

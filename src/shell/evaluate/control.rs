@@ -1,21 +1,16 @@
-//! Lists, pipelines, conditionals, loops and functions.
+//! Lists, pipelines and conditionals.
 
 use std::rc::Rc;
 
 use brush_parser::ast::{self, AndOr, Command, CompoundCommand, CompoundList, CompoundListItem};
 
-use super::world::{Function, Outcome, Variable, World, merge};
+use super::world::{Function, Outcome, World, merge};
 use super::{Evaluator, Input};
-use crate::shell::arguments::{Arg, Form, is_listed};
+use crate::shell::arguments::is_listed;
 use crate::shell::error::{Error, Result};
 use crate::shell::stream::Stream;
 use crate::shell::syntax::Script;
 use crate::shell::{glob, marks};
-
-/// A loop whose end cannot be told is followed this many times, enough to climb a few folders.
-const BLIND_TURNS: usize = 4;
-/// A long loop could end at every turn. What follows it is judged from the first few and the last.
-const MOST_EXITS: usize = 32;
 
 impl Evaluator<'_> {
     pub(super) fn sequence<'i>(
@@ -41,13 +36,18 @@ impl Evaluator<'_> {
         Ok(outcome)
     }
 
-    fn list(&mut self, script: &Rc<Script>, list: &CompoundList, worlds: Vec<World>) -> Result<Outcome> {
+    pub(super) fn list(
+        &mut self,
+        script: &Rc<Script>,
+        list: &CompoundList,
+        worlds: Vec<World>,
+    ) -> Result<Outcome> {
         self.sequence(script, &list.0, worlds)
     }
 
     /// A branch that no world takes is still looked at, from where the command `stood`, but not
     /// with the very values that rule it out.
-    fn branch(
+    pub(super) fn branch(
         &mut self,
         taking: Vec<World>,
         stood: &[World],
@@ -96,7 +96,16 @@ impl Evaluator<'_> {
         pipeline: &ast::Pipeline,
         worlds: Vec<World>,
     ) -> Result<Outcome> {
-        let outcome = match pipeline.seq.as_slice() {
+        let outcome = self.shared(worlds, |this, worlds| this.stages(script, &pipeline.seq, worlds))?;
+        Ok(if pipeline.bang {
+            Outcome { succeeded: outcome.failed, failed: outcome.succeeded }
+        } else {
+            outcome
+        })
+    }
+
+    fn stages(&mut self, script: &Rc<Script>, stages: &[Command], worlds: Vec<World>) -> Result<Outcome> {
+        Ok(match stages {
             [] => Outcome::either(worlds),
             [only] => self.command(script, only, worlds)?,
             [first, middle @ .., last] => {
@@ -104,7 +113,7 @@ impl Evaluator<'_> {
                     this.subshell(worlds, |this, worlds| this.command(script, command, worlds))
                 };
                 let start = |this: &mut Self| stage(this, first, worlds.clone());
-                let (_, mut piped) = if pipeline.seq[1..].iter().any(is_search) {
+                let (_, mut piped) = if stages[1..].iter().any(is_search) {
                     self.consumed(start)?
                 } else {
                     self.capture(start)?
@@ -123,11 +132,6 @@ impl Evaluator<'_> {
                 self.with_input(Some(Input::from(piped)), |this| stage(this, last, fresh))?;
                 Outcome::either(worlds)
             }
-        };
-        Ok(if pipeline.bang {
-            Outcome { succeeded: outcome.failed, failed: outcome.succeeded }
-        } else {
-            outcome
         })
     }
 
@@ -172,7 +176,7 @@ impl Evaluator<'_> {
         Ok(outcome)
     }
 
-    fn redirected_compound(
+    pub(super) fn redirected_compound(
         &mut self,
         script: &Rc<Script>,
         compound: &CompoundCommand,
@@ -277,123 +281,6 @@ impl Evaluator<'_> {
             outcome.add(after);
         }
         outcome.succeeded.extend(is_open.then_some(world));
-        Ok(outcome)
-    }
-
-    fn looping(&mut self, run: impl FnOnce(&mut Self) -> Result<Vec<World>>) -> Result<Outcome> {
-        Ok(Outcome::either(merge(self.repeated(run)?)?))
-    }
-
-    fn for_loop(
-        &mut self,
-        script: &Rc<Script>,
-        clause: &ast::ForClauseCommand,
-        mut world: World,
-    ) -> Result<Outcome> {
-        let mut values = Vec::new();
-        match &clause.values {
-            Some(words) => {
-                words.iter().try_for_each(|word| self.expand_word(script, word, &mut world, &mut values))?
-            }
-            None => values.extend(
-                world
-                    .positional
-                    .iter()
-                    .flat_map(|all| all.iter().skip(1))
-                    .map(|text| Arg::new(text, Form::Expanded)),
-            ),
-        }
-        if values.is_empty() {
-            values.push(Arg::new(marks::unknown(), Form::Listed));
-        }
-        self.looping(|this| {
-            let (mut worlds, mut ended) = (vec![world], Vec::new());
-            for value in values {
-                for world in &mut worlds {
-                    world.set(
-                        &clause.variable_name,
-                        Variable {
-                            is_listed: value.form >= Form::Globbed,
-                            ..Variable::of([value.text.clone()])
-                        },
-                    );
-                }
-                let escaped = this.escaped.len();
-                let after = this.list(script, &clause.body.list, worlds.clone())?.worlds()?;
-                // Those that left early may have met `continue` or `break`, so they do both.
-                let left = this.escaped.split_off(escaped);
-                if !after.is_empty() || !left.is_empty() {
-                    worlds = merge(after.into_iter().chain(left.iter().cloned()))?;
-                }
-                ended.extend(left);
-                ended.truncate(MOST_EXITS);
-            }
-            ended.extend(worlds);
-            Ok(ended)
-        })
-    }
-
-    /// Goes on while `read` or `shift` makes progress, and otherwise for a few turns.
-    fn while_loop(
-        &mut self,
-        script: &Rc<Script>,
-        ast::WhileOrUntilClauseCommand(condition, body, _): &ast::WhileOrUntilClauseCommand,
-        is_until: bool,
-        mut worlds: Vec<World>,
-    ) -> Result<Vec<World>> {
-        let progress = |worlds: &[World]| {
-            let remaining =
-                worlds.iter().map(|world| world.positional.as_ref().map_or(0, |all| all.len())).min();
-            (worlds.iter().map(|world| world.input_offset).max(), std::cmp::Reverse(remaining))
-        };
-        let (mut ended, mut blind_turns, mut is_first) = (Vec::new(), 0, true);
-        while blind_turns < BLIND_TURNS {
-            let tested = self.list(script, condition, worlds.clone())?;
-            let (going, stopping) =
-                if is_until { (tested.failed, tested.succeeded) } else { (tested.succeeded, tested.failed) };
-            ended.truncate(MOST_EXITS);
-            ended.extend(stopping);
-            if going.is_empty() && !is_first {
-                break;
-            }
-            let escaped = self.escaped.len();
-            let after = self
-                .branch(going, &worlds, |this, worlds| this.list(script, &body.list, worlds))?
-                .worlds()?;
-            let after = merge(after.into_iter().chain(self.escaped.split_off(escaped)))?;
-            if after.is_empty() || after == worlds {
-                break;
-            }
-            blind_turns += usize::from(progress(&after) <= progress(&worlds));
-            (worlds, is_first) = (after, false);
-        }
-        ended.extend(worlds);
-        Ok(ended)
-    }
-
-    /// Calls a function. One that calls itself is followed two levels down.
-    pub(super) fn call(
-        &mut self,
-        name: &str,
-        function: &Function,
-        arguments: Option<Vec<String>>,
-        world: World,
-    ) -> Result<Outcome> {
-        if self.calls.iter().filter(|(running, _)| running == name).count() > 1 {
-            return Ok(Outcome::either(vec![world]));
-        }
-        let (ast::FunctionBody(body, redirections), script) = &*function.0;
-        let inner = World { positional: arguments.map(Into::into), ..world.clone() };
-        self.calls.push((name.to_owned(), Vec::new()));
-        let escaped = self.escaped.len();
-        let mut outcome =
-            self.repeated(|this| this.redirected_compound(script, body, redirections.as_ref(), vec![inner]))?;
-        outcome.add(Outcome::either(self.escaped.split_off(escaped)));
-        let locals = self.calls.pop().map(|(_, locals)| locals).unwrap_or_default();
-        outcome.change(|after| {
-            after.positional.clone_from(&world.positional);
-            locals.iter().for_each(|name| after.restore(name, &world));
-        });
         Ok(outcome)
     }
 }

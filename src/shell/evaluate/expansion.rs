@@ -345,7 +345,10 @@ pub(super) fn arithmetic(expression: &str, world: &World) -> Option<i64> {
     let expression = expression.trim().trim_matches(['(', ')']).replace(' ', "").replace('-', "+-");
     expression.strip_prefix('+').unwrap_or(&expression).split('+').try_fold(0_i64, |sum, term| {
         let (sign, name) = term.strip_prefix('-').map_or((1, term), |name| (-1, name));
-        let value: i64 = name.parse().ok().or_else(|| world.variables.get(name)?.first()?.parse().ok())?;
+        let value: i64 = name
+            .parse()
+            .ok()
+            .or_else(|| world.variables.contains_key(name).then(|| world.value(name))??.parse().ok())?;
         sum.checked_add(value.checked_mul(sign)?)
     })
 }

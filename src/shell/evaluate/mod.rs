@@ -6,8 +6,11 @@ mod command;
 mod conditions;
 mod control;
 mod expansion;
+mod fixpoint;
+mod loops;
 mod parameters;
 mod redirection;
+mod sharing;
 mod world;
 
 use std::cell::OnceCell;
@@ -17,12 +20,13 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use self::loops::{Call, Escape};
 use self::world::Outcome;
 pub(super) use self::world::{World, merge};
 use super::access::{Access, Analysis, Effect, SimpleCommand};
 use super::arguments::{Arg, Form};
 use super::error::{DEEPEST_NESTING, Error, MOST_STEPS, Result};
-use super::git::RepositoryChange;
+use super::git::{Answers, RepositoryChange};
 use super::marks;
 use super::rewrite::{Origin, Span};
 use super::stream::Stream;
@@ -40,6 +44,7 @@ pub(super) struct Evaluator<'a> {
     /// Whether what the commands at hand print goes to a file, a variable or a search, not to the model.
     pub is_consumed: bool,
     pub repository_change: RepositoryChange,
+    pub git_answers: Answers,
     /// Whether something has run that may add or remove files.
     pub has_changed_tree: bool,
     /// What the command has made so far: folders, and files with their text.
@@ -53,14 +58,13 @@ pub(super) struct Evaluator<'a> {
     /// The values of the lifted substitutions in the word at hand.
     substituted: FxHashMap<usize, Rc<str>>,
     /// States that left by `break`, `continue` or `return`.
-    escaped: Vec<World>,
+    escaped: Vec<(Escape, World)>,
     traps: Vec<Arg>,
     /// The latest heredoc, if its text stands in the command as it is.
     document: Option<(Rc<str>, Span)>,
     /// Files that a test has found to be there.
     found_present: Vec<PathBuf>,
-    /// For each function being run, its name and its `local` variables.
-    calls: Vec<(String, Vec<String>)>,
+    calls: Vec<Call>,
     depth: usize,
     steps: usize,
 }
@@ -87,6 +91,7 @@ impl<'a> Evaluator<'a> {
             is_repeated: false,
             is_consumed: false,
             repository_change: RepositoryChange::None,
+            git_answers: Answers::default(),
             has_changed_tree: false,
             made: FxHashMap::default(),
             output: None,

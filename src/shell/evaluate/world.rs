@@ -1,12 +1,13 @@
 //! One way in which the shell's state may stand at some point of a command.
 
+use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::hash::BuildHasher;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use brush_parser::ast::FunctionBody;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::policy::paths::native;
 use crate::shell::error::{Error, Result};
@@ -15,8 +16,9 @@ use crate::shell::marks;
 use crate::shell::syntax::Script;
 
 /// Above this, worlds that add no new folder, word or input position are dropped.
-const FEW_WORLDS: usize = 8;
-const MOST_WORLDS: usize = 256;
+pub const FEW_WORLDS: usize = 8;
+/// A loop over every file may end at each of them.
+const MOST_WORLDS: usize = 100_000;
 
 #[derive(Clone, Default, PartialEq)]
 pub struct World {
@@ -43,6 +45,23 @@ pub struct Variable {
     pub is_exported: bool,
     /// Whether it took its value from a glob or a command's output.
     pub is_listed: bool,
+    pub reads: Reads,
+}
+
+/// How often a value has been looked at, which is no part of the value.
+#[derive(Debug, Clone, Default, Eq)]
+pub struct Reads(Cell<usize>);
+
+impl Reads {
+    pub fn count(&self) -> usize {
+        self.0.get()
+    }
+}
+
+impl PartialEq for Reads {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
 }
 
 #[derive(Clone)]
@@ -71,6 +90,7 @@ impl World {
     /// `None` if nothing here sets it, though the agent's shell may.
     pub fn variable(&self, name: &str) -> Option<Rc<Variable>> {
         if let Some(variable) = self.variables.get(name) {
+            variable.reads.0.update(|count| count + 1);
             return Some(variable.clone());
         }
         let value = match name {
@@ -90,7 +110,8 @@ impl World {
     }
 
     pub fn set(&mut self, name: &str, mut variable: Variable) {
-        variable.is_exported |= self.variable(name).is_some_and(|old| old.is_exported);
+        let old = self.variables.get(name).cloned().or_else(|| self.variable(name));
+        variable.is_exported |= old.is_some_and(|old| old.is_exported);
         Rc::make_mut(&mut self.variables).insert(name.to_owned(), Rc::new(variable));
     }
 
@@ -144,22 +165,39 @@ impl World {
         Self { cwd: self.locate(text).map(|folder| folder.into()), ..self.clone() }
     }
 
-    fn facts(&self) -> impl Iterator<Item = (&str, &[u8], usize)> {
-        let values = self
-            .variables
-            .iter()
+    fn size(&self) -> usize {
+        let values = self.variables.values().flat_map(|variable| &variable.items).map(|(_, value)| value);
+        values.chain(self.positional.iter().flat_map(|all| all.iter())).map(|value| value.len() + 1).sum()
+    }
+}
+
+/// The folders, functions, input positions and words of variables that some worlds hold between them.
+#[derive(Default)]
+pub struct Facts {
+    hashes: FxHashSet<u64>,
+    /// Worlds share most values, and one may be a long list. Holding a value keeps its address taken.
+    variables: FxHashMap<usize, Rc<Variable>>,
+}
+
+impl Facts {
+    /// Says whether the world has one that is new.
+    pub fn add(&mut self, world: &World) -> bool {
+        let variables = world.variables.iter().filter(|(_, variable)| {
+            self.variables.insert(Rc::as_ptr(variable).addr(), Rc::clone(variable)).is_none()
+        });
+        let values = variables
             .flat_map(|(name, variable)| variable.items.iter().map(move |(_, value)| (name.as_str(), value)));
-        let arguments =
-            self.positional.iter().flat_map(|arguments| arguments.iter()).map(|value| ("@", value));
+        let arguments = world.positional.iter().flat_map(|all| all.iter()).map(|value| ("@", value));
         let words = values
             .chain(arguments)
             .flat_map(|(name, value)| value.split([' ', '\n']).map(move |word| (name, word.as_bytes(), 0)));
-        let cwd = self.cwd.as_ref().map_or(&[][..], |cwd| cwd.as_os_str().as_encoded_bytes());
-        let functions = self
+        let cwd = world.cwd.as_ref().map_or(&[][..], |cwd| cwd.as_os_str().as_encoded_bytes());
+        let functions = world
             .functions
             .iter()
             .map(|(name, function)| (name.as_str(), &[][..], Rc::as_ptr(&function.0).addr()));
-        words.chain(functions).chain([("/", cwd, 0), ("<", &[][..], self.input_offset)])
+        let facts = words.chain(functions).chain([("/", cwd, 0), ("<", &[][..], world.input_offset)]);
+        facts.filter(|fact| self.hashes.insert(FxBuildHasher.hash_one(fact))).count() > 0
     }
 }
 
@@ -168,20 +206,17 @@ impl World {
 pub fn merge(worlds: impl IntoIterator<Item = World>) -> Result<Vec<World>> {
     let mut distinct: Vec<World> = Vec::new();
     for world in worlds {
-        if !distinct.iter().rev().take(MOST_WORLDS).any(|known| *known == world) {
+        if distinct.len() > FEW_WORLDS || !distinct.contains(&world) {
             distinct.push(world);
         }
     }
     if distinct.len() <= FEW_WORLDS {
         return Ok(distinct);
     }
-    distinct.sort_by_cached_key(|world| std::cmp::Reverse(world.facts().count()));
-    let mut seen = FxHashSet::default();
-    let adds_a_fact = |world: &'_ &World| {
-        world.facts().filter(|fact| seen.insert(rustc_hash::FxBuildHasher.hash_one(fact))).count() > 0
-    };
-    let kept: Vec<_> = distinct.iter().filter(adds_a_fact).cloned().collect();
-    if kept.len() > MOST_WORLDS { Err(Error::TooMany("branches")) } else { Ok(kept) }
+    distinct.sort_by_cached_key(|world| std::cmp::Reverse(world.size()));
+    let mut facts = Facts::default();
+    distinct.retain(|world| facts.add(world));
+    if distinct.len() > MOST_WORLDS { Err(Error::TooMany("branches")) } else { Ok(distinct) }
 }
 
 /// The states after a command, by its exit status. Most commands may end either way.

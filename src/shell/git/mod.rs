@@ -6,6 +6,7 @@ mod own_policy;
 mod repository;
 mod working_tree;
 
+pub use self::repository::Answers;
 use self::repository::{Listing, Repository};
 use super::access::{Access, GitNarrowing, GitSweep};
 use super::arguments::{Arg, Form, Grammar, Parsed, is_listed};
@@ -70,7 +71,12 @@ pub(super) fn run(evaluator: &mut Evaluator, call: &Call) -> Result<()> {
             .and_then(|path| world.locate(&path))
     };
     let repository = world.cwd.as_deref().and_then(|cwd| {
-        Repository::find(cwd, named("--git-dir", "GIT_DIR"), named("--work-tree", "GIT_WORK_TREE"))
+        Repository::find(
+            cwd,
+            named("--git-dir", "GIT_DIR"),
+            named("--work-tree", "GIT_WORK_TREE"),
+            evaluator.git_answers.clone(),
+        )
     });
     let mut git = Git { evaluator, world, repository, verb, args };
     git.print_names();

@@ -1,8 +1,14 @@
 //! Questions to the repository that a git command would work in.
 
+use std::cell::RefCell;
+use std::collections::hash_map::Entry;
+use std::ffi::OsString;
 use std::io::{BufRead, BufReader, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
 
 use crate::policy::paths::resolve;
 use crate::policy::{git, git_root};
@@ -17,7 +23,11 @@ pub struct Repository {
     pub root: PathBuf,
     /// The command's own `--git-dir` and `--work-tree`.
     options: Vec<String>,
+    answers: Answers,
 }
+
+/// What git has said so far, by folder and arguments. A loop asks the same at every turn.
+pub type Answers = Rc<RefCell<FxHashMap<Vec<OsString>, Option<Vec<String>>>>>;
 
 /// File names relative to the root.
 #[derive(Debug, Default)]
@@ -27,7 +37,12 @@ pub struct Listing {
 }
 
 impl Repository {
-    pub fn find(cwd: &Path, git_dir: Option<PathBuf>, work_tree: Option<PathBuf>) -> Option<Self> {
+    pub fn find(
+        cwd: &Path,
+        git_dir: Option<PathBuf>,
+        work_tree: Option<PathBuf>,
+        answers: Answers,
+    ) -> Option<Self> {
         let cwd = resolve(cwd, cwd, true).path;
         let named = [("--git-dir", &git_dir), ("--work-tree", &work_tree)];
         let options = named
@@ -35,7 +50,7 @@ impl Repository {
             .filter_map(|(option, path)| Some(format!("{option}={}", path.as_ref()?.display())))
             .collect();
         let root = work_tree.or_else(|| git_dir?.parent().map(Path::to_owned)).or_else(|| git_root(&cwd))?;
-        Some(Self { root: resolve(&root, &cwd, true).path, cwd, options })
+        Some(Self { root: resolve(&root, &cwd, true).path, cwd, options, answers })
     }
 
     /// What git prints, split at NULs. `None` if it fails, as the agent's command then would.
@@ -59,6 +74,14 @@ impl Repository {
     }
 
     fn collect(&self, command: &mut Command) -> Result<Option<Vec<String>>> {
+        let question = command.get_args().chain([self.cwd.as_os_str()]).map(OsString::from).collect();
+        Ok(match self.answers.borrow_mut().entry(question) {
+            Entry::Occupied(known) => known.get().clone(),
+            Entry::Vacant(new) => new.insert(Self::run(command)?).clone(),
+        })
+    }
+
+    fn run(command: &mut Command) -> Result<Option<Vec<String>>> {
         let mut child = match command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn() {
             Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::InvalidInput) => {
                 return Ok(None);

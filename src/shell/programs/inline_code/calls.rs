@@ -60,10 +60,16 @@ impl<'a> Frame<'a> {
 
 /// The value of `name=` or `name:` further on in the call.
 pub fn keyword<'t, 'a>(after: &'t [Token<'a>], name: &str) -> Option<&'t Token<'a>> {
-    let rest = after.windows(3).take(64).take_while(|window| window[0] != Mark(')'));
-    rest.filter(|window| window[0] == Name(name) && matches!(window[1], Mark('=' | ':')))
-        .map(|window| &window[2])
-        .next()
+    let mut depth = 0_usize;
+    for window in after.windows(3) {
+        match window {
+            [Mark('('), ..] => depth += 1,
+            [Mark(')'), ..] => depth = depth.checked_sub(1)?,
+            [Name(key), Mark('=' | ':'), value] if depth == 0 && *key == name => return Some(value),
+            _ => {}
+        }
+    }
+    None
 }
 
 /// `None` where the value is only handed on, as in a list or an assignment.

@@ -165,7 +165,7 @@ impl<'a> Reading<'a, '_, '_> {
         });
         let filled = |text: String| Arg::new(self.variables.last(&text), Form::Expanded);
         let command: Vec<_> = [first.to_owned()].into_iter().chain(arguments).map(filled).collect();
-        let world = match keyword(after, "cwd") {
+        let world = match self.frames.last().and_then(|_| keyword(after, "cwd")) {
             Some(Text(folder)) => self.world.in_folder(&self.variables.last(folder)),
             Some(Name(name)) => self.world.in_folder(&self.variables.last(&hole(name))),
             _ => self.world.clone(),
