@@ -12,9 +12,11 @@ use std::time::{Duration, Instant};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::calls::Answer;
+use super::processes::Process;
 use super::sys;
+use super::view::View;
 
-/// A sandbox that has made no call for this long has been built.
+/// A sandbox has been built once its builder has made no call for this long, and is asleep.
 const PAUSE: Duration = Duration::from_millis(100);
 
 /// A program file's device and inode.
@@ -84,11 +86,19 @@ impl Freeze {
     }
 
     /// To be told when no call is waiting. Time in which the watcher was busy is then no pause.
-    pub fn notice_silence(&mut self) {
-        if self.last_call.take_if(|call| call.elapsed() >= PAUSE).is_some() {
+    pub fn notice_silence(&mut self, view: &View) -> io::Result<()> {
+        if self.last_call.take_if(|call| call.elapsed() >= PAUSE).is_none() {
+            return Ok(());
+        }
+        let is_builder =
+            |process: &Process| process.program().is_some_and(|program| self.builders.contains(&program));
+        if Process::all(view)?.filter(is_builder).any(|builder| builder.is_busy()) {
+            self.last_call = Some(Instant::now());
+        } else {
             self.builders.clear();
             self.namespaces.values_mut().for_each(|frozen| frozen.builders.clear());
         }
+        Ok(())
     }
 
     fn of(&self, thread: u32) -> io::Result<Option<&Frozen>> {

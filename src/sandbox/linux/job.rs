@@ -62,8 +62,10 @@ impl Job<'_> {
             match Signals::all().wait() {
                 Some(libc::SIGCHLD) => {
                     if let Some(status) = self.collect()? {
-                        if self.terminal.foreground() == Some(self.command) {
-                            self.terminal.give_to(process::getpgrp());
+                        if self.terminal.foreground() == Some(self.command)
+                            && let Some(ours) = sys::group_of(process::getpid())
+                        {
+                            self.terminal.give_to(ours);
                         }
                         return Ok(status);
                     }
@@ -111,11 +113,12 @@ impl Job<'_> {
     }
 
     fn leads_group(&self) -> bool {
-        process::getpgid(Some(self.command)) == Ok(self.command)
+        sys::group_of(self.command) == Some(self.command)
     }
 
     fn should_hand_over(&self) -> bool {
-        self.leads_group() && self.terminal.foreground() == Some(process::getpgrp())
+        let ours = sys::group_of(process::getpid());
+        self.leads_group() && ours.is_some() && self.terminal.foreground() == ours
     }
 }
 

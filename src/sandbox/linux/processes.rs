@@ -5,7 +5,7 @@ use std::io;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::path::Path;
 
-use rustix::fs::{AtFlags, Dir, Mode, OFlags, StatxFlags, makedev, openat, readlinkat, statx};
+use rustix::fs::{AtFlags, Dir, Mode, OFlags, StatxFlags, makedev, openat, readlinkat, statat, statx};
 use rustix::process::{Signal, pidfd_send_signal};
 
 use super::view::View;
@@ -42,6 +42,18 @@ impl Process {
     pub fn folders(&self) -> impl Iterator<Item = Folder> {
         let links = ["root", "cwd"].map(str::to_owned).into_iter().chain(self.descriptors());
         links.filter_map(|link| Folder::open(&self.0, &link))
+    }
+
+    /// The device and inode of its program file.
+    pub fn program(&self) -> Option<(u64, u64)> {
+        statat(&self.0, "exe", AtFlags::empty()).ok().map(|file| (file.st_dev, file.st_ino))
+    }
+
+    /// Whether it is running, or waits for the processor or inside the kernel.
+    pub fn is_busy(&self) -> bool {
+        let status = open(&self.0, "status", OFlags::RDONLY)
+            .and_then(|file| io::read_to_string(File::from(file)).ok());
+        status.is_some_and(|status| ["\nState:\tR", "\nState:\tD"].iter().any(|state| status.contains(state)))
     }
 
     pub fn end(&self) {

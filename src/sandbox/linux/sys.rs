@@ -164,6 +164,12 @@ impl Signals {
     }
 }
 
+/// `None` if the group was made in an outer process namespace, which rustix takes to be impossible.
+pub fn group_of(process: Pid) -> Option<Pid> {
+    // SAFETY: `getpgid` touches no memory.
+    Pid::from_raw(unsafe { libc::getpgid(process.as_raw_pid()) }.max(0))
+}
+
 /// Sends a signal to a process or, by a negative number, to a group.
 pub fn send(signal: i32, to: i32) {
     // SAFETY: `kill` touches no memory.

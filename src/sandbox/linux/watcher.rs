@@ -69,7 +69,7 @@ impl Watcher {
                 return Ok(());
             }
             if called.is_empty() {
-                self.covers.freeze.notice_silence();
+                self.covers.freeze.notice_silence(&self.covers.view).to("list its processes")?;
             }
             if !changed.is_empty() {
                 self.follow_changes()?;

@@ -61,6 +61,17 @@ fn each_signal_arrives_once() {
     });
 }
 
+/// As under `docker exec`, the inner launcher's process group has no number that it can see.
+#[test]
+fn signals_arrive_when_the_group_is_in_an_outer_namespace() {
+    each_user(|rig| {
+        let mut inside = rig.enter_by("exec readignore run -- readignore run -- bash");
+        inside.ok("trap 'exit 7' USR1; echo '<end 0>'; while :; do sleep .05; done");
+        rig.scratch.prepare(&format!("kill -USR1 {}", inside.launcher.id()));
+        assert_eq!(inside.launcher.wait().unwrap().code(), Some(7));
+    });
+}
+
 #[test]
 fn the_command_dies_with_its_launcher() {
     each_user(|rig| {
