@@ -7,12 +7,11 @@ use std::process::Command;
 use rustix::process::{Signal, set_parent_process_death_signal};
 
 use super::diagnosis::refused;
-use super::filter::Reports;
 use super::identity::Identity;
 use super::job::Terminal;
 use super::proof::Proof;
 use super::sys::Signals;
-use super::{calls, descriptors, repositories};
+use super::{descriptors, filter, removals, repositories};
 use crate::policy::printable;
 use crate::sandbox::error::{Attempt, Result};
 use crate::sandbox::{Request, environment};
@@ -26,8 +25,8 @@ pub struct Start<'a> {
     pub signals: Signals,
     /// The terminal, if the command is to take it.
     pub terminal: Option<&'a Terminal>,
-    pub watcher: &'a UnixStream,
-    pub reports: Reports,
+    /// The watcher, if removals are to be reported to it.
+    pub removals: Option<&'a UnixStream>,
 }
 
 impl Start<'_> {
@@ -50,7 +49,8 @@ impl Start<'_> {
         std::env::set_current_dir(&self.cwd).to("enter the working folder")?;
         descriptors::confine()?;
         self.proof.check()?;
-        calls::report_to(self.watcher, self.reports).to("filter its system calls")?;
+        filter::withhold_bare_namespaces().to("filter its system calls")?;
+        self.removals.map_or(Ok(()), removals::report_to).to("reach its watcher")?;
         self.terminal.map_or(Ok(()), Terminal::take).to("take the terminal")
     }
 }

@@ -11,7 +11,7 @@ use rustc_hash::FxHashSet;
 use rustix::fs::{Access, fstat};
 use rustix::mount::MountAttrFlags;
 
-use super::freeze::Freeze;
+use super::locking;
 use super::mount_table::MountTable;
 use super::nested::Arrivals;
 use super::new_folders::NewFolders;
@@ -28,7 +28,6 @@ pub struct Covers {
     pub repositories: Repositories,
     pub disposable: Disposable,
     pub new_folders: NewFolders,
-    pub freeze: Freeze,
     /// Those outside the sandbox.
     mounts: MountTable,
     /// Covered here, and not yet in nested namespaces.
@@ -43,14 +42,13 @@ impl Covers {
         let mounts = MountTable::read(fs::File::open("/proc/self/mountinfo")?)?;
         let view = View::create()?;
         let store = Store::create(&view, spare_group)?;
-        let (repositories, disposable, new_folders, freeze, arrivals, pinned) = Default::default();
+        let (repositories, disposable, new_folders, arrivals, pinned) = Default::default();
         Ok(Self {
             view,
             store,
             repositories,
             disposable,
             new_folders,
-            freeze,
             mounts,
             arrivals,
             pinned,
@@ -71,9 +69,7 @@ impl Covers {
             for path in
                 [target.path.clone()].into_iter().chain(self.mounts.views_of(&target.path, &self.mounts))
             {
-                let outcome = self
-                    .cover(&path, target, is_whole)
-                    .or_else(|error| self.excuse_outer_cover(error, &path, target));
+                let outcome = self.cover(&path, target, is_whole);
                 if outcome.or_else(excuse_vanishing).map_err(failure_at(&path))? && self.is_live {
                     self.arrivals.push(target.clone());
                 }
@@ -85,11 +81,11 @@ impl Covers {
     /// Extends the covers that are new since the last call to nested namespaces.
     pub fn spread(&mut self) -> Result<()> {
         let targets = &std::mem::take(&mut self.arrivals);
-        if targets.is_empty() || !self.freeze.is_needed {
+        if targets.is_empty() {
             return Ok(());
         }
-        let arrivals = Arrivals { view: &self.view, mounts: &self.mounts, targets };
-        arrivals.spread(&mut self.freeze).to("protect files in a nested sandbox")
+        let arrivals = Arrivals { view: &self.view, store: &self.store, mounts: &self.mounts, targets };
+        arrivals.spread().to("protect files in a nested sandbox")
     }
 
     /// Says whether it took a new mount.
@@ -109,21 +105,6 @@ impl Covers {
             (Some(name), _) => self.imitate(&name, target).map(|()| false),
             (None, Some((seen, _))) => self.mount_over(seen, target, is_whole),
             (None, None) => Ok(false),
-        }
-    }
-
-    /// Inside another sandbox of ours, a new file freezes our mounts, but has its cover by then.
-    fn excuse_outer_cover(&self, error: io::Error, path: &Path, target: &Target) -> io::Result<bool> {
-        let is_closed = |seen: &OwnedFd| fstat(seen).is_ok_and(|stat| stat.st_mode & 0o666 == 0);
-        match self.view.open(path)? {
-            Some(seen)
-                if error.kind() == io::ErrorKind::PermissionDenied
-                    && view::is_read_only(&seen)?
-                    && (target.cover == Cover::ReadOnly || is_closed(&seen)) =>
-            {
-                Ok(false)
-            }
-            _ => Err(error),
         }
     }
 
@@ -148,7 +129,12 @@ impl Covers {
             view::restrict(&copy, MountAttrFlags::MOUNT_ATTR_RDONLY, kind.is_dir())?;
             copy
         };
-        view::attach(mount, seen).map(|()| true)
+        if self.is_live {
+            locking::attach(&self.store, mount, view::copy(seen, "")?)?;
+        } else {
+            view::attach(mount, seen)?;
+        }
+        Ok(true)
     }
 
     fn imitate(&mut self, name: &Path, target: &Target) -> io::Result<()> {

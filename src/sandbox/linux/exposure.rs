@@ -9,7 +9,7 @@ use std::path::Path;
 use std::{fs, io};
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use rustix::fs::fstat;
+use rustix::fs::{FsWord, fstat, fstatfs};
 
 use super::processes::{Folder, Process};
 use super::view::{self, View};
@@ -18,10 +18,12 @@ use crate::sandbox::plan::{Cover, Target};
 /// Whether an entry is the real file, with less than the cover that it needs.
 pub fn is_exposed(seen: impl AsFd, target: &Target) -> bool {
     let real = &target.metadata;
-    let is_real = fstat(&seen).is_ok_and(|seen| {
-        // An overlay shows a file on a device of its own.
-        let is_alike = seen.st_mode == real.mode() && seen.st_ctime >= real.ctime();
-        seen.st_ino == real.ino() && (seen.st_dev == real.dev() || is_alike)
+    // An overlay shows a file on a device of its own.
+    let is_on_overlay =
+        || fstatfs(&seen).is_ok_and(|system| system.f_type == libc::OVERLAYFS_SUPER_MAGIC as FsWord);
+    let is_real = fstat(&seen).is_ok_and(|stat| {
+        stat.st_ino == real.ino()
+            && (stat.st_dev == real.dev() || stat.st_mode == real.mode() && is_on_overlay())
     });
     is_real && (needs_stand_in(target) || !view::is_read_only(seen).unwrap_or(false))
 }
@@ -37,8 +39,8 @@ fn needs_stand_in(target: &Target) -> bool {
     target.cover == Cover::Unreadable && target.metadata.is_file()
 }
 
-/// Ends each process that can reach an exposed target, and returns the mounts that processes hold.
-pub fn end_holders(view: &View, targets: &[Target]) -> io::Result<FxHashSet<u64>> {
+/// Ends each process that can reach an exposed target.
+pub fn end_holders(view: &View, targets: &[Target]) -> io::Result<()> {
     let ways = ways_to(targets);
     let mut harmless = FxHashSet::default();
     for process in Process::all(view)? {
@@ -46,7 +48,7 @@ pub fn end_holders(view: &View, targets: &[Target]) -> io::Result<FxHashSet<u64>
             process.end();
         }
     }
-    Ok(harmless.into_iter().map(|(mount, _)| mount).collect())
+    Ok(())
 }
 
 /// A file's device and inode.

@@ -1,42 +1,31 @@
-//! The seccomp filter: which system calls are withheld, and which are reported to the watcher.
-//!
-//! No rule concerns opening, reading or writing, and the kernel caches the answer for other calls.
+//! The seccomp filter. Having one slows every system call a little, so most runs have none.
+
+use std::io;
 
 use libc::{c_long, sock_filter};
+use rustix::fs::CWD;
+use rustix::io::Errno;
+use rustix::mount::{FsMountFlags, OpenTreeFlags};
 
-/// The same number on every architecture, from Linux 6.15.
-const OPEN_TREE_ATTR: c_long = libc::SYS_open_tree + 39;
+use super::sys::checked;
+
 /// Newer architectures have only `unlinkat`.
 #[cfg(any(target_arch = "x86_64", target_arch = "x86", target_arch = "arm"))]
 const UNLINK: c_long = libc::SYS_unlink;
 #[cfg(not(any(target_arch = "x86_64", target_arch = "x86", target_arch = "arm")))]
 const UNLINK: c_long = libc::SYS_unlinkat;
-
-/// The calls that are older than the common numbering.
-struct Numbers {
-    clone: c_long,
-    unshare: c_long,
-    /// `mount`, each kind of `umount`, and `pivot_root`.
-    mounting: &'static [c_long],
-}
-
-const NATIVE: Numbers = Numbers {
-    clone: libc::SYS_clone,
-    unshare: libc::SYS_unshare,
-    mounting: &[libc::SYS_mount, libc::SYS_umount2, libc::SYS_pivot_root],
-};
-/// Those of 32-bit programs.
-const FOREIGN: Numbers = if cfg!(target_arch = "x86_64") {
-    Numbers { clone: 120, unshare: 310, mounting: &[21, 22, 52, 217] }
+/// The same number on every architecture, from Linux 6.15.
+const OPEN_TREE_ATTR: c_long = libc::SYS_open_tree + 39;
+/// In a 32-bit program. The other calls that are withheld have the same number there.
+const NARROW_UNSHARE: c_long = if cfg!(target_arch = "x86_64") {
+    310
 } else if cfg!(target_arch = "aarch64") {
-    Numbers { clone: 120, unshare: 337, mounting: &[21, 52, 218] }
+    337
 } else {
-    NATIVE
+    libc::SYS_unshare
 };
-const NEWER_MOUNTING: [c_long; 5] =
-    [libc::SYS_move_mount, libc::SYS_fsopen, libc::SYS_fsconfig, libc::SYS_fspick, libc::SYS_mount_setattr];
 
-// Linux 7 has flags that make a mount namespace without our mounts, so only older ones pass.
+// The flags that are known to be harmless.
 const UNSHARE_FLAGS: i32 = libc::CLONE_NEWNS
     | libc::CLONE_NEWUSER
     | libc::CLONE_NEWPID
@@ -56,77 +45,66 @@ const OPEN_TREE_FLAGS: i32 = (libc::OPEN_TREE_CLONE | libc::OPEN_TREE_CLOEXEC) a
     | libc::AT_RECURSIVE
     | libc::AT_NO_AUTOMOUNT
     | libc::AT_SYMLINK_NOFOLLOW;
-const FSMOUNT_FLAGS: i32 = rustix::mount::FsMountFlags::FSMOUNT_CLOEXEC.bits() as i32;
+const FSMOUNT_FLAGS: i32 = FsMountFlags::FSMOUNT_CLOEXEC.bits() as i32;
 
 const PASS: u32 = libc::SECCOMP_RET_ALLOW;
 /// As on an older kernel, so that programs fall back.
 const WITHHOLD: u32 = libc::SECCOMP_RET_ERRNO | libc::ENOSYS as u32;
 
-/// What the watcher is told of.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Reports {
-    Nothing,
-    Mounts,
-    MountsAndRemovals,
+/// Some kernels can make a mount namespace that inherits nothing, from which a covered file could be
+/// removed. There the calling process and its descendants lose the flags that ask for one.
+pub fn withhold_bare_namespaces() -> io::Result<()> {
+    // This flag came first. With no path, only a kernel that lacks it blames the flags.
+    let probe = rustix::mount::open_tree(CWD, "", OpenTreeFlags::from_bits_retain(libc::OPEN_TREE_NAMESPACE));
+    if probe.err() == Some(Errno::INVAL) { Ok(()) } else { install(&withholding(), 0).map(drop) }
 }
 
-/// What a reported call is for.
-pub enum Purpose {
-    Removal,
-    /// A copy of the caller's mount namespace, with these `CLONE_*` flags.
-    Namespace(u64),
-    Mount,
+/// Reports removals to a listener. No protection rests on it, so it ignores other numberings.
+pub fn reporting_removals() -> Vec<sock_filter> {
+    let report = || vec![end(libc::SECCOMP_RET_USER_NOTIF)];
+    by_call([(libc::SYS_unlinkat, report()), (UNLINK, report())])
 }
 
-impl Purpose {
-    pub fn of(call: &libc::seccomp_data) -> Self {
-        match c_long::from(call.nr) {
-            number if number == UNLINK || number == libc::SYS_unlinkat => Self::Removal,
-            libc::SYS_clone | libc::SYS_unshare => Self::Namespace(call.args[0]),
-            _ => Self::Mount,
-        }
-    }
+pub fn install(steps: &[sock_filter], flags: libc::c_ulong) -> io::Result<i64> {
+    let program = libc::sock_fprog { len: steps.len() as u16, filter: steps.as_ptr().cast_mut() };
+    let flags = libc::SECCOMP_FILTER_FLAG_SPEC_ALLOW | flags;
+    // SAFETY: the program outlives the call, which only reads it.
+    checked(unsafe { libc::syscall(libc::SYS_seccomp, libc::SECCOMP_SET_MODE_FILTER, flags, &program) })
 }
 
-pub fn program(reports: Reports) -> Vec<sock_filter> {
+fn withholding() -> Vec<sock_filter> {
     const ARCHITECTURE: u32 = 4;
     const IS_64_BIT: u32 = 1 << 31;
-    let report = if reports == Reports::Nothing { PASS } else { libc::SECCOMP_RET_USER_NOTIF };
-    let removals = if reports == Reports::MountsAndRemovals { report } else { PASS };
-    let native = rules(&NATIVE, report, &[(libc::SYS_unlinkat, removals), (UNLINK, removals)]);
-    // The watcher knows one numbering, and no sandbox is a 32-bit program.
-    let foreign = rules(&FOREIGN, WITHHOLD, &[]);
-    let (wide, narrow) =
-        if cfg!(target_pointer_width = "64") { (native, foreign) } else { (foreign, native) };
-    [vec![load(ARCHITECTURE)], when(libc::BPF_JSET, IS_64_BIT, wide), narrow].concat()
+    let only = |argument: u32, flags: i32| {
+        let low_half = 16 + 8 * argument + 4 * u32::from(cfg!(target_endian = "big"));
+        [vec![load(low_half)], when(libc::BPF_JSET, !flags as u32, vec![end(WITHHOLD)]), vec![end(PASS)]]
+            .concat()
+    };
+    let rules = |unshare| {
+        by_call([
+            // Its flags are in memory, which a filter cannot see.
+            (libc::SYS_clone3, vec![end(WITHHOLD)]),
+            (unshare, only(0, UNSHARE_FLAGS)),
+            (libc::SYS_open_tree, only(2, OPEN_TREE_FLAGS)),
+            (OPEN_TREE_ATTR, only(2, OPEN_TREE_FLAGS)),
+            (libc::SYS_fsmount, only(1, FSMOUNT_FLAGS)),
+        ])
+    };
+    [
+        vec![load(ARCHITECTURE)],
+        when(libc::BPF_JSET, IS_64_BIT, rules(libc::SYS_unshare)),
+        rules(NARROW_UNSHARE),
+    ]
+    .concat()
 }
 
-fn rules(numbers: &Numbers, report: u32, others: &[(c_long, u32)]) -> Vec<sock_filter> {
+/// Runs the steps of the call at hand. Any other call passes.
+fn by_call(calls: impl IntoIterator<Item = (c_long, Vec<sock_filter>)>) -> Vec<sock_filter> {
     const NUMBER: u32 = 0;
     const X32_BIT: u32 = 1 << 30;
-    let on_flags = |argument: u32, flags: i32, action| {
-        let low_half = 16 + 8 * argument + 4 * u32::from(cfg!(target_endian = "big"));
-        [vec![load(low_half)], when(libc::BPF_JSET, flags as u32, vec![end(action)])].concat()
-    };
-    let new_namespace = || on_flags(0, libc::CLONE_NEWNS, report);
-    let mut calls = vec![
-        // Its flags are in memory, which a filter cannot see.
-        (libc::SYS_clone3, Vec::new(), WITHHOLD),
-        (numbers.clone, new_namespace(), PASS),
-        (numbers.unshare, [on_flags(0, !UNSHARE_FLAGS, WITHHOLD), new_namespace()].concat(), PASS),
-        (libc::SYS_open_tree, on_flags(2, !OPEN_TREE_FLAGS, WITHHOLD), report),
-        (OPEN_TREE_ATTR, on_flags(2, !OPEN_TREE_FLAGS, WITHHOLD), report),
-        (libc::SYS_fsmount, on_flags(1, !FSMOUNT_FLAGS, WITHHOLD), report),
-    ];
-    let mounting = numbers.mounting.iter().chain(&NEWER_MOUNTING).map(|&call| (call, report));
-    calls.extend(mounting.chain(others.iter().copied()).map(|(call, action)| (call, Vec::new(), action)));
-
-    let mut steps = vec![load(NUMBER), step(libc::BPF_ALU | libc::BPF_AND, !X32_BIT)];
-    for (call, tests, otherwise) in calls {
-        steps.extend(when(libc::BPF_JEQ, call as u32, [tests, vec![end(otherwise)]].concat()));
-    }
-    steps.push(end(PASS));
-    steps
+    let start = [load(NUMBER), step(libc::BPF_ALU | libc::BPF_AND, !X32_BIT)];
+    let tests = calls.into_iter().flat_map(|(call, steps)| when(libc::BPF_JEQ, call as u32, steps));
+    start.into_iter().chain(tests).chain([end(PASS)]).collect()
 }
 
 /// Runs `steps`, which must end the program, if the loaded value passes a test.
@@ -146,4 +124,33 @@ fn end(action: u32) -> sock_filter {
 
 fn step(code: u32, k: u32) -> sock_filter {
     sock_filter { code: code as u16, jt: 0, jf: 0, k }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Few kernels have the flags, so the filter is tried by itself, on one thread.
+    #[test]
+    fn only_unknown_flags_are_withheld() {
+        let is_withheld = |call: c_long, arguments: [c_long; 3]| {
+            // SAFETY: each call has a null pointer or a bad descriptor, or asks for nothing.
+            let outcome = checked(unsafe { libc::syscall(call, arguments[0], arguments[1], arguments[2]) });
+            outcome.is_err_and(|error| error.raw_os_error() == Some(libc::ENOSYS))
+        };
+        let thread = std::thread::spawn(move || {
+            rustix::thread::set_no_new_privs(true).unwrap();
+            install(&withholding(), 0).unwrap();
+            for (call, usual, bare) in [
+                (libc::SYS_unshare, [0, 0, 0], [0x10_0000, 0, 0]),
+                (libc::SYS_open_tree, [-1, 0, 0x8001], [-1, 0, 2]),
+                (libc::SYS_fsmount, [-1, 1, 0], [-1, 2, 0]),
+            ] {
+                assert!(!is_withheld(call, usual) && is_withheld(call, bare), "{call}");
+            }
+            assert!(is_withheld(libc::SYS_clone3, [0; 3]));
+            assert!(std::process::Command::new("true").status().unwrap().success());
+        });
+        thread.join().unwrap();
+    }
 }

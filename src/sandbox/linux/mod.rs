@@ -3,11 +3,10 @@
 //! | Process | Where | Job |
 //! |---|---|---|
 //! | launcher | outside | builds the sandbox, then stands in for the command towards the shell |
-//! | watcher | outside, in its own group | covers files as they appear, and answers the filter's reports |
+//! | watcher | outside, in its own group | covers files as they appear |
 //! | process 1 | inside | ends when the watcher does, and takes everything inside with it |
 //! | command | inside | tests the sandbox, then becomes the user's program |
 
-mod calls;
 mod command;
 mod covers;
 mod descriptors;
@@ -15,11 +14,11 @@ mod diagnosis;
 mod drafts;
 mod exposure;
 mod filter;
-mod freeze;
 mod git_index;
 mod identity;
 mod init;
 mod job;
+mod locking;
 mod look;
 mod mount_table;
 mod nested;
@@ -40,15 +39,14 @@ use std::net::Shutdown;
 use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
 
-use self::calls::Calls;
 use self::command::Start;
 use self::covers::Covers;
 use self::diagnosis::refused;
-use self::filter::Reports;
 use self::identity::Identity;
 use self::init::Init;
 use self::job::{Job, Terminal};
 use self::proof::Proof;
+use self::removals::Removals;
 use self::sys::Signals;
 use self::watcher::Watcher;
 use super::error::{Attempt, Error, Result};
@@ -74,7 +72,7 @@ pub fn run(policy: Policy, request: &Request) -> Result<Infallible> {
     let signals = Signals::all().block();
     // Reporting doubles the cost of a removal, so it is done only where it is likely to be needed.
     let reports_removals = !watcher.covers.disposable.is_empty() || removals::awaits_packages(&cwd);
-    let (lifeline, watcher_line) = start_watching(&mut watcher).to("start its watcher")?;
+    let (lifeline, watcher_line) = start_watching(&mut watcher, reports_removals).to("start its watcher")?;
     watcher.covers.view.step_inside().to("enter its mounts")?;
     let init = Init::start(lifeline).map_err(refused("a process namespace with its own /proc"))?;
     let terminal = Terminal::open();
@@ -85,8 +83,7 @@ pub fn run(policy: Policy, request: &Request) -> Result<Infallible> {
         proof,
         signals,
         terminal: terminal.is_ours_alone().then_some(&terminal),
-        watcher: &watcher_line,
-        reports: if reports_removals { Reports::MountsAndRemovals } else { Reports::Mounts },
+        removals: reports_removals.then_some(&watcher_line),
     };
     let command = sys::fork(|| start.become_command(request)).to("start the command")?;
 
@@ -111,14 +108,14 @@ fn create_config_folders(places: &Places) {
 }
 
 /// Returns a socket that closes when the watcher ends, and one for talking to it.
-fn start_watching(watcher: &mut Watcher) -> io::Result<(UnixStream, UnixStream)> {
+fn start_watching(watcher: &mut Watcher, answers_removals: bool) -> io::Result<(UnixStream, UnixStream)> {
     let ((lifeline, sandbox), (line, mut launcher)) = (UnixStream::pair()?, UnixStream::pair()?);
     let process = sys::fork(|| {
         let kept: Vec<_> = watcher.descriptors().chain([sandbox.as_fd(), launcher.as_fd()]).collect();
         sys::close_all_except(&kept);
         sys::prefer_quick_wakeups();
-
-        let Err(error) = watcher.serve(sandbox.as_fd(), Calls::receive(&launcher)) else { return 0 };
+        let removals = answers_removals.then(|| Removals::receive(&launcher)).flatten();
+        let Err(error) = watcher.serve(sandbox.as_fd(), removals) else { return 0 };
         let _ = write!(launcher, "{error}");
         1
     })?;

@@ -15,6 +15,7 @@ struct Mount {
     /// The folder of its file system that it shows.
     source: PathBuf,
     place: PathBuf,
+    is_shared: bool,
     is_overlay: bool,
 }
 
@@ -27,8 +28,17 @@ impl MountTable {
             let mut fields = line.split(|&byte| byte == b' ');
             let id = str::from_utf8(fields.next()?).ok()?.parse().ok()?;
             let (device, source, place) = (fields.nth(1)?.to_owned(), fields.next()?, fields.next()?);
-            let is_overlay = fields.skip_while(|field| *field != b"-").nth(1)? == b"overlay";
-            Some(Mount { id, device, source: unescape(source), place: unescape(place), is_overlay })
+            let tags = fields.by_ref().take_while(|field| *field != b"-");
+            let is_shared = tags.filter(|tag| tag.starts_with(b"shared:")).count() > 0;
+            let is_overlay = fields.next()? == b"overlay";
+            Some(Mount {
+                id,
+                device,
+                source: unescape(source),
+                place: unescape(place),
+                is_shared,
+                is_overlay,
+            })
         });
         Ok(Self(mounts.collect()))
     }
@@ -59,8 +69,9 @@ impl MountTable {
         self.0.iter().filter(is_namespace).map(|mount| mount.place.as_path())
     }
 
-    pub fn ids(&self) -> impl Iterator<Item = u64> {
-        self.0.iter().map(|mount| mount.id)
+    /// Where a mount is, unless it is shared.
+    pub fn unshared_place(&self, id: u64) -> Option<&Path> {
+        self.0.iter().find(|mount| mount.id == id && !mount.is_shared).map(|mount| mount.place.as_path())
     }
 }
 

@@ -2,93 +2,100 @@
 
 use std::fs::File;
 use std::io;
+use std::os::fd::OwnedFd;
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 use rustix::fs::{Mode, OFlags, ResolveFlags};
-use rustix::io::Errno;
+use rustix::mount::MountPropagationFlags as Propagation;
 
 use super::exposure::{self, is_exposed};
-use super::freeze::Freeze;
 use super::mount_table::MountTable;
 use super::processes::Process;
+use super::store::Store;
 use super::view::{self, View};
+use super::{locking, sys};
 use crate::sandbox::plan::Target;
 
 /// The targets that have just been covered in the sandbox's own namespace.
 pub struct Arrivals<'a> {
     pub view: &'a View,
+    pub store: &'a Store,
     /// The mounts outside the sandbox.
     pub mounts: &'a MountTable,
     pub targets: &'a [Target],
 }
 
-impl Arrivals<'_> {
-    /// Covers them in every nested namespace, freezes those, and ends each process that holds a
-    /// view which no mount can reach.
-    pub fn spread(&self, freeze: &mut Freeze) -> io::Result<()> {
-        let mut pending = freeze.inodes();
-        let mut in_use = FxHashSet::default();
-        let own = self.view.namespace().metadata()?.ino();
-        let mut meet = |namespace: File, freeze: &mut Freeze, pending: &mut Vec<u64>| -> io::Result<()> {
-            let inode = namespace.metadata()?.ino();
-            if inode != own && in_use.insert(inode) {
-                pending.push(freeze.add(namespace)?);
-            }
-            Ok(())
-        };
+impl<'a> Arrivals<'a> {
+    /// Covers them in every nested namespace, and ends each process that holds a view which no
+    /// mount can reach.
+    pub fn spread(&self) -> io::Result<()> {
+        let mut known = FxHashSet::from_iter([self.view.namespace().metadata()?.ino()]);
+        let mut leaving = FxHashSet::default();
         for process in Process::all(self.view)? {
-            for namespace in process.own_namespaces().chain(process.held_namespaces()) {
-                meet(namespace, freeze, &mut pending)?;
+            let mut pending: Vec<_> = process.namespaces(&known).collect();
+            while let Some(namespace) = pending.pop() {
+                if known.insert(namespace.metadata()?.ino()) {
+                    pending.extend(self.cover_in(&namespace, &mut leaving)?);
+                }
             }
         }
-
-        let mut tables = FxHashMap::default();
-        while let Some(inode) = pending.pop() {
-            if tables.contains_key(&inode) {
-                continue;
-            }
-            let (root, table) = self.cover_in(freeze.namespace(inode))?;
-            for namespace in table.mounted_namespaces().filter_map(|place| reopened(&root, place)) {
-                meet(namespace, freeze, &mut pending)?;
-            }
-            tables.insert(inode, table);
-        }
-
-        let held = exposure::end_holders(self.view, self.targets)?;
-        for (inode, table) in tables {
-            if !in_use.contains(&inode) && !table.ids().any(|id| held.contains(&id)) {
-                freeze.release(inode);
-            }
-        }
-        Ok(())
+        let staying = self.targets.iter().filter(|target| !leaving.contains(target.path.as_path()));
+        exposure::end_holders(self.view, &staying.cloned().collect::<Vec<_>>())
     }
 
-    /// Returns the namespace's root and its mounts.
-    fn cover_in(&self, namespace: &File) -> io::Result<(File, MountTable)> {
+    /// Returns the namespaces that are mounted in this one.
+    fn cover_in(&self, namespace: &File, leaving: &mut FxHashSet<&'a Path>) -> io::Result<Vec<File>> {
         let (root, table) = self.view.look_into(namespace)?;
-        let cover = |place: &Path, target: &Target| {
-            let theirs = view::open_below(&root, place)?.filter(|theirs| is_exposed(theirs, target));
-            let Some(theirs) = theirs else { return Ok(()) };
-            let Some(ours) = exposure::cover_of(self.view, target) else { return Ok(()) };
-            let attached = match view::copy(ours, "") {
-                Ok(copy) => self.view.visit(namespace, || view::attach(copy, theirs))?,
-                Err(error) => Err(error),
-            };
-            // The file, or the mount that it was on, has gone meanwhile.
-            let has_gone =
-                |error: &io::Error| matches!(Errno::from_io_error(error), Some(Errno::NOENT | Errno::INVAL));
-            attached.or_else(|error| if has_gone(&error) { Ok(()) } else { Err(error) })
-        };
-        // Reading the table can take long, and most sandboxes keep every path as it is.
-        self.targets.iter().try_for_each(|target| cover(&target.path, target))?;
-        let table = MountTable::read(table)?;
+        let nested = Nested { namespace, root, table: MountTable::read(table)? };
         for target in self.targets {
-            let places = table.views_of(&target.path, self.mounts).into_iter();
-            places.chain(table.overlaid(&target.path)).try_for_each(|place| cover(&place, target))?;
+            let places =
+                [target.path.clone()].into_iter().chain(nested.table.views_of(&target.path, self.mounts));
+            for place in places.chain(nested.table.overlaid(&target.path)) {
+                match self.cover_at(&nested, &place, target) {
+                    // It is being replaced, although its cover here may show for a moment longer.
+                    Err(error) if error.kind() == io::ErrorKind::NotFound => {
+                        leaving.insert(&target.path);
+                    }
+                    // The mount that it was on has gone meanwhile.
+                    Err(error) if error.kind() == io::ErrorKind::InvalidInput => {}
+                    covered => covered?,
+                }
+            }
         }
-        Ok((root, table))
+        Ok(nested.table.mounted_namespaces().filter_map(|place| reopened(&nested.root, place)).collect())
+    }
+
+    fn cover_at(&self, nested: &Nested, place: &Path, target: &Target) -> io::Result<()> {
+        let theirs = view::open_below(&nested.root, place)?.filter(|theirs| is_exposed(theirs, target));
+        let Some(theirs) = theirs else { return Ok(()) };
+        let Some(ours) = exposure::cover_of(self.view, target) else { return Ok(()) };
+        let cover = view::copy(ours, "")?;
+        // Their mount is shared for a moment, so that it has a peer through which to reach it.
+        let private_mount = nested.unshared_mount_of(&theirs)?;
+        let set = |propagation: Propagation| {
+            private_mount.iter().try_for_each(|mount| sys::set_propagation(mount, propagation.bits().into()))
+        };
+        let peer = self
+            .view
+            .visit(nested.namespace, || set(Propagation::SHARED).and_then(|()| view::copy(&theirs, "")))?;
+        let attached = peer.and_then(|peer| locking::attach(self.store, cover, peer));
+        self.view.visit(nested.namespace, || set(Propagation::DOWNSTREAM))?.and(attached)
+    }
+}
+
+struct Nested<'a> {
+    namespace: &'a File,
+    root: File,
+    table: MountTable,
+}
+
+impl Nested<'_> {
+    /// The top of the mount that an entry is on, unless that is shared.
+    fn unshared_mount_of(&self, entry: &OwnedFd) -> io::Result<Option<OwnedFd>> {
+        let Some(place) = self.table.unshared_place(view::mount_id(entry)?) else { return Ok(None) };
+        view::open_below(&self.root, place)
     }
 }
 

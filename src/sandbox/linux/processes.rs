@@ -5,7 +5,8 @@ use std::io;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::path::Path;
 
-use rustix::fs::{AtFlags, Dir, Mode, OFlags, StatxFlags, makedev, openat, readlinkat, statat, statx};
+use rustc_hash::FxHashSet;
+use rustix::fs::{AtFlags, Dir, Mode, OFlags, StatxFlags, makedev, openat, readlinkat, statx};
 use rustix::process::{Signal, pidfd_send_signal};
 
 use super::view::View;
@@ -21,19 +22,17 @@ impl Process {
         Ok(ids.filter_map(move |id| open(&folder, &id.to_string(), OFlags::DIRECTORY).map(Self)))
     }
 
-    /// The mount namespace of each thread.
-    pub fn own_namespaces(&self) -> impl Iterator<Item = File> {
-        let threads = numbers_in(&self.0, "task").into_iter();
-        threads.filter_map(|id| open(&self.0, &format!("task/{id}/ns/mnt"), OFlags::RDONLY).map(File::from))
-    }
-
-    /// The mount namespaces that it has open.
-    pub fn held_namespaces(&self) -> impl Iterator<Item = File> {
-        let is_namespace = |link: &String| {
-            readlinkat(&self.0, link, Vec::new()).is_ok_and(|name| name.as_bytes().starts_with(b"mnt:["))
+    /// The mount namespaces that its threads are in or that it has open, but for the `known` inodes.
+    pub fn namespaces(&self, known: &FxHashSet<u64>) -> impl Iterator<Item = File> {
+        let is_new = |link: &String| {
+            let name = readlinkat(&self.0, link, Vec::new()).ok();
+            let inode = name
+                .and_then(|name| name.to_str().ok()?.strip_prefix("mnt:[")?.strip_suffix(']')?.parse().ok());
+            inode.is_some_and(|inode| !known.contains(&inode))
         };
-        self.descriptors()
-            .filter(is_namespace)
+        let own = numbers_in(&self.0, "task").into_iter().map(|thread| format!("task/{thread}/ns/mnt"));
+        own.chain(self.descriptors())
+            .filter(is_new)
             .filter_map(|link| open(&self.0, &link, OFlags::RDONLY))
             .map(File::from)
     }
@@ -42,18 +41,6 @@ impl Process {
     pub fn folders(&self) -> impl Iterator<Item = Folder> {
         let links = ["root", "cwd"].map(str::to_owned).into_iter().chain(self.descriptors());
         links.filter_map(|link| Folder::open(&self.0, &link))
-    }
-
-    /// The device and inode of its program file.
-    pub fn program(&self) -> Option<(u64, u64)> {
-        statat(&self.0, "exe", AtFlags::empty()).ok().map(|file| (file.st_dev, file.st_ino))
-    }
-
-    /// Whether it is running, or waits for the processor or inside the kernel.
-    pub fn is_busy(&self) -> bool {
-        let status = open(&self.0, "status", OFlags::RDONLY)
-            .and_then(|file| io::read_to_string(File::from(file)).ok());
-        status.is_some_and(|status| ["\nState:\tR", "\nState:\tD"].iter().any(|state| status.contains(state)))
     }
 
     pub fn end(&self) {

@@ -1,20 +1,28 @@
 //! Lets `rm -rf node_modules` succeed when a package in it holds, say, a test key.
 //!
-//! The kernel refuses to remove a mount point from inside its namespace. So the seccomp filter
+//! The kernel refuses to remove a mount point from inside its namespace. So a seccomp filter
 //! reports each removal to the watcher, which carries out those of disposable files from another
 //! namespace. Every other one goes on to the kernel, so no protection rests on this.
 
 use std::ffi::{OsStr, OsString};
-use std::io;
-use std::os::fd::OwnedFd;
+use std::io::{self, IoSlice, IoSliceMut};
+use std::mem::MaybeUninit;
+use std::os::fd::{AsFd, AsRawFd, BorrowedFd, FromRawFd, OwnedFd, RawFd};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashSet;
 use rustix::fs::{AtFlags, Mode, OFlags, Stat};
+use rustix::net::{
+    RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, SendAncillaryBuffer, SendAncillaryMessage,
+    SendFlags,
+};
 
-use super::calls::Answer;
+use super::filter;
 use super::view::View;
+
+/// `SECCOMP_USER_NOTIF_FD_SYNC_WAKE_UP`: caller and watcher take turns on one processor.
+const TAKE_TURNS: libc::c_ulong = 1;
 
 /// The stand-ins whose real files may be removed.
 #[derive(Default)]
@@ -41,11 +49,68 @@ pub fn awaits_packages(folder: &Path) -> bool {
         || (has("pyproject.toml") || has("requirements.txt")) && !has(".venv") && !has("venv")
 }
 
-/// Removes the file that a call names, if that is disposable.
-pub fn judge(call: &libc::seccomp_notif, disposable: &Disposable, view: &View) -> io::Result<Answer> {
-    let Some((folder, name)) = disposable_file(call, disposable) else { return Ok(Answer::Proceed) };
-    let removed = view.without_covers(|| rustix::fs::unlinkat(folder, name, AtFlags::empty()))?;
-    Ok(if removed.is_ok() { Answer::Done } else { Answer::Proceed })
+/// Has the removals of this process and its descendants reported to the other end of `watcher`.
+pub fn report_to(watcher: impl AsFd) -> io::Result<()> {
+    let install = |more: libc::c_ulong| {
+        let listener =
+            filter::install(&filter::reporting_removals(), libc::SECCOMP_FILTER_FLAG_NEW_LISTENER | more);
+        // SAFETY: with that flag the call returns a new descriptor, which has no other owner.
+        listener.map(|listener| unsafe { OwnedFd::from_raw_fd(listener as RawFd) })
+    };
+    // The flag keeps signals from interrupting a removal, from Linux 5.19. Both attempts fail below
+    // another listener, and the covered files then simply stay.
+    let listener = install(libc::SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV).or_else(|_| install(0));
+    let sent: Vec<_> = listener.iter().map(AsFd::as_fd).collect();
+    let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(1))];
+    let mut control = SendAncillaryBuffer::new(&mut space);
+    control.push(SendAncillaryMessage::ScmRights(&sent));
+    rustix::net::sendmsg(watcher, &[IoSlice::new(&[0])], &mut control, SendFlags::NOSIGNAL)?;
+    Ok(())
+}
+
+/// The watcher's end of the filter.
+pub struct Removals(OwnedFd);
+
+impl Removals {
+    /// Waits until the command has installed its filter, or has started without one.
+    pub fn receive(command: impl AsFd) -> Option<Self> {
+        let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(1))];
+        let mut control = RecvAncillaryBuffer::new(&mut space);
+        rustix::net::recvmsg(command, &mut [IoSliceMut::new(&mut [0])], &mut control, RecvFlags::empty())
+            .ok()?;
+        let RecvAncillaryMessage::ScmRights(mut received) = control.drain().next()? else { return None };
+        let listener = received.next()?;
+        // SAFETY: this request takes its argument by value. Before Linux 6.6 it merely fails.
+        unsafe { libc::ioctl(listener.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_SET_FLAGS, TAKE_TURNS) };
+        Some(Self(listener))
+    }
+
+    /// Answers one waiting removal.
+    pub fn answer(&self, disposable: &Disposable, view: &View) -> io::Result<()> {
+        // SAFETY: the kernel demands a zeroed structure of this type, and fills it.
+        let mut call: libc::seccomp_notif = unsafe { std::mem::zeroed() };
+        // SAFETY: as above. It fails if the caller has been interrupted meanwhile.
+        if unsafe { libc::ioctl(self.0.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_RECV, &mut call) } < 0 {
+            return Ok(());
+        }
+        let is_done = match disposable_file(&call, disposable) {
+            Some((folder, name)) => {
+                view.without_covers(|| rustix::fs::unlinkat(folder, name, AtFlags::empty()))?.is_ok()
+            }
+            None => false,
+        };
+        let flags = if is_done { 0 } else { libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32 };
+        let reply = libc::seccomp_notif_resp { id: call.id, val: 0, error: 0, flags };
+        // SAFETY: the structure has the type that the request expects. The caller may be gone.
+        unsafe { libc::ioctl(self.0.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_SEND, &reply) };
+        Ok(())
+    }
+}
+
+impl AsFd for Removals {
+    fn as_fd(&self) -> BorrowedFd<'_> {
+        self.0.as_fd()
+    }
 }
 
 /// The folder, as the caller sees it, and the name that a call removes, if that file is disposable.

@@ -13,10 +13,12 @@ use std::path::{Path, PathBuf};
 use rustc_hash::FxHashMap;
 use rustix::fs::{AtFlags, Dir, Mode, OFlags, Stat};
 use rustix::io::Errno;
-use rustix::mount::{FsMountFlags, FsOpenFlags, MountAttrFlags};
+use rustix::mount::{FsMountFlags, FsOpenFlags, MountAttrFlags, MountPropagationFlags};
 
 use super::git_index::Recorded;
+use super::locking::{BENCH, KINDS, PLACES};
 use super::look::Look;
+use super::sys;
 use super::view::{self, View};
 use crate::sandbox::plan::{Role, Target};
 
@@ -42,17 +44,27 @@ impl Store {
             | MountAttrFlags::MOUNT_ATTR_NODEV;
         let writable = rustix::mount::fsmount(&context, FsMountFlags::FSMOUNT_CLOEXEC, limits)?;
         view::attach(&writable, view.hidden_place()?)?;
-        for folder in [EMPTY_FOLDER, "sealed"] {
+        for folder in [EMPTY_FOLDER, BENCH, "sealed"] {
             rustix::fs::mkdirat(&writable, folder, Mode::RWXU)?;
         }
-        view::share(&writable)?;
+        for kind in KINDS {
+            rustix::fs::mkdirat(&writable, Path::new(BENCH).join(kind), Mode::RWXU)?;
+        }
+        // Pins that come later must pass to nested namespaces.
+        sys::set_propagation(&writable, MountPropagationFlags::SHARED.bits().into())?;
         let sealed = view::copy(&writable, "")?;
         view::restrict(&sealed, MountAttrFlags::MOUNT_ATTR_RDONLY, false)?;
         view::attach(&sealed, view::open_below(&writable, Path::new("sealed"))?.ok_or(Errno::NOENT)?)?;
         // Attaching made it shared again, and its copies would be peers of one another.
         view::restrict(&sealed, MountAttrFlags::empty(), false)?;
         let device = rustix::fs::fstat(&writable)?.st_dev;
-        Ok(Self { writable, sealed, device, spare_group, names: FxHashMap::default(), count: 0 })
+        let store = Self { writable, sealed, device, spare_group, names: FxHashMap::default(), count: 0 };
+        for (kind, is_folder) in KINDS.into_iter().zip([false, true]) {
+            for place in PLACES {
+                store.open_or_create(&Path::new(BENCH).join(kind).join(place), is_folder)?;
+            }
+        }
+        Ok(store)
     }
 
     /// The name in the store of something that the command sees, if it is a stand-in.
@@ -68,6 +80,13 @@ impl Store {
     /// A detached, read-only mount of a stand-in.
     pub fn mount_of(&self, name: &Path) -> io::Result<OwnedFd> {
         view::copy(&self.sealed, name)
+    }
+
+    /// A new mount of a folder on that folder, from which no mount passes elsewhere.
+    pub fn mount_in_place(&self, name: &Path) -> io::Result<OwnedFd> {
+        let mount = self.mount_of(name)?;
+        view::attach(&mount, view::open_below(&self.sealed, name)?.ok_or(Errno::NOENT)?)?;
+        Ok(mount)
     }
 
     /// A detached, read-only mount with nothing in it.

@@ -1,6 +1,5 @@
 //! Safe forms of the system calls that rustix leaves out or marks unsafe.
 
-use std::fs::File;
 use std::io;
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd, FromRawFd, OwnedFd, RawFd};
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -68,22 +67,22 @@ pub fn replace(inherited: BorrowedFd, replacement: impl AsFd) -> io::Result<()> 
 
 /// Sets `MOUNT_ATTR_*` flags and, unless it is 0, the propagation of a mount and all below it.
 pub fn set_mount_attributes(mount: impl AsFd, attributes: u64, propagation: u64) -> io::Result<()> {
+    change_mount(mount, libc::AT_RECURSIVE, attributes, propagation)
+}
+
+/// Sets the propagation of one mount.
+pub fn set_propagation(mount: impl AsFd, propagation: u64) -> io::Result<()> {
+    change_mount(mount, 0, 0, propagation)
+}
+
+fn change_mount(mount: impl AsFd, flags: i32, attributes: u64, propagation: u64) -> io::Result<()> {
     let request: [u64; 4] = [attributes, 0, propagation, 0];
-    let (mount, flags) = (mount.as_fd().as_raw_fd(), libc::AT_EMPTY_PATH | libc::AT_RECURSIVE);
+    let (mount, flags) = (mount.as_fd().as_raw_fd(), libc::AT_EMPTY_PATH | flags);
     // SAFETY: the array has the layout of `struct mount_attr`, and outlives the call.
     checked(unsafe {
         libc::syscall(libc::SYS_mount_setattr, mount, c"".as_ptr(), flags, &request, size_of_val(&request))
     })
     .map(drop)
-}
-
-/// The user namespace that owns a namespace.
-pub fn owner_of(namespace: impl AsFd) -> io::Result<File> {
-    // SAFETY: the request takes no argument, and returns a descriptor that has no other owner.
-    unsafe {
-        let owner = checked(libc::ioctl(namespace.as_fd().as_raw_fd(), libc::NS_GET_USERNS))?;
-        Ok(File::from_raw_fd(owner as RawFd))
-    }
 }
 
 /// Waits until one of up to `N` descriptors has input or has closed, and returns the state of each.

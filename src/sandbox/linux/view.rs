@@ -12,12 +12,14 @@ use std::io;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::path::Path;
 
-use rustix::fs::{Mode, OFlags, ResolveFlags, StatVfsMountFlags};
+use rustix::fs::{AtFlags, Mode, OFlags, ResolveFlags, StatVfsMountFlags, StatxFlags};
 use rustix::io::Errno;
 use rustix::mount::{MountAttrFlags, MountPropagationFlags as Propagation, MoveMountFlags, OpenTreeFlags};
 use rustix::thread::UnshareFlags;
 
 use super::sys;
+
+const LOOKUP_ATTEMPTS: usize = 16;
 
 pub struct View {
     inside: File,
@@ -110,13 +112,14 @@ fn change_root(root: &File) -> io::Result<()> {
 /// cannot steer a mount elsewhere.
 pub fn open_below(root: impl AsFd, path: &Path) -> io::Result<Option<OwnedFd>> {
     let flags = OFlags::PATH | OFlags::NOFOLLOW | OFlags::CLOEXEC;
-    match rustix::fs::openat2(
-        root,
-        path,
-        flags,
-        Mode::empty(),
-        ResolveFlags::IN_ROOT | ResolveFlags::NO_SYMLINKS,
-    ) {
+    let resolve = ResolveFlags::IN_ROOT | ResolveFlags::NO_SYMLINKS;
+    let attempts = std::iter::repeat_with(|| rustix::fs::openat2(&root, path, flags, Mode::empty(), resolve));
+    // The kernel says this if a mount on the way went during the lookup, as when its file is saved.
+    match attempts
+        .take(LOOKUP_ATTEMPTS)
+        .find(|opened| !matches!(opened, Err(Errno::XDEV)))
+        .unwrap_or(Err(Errno::XDEV))
+    {
         Ok(entry) => Ok(Some(entry)),
         Err(Errno::NOENT | Errno::NOTDIR | Errno::LOOP | Errno::ACCESS) => Ok(None),
         Err(error) => Err(error.into()),
@@ -139,11 +142,6 @@ pub fn restrict(mount: impl AsFd, limits: MountAttrFlags, stays_shared: bool) ->
     sys::set_mount_attributes(mount, limits.bits().into(), propagation.into())
 }
 
-/// Lets mounts that are made on this one pass to the copies that nested namespaces get of it.
-pub fn share(mount: impl AsFd) -> io::Result<()> {
-    sys::set_mount_attributes(mount, 0, Propagation::SHARED.bits().into())
-}
-
 pub fn attach(mount: impl AsFd, place: impl AsFd) -> io::Result<()> {
     let flags = MoveMountFlags::MOVE_MOUNT_F_EMPTY_PATH | MoveMountFlags::MOVE_MOUNT_T_EMPTY_PATH;
     Ok(rustix::mount::move_mount(mount, "", place, "", flags)?)
@@ -151,4 +149,8 @@ pub fn attach(mount: impl AsFd, place: impl AsFd) -> io::Result<()> {
 
 pub fn is_read_only(entry: impl AsFd) -> io::Result<bool> {
     Ok(rustix::fs::fstatvfs(entry)?.f_flag.contains(StatVfsMountFlags::RDONLY))
+}
+
+pub fn mount_id(entry: impl AsFd) -> io::Result<u64> {
+    Ok(rustix::fs::statx(entry, "", AtFlags::EMPTY_PATH, StatxFlags::MNT_ID)?.stx_mnt_id)
 }

@@ -1,7 +1,6 @@
 //! Covers the files that exist, and then each that appears, for as long as the sandbox runs.
 
 use std::fs::{self, File};
-use std::io;
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
@@ -9,12 +8,11 @@ use std::path::{Path, PathBuf};
 use rustc_hash::{FxHashMap, FxHashSet};
 use rustix::event::PollFlags;
 
-use super::calls::{Answer, Calls};
 use super::covers::Covers;
 use super::drafts::is_draft_of_exception;
-use super::filter::Purpose;
+use super::removals::Removals;
+use super::sys;
 use super::watches::{ARRIVALS, Change, DEPARTURES, EDITS, Watches};
-use super::{removals, sys};
 use crate::policy::Policy;
 use crate::sandbox::error::{Attempt, Result};
 use crate::sandbox::hard_links::{HardLinks, warn_of_unfound};
@@ -59,46 +57,36 @@ impl Watcher {
     }
 
     /// Follows changes until `sandbox` closes. After an error the sandbox must be stopped.
-    pub fn serve(&mut self, sandbox: BorrowedFd, mut calls: Option<Calls>) -> Result<()> {
-        self.covers.freeze.is_needed = calls.is_none();
+    pub fn serve(&mut self, sandbox: BorrowedFd, mut removals: Option<Removals>) -> Result<()> {
         let mut timeout = None;
         loop {
-            let sources = [sandbox, self.watches.as_fd()].into_iter().chain(calls.as_ref().map(AsFd::as_fd));
-            let [ended, changed, called] = sys::wait_for(sources, timeout).to("wait for changes")?;
+            let sources =
+                [sandbox, self.watches.as_fd()].into_iter().chain(removals.as_ref().map(AsFd::as_fd));
+            let [ended, changed, removing] = sys::wait_for(sources, timeout).to("wait for changes")?;
             if !ended.is_empty() {
                 return Ok(());
             }
-            if called.is_empty() {
-                self.covers.freeze.notice_silence(&self.covers.view).to("list its processes")?;
-            }
             if !changed.is_empty() {
                 self.follow_changes()?;
+            }
+            match &removals {
+                Some(_) if removing.contains(PollFlags::HUP) => removals = None,
+                Some(removals) if !removing.is_empty() => {
+                    removals.answer(&self.covers.disposable, &self.covers.view).to("remove a file")?;
+                }
+                _ => {}
             }
             for folder in self.covers.new_folders.take_due() {
                 self.cover_at(&folder)?;
             }
             self.covers.spread()?;
-            match &calls {
-                Some(_) if called.contains(PollFlags::HUP) => calls = None,
-                Some(calls) if !called.is_empty() => {
-                    calls.answer(|call| self.judge(call)).to("answer a system call")?
-                }
-                _ => {}
-            }
-            let Covers { repositories, new_folders, freeze, .. } = &mut self.covers;
-            timeout = [repositories.settle(), new_folders.time_left(), freeze.time_left()]
+            timeout = self
+                .covers
+                .repositories
+                .settle()
                 .into_iter()
-                .flatten()
+                .chain(self.covers.new_folders.time_left())
                 .min();
-        }
-    }
-
-    fn judge(&mut self, call: &libc::seccomp_notif) -> io::Result<Answer> {
-        let Covers { freeze, disposable, view, .. } = &mut self.covers;
-        match Purpose::of(&call.data) {
-            Purpose::Removal => removals::judge(call, disposable, view),
-            Purpose::Namespace(flags) => Ok(freeze.judge_copy(call.pid, flags)),
-            Purpose::Mount => Ok(freeze.judge_mount(call.pid)),
         }
     }
 
