@@ -11,7 +11,7 @@ use rustc_hash::FxHashSet;
 use rustix::fs::{Access, fstat};
 use rustix::mount::MountAttrFlags;
 
-use super::locking;
+use super::locking::Bench;
 use super::mount_table::MountTable;
 use super::nested::Arrivals;
 use super::new_folders::NewFolders;
@@ -32,6 +32,7 @@ pub struct Covers {
     mounts: MountTable,
     /// Covered here, and not yet in nested namespaces.
     arrivals: Vec<Target>,
+    bench: Bench,
     pinned: FxHashSet<(u64, u64)>,
     /// Whether the command has started.
     pub is_live: bool,
@@ -42,7 +43,7 @@ impl Covers {
         let mounts = MountTable::read(fs::File::open("/proc/self/mountinfo")?)?;
         let view = View::create()?;
         let store = Store::create(&view, spare_group)?;
-        let (repositories, disposable, new_folders, arrivals, pinned) = Default::default();
+        let (repositories, disposable, new_folders, arrivals, bench, pinned) = Default::default();
         Ok(Self {
             view,
             store,
@@ -51,6 +52,7 @@ impl Covers {
             new_folders,
             mounts,
             arrivals,
+            bench,
             pinned,
             is_live: false,
         })
@@ -75,7 +77,7 @@ impl Covers {
                 }
             }
         }
-        Ok(())
+        self.bench.finish().to("lock its new covers")
     }
 
     /// Extends the covers that are new since the last call to nested namespaces.
@@ -130,7 +132,7 @@ impl Covers {
             copy
         };
         if self.is_live {
-            locking::attach(&self.store, mount, view::copy(seen, "")?)?;
+            self.bench.attach(&self.store, mount, view::copy(seen, "")?)?;
         } else {
             view::attach(mount, seen)?;
         }

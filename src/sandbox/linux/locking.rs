@@ -1,4 +1,4 @@
-//! Mounts a cover so that namespaces which are nested already get it locked.
+//! Mounts covers so that namespaces which are nested already get them locked.
 //!
 //! An unlocked cover could be unmounted there, or left out of a copy of its folder. When a tree of
 //! mounts passes to another user namespace, the kernel locks all but its base. So the cover is sent
@@ -6,49 +6,67 @@
 
 use std::io;
 use std::os::fd::{AsRawFd, OwnedFd};
-use std::path::Path;
 
 use rustix::fs::{FileType, fstat};
-use rustix::io::Errno;
 use rustix::mount::{MountAttrFlags, UnmountFlags};
 
 use super::store::Store;
 use super::view;
 
-/// The store's folder of places to work on. It has each of [`PLACES`] in each of [`KINDS`].
-pub const BENCH: &str = "bench";
-pub const KINDS: [&str; 2] = ["file", "folder"];
-pub const PLACES: [&str; 3] = ["blank", "peer", "stack"];
+/// Unmounting makes the kernel wait, so up to this many blanks are taken away at once.
+const MOST_PLACES: usize = 512;
 
-/// `peer` is a detached copy of the entry, from which mounts pass to every place that is to be covered.
-pub fn attach(store: &Store, cover: OwnedFd, peer: OwnedFd) -> io::Result<()> {
-    let is_folder = FileType::from_raw_mode(fstat(&peer)?.st_mode).is_dir();
-    let bench = store.mount_in_place(Path::new(BENCH))?;
-    let [blank, peer_place, stack_place] = PLACES.map(|place| {
-        view::open_below(&bench, &Path::new(KINDS[usize::from(is_folder)]).join(place))?
-            .ok_or(io::Error::from(Errno::NOENT))
-    });
-    let send = || {
-        let (blank, stack_place) = (view::copy(blank?, "")?, stack_place?);
-        view::attach(&peer, peer_place?)?;
-        view::attach(&blank, &stack_place)?;
-        view::attach(&cover, &blank)?;
-        view::attach(&blank, &peer)?;
-        // From here on, only the blank's own unmounting passes to the other places.
-        let withdrawn = view::restrict(&blank, MountAttrFlags::empty(), false)
-            .and_then(|()| view::attach(&cover, &stack_place))
-            .and_then(|()| detach(&blank));
-        match withdrawn {
-            // The file has been replaced again, and its mounts have gone with it.
-            Err(error) if error.kind() == io::ErrorKind::InvalidInput => Ok(()),
-            withdrawn => withdrawn,
+/// The mount that holds the work in progress, and how many of its places are taken.
+#[derive(Default)]
+pub struct Bench(Option<(OwnedFd, usize)>);
+
+impl Bench {
+    /// `peer` is a detached copy of the entry, from which mounts pass to every place that is to be
+    /// covered. The cover acts at once, and is locked by [`Self::finish`].
+    pub fn attach(&mut self, store: &Store, cover: OwnedFd, peer: OwnedFd) -> io::Result<()> {
+        if self.0.as_ref().is_some_and(|(_, taken)| *taken >= MOST_PLACES) {
+            self.finish()?;
         }
-    };
-    let sent = send();
-    view::restrict(&bench, MountAttrFlags::empty(), false)?;
-    detach(&bench).and(sent)
+        let (bench, taken) = match &mut self.0 {
+            Some(bench) => bench,
+            none => none.insert((store.mount_bench()?, 0)),
+        };
+        let is_folder = FileType::from_raw_mode(fstat(&peer)?.st_mode).is_dir();
+        let mut place = || {
+            *taken += 1;
+            store.place_on_bench(&*bench, *taken, is_folder)
+        };
+        let (peer_place, stack_place) = (place()?, place()?);
+        let blank = view::copy(&stack_place, "")?;
+        let sent = view::attach(&peer, peer_place)
+            .and_then(|()| view::attach(&blank, &stack_place))
+            .and_then(|()| view::attach(&cover, &blank))
+            .and_then(|()| view::attach(&blank, &peer));
+        // Only the blank's own unmounting may pass to the other places.
+        unless_gone(cut_off(&blank))?;
+        if is_folder {
+            // The covers in a folder would be unmounted with its copy, so that cannot stay a peer.
+            unless_gone(view::attach(&cover, &stack_place).and_then(|()| detach(&blank)))?;
+            unless_gone(cut_off(&peer))?;
+        }
+        sent
+    }
+
+    pub fn finish(&mut self) -> io::Result<()> {
+        self.0.take().map_or(Ok(()), |(bench, _)| detach(&bench))
+    }
+}
+
+fn cut_off(mount: &OwnedFd) -> io::Result<()> {
+    view::restrict(mount, MountAttrFlags::empty(), false)
 }
 
 fn detach(mount: &OwnedFd) -> io::Result<()> {
     Ok(rustix::mount::unmount(format!("/proc/self/fd/{}", mount.as_raw_fd()), UnmountFlags::DETACH)?)
+}
+
+/// If the entry has been replaced again, its mounts have gone with it.
+fn unless_gone(outcome: io::Result<()>) -> io::Result<()> {
+    use io::ErrorKind::{InvalidInput, NotFound};
+    outcome.or_else(|error| if matches!(error.kind(), InvalidInput | NotFound) { Ok(()) } else { Err(error) })
 }

@@ -1,21 +1,23 @@
 //! Carries new covers into mount namespaces that were made inside the sandbox and cut off from it.
 
+use std::collections::hash_map::Entry;
 use std::fs::File;
 use std::io;
 use std::os::fd::OwnedFd;
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use rustix::fs::{Mode, OFlags, ResolveFlags};
 use rustix::mount::MountPropagationFlags as Propagation;
 
 use super::exposure::{self, is_exposed};
+use super::locking::Bench;
 use super::mount_table::MountTable;
 use super::processes::Process;
 use super::store::Store;
+use super::sys;
 use super::view::{self, View};
-use super::{locking, sys};
 use crate::sandbox::plan::Target;
 
 /// The targets that have just been covered in the sandbox's own namespace.
@@ -48,12 +50,12 @@ impl<'a> Arrivals<'a> {
     /// Returns the namespaces that are mounted in this one.
     fn cover_in(&self, namespace: &File, leaving: &mut FxHashSet<&'a Path>) -> io::Result<Vec<File>> {
         let (root, table) = self.view.look_into(namespace)?;
-        let nested = Nested { namespace, root, table: MountTable::read(table)? };
+        let (table, (bench, shared)) = (MountTable::read(table)?, Default::default());
+        let mut nested = Nested { namespace, root, bench, shared };
         for target in self.targets {
-            let places =
-                [target.path.clone()].into_iter().chain(nested.table.views_of(&target.path, self.mounts));
-            for place in places.chain(nested.table.overlaid(&target.path)) {
-                match self.cover_at(&nested, &place, target) {
+            let places = [target.path.clone()].into_iter().chain(table.views_of(&target.path, self.mounts));
+            for place in places.chain(table.overlaid(&target.path)) {
+                match self.cover_at(&mut nested, &table, &place, target) {
                     // It is being replaced, although its cover here may show for a moment longer.
                     Err(error) if error.kind() == io::ErrorKind::NotFound => {
                         leaving.insert(&target.path);
@@ -64,39 +66,44 @@ impl<'a> Arrivals<'a> {
                 }
             }
         }
-        Ok(nested.table.mounted_namespaces().filter_map(|place| reopened(&nested.root, place)).collect())
+        nested.bench.finish()?;
+        for mount in nested.shared.values() {
+            // It fails only if the mount has gone meanwhile.
+            let _ = self.view.visit(namespace, || sys::set_propagation(mount, Propagation::DOWNSTREAM))?;
+        }
+        Ok(table.mounted_namespaces().filter_map(|place| reopened(&nested.root, place)).collect())
     }
 
-    fn cover_at(&self, nested: &Nested, place: &Path, target: &Target) -> io::Result<()> {
+    fn cover_at(
+        &self,
+        nested: &mut Nested,
+        table: &MountTable,
+        place: &Path,
+        target: &Target,
+    ) -> io::Result<()> {
         let theirs = view::open_below(&nested.root, place)?.filter(|theirs| is_exposed(theirs, target));
         let Some(theirs) = theirs else { return Ok(()) };
         let Some(ours) = exposure::cover_of(self.view, target) else { return Ok(()) };
-        let cover = view::copy(ours, "")?;
-        // Their mount is shared for a moment, so that it has a peer through which to reach it.
-        let private_mount = nested.unshared_mount_of(&theirs)?;
-        let set = |propagation: Propagation| {
-            private_mount.iter().try_for_each(|mount| sys::set_propagation(mount, propagation.bits().into()))
-        };
-        let peer = self
-            .view
-            .visit(nested.namespace, || set(Propagation::SHARED).and_then(|()| view::copy(&theirs, "")))?;
-        let attached = peer.and_then(|peer| locking::attach(self.store, cover, peer));
-        self.view.visit(nested.namespace, || set(Propagation::DOWNSTREAM))?.and(attached)
+        let (cover, id) = (view::copy(ours, "")?, view::mount_id(&theirs)?);
+        if let Entry::Vacant(unshared) = nested.shared.entry(id)
+            && let Some(top) = table.unshared_place(id)
+            && let Some(mount) = view::open_below(&nested.root, top)?
+        {
+            self.view.visit(nested.namespace, || {
+                sys::set_propagation(unshared.insert(mount), Propagation::SHARED)
+            })??;
+        }
+        let peer = self.view.visit(nested.namespace, || view::copy(&theirs, ""))??;
+        nested.bench.attach(self.store, cover, peer)
     }
 }
 
 struct Nested<'a> {
     namespace: &'a File,
     root: File,
-    table: MountTable,
-}
-
-impl Nested<'_> {
-    /// The top of the mount that an entry is on, unless that is shared.
-    fn unshared_mount_of(&self, entry: &OwnedFd) -> io::Result<Option<OwnedFd>> {
-        let Some(place) = self.table.unshared_place(view::mount_id(entry)?) else { return Ok(None) };
-        view::open_below(&self.root, place)
-    }
+    bench: Bench,
+    /// Its mounts that are shared for the moment, so that they have peers through which to reach them.
+    shared: FxHashMap<u64, OwnedFd>,
 }
 
 fn reopened(root: &File, path: &Path) -> Option<File> {

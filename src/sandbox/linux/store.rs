@@ -16,13 +16,13 @@ use rustix::io::Errno;
 use rustix::mount::{FsMountFlags, FsOpenFlags, MountAttrFlags, MountPropagationFlags};
 
 use super::git_index::Recorded;
-use super::locking::{BENCH, KINDS, PLACES};
 use super::look::Look;
 use super::sys;
 use super::view::{self, View};
 use crate::sandbox::plan::{Role, Target};
 
 const EMPTY_FOLDER: &str = "empty";
+const BENCH: &str = "bench";
 
 pub struct Store {
     writable: OwnedFd,
@@ -47,24 +47,16 @@ impl Store {
         for folder in [EMPTY_FOLDER, BENCH, "sealed"] {
             rustix::fs::mkdirat(&writable, folder, Mode::RWXU)?;
         }
-        for kind in KINDS {
-            rustix::fs::mkdirat(&writable, Path::new(BENCH).join(kind), Mode::RWXU)?;
-        }
+
         // Pins that come later must pass to nested namespaces.
-        sys::set_propagation(&writable, MountPropagationFlags::SHARED.bits().into())?;
+        sys::set_propagation(&writable, MountPropagationFlags::SHARED)?;
         let sealed = view::copy(&writable, "")?;
         view::restrict(&sealed, MountAttrFlags::MOUNT_ATTR_RDONLY, false)?;
         view::attach(&sealed, view::open_below(&writable, Path::new("sealed"))?.ok_or(Errno::NOENT)?)?;
         // Attaching made it shared again, and its copies would be peers of one another.
         view::restrict(&sealed, MountAttrFlags::empty(), false)?;
         let device = rustix::fs::fstat(&writable)?.st_dev;
-        let store = Self { writable, sealed, device, spare_group, names: FxHashMap::default(), count: 0 };
-        for (kind, is_folder) in KINDS.into_iter().zip([false, true]) {
-            for place in PLACES {
-                store.open_or_create(&Path::new(BENCH).join(kind).join(place), is_folder)?;
-            }
-        }
-        Ok(store)
+        Ok(Self { writable, sealed, device, spare_group, names: FxHashMap::default(), count: 0 })
     }
 
     /// The name in the store of something that the command sees, if it is a stand-in.
@@ -82,11 +74,18 @@ impl Store {
         view::copy(&self.sealed, name)
     }
 
-    /// A new mount of a folder on that folder, from which no mount passes elsewhere.
-    pub fn mount_in_place(&self, name: &Path) -> io::Result<OwnedFd> {
-        let mount = self.mount_of(name)?;
-        view::attach(&mount, view::open_below(&self.sealed, name)?.ok_or(Errno::NOENT)?)?;
-        Ok(mount)
+    /// A new mount to work on, from which no mount passes elsewhere.
+    pub fn mount_bench(&self) -> io::Result<OwnedFd> {
+        let bench = self.mount_of(Path::new(BENCH))?;
+        view::attach(&bench, view::open_below(&self.sealed, Path::new(BENCH))?.ok_or(Errno::NOENT)?)?;
+        Ok(bench)
+    }
+
+    /// An empty file or folder to mount on.
+    pub fn place_on_bench(&self, bench: impl AsFd, number: usize, is_folder: bool) -> io::Result<OwnedFd> {
+        let name = PathBuf::from(format!("{number}{}", if is_folder { ".d" } else { "" }));
+        self.open_or_create(&Path::new(BENCH).join(&name), is_folder)?;
+        Ok(view::open_below(bench, &name)?.ok_or(Errno::NOENT)?)
     }
 
     /// A detached, read-only mount with nothing in it.

@@ -6,6 +6,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Duration;
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::mount::MountPropagationFlags;
 use rustix::process::Pid;
 use rustix::thread::UnshareFlags;
 
@@ -71,8 +72,8 @@ pub fn set_mount_attributes(mount: impl AsFd, attributes: u64, propagation: u64)
 }
 
 /// Sets the propagation of one mount.
-pub fn set_propagation(mount: impl AsFd, propagation: u64) -> io::Result<()> {
-    change_mount(mount, 0, 0, propagation)
+pub fn set_propagation(mount: impl AsFd, propagation: MountPropagationFlags) -> io::Result<()> {
+    change_mount(mount, 0, 0, propagation.bits().into())
 }
 
 fn change_mount(mount: impl AsFd, flags: i32, attributes: u64, propagation: u64) -> io::Result<()> {

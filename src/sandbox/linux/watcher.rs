@@ -52,12 +52,13 @@ impl Watcher {
         while let Some(wait) = watcher.covers.repositories.settle() {
             std::thread::sleep(wait);
         }
-        watcher.covers.is_live = true;
+
         Ok((watcher, plan))
     }
 
     /// Follows changes until `sandbox` closes. After an error the sandbox must be stopped.
     pub fn serve(&mut self, sandbox: BorrowedFd, mut removals: Option<Removals>) -> Result<()> {
+        self.covers.is_live = true;
         let mut timeout = None;
         loop {
             let sources =

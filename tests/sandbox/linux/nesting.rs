@@ -86,6 +86,24 @@ fn a_late_folder_cover_holds_and_leaves_the_covers_in_it() {
 }
 
 #[test]
+fn many_late_covers_are_all_locked() {
+    each_user(|rig| {
+        let mut shells = ["private", "slave"].map(|propagation| nested(rig, propagation));
+        rig.outside(
+            "mkdir -p ~/many/{1..300}; echo $SECRET | tee ~/many/{1..300}/.env >/dev/null; mv ~/many .",
+        );
+        for inside in &mut shells {
+            inside.until("test $(grep -c many/ /proc/self/mountinfo) = 300");
+            wait_for_covers(inside, "many/300");
+            for folder in ["many/1", "many/150", "many/300"] {
+                inside.fails(&format!("mount --bind {folder} ~/tmp"));
+            }
+            inside.run("umount many/*/.env; cat many/*/.env");
+        }
+    });
+}
+
+#[test]
 fn late_covers_leave_no_other_mounts_behind() {
     each_user(|rig| {
         let mut inside = nested(rig, "private");
@@ -104,7 +122,7 @@ fn late_covers_leave_no_other_mounts_behind() {
 fn sandboxes_start_while_files_are_saved() {
     each_user(|rig| {
         let mut inside = rig.enter("");
-        let saving = "until test -e ~/done; do put ~/draft plain; mv ~/draft .env; sleep .01; done";
+        let saving = "set -e; until test -e ~/done; do put ~/draft plain; mv ~/draft .env; sleep .01; done";
         let mut saver = rig.shell(saving).spawn().unwrap();
         let sandbox = "bwrap --unshare-all --ro-bind / / --dev /dev --proc /proc";
         let outcome = inside.run(&format!("(for _ in $(seq 30); do {sandbox} true || exit; done)"));
