@@ -13,8 +13,9 @@ use rustix::mount::{MountAttrFlags, UnmountFlags};
 use super::store::Store;
 use super::view;
 
-/// Unmounting makes the kernel wait, so up to this many blanks are taken away at once.
-const MOST_PLACES: usize = 512;
+/// Unmounting makes the kernel wait, so blanks are taken away together. Yet each peer that is kept
+/// slows the next mount.
+const MOST_PLACES: usize = 64;
 
 /// The mount that holds the work in progress, and how many of its places are taken.
 #[derive(Default)]

@@ -92,9 +92,13 @@ fn many_late_covers_are_all_locked() {
         rig.outside(
             "mkdir -p ~/many/{1..300}; echo $SECRET | tee ~/many/{1..300}/.env >/dev/null; mv ~/many .",
         );
+        wait_for_covers(&mut shells[0], "many/300");
+        wait_for_covers(&mut shells[1], "many/300");
+        // Once a later file is covered, the watcher is done with these.
+        save(rig);
         for inside in &mut shells {
-            inside.until("test $(grep -c many/ /proc/self/mountinfo) = 300");
-            wait_for_covers(inside, "many/300");
+            wait_for_covers(inside, "src");
+            assert_eq!(inside.ok("grep -c many/ /proc/self/mountinfo"), "300\n");
             for folder in ["many/1", "many/150", "many/300"] {
                 inside.fails(&format!("mount --bind {folder} ~/tmp"));
             }
