@@ -65,9 +65,15 @@ fn watch(deadline: Duration) {
         }
     }
 
+    // The handler has a stack of its own, so that it survives an overflow. Untouched, that costs nothing.
+    const STACK_BYTES: usize = 64 << 10;
+    static mut STACK: [u8; STACK_BYTES] = [0; STACK_BYTES];
+
     // SAFETY: all-zero `sigaction` and `sigset_t` values are valid, and the handler is signal-safe.
-    // It runs on the alternate stack that std sets up, so it survives a stack overflow.
+    // Nothing else uses the stack.
     unsafe {
+        let stack = libc::stack_t { ss_sp: (&raw mut STACK).cast(), ss_flags: 0, ss_size: STACK_BYTES };
+        libc::sigaltstack(&stack, std::ptr::null_mut());
         let mut action: libc::sigaction = std::mem::zeroed();
         action.sa_sigaction = on_signal as *const () as libc::sighandler_t;
         action.sa_flags = libc::SA_ONSTACK;

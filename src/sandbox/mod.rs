@@ -7,6 +7,8 @@
 mod backlog;
 #[cfg(unix)]
 mod daemons;
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+pub mod entry;
 #[cfg(unix)]
 mod environment;
 mod error;

@@ -7,6 +7,7 @@ mod claude_code;
 mod cline;
 mod dialects;
 mod every_agent;
+mod hard_starts;
 mod registration;
 mod searches;
 #[path = "../support/mod.rs"]
