@@ -85,6 +85,8 @@ impl<'a> Arrivals<'a> {
         let Some(theirs) = theirs else { return Ok(()) };
         let Some(ours) = exposure::cover_of(self.view, target) else { return Ok(()) };
         let (cover, id) = (view::copy(ours, "")?, view::mount_id(&theirs)?);
+        // As a peer of ours, it would carry their mounts and unmounts back to us.
+        sys::set_mount_attributes(&cover, 0, Propagation::DOWNSTREAM.bits().into())?;
         if let Entry::Vacant(unshared) = nested.shared.entry(id)
             && let Some(top) = table.unshared_place(id)
             && let Some(mount) = view::open_below(&nested.root, top)?

@@ -86,6 +86,25 @@ fn a_late_folder_cover_holds_and_leaves_the_covers_in_it() {
 }
 
 #[test]
+fn no_mount_or_unmount_passes_back_through_a_late_cover() {
+    each_user(|rig| {
+        rig.outside("put docs/.env $SECRET");
+        let mut inside = rig.enter("");
+        let script = "touch ~/ready; until test -e ~/go; do sleep .01; done
+                      mount --bind lock.json src/.env; mount --rbind docs ~/tmp; umount -l ~/tmp";
+        inside.ok(&format!("unshare -Urm sh -c '{script}' &"));
+        inside.until("test -e ~/ready");
+        rig.outside(r"printf '[edit]\ndocs/\n' >>.readignore");
+        inside.until("! test -w /proc/$!/cwd/docs");
+        save(rig);
+        wait_for_covers(&mut inside, "/proc/$!/cwd/src");
+        inside.run("touch ~/go; wait");
+        inside.cannot_read("docs/.env");
+        inside.cannot_read("src/.env");
+    });
+}
+
+#[test]
 fn many_late_covers_are_all_locked() {
     each_user(|rig| {
         let mut shells = ["private", "slave"].map(|propagation| nested(rig, propagation));
