@@ -2,7 +2,7 @@
 
 use std::collections::hash_map::Entry;
 use std::fs::File;
-use std::io;
+use std::io::{self, ErrorKind};
 use std::os::fd::OwnedFd;
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
@@ -57,11 +57,12 @@ impl<'a> Arrivals<'a> {
             for place in places.chain(table.overlaid(&target.path)) {
                 match self.cover_at(&mut nested, &table, &place, target) {
                     // It is being replaced, although its cover here may show for a moment longer.
-                    Err(error) if error.kind() == io::ErrorKind::NotFound => {
+                    Err(error) if error.kind() == ErrorKind::NotFound => {
                         leaving.insert(&target.path);
                     }
-                    // The mount that it was on has gone meanwhile.
-                    Err(error) if error.kind() == io::ErrorKind::InvalidInput => {}
+                    // The mount that it was on has gone meanwhile, as when a sandbox changes its root.
+                    Err(error)
+                        if matches!(error.kind(), ErrorKind::InvalidInput | ErrorKind::CrossesDevices) => {}
                     covered => covered?,
                 }
             }
