@@ -8,7 +8,7 @@ use std::io;
 use std::os::fd::{AsRawFd, OwnedFd};
 
 use rustix::fs::{FileType, fstat};
-use rustix::mount::{MountAttrFlags, UnmountFlags};
+use rustix::mount::UnmountFlags;
 
 use super::store::Store;
 use super::view;
@@ -44,11 +44,11 @@ impl Bench {
             .and_then(|()| view::attach(&cover, &blank))
             .and_then(|()| view::attach(&blank, &peer));
         // Only the blank's own unmounting may pass to the other places.
-        unless_gone(cut_off(&blank))?;
+        unless_gone(view::make_private(&blank))?;
         if is_folder {
             // The covers in a folder would be unmounted with its copy, so that cannot stay a peer.
             unless_gone(view::attach(&cover, &stack_place).and_then(|()| detach(&blank)))?;
-            unless_gone(cut_off(&peer))?;
+            unless_gone(view::make_private(&peer))?;
         }
         sent
     }
@@ -56,10 +56,6 @@ impl Bench {
     pub fn finish(&mut self) -> io::Result<()> {
         self.0.take().map_or(Ok(()), |(bench, _)| detach(&bench))
     }
-}
-
-fn cut_off(mount: &OwnedFd) -> io::Result<()> {
-    view::restrict(mount, MountAttrFlags::empty(), false)
 }
 
 fn detach(mount: &OwnedFd) -> io::Result<()> {

@@ -54,7 +54,7 @@ impl Store {
         view::restrict(&sealed, MountAttrFlags::MOUNT_ATTR_RDONLY, false)?;
         view::attach(&sealed, view::open_below(&writable, Path::new("sealed"))?.ok_or(Errno::NOENT)?)?;
         // Attaching made it shared again, and its copies would be peers of one another.
-        view::restrict(&sealed, MountAttrFlags::empty(), false)?;
+        view::make_private(&sealed)?;
         let device = rustix::fs::fstat(&writable)?.st_dev;
         Ok(Self { writable, sealed, device, spare_group, names: FxHashMap::default(), count: 0 })
     }
@@ -152,7 +152,7 @@ impl Store {
         let name = self.new_name();
         let place = self.open_or_create(&name, true)?;
         let copy = view::copy(folder, "")?;
-        view::restrict(&copy, MountAttrFlags::empty(), false)?;
+        view::make_private(&copy)?;
         view::attach(&copy, place)?;
         view::attach(self.empty_folder()?, copy)
     }

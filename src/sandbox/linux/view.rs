@@ -64,7 +64,7 @@ impl View {
     /// A place to mount on that nothing inside can reach, although nested namespaces inherit it.
     pub fn hidden_place(&self) -> io::Result<OwnedFd> {
         let place = open_below(&self.beneath, Path::new("/proc"))?.ok_or(Errno::NOENT)?;
-        restrict(&place, MountAttrFlags::empty(), false)?;
+        make_private(&place)?;
         Ok(place)
     }
 
@@ -140,6 +140,11 @@ pub fn copy(folder: impl AsFd, path: impl AsRef<Path>) -> io::Result<OwnedFd> {
 pub fn restrict(mount: impl AsFd, limits: MountAttrFlags, stays_shared: bool) -> io::Result<()> {
     let propagation = if stays_shared { 0 } else { Propagation::PRIVATE.bits() };
     sys::set_mount_attributes(mount, limits.bits().into(), propagation.into())
+}
+
+/// From now on no mount passes to or from this one, or those below it.
+pub fn make_private(mount: impl AsFd) -> io::Result<()> {
+    restrict(mount, MountAttrFlags::empty(), false)
 }
 
 pub fn attach(mount: impl AsFd, place: impl AsFd) -> io::Result<()> {
