@@ -1,19 +1,22 @@
 //! `@path` mentions in a prompt, which agents replace by the file's contents.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashSet;
 
 use super::{Guard, Judged};
+use crate::policy::paths::normalize;
 use crate::policy::{Operation, Verdict};
 
-/// A longer word is data, unless it starts as the path of a folder that exists.
+/// A longer word is data, unless it starts as a path does.
 const USUAL_BYTES: usize = 1024;
 
 impl Guard<'_> {
     pub(super) fn check_mentions(&self, cwd: &Path, prompt: &str) -> Judged {
         for mention in mentions(prompt, cwd) {
-            for path in self.spellings(cwd, &mention)?.iter().filter(|path| path.exists()) {
+            // Agents fold `..` without looking, so the folder before it need not exist.
+            let exists = |path: &&PathBuf| path.exists() || normalize(path).exists();
+            for path in self.spellings(cwd, &mention)?.iter().filter(exists) {
                 if let Verdict::Forbidden(hit) | Verdict::Hidden(hit) =
                     self.policy.judge(path, Operation::Read)?
                 {
@@ -35,12 +38,7 @@ fn mentions(prompt: &str, cwd: &Path) -> FxHashSet<String> {
         }
         let rest = &prompt[at + 1..];
         let start = &rest[..rest.floor_char_boundary(USUAL_BYTES)];
-        let goes_on = start.len() < rest.len()
-            && start
-                .trim_start_matches(['"', '\'', '`'])
-                .rsplit_once('/')
-                .is_some_and(|(folder, _)| folder.len() > USUAL_BYTES / 2 && cwd.join(folder).is_dir());
-        let rest = if goes_on { rest } else { start };
+        let rest = if start.len() < rest.len() && starts_a_long_path(start, cwd) { rest } else { start };
         let quoted =
             ['"', '\'', '`'].into_iter().find_map(|quote| rest.strip_prefix(quote)?.split(quote).next());
         let end = rest
@@ -59,4 +57,14 @@ fn mentions(prompt: &str, cwd: &Path) -> FxHashSet<String> {
     }
     found.retain(|mention| !mention.is_empty());
     found
+}
+
+fn starts_a_long_path(start: &str, cwd: &Path) -> bool {
+    let start = start.trim_start_matches(['"', '\'', '`']);
+    let is_padded = start.contains("./") && !start.contains(char::is_whitespace);
+    let is_long_folder = |folder: &str| {
+        folder.len() > USUAL_BYTES / 2
+            && [folder, folder.trim_start_matches('/')].iter().any(|folder| cwd.join(folder).is_dir())
+    };
+    is_padded || start.rsplit_once('/').is_some_and(|(folder, _)| is_long_folder(folder))
 }

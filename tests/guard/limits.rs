@@ -73,11 +73,16 @@ fn padding_hides_nothing() {
                 "python3 -c \"subprocess.run(['cat', 'prod.yml', {names}], env=dict(a=1), cwd='config')\""
             ),
             &format!("python3 -c \"fileinput.input('spec.md', x=f({names}), inplace=True)\""),
+            "python3 -c \"open('spec.md', encoding='utf8', newline='', mode='w')\"",
+            "python3 -c \"open('spec.md', buffering=f(1), mode='a')\"",
+            &format!("python3 -c \"open(os.path.join('config', {}'prod.yml'))\"", "'.', ".repeat(30)),
+            &format!("awk '{{print {}$2 > \"spec.md\"}}' README.md", "$1, ".repeat(60)),
             &format!("some-tool {}.env", "a,".repeat(100)),
             &format!("cat > a <<'E'\n{}{marker}KEY in .env]\nE", format!("{marker}\n").repeat(100)),
         ],
         &[
             &format!("python3 -c \"words = [{names}]; print(shuffle(words))\""),
+            "python3 -c \"open('spec.md', encoding='utf8', newline='', mode='r')\"",
             &format!("some-tool {}b", "a,".repeat(100)),
         ],
     );
@@ -132,5 +137,10 @@ fn no_turn_of_a_loop_is_lost() {
 fn a_long_mention_is_read_to_its_end() {
     let mention = |path: String| crate::decide(&project(), Action::Mentions(format!("see @{path} now")));
     assert!(refusal(mention("src/../".repeat(200) + ".env")).contains(".env"));
+    for start in ["missing/../".to_owned(), "missing/../".repeat(200), format!("/{}", "src/../".repeat(200))]
+    {
+        assert!(refusal(mention(start.clone() + ".env")).contains(".env"), "{start:.20}");
+        assert_eq!(mention(start + "README.md"), Decision::Pass);
+    }
     assert_eq!(mention("c2Vjc/V0".repeat(10_000)), Decision::Pass);
 }

@@ -80,6 +80,7 @@ pub fn role_of(frame: Frame, before: &[Token], after: &[Token]) -> Option<Role> 
     let opens_to_write = || {
         let mut rest = after.iter().take(7).take_while(|token| **token != Mark(')'));
         rest.any(|token| matches!(token, Text(mode) if is_write_mode(mode)))
+            || matches!(keyword(after, "mode"), Some(Text(mode)) if is_write_mode(mode))
             || keyword(after, "inplace").is_some()
     };
     // A method of the path itself says more than the call around it.
@@ -96,8 +97,7 @@ pub fn role_of(frame: Frame, before: &[Token], after: &[Token]) -> Option<Role> 
     let (function, is_first) = (frame.function, frame.argument == 0 && !frame.is_on_value);
     let is_of_files = is_listed("os fs File FileUtils Deno IO Bun", frame.receiver);
     let first_or = |first, other| if is_first { first } else { other };
-    let statement =
-        || before.iter().rev().take(64).take_while(|token| !matches!(token, Mark('\n' | ';' | '{')));
+    let statement = || before.iter().rev().take_while(|token| !matches!(token, Mark('\n' | ';' | '{')));
     Some(match before {
         // awk's `print > file` and `getline < file`, and Perl's modes and file tests.
         [.., Mark('>')]

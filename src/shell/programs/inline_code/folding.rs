@@ -65,12 +65,8 @@ fn fold(tokens: &[Token], world: &World) -> Option<(usize, String)> {
             }
         }
         [before @ .., Mark(')')] => {
-            let count = before
-                .iter()
-                .rev()
-                .take(32)
-                .take_while(|token| !matches!(token, Mark(mark) if *mark != ','))
-                .count();
+            let count =
+                before.iter().rev().take_while(|token| !matches!(token, Mark(mark) if *mark != ',')).count();
             let (before, arguments) = before.split_at(before.len() - count);
             let path = Some(arguments.iter().filter_map(part).collect::<Vec<_>>().join("/"))
                 .filter(|path| !path.is_empty())?;
