@@ -60,7 +60,10 @@ fn group_hot_functions() -> io::Result<()> {
             true => format!("*{name}(.{kind} .{kind}.*)\n"),
             false => format!("*(.{kind}.{name}* .{kind}.unlikely.{name}*)\n"),
         });
-        format!("SECTIONS {{ .{kind}.hook : {{\n{}}} }} INSERT BEFORE .{kind};\n", inputs.collect::<String>())
+        format!(
+            "SECTIONS {{ .{kind}.hook : {{\n{}}} }} INSERT BEFORE .{kind};\n",
+            inputs.collect::<String>()
+        )
     };
     let script = Path::new(&var("OUT_DIR")).join("hot.ld");
     fs::write(&script, section("text") + &section("rodata"))?;

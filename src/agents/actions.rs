@@ -17,7 +17,9 @@ pub fn read(input: &Value, key: &'static str) -> Result<Action, Failure> {
 
 /// A whole file's text. A call without the text is still a write.
 pub fn write(input: &Value, path: &'static str, content: &'static str) -> Result<Action, Failure> {
-    let change = input.optional(content)?.map_or_else(unseen_change, |text| Change::Content(text.to_owned()));
+    let change = input
+        .optional(content)?
+        .map_or_else(unseen_change, |text| Change::Content(text.to_owned()));
     Ok(Action::Write { path: input.string(path)?, change })
 }
 
@@ -40,7 +42,11 @@ pub fn change_of(pairs: Vec<(String, String)>) -> Change {
 }
 
 /// One replacement in the file at `path`.
-pub fn edit(input: &Value, path: &'static str, texts: [&'static str; 2]) -> Result<Action, Failure> {
+pub fn edit(
+    input: &Value,
+    path: &'static str,
+    texts: [&'static str; 2],
+) -> Result<Action, Failure> {
     Ok(Action::Write { path: input.string(path)?, change: replacements([input], texts)? })
 }
 
@@ -49,7 +55,11 @@ pub fn unseen_change() -> Change {
 }
 
 /// The line in `command`, run in the folder that `cwd` names if the tool has such an argument.
-pub fn shell(input: &Value, dialect: Dialect, cwd: Option<&'static str>) -> Result<Action, Failure> {
+pub fn shell(
+    input: &Value,
+    dialect: Dialect,
+    cwd: Option<&'static str>,
+) -> Result<Action, Failure> {
     let cwd = cwd.map_or(Ok(None), |key| input.filled(key))?;
     Ok(Action::Shell { command: input.string("command")?, dialect, cwd })
 }

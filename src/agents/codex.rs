@@ -59,7 +59,8 @@ pub static AGENT: Agent = Agent {
 };
 
 /// Each event as the hook file and as the trust record spell it.
-const EVENTS: [(&str, &str); 2] = [("PreToolUse", "pre_tool_use"), ("PostToolUse", "post_tool_use")];
+const EVENTS: [(&str, &str); 2] =
+    [("PreToolUse", "pre_tool_use"), ("PostToolUse", "post_tool_use")];
 
 fn answer(agent: &'static Agent, payload: &Value) -> Result<Reply, Failure> {
     let judge = |cwd| Judge::open(agent, payload, payload.text("tool_name")?, cwd);
@@ -69,7 +70,8 @@ fn answer(agent: &'static Agent, payload: &Value) -> Result<Reply, Failure> {
             let input = payload.field("tool_input")?;
             let actions = actions(payload.text("tool_name")?, input)?;
             Ok(
-                match judge(cwd)?.decide(actions, input, |input, _, new| actions::rewrite_command(input, new))
+                match judge(cwd)?
+                    .decide(actions, input, |input, _, new| actions::rewrite_command(input, new))
                 {
                     Outcome::Pass | Outcome::Approve => Reply::default(),
                     // A rewrite needs this `allow`, which approves nothing here.
@@ -140,8 +142,10 @@ fn plan(target: &Target) -> Plan {
     let hooks_file = folder.join("hooks.json");
     let command = registration::shell_line(&AGENT, target);
     let handler = json!({ "type": "command", "command": command, "timeout": registration::TIMEOUT_SECONDS, "onFailure": "block" });
-    let hooks =
-        registration::hooks(&EVENTS.map(|(event, _)| event), &json!({ "matcher": "*", "hooks": [handler] }));
+    let hooks = registration::hooks(
+        &EVENTS.map(|(event, _)| event),
+        &json!({ "matcher": "*", "hooks": [handler] }),
+    );
     let mut plan = Plan {
         files: vec![PlannedFile::settings(hooks_file.clone(), hooks)],
         probes: probes(&hooks_file),
@@ -152,8 +156,11 @@ fn plan(target: &Target) -> Plan {
             .into(),
     );
     if target.scope == Scope::System {
-        let pins =
-            vec![no_terminals(), pin(&["features", "hooks"], true), pin(&["allow_managed_hooks_only"], true)];
+        let pins = vec![
+            no_terminals(),
+            pin(&["features", "hooks"], true),
+            pin(&["allow_managed_hooks_only"], true),
+        ];
         plan.files.push(PlannedFile::settings(folder.join("requirements.toml"), pins));
         plan.notes.push("Codex now runs managed hooks only, since a project's hook could rewrite a call that ours passed.".into());
         return plan;
@@ -177,7 +184,10 @@ fn plan(target: &Target) -> Plan {
     } else {
         entries = |source, hooks| [trust(source, hooks), vec![no_terminals()]].concat();
     }
-    plan.files.push(PlannedFile::new(user_config.clone(), Content::Derived { source: hooks_file, entries }));
+    plan.files.push(PlannedFile::new(
+        user_config.clone(),
+        Content::Derived { source: hooks_file, entries },
+    ));
     plan.notes.push(format!("Codex skips hooks that it does not trust, so readignore's own, and no others, are marked as trusted in {}.", user_config.display()));
     for config in [user_config, project.join("config.toml")] {
         plan.hazards.push(registration::switch(config, &["features", "hooks"], false));
@@ -208,7 +218,8 @@ fn trust(file: &Path, hooks: &Value) -> Vec<Entry> {
         for (group, index, handler) in our_handlers(list) {
             let name = format!("{}:{label}:{group}:{index}", file.display());
             let value = trust_hash(label, &list[group]["matcher"], handler).into();
-            records.push(Entry::Pin { key: key(&["hooks", "state", &name, "trusted_hash"]), value });
+            records
+                .push(Entry::Pin { key: key(&["hooks", "state", &name, "trusted_hash"]), value });
         }
     }
     records
@@ -223,7 +234,8 @@ fn trust_hash(event: &str, matcher: &Value, handler: &Value) -> String {
 
 fn distrusts_project(config: &Value, target: &Target) -> bool {
     let mut folders = [Some(&target.root), target.git_root.as_ref()].into_iter().flatten();
-    !folders.any(|folder| config["projects"][&*folder.to_string_lossy()]["trust_level"] == "trusted")
+    !folders
+        .any(|folder| config["projects"][&*folder.to_string_lossy()]["trust_level"] == "trusted")
 }
 
 fn probes(file: &Path) -> Vec<Probe> {
@@ -232,12 +244,17 @@ fn probes(file: &Path) -> Vec<Probe> {
         claude_code::call("PreToolUse", cwd, "Bash", json!({ "command": command }))
     };
     let output = |cwd: &Path, output: &str| {
-        let mut payload = claude_code::call("PostToolUse", cwd, "Bash", json!({ "command": "./run" }));
+        let mut payload =
+            claude_code::call("PostToolUse", cwd, "Bash", json!({ "command": "./run" }));
         payload["tool_response"] = output.into();
         payload
     };
     vec![
-        registration::probe(file, "PreToolUse", registration::reading(read, claude_code::is_denial)),
+        registration::probe(
+            file,
+            "PreToolUse",
+            registration::reading(read, claude_code::is_denial),
+        ),
         registration::probe(file, "PostToolUse", Trial::Mask { payload: output }),
     ]
 }

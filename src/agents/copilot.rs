@@ -13,8 +13,12 @@ use super::{
 };
 use crate::guard::{Action, Dialect, HookFile, HookFileKind, Search};
 
-const SETTINGS: HookFileKind =
-    HookFileKind::Json(&["disableAllHooks", "hooks.preToolUse", "hooks.PreToolUse", "trustedFolders"]);
+const SETTINGS: HookFileKind = HookFileKind::Json(&[
+    "disableAllHooks",
+    "hooks.preToolUse",
+    "hooks.PreToolUse",
+    "trustedFolders",
+]);
 
 pub static AGENT: Agent = Agent {
     id: "copilot",
@@ -71,7 +75,12 @@ struct Keys {
 
 fn keys(payload: &Value) -> Keys {
     if payload.has("hook_event_name") {
-        Keys { tool: "tool_name", input: "tool_input", result: "tool_result", text: "text_result_for_llm" }
+        Keys {
+            tool: "tool_name",
+            input: "tool_input",
+            result: "tool_result",
+            text: "text_result_for_llm",
+        }
     } else {
         Keys { tool: "toolName", input: "toolArgs", result: "toolResult", text: "textResultForLlm" }
     }
@@ -79,7 +88,8 @@ fn keys(payload: &Value) -> Keys {
 
 /// Its own payloads name no event.
 fn answer(agent: &'static Agent, payload: &Value) -> Result<Reply, Failure> {
-    let (judge, keys) = (|tool| Judge::open(agent, payload, tool, payload.optional("cwd")?), keys(payload));
+    let (judge, keys) =
+        (|tool| Judge::open(agent, payload, tool, payload.optional("cwd")?), keys(payload));
     if matches!(claude_code::event(payload), "SessionEnd" | "PreCompact") {
         return Ok(Reply::default());
     }
@@ -100,7 +110,8 @@ fn answer(agent: &'static Agent, payload: &Value) -> Result<Reply, Failure> {
         };
         return Ok(judge.replacement(output, filtered)?.map(replace_result).unwrap_or_default());
     }
-    let apply = |input: &mut Value, _, new: &_| actions::rewrite_command_or_glob(input, new, "glob");
+    let apply =
+        |input: &mut Value, _, new: &_| actions::rewrite_command_or_glob(input, new, "glob");
     Ok(match judge.decide(actions(tool, &input)?, &input, apply) {
         Outcome::Pass => Reply::default(),
         // `allow` overrides even `--deny-tool`.
@@ -126,7 +137,9 @@ fn actions(tool: &str, input: &Value) -> Result<Vec<Action>, Failure> {
         "apply_patch" | "Edit" if input.is_string() => {
             return patch::actions(input.as_str().unwrap_or_default());
         }
-        "apply_patch" => return patch::actions(input.text("input").or_else(|_| input.text("patch"))?),
+        "apply_patch" => {
+            return patch::actions(input.text("input").or_else(|_| input.text("patch"))?);
+        }
         "view" | "Read" => actions::read(input, "path")?,
         "create" | "Write" => actions::write(input, "path", "file_text")?,
         "edit" | "Edit" => actions::edit(input, "path", ["old_str", "new_str"])?,
@@ -135,7 +148,11 @@ fn actions(tool: &str, input: &Value) -> Result<Vec<Action>, Failure> {
         "powershell" => actions::shell(input, Dialect::Windows, None)?,
         _ if is_search(tool) => {
             let search = actions::search(input, "paths", "glob")?;
-            Action::Search(Search { roots: search_roots(input)?, file_type: input.filled("type")?, ..search })
+            Action::Search(Search {
+                roots: search_roots(input)?,
+                file_type: input.filled("type")?,
+                ..search
+            })
         }
         "glob" | "Glob" | "task" | "Agent" | "report_intent" | "ask_user" => return Ok(Vec::new()),
         _ => Action::Unknown(input.clone()),
@@ -149,7 +166,9 @@ fn search_roots(input: &Value) -> Result<Vec<String>, Failure> {
 
 fn filter_matches(judge: &Judge, input: &Value, result: &str) -> Result<String, Failure> {
     let mut bases = vec![judge.cwd().to_owned()];
-    bases.extend(search_roots(input)?.iter().filter_map(|root| search_results::base_of(judge, root)));
+    bases.extend(
+        search_roots(input)?.iter().filter_map(|root| search_results::base_of(judge, root)),
+    );
     let kept = search_results::by_line(judge, &bases, result);
     Ok(if kept.is_empty() && !result.is_empty() { "No matches found.".to_owned() } else { kept })
 }
@@ -194,7 +213,10 @@ fn plan(target: &Target) -> Plan {
     };
     handler["timeoutSec"] = registration::TIMEOUT_SECONDS.into();
     let mut entries = vec![Entry::Default { key: key(&["version"]), value: 1.into() }];
-    entries.extend(registration::hooks(&["preToolUse", "postToolUse", "userPromptSubmitted"], &handler));
+    entries.extend(registration::hooks(
+        &["preToolUse", "postToolUse", "userPromptSubmitted"],
+        &handler,
+    ));
 
     let claude_hooks = Condition::ForeignHooks(key(&["hooks", "PreToolUse"]));
     let mut hazards = vec![
@@ -209,11 +231,15 @@ fn plan(target: &Target) -> Plan {
         ];
         hazards.extend(settings.map(|file| registration::switch(file, &["disableAllHooks"], true)));
     }
-    let note =
-        "Copilot CLI runs a project's hooks only once you trust the folder. `--global` has no such limit.";
+    let note = "Copilot CLI runs a project's hooks only once you trust the folder. `--global` has no such limit.";
     let notes = (target.scope == Scope::Project).then(|| note.to_owned()).into_iter().collect();
     let file = folder.join("readignore.json");
-    Plan { probes: probes(&file), files: vec![PlannedFile::settings(file, entries)], notes, hazards }
+    Plan {
+        probes: probes(&file),
+        files: vec![PlannedFile::settings(file, entries)],
+        notes,
+        hazards,
+    }
 }
 
 fn probes(file: &Path) -> Vec<Probe> {

@@ -5,7 +5,9 @@ use serde_json::{Value, json};
 use super::judge::{Judge, Outcome};
 use super::payload::Fields;
 use super::plan::{Condition, Entry, MARKER, Plan, PlannedFile, Scope, Target, key};
-use super::{Agent, Capabilities, Detection, Failure, Launch, Protocol, Reply, actions, registration};
+use super::{
+    Agent, Capabilities, Detection, Failure, Launch, Protocol, Reply, actions, registration,
+};
 use crate::guard::{Action, Change, HookFile, HookFileKind, Search};
 
 const SETTINGS: HookFileKind = HookFileKind::Json(&["version", "hooks.preToolUse"]);
@@ -13,7 +15,10 @@ const SETTINGS: HookFileKind = HookFileKind::Json(&["version", "hooks.preToolUse
 pub static AGENT: Agent = Agent {
     id: "cursor",
     name: "Cursor",
-    detection: Detection { project: &[".cursor", ".cursorrules", ".cursorignore"], home: &[".cursor"] },
+    detection: Detection {
+        project: &[".cursor", ".cursorrules", ".cursorignore"],
+        home: &[".cursor"],
+    },
     capabilities: Capabilities {
         strength: "hard",
         also: Some("soft"),
@@ -71,8 +76,9 @@ fn answer(agent: &'static Agent, payload: &Value) -> Result<Reply, Failure> {
     let mut actions = match event {
         "preToolUse" | "PreToolUse" => {
             let input = input()?;
-            let outcome = judge
-                .decide(actions(tool, &input)?, &input, |input, _, new| actions::rewrite_command(input, new));
+            let outcome = judge.decide(actions(tool, &input)?, &input, |input, _, new| {
+                actions::rewrite_command(input, new)
+            });
             return Ok(match outcome {
                 Outcome::Pass | Outcome::Approve => pass(event),
                 Outcome::Narrow { input, note } => Reply::json(
@@ -85,7 +91,9 @@ fn answer(agent: &'static Agent, payload: &Value) -> Result<Reply, Failure> {
             let masked = judge.masked(&actions::decoded(&payload["tool_output"]))?;
             return Ok(masked.map_or_else(Reply::empty_object, replace_mcp_output));
         }
-        "postToolUse" | "PostToolUse" | "sessionEnd" | "preCompact" => return Ok(Reply::empty_object()),
+        "postToolUse" | "PostToolUse" | "sessionEnd" | "preCompact" => {
+            return Ok(Reply::empty_object());
+        }
         "beforeShellExecution" => vec![actions::shell(payload, actions::SYSTEM_SHELL, None)?],
         "beforeMCPExecution" => vec![Action::Unknown(input()?.into_owned())],
         "beforeReadFile" | "beforeTabFileRead" => vec![actions::read(payload, "file_path")?],
@@ -110,7 +118,9 @@ fn actions(tool: &str, input: &Value) -> Result<Vec<Action>, Failure> {
         paths => Ok(paths.into_iter().map(action).collect()),
     };
     match tool {
-        "Shell" => Ok(vec![actions::shell(input, actions::SYSTEM_SHELL, Some("working_directory"))?]),
+        "Shell" => {
+            Ok(vec![actions::shell(input, actions::SYSTEM_SHELL, Some("working_directory"))?])
+        }
         "Read" => each_path(&Action::Read),
         "Delete" => each_path(&Action::Delete),
         "Write" | "Edit" | "StrReplace" => {
@@ -144,11 +154,15 @@ fn replace_mcp_output(output: Value) -> Reply {
 
 fn refuse(payload: &Value, message: &str) -> Reply {
     match payload["hook_event_name"].as_str() {
-        Some("beforeSubmitPrompt") => Reply::json(json!({ "continue": false, "user_message": message })),
+        Some("beforeSubmitPrompt") => {
+            Reply::json(json!({ "continue": false, "user_message": message }))
+        }
         Some("postToolUse" | "PostToolUse") => {
             replace_mcp_output(json!({ "content": [{ "type": "text", "text": message }] }))
         }
-        _ => Reply::json(json!({ "permission": "deny", "user_message": message, "agent_message": message })),
+        _ => Reply::json(
+            json!({ "permission": "deny", "user_message": message, "agent_message": message }),
+        ),
     }
 }
 
@@ -160,7 +174,8 @@ fn plan(target: &Target) -> Plan {
         Scope::System => registration::system_folder("cursor", "Cursor"),
     };
     let command = registration::shell_line(&AGENT, target);
-    let handler = json!({ "command": command, "timeout": registration::TIMEOUT_SECONDS, "failClosed": true });
+    let handler =
+        json!({ "command": command, "timeout": registration::TIMEOUT_SECONDS, "failClosed": true });
     let mut entries = vec![Entry::Default { key: key(&["version"]), value: 1.into() }];
     entries.extend(registration::hooks(&EVENTS, &handler));
     let file = folder.join("hooks.json");

@@ -8,9 +8,13 @@ use serde_json::{Value, json};
 use super::claude_code::call;
 use super::judge::{Judge, Outcome};
 use super::payload::Fields;
-use super::plan::{Condition, Entry, Plan, PlannedFile, Probe, Scope, Target, Tolerance, Trial, key};
+use super::plan::{
+    Condition, Entry, Plan, PlannedFile, Probe, Scope, Target, Tolerance, Trial, key,
+};
 use super::search_results::{self, Blocks};
-use super::{Agent, Capabilities, Detection, Failure, Launch, Protocol, Reply, actions, registration};
+use super::{
+    Agent, Capabilities, Detection, Failure, Launch, Protocol, Reply, actions, registration,
+};
 use crate::guard::{Action, Decision, HookFile, HookFileKind, Rewrite, Search};
 use crate::policy::Places;
 
@@ -52,8 +56,9 @@ const HOOK_NAME: &str = "readignore";
 const GREP_RESULT: Blocks = Blocks {
     heading: |line| line.strip_prefix("File: "),
     is_match: |line| {
-        line.strip_prefix('L')
-            .is_some_and(|rest| rest.trim_start_matches(|c: char| c.is_ascii_digit()).starts_with(':'))
+        line.strip_prefix('L').is_some_and(|rest| {
+            rest.trim_start_matches(|c: char| c.is_ascii_digit()).starts_with(':')
+        })
     },
 };
 
@@ -63,7 +68,9 @@ fn answer(agent: &'static Agent, payload: &Value) -> Result<Reply, Failure> {
     let replacement = match payload.text("hook_event_name")? {
         "BeforeTool" => {
             let (tool, input) = call()?;
-            match judge(tool)?.decide(actions(tool, input)?, input, |input, _, new| apply(tool, input, new)) {
+            match judge(tool)?
+                .decide(actions(tool, input)?, input, |input, _, new| apply(tool, input, new))
+            {
                 Outcome::Pass | Outcome::Approve | Outcome::Narrow { input: None, .. } => None,
                 Outcome::Narrow { input, note } => {
                     return Ok(Reply::json(
@@ -107,14 +114,17 @@ fn actions(tool: &str, input: &Value) -> Result<Vec<Action>, Failure> {
             let wanted = [input.strings("include")?, input.strings("paths")?].concat();
             let (globs, paths): (Vec<_>, Vec<_>) =
                 wanted.into_iter().partition(|path| path.contains(['*', '?', '[', '{']));
-            let search = (!globs.is_empty()).then(|| Action::Search(Search { globs, ..Search::default() }));
+            let search =
+                (!globs.is_empty()).then(|| Action::Search(Search { globs, ..Search::default() }));
             return Ok(paths.into_iter().map(Action::ReadTree).chain(search).collect());
         }
         _ if is_search(tool) => {
             let search = actions::search(input, "dir_path", "include_pattern")?;
             Action::Search(Search { obeys_gitignore: input["no_ignore"] != true, ..search })
         }
-        "glob" | "list_directory" | "write_todos" | "ask_user" | "google_web_search" => return Ok(Vec::new()),
+        "glob" | "list_directory" | "write_todos" | "ask_user" | "google_web_search" => {
+            return Ok(Vec::new());
+        }
         _ => Action::Unknown(input.clone()),
     };
     Ok(vec![action])
@@ -126,7 +136,8 @@ fn apply(tool: &str, input: &mut Value, rewrite: &Rewrite) -> bool {
     if !is_search(tool) {
         return actions::rewrite_command(input, rewrite);
     }
-    let needs_exclusions = std::env::var_os("READIGNORE_SANDBOX").is_some() && which::which("rg").is_ok();
+    let needs_exclusions =
+        std::env::var_os("READIGNORE_SANDBOX").is_some() && which::which("rg").is_ok();
     !needs_exclusions || actions::rewrite_command_or_glob(input, rewrite, "include_pattern")
 }
 
@@ -141,10 +152,19 @@ fn filter_matches(judge: &Judge, input: &Value, response: &Value) -> Result<Stri
     let places: FxHashMap<_, _> = matches
         .filter_map(|found| Some((found["filePath"].as_str()?, found["absolutePath"].as_str()?)))
         .collect();
-    let kept = GREP_RESULT.filter(judge, base, |path| base.join(places.get(path).unwrap_or(&path)), result);
+    let kept = GREP_RESULT.filter(
+        judge,
+        base,
+        |path| base.join(places.get(path).unwrap_or(&path)),
+        result,
+    );
     Ok(match judge.consult(actions("grep_search", input)?) {
         Decision::Narrow(narrowing) if narrowing.required && !result.starts_with("Error") => {
-            format!("{}\n{}", narrowing.finding.message, kept.unwrap_or_else(|| GREP_RESULT.counted(result)))
+            format!(
+                "{}\n{}",
+                narrowing.finding.message,
+                kept.unwrap_or_else(|| GREP_RESULT.counted(result))
+            )
         }
         _ => kept.unwrap_or_else(|| result.to_owned()),
     })
@@ -152,8 +172,9 @@ fn filter_matches(judge: &Judge, input: &Value, response: &Value) -> Result<Stri
 
 /// The prompt arrives with its mentions inlined, each under a line that names the file.
 fn mentions(prompt: &str) -> Vec<Action> {
-    let paths =
-        prompt.lines().filter_map(|line| line.strip_prefix("Content from @")?.trim_end().strip_suffix(':'));
+    let paths = prompt
+        .lines()
+        .filter_map(|line| line.strip_prefix("Content from @")?.trim_end().strip_suffix(':'));
     let inlined: Vec<_> = paths.map(|path| Action::Read(path.to_owned())).collect();
     if inlined.is_empty() { vec![Action::Mentions(prompt.to_owned())] } else { inlined }
 }
@@ -173,12 +194,17 @@ fn plan(target: &Target) -> Plan {
     let system = registration::system_folder("gemini-cli", system_name).join("settings.json");
     let command = registration::shell_line(&AGENT, target);
     let handler = json!({ "type": "command", "name": HOOK_NAME, "command": command, "timeout": registration::TIMEOUT_SECONDS * 1000 });
-    let mut entries =
-        registration::hooks(&["BeforeTool", "AfterTool", "BeforeAgent"], &json!({ "hooks": [handler] }));
-    let mut hazards =
-        vec![registration::rival(project.clone(), Condition::ForeignHooks(key(&["hooks", "BeforeTool"])))];
+    let mut entries = registration::hooks(
+        &["BeforeTool", "AfterTool", "BeforeAgent"],
+        &json!({ "hooks": [handler] }),
+    );
+    let mut hazards = vec![registration::rival(
+        project.clone(),
+        Condition::ForeignHooks(key(&["hooks", "BeforeTool"])),
+    )];
     for file in [&project, &user, &system] {
-        let is_listed = Condition::Mentions(key(&["hooksConfig", "disabled"]), HOOK_NAME.to_owned());
+        let is_listed =
+            Condition::Mentions(key(&["hooksConfig", "disabled"]), HOOK_NAME.to_owned());
         hazards.push(registration::disabled_by(
             file.clone(),
             is_listed,
@@ -214,7 +240,8 @@ fn probes(file: &Path) -> Vec<Probe> {
         call("BeforeTool", cwd, "read_file", json!({ "file_path": file.to_string_lossy() }))
     };
     let output = |cwd: &Path, output: &str| {
-        let mut payload = call("AfterTool", cwd, "run_shell_command", json!({ "command": "./run" }));
+        let mut payload =
+            call("AfterTool", cwd, "run_shell_command", json!({ "command": "./run" }));
         payload["tool_response"] = json!({ "llmContent": output });
         payload
     };

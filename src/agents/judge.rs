@@ -85,10 +85,13 @@ impl<'a> Judge<'a> {
         let mut rewritten = None;
         if let Decision::Narrow(narrowing) = decision {
             let mut changed = input.clone();
-            let applies =
-                narrowing.rewrites.iter().all(|(index, rewrite)| apply(&mut changed, *index, rewrite));
+            let applies = narrowing
+                .rewrites
+                .iter()
+                .all(|(index, rewrite)| apply(&mut changed, *index, rewrite));
             rewritten = (changed != *input).then_some(changed);
-            decision = if applies { Decision::Narrow(narrowing) } else { narrowing.without_rewriting() };
+            decision =
+                if applies { Decision::Narrow(narrowing) } else { narrowing.without_rewriting() };
         }
         match decision {
             Decision::Pass => Outcome::Pass,
@@ -97,7 +100,11 @@ impl<'a> Judge<'a> {
                 Outcome::Approve
             }
             Decision::Narrow(Narrowing { finding, .. }) => {
-                self.log(audit::Outcome::Narrowed, finding.path.as_deref(), finding.rule.as_deref());
+                self.log(
+                    audit::Outcome::Narrowed,
+                    finding.path.as_deref(),
+                    finding.rule.as_deref(),
+                );
                 let note = if self.is_repeat() { String::new() } else { finding.message };
                 Outcome::Narrow { input: rewritten, note }
             }
@@ -117,11 +124,16 @@ impl<'a> Judge<'a> {
     }
 
     /// Hands `filter` the test for files that must be left out of the result of a search of `roots`.
-    pub fn filtering<T>(&self, roots: &[PathBuf], filter: impl FnOnce(&dyn Fn(&Path) -> bool) -> T) -> T {
+    pub fn filtering<T>(
+        &self,
+        roots: &[PathBuf],
+        filter: impl FnOnce(&dyn Fn(&Path) -> bool) -> T,
+    ) -> T {
         let hook_files = hook_files();
         let guard = Guard::new(&self.policy, &hook_files);
-        let is_noise =
-            |path: &Path| matches!(self.policy.judge(path, Operation::Read), Ok(Verdict::Hidden(_)));
+        let is_noise = |path: &Path| {
+            matches!(self.policy.judge(path, Operation::Read), Ok(Verdict::Hidden(_)))
+        };
         // A search inside a `[hide]` folder asks for what is there.
         let wants_noise = roots.iter().any(|root| is_noise(root));
         filter(&|path| guard.withholds(path) && !(wants_noise && is_noise(path)))
@@ -132,8 +144,10 @@ impl<'a> Judge<'a> {
         if is_blank(output) {
             return Ok(None);
         }
-        let mask = Mask::for_policy(&self.policy).map_err(|error| Failure::Mask(error.to_string()))?;
-        let mut files: Vec<_> = mask.apply_json(output).into_iter().map(|source| source.file).collect();
+        let mask =
+            Mask::for_policy(&self.policy).map_err(|error| Failure::Mask(error.to_string()))?;
+        let mut files: Vec<_> =
+            mask.apply_json(output).into_iter().map(|source| source.file).collect();
         files.sort();
         files.dedup();
         for file in &files {
@@ -143,7 +157,11 @@ impl<'a> Judge<'a> {
     }
 
     /// What to show in place of `output`, if `filtered` differs from it or holds a secret.
-    pub fn replacement(&self, output: &Value, mut filtered: Value) -> Result<Option<Value>, Failure> {
+    pub fn replacement(
+        &self,
+        output: &Value,
+        mut filtered: Value,
+    ) -> Result<Option<Value>, Failure> {
         self.mask(&mut filtered)?;
         Ok((filtered != *output).then_some(filtered))
     }

@@ -53,7 +53,9 @@ pub const PROTOCOL: Protocol = Protocol { answer, refuse: shim::refuse };
 
 const GREP_RESULT: Blocks = Blocks {
     heading: |line| line.strip_suffix(':').filter(|path| Path::new(path).is_absolute()),
-    is_match: |line| line.trim_start().starts_with("Line ") || line.trim_start().starts_with("[match]"),
+    is_match: |line| {
+        line.trim_start().starts_with("Line ") || line.trim_start().starts_with("[match]")
+    },
 };
 
 fn answer(agent: &'static Agent, payload: &Value) -> Result<Reply, Failure> {
@@ -66,7 +68,8 @@ fn answer(agent: &'static Agent, payload: &Value) -> Result<Reply, Failure> {
     let judge = judge(&tool)?;
     if !input.has("args") {
         let arguments = output.field("args")?;
-        let apply = |input: &mut Value, _, new: &_| actions::rewrite_command_or_glob(input, new, "include");
+        let apply =
+            |input: &mut Value, _, new: &_| actions::rewrite_command_or_glob(input, new, "include");
         return Ok(shim::before(judge.decide(actions(&tool, arguments)?, arguments, apply)));
     }
     let mut filtered = output.clone();
@@ -112,7 +115,8 @@ fn check_message(judge: &Judge, message: &Value) -> Result<Reply, Failure> {
     }
     // What the user types is theirs to send; a command template has no `message` yet.
     let is_inlined = |part: &Value| part["synthetic"] == true || !message.has("message");
-    let texts = parts.iter().map(|part| if is_inlined(part) { part["text"].clone() } else { Value::Null });
+    let texts =
+        parts.iter().map(|part| if is_inlined(part) { part["text"].clone() } else { Value::Null });
     Ok(shim::after(judge.masked(&texts.collect())?))
 }
 
@@ -132,8 +136,9 @@ fn plan(target: &Target) -> Plan {
 
 /// The plan for opencode or a fork that calls its files and folders `name`.
 pub fn plan_for(agent: &Agent, name: &str, rules: Vec<Entry>, target: &Target) -> Plan {
-    let config_in =
-        |folder: &Path| first_existing(folder, &[&format!("{name}.json"), &format!("{name}.jsonc")]);
+    let config_in = |folder: &Path| {
+        first_existing(folder, &[&format!("{name}.json"), &format!("{name}.jsonc")])
+    };
     let folder = match target.scope {
         Scope::Project => target.root.join(format!(".{name}")),
         Scope::User => target.places.xdg_config.join(name),
@@ -158,8 +163,8 @@ pub fn plan_for(agent: &Agent, name: &str, rules: Vec<Entry>, target: &Target) -
         }
     }
     let folders = agent.launch.checkout_paths.iter().filter(|path| path.starts_with('.'));
-    let folders =
-        folders.flat_map(|folder| ["plugin", "plugins"].map(|name| target.root.join(folder).join(name)));
+    let folders = folders
+        .flat_map(|folder| ["plugin", "plugins"].map(|name| target.root.join(folder).join(name)));
     let mut hazards: Vec<_> =
         folders.map(|folder| registration::rival(folder, Condition::ForeignFiles(""))).collect();
     hazards.push(registration::rival(

@@ -37,9 +37,8 @@ pub fn actions(patch: &str) -> Result<Vec<Action>, Failure> {
         hunks.retain(|(old, new)| !old.is_empty() || !new.is_empty());
         let write = |change| Action::Write { path: path.to_owned(), change };
         match header {
-            Header::Add => {
-                actions.push(write(Change::Content(hunks.into_iter().map(|(_, new)| new).collect())))
-            }
+            Header::Add => actions
+                .push(write(Change::Content(hunks.into_iter().map(|(_, new)| new).collect()))),
             Header::Delete => actions.push(Action::Delete(path.to_owned())),
             Header::Update => {
                 updated = path;

@@ -46,7 +46,9 @@ fn parse(bytes: &[u8]) -> Result<Value, Failure> {
 /// in an emoji, and raw line breaks, which the Go tool accepts.
 fn repaired(json: &[u8]) -> Vec<u8> {
     let surrogate = |bytes: &[u8]| match bytes {
-        [b'\\', b'u', b'd' | b'D', digit, _, _, ..] => char::from(*digit).to_digit(16).filter(|d| *d >= 8),
+        [b'\\', b'u', b'd' | b'D', digit, _, _, ..] => {
+            char::from(*digit).to_digit(16).filter(|d| *d >= 8)
+        }
         _ => None,
     };
     let mut mended = Vec::with_capacity(json.len());
@@ -124,7 +126,8 @@ mod tests {
     #[test]
     fn mends_only_what_is_broken() {
         let payload =
-            read(&b"{\n\"a\":\"x\\ud83d\",\"b\":\"\\ud83d\\ude00\\ude00\\\\ud83d\\\"\n\"}"[..]).unwrap();
+            read(&b"{\n\"a\":\"x\\ud83d\",\"b\":\"\\ud83d\\ude00\\ude00\\\\ud83d\\\"\n\"}"[..])
+                .unwrap();
         assert_eq!(payload["a"], "x\u{fffd}");
         assert_eq!(payload["b"], "\u{1f600}\u{fffd}\\ud83d\"\n");
     }

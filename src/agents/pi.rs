@@ -8,8 +8,8 @@ use super::judge::Judge;
 use super::payload::Fields;
 use super::plan::{Condition, Plan, PlannedFile, Scope, Target, key};
 use super::{
-    Agent, Capabilities, Detection, Failure, Launch, Protocol, Reply, actions, registration, search_results,
-    shim,
+    Agent, Capabilities, Detection, Failure, Launch, Protocol, Reply, actions, registration,
+    search_results, shim,
 };
 use crate::guard::{Action, Dialect, HookFile, HookFileKind};
 
@@ -26,7 +26,9 @@ pub static AGENT: Agent = Agent {
         narrowing: "shell and grep rewritten, results filtered",
         mask: Some("all tools"),
         on_failure: "refused",
-        needs_sandbox: Some("it has no system scope, and a trusted project can drop the user's extensions"),
+        needs_sandbox: Some(
+            "it has no system scope, and a trusted project can drop the user's extensions",
+        ),
         tested_with: Some("1.11.0"),
     },
     launch: Launch {
@@ -49,11 +51,15 @@ pub static AGENT: Agent = Agent {
 /// The payload is the extension's `event`, and `cwd`.
 fn answer(agent: &'static Agent, payload: &Value) -> Result<Reply, Failure> {
     let event = payload.field("event")?;
-    let judge = |tool| Judge::open(agent, payload, tool, payload.optional("cwd")?.or(event["cwd"].as_str()));
+    let judge = |tool| {
+        Judge::open(agent, payload, tool, payload.optional("cwd")?.or(event["cwd"].as_str()))
+    };
     match event.text("type")? {
         "tool_call" => {
             let (tool, input) = (event.text("toolName")?, event.field("input")?);
-            let apply = |input: &mut Value, _, new: &_| actions::rewrite_command_or_glob(input, new, "glob");
+            let apply = |input: &mut Value, _, new: &_| {
+                actions::rewrite_command_or_glob(input, new, "glob")
+            };
             Ok(shim::before(judge(tool)?.decide(actions(tool, input)?, input, apply)))
         }
         "tool_result" => {
@@ -62,8 +68,10 @@ fn answer(agent: &'static Agent, payload: &Value) -> Result<Reply, Failure> {
             let output = json!({ "content": event.field("content")?, "structuredContent": event["structuredContent"], "details": event["details"] });
             let mut filtered = output.clone();
             if tool == "grep" && event["isError"] != true {
-                let base =
-                    search_results::base_of(&judge, &event["input"].filled("path")?.unwrap_or_default());
+                let base = search_results::base_of(
+                    &judge,
+                    &event["input"].filled("path")?.unwrap_or_default(),
+                );
                 filter_matches(&judge, base.ok_or(Failure::UnknownSearchFolder)?, &mut filtered);
             }
             Ok(shim::after(judge.replacement(&output, filtered)?))
@@ -71,9 +79,11 @@ fn answer(agent: &'static Agent, payload: &Value) -> Result<Reply, Failure> {
         "input" => Ok(shim::verdict(judge("prompt")?.refusal(inlined_files(event.text("text")?)))),
         // `!!command` keeps its output from the model.
         "user_bash" if event["excludeFromContext"] == true => Ok(shim::verdict(None)),
-        "user_bash" => {
-            Ok(shim::verdict(judge("user_bash")?.refusal(vec![actions::shell(event, Dialect::Posix, None)?])))
-        }
+        "user_bash" => Ok(shim::verdict(judge("user_bash")?.refusal(vec![actions::shell(
+            event,
+            Dialect::Posix,
+            None,
+        )?]))),
         _ => Err(Failure::UnknownEvent),
     }
 }
@@ -140,7 +150,8 @@ fn plan(target: &Target) -> Plan {
     let excludes = Condition::Other(|settings, _| {
         let mut patterns = settings.items("extensions").iter().filter_map(Value::as_str);
         patterns.any(|pattern| {
-            pattern.starts_with(['!', '-']) && (pattern.contains("readignore") || pattern.contains('*'))
+            pattern.starts_with(['!', '-'])
+                && (pattern.contains("readignore") || pattern.contains('*'))
         })
     });
     let excluded_in = |folder: &Path| {
@@ -160,7 +171,9 @@ fn plan(target: &Target) -> Plan {
         ),
     ];
     hazards.extend((folder != project).then(|| excluded_in(&folder)));
-    let files =
-        vec![PlannedFile::whole(extension, shim::render(&AGENT, target, include_str!("shims/pi.js")))];
+    let files = vec![PlannedFile::whole(
+        extension,
+        shim::render(&AGENT, target, include_str!("shims/pi.js")),
+    )];
     Plan { files, notes, probes, hazards }
 }

@@ -183,8 +183,8 @@ pub const COMMAND_FIELDS: [&str; 5] = ["command", "exec", "bash", "powershell", 
 /// Whether a handler calls `readignore hook`, or the Go tool's script.
 pub fn runs_readignore(handler: &Value) -> bool {
     let fields = COMMAND_FIELDS.iter().filter_map(|&field| handler.get(field));
-    let strings =
-        fields.flat_map(|field| field.as_array().map_or(std::slice::from_ref(field), Vec::as_slice));
+    let strings = fields
+        .flat_map(|field| field.as_array().map_or(std::slice::from_ref(field), Vec::as_slice));
     let words: Vec<&str> = strings
         .filter_map(Value::as_str)
         .flat_map(|text| text.split(|c: char| c.is_whitespace() || "'\";".contains(c)))
@@ -192,12 +192,17 @@ pub fn runs_readignore(handler: &Value) -> bool {
     let names_binary =
         |word: &str| word.rsplit(['/', '\\']).next().is_some_and(|n| n.starts_with("readignore"));
     let mut from_binary = words.iter().skip_while(|word| !names_binary(word));
-    from_binary.any(|&word| word == "hook" || word == "hook-check" || word.ends_with("hooks/readignore.sh"))
+    from_binary.any(|&word| {
+        word == "hook" || word == "hook-check" || word.ends_with("hooks/readignore.sh")
+    })
 }
 
 /// The handlers of one element in an event's list.
 pub fn handlers(element: &Value) -> &[Value] {
-    element.get("hooks").and_then(Value::as_array).map_or(std::slice::from_ref(element), Vec::as_slice)
+    element
+        .get("hooks")
+        .and_then(Value::as_array)
+        .map_or(std::slice::from_ref(element), Vec::as_slice)
 }
 
 /// Our handlers in an event's list, each with the index of its element and its index within that.

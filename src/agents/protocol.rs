@@ -49,9 +49,13 @@ pub enum Failure {
     Missing(&'static str),
     #[error("the hook was called for an event that it does not know. Run `readignore update`.")]
     UnknownEvent,
-    #[error("the patch names no file. Start each part with a line such as `*** Update File: PATH`.")]
+    #[error(
+        "the patch names no file. Start each part with a line such as `*** Update File: PATH`."
+    )]
     EmptyPatch,
-    #[error("the result is withheld, as the folder that was searched is not plain. Give its exact path.")]
+    #[error(
+        "the result is withheld, as the folder that was searched is not plain. Give its exact path."
+    )]
     UnknownSearchFolder,
     #[error("the working folder is gone ({0}). Start again in a folder that exists.")]
     NoFolder(std::io::Error),

@@ -4,7 +4,9 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::plan::{self, Condition, Effect, Entry, Hazard, Invocation, Probe, Scope, Target, Trial, key};
+use super::plan::{
+    self, Condition, Effect, Entry, Hazard, Invocation, Probe, Scope, Target, Trial, key,
+};
 use super::{Agent, Reply};
 use crate::policy::{Places, read_text};
 use crate::shell::quote;
@@ -46,9 +48,11 @@ pub fn not_installed(agent: &Agent) -> Reply {
 
 /// Shell statements that give this reply.
 pub fn printing(reply: &Reply) -> String {
-    let streams =
-        [(&reply.stdout, ""), (&reply.stderr, " >&2")].into_iter().filter(|(text, _)| !text.is_empty());
-    let echoes: String = streams.map(|(text, to)| format!("echo {}{to}; ", quote(text.trim_end()))).collect();
+    let streams = [(&reply.stdout, ""), (&reply.stderr, " >&2")]
+        .into_iter()
+        .filter(|(text, _)| !text.is_empty());
+    let echoes: String =
+        streams.map(|(text, to)| format!("echo {}{to}; ", quote(text.trim_end()))).collect();
     format!("{echoes}exit {}", reply.status)
 }
 
@@ -88,7 +92,13 @@ pub fn reading(payload: fn(&Path, &Path) -> Value, refuses: fn(&plan::Reply) -> 
 
 /// A state of `path` in which our hook does not run.
 pub fn disabled_by(path: PathBuf, condition: Condition, problem: &str, cure: &str) -> Hazard {
-    Hazard { path, condition, effect: Effect::Disables, problem: problem.to_owned(), cure: cure.to_owned() }
+    Hazard {
+        path,
+        condition,
+        effect: Effect::Disables,
+        problem: problem.to_owned(),
+        cure: cure.to_owned(),
+    }
 }
 
 /// A setting in `path` that switches hooks off when it has this value.
@@ -99,7 +109,8 @@ pub fn switch(path: PathBuf, names: &[&str], value: bool) -> Hazard {
 
 /// Hooks or plugins of the project's that run beside ours.
 pub fn rival(path: PathBuf, condition: Condition) -> Hazard {
-    let problem = "has a hook or plugin of its own, which could rewrite a call after ours has passed it";
+    let problem =
+        "has a hook or plugin of its own, which could rewrite a call after ours has passed it";
     let cure = "review it, or start the agent with `readignore run --untrusted`";
     Hazard { effect: Effect::Weakens, ..disabled_by(path, condition, problem, cure) }
 }

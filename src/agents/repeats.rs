@@ -28,8 +28,14 @@ pub fn is_repeat(agent: &Agent, policy: &Policy, payload: &Value) -> bool {
 
 fn is_installed(agent: &Agent, policy: &Policy, scope: Scope) -> bool {
     let (root, places) = (policy.project_root(), policy.places().clone());
-    let target =
-        Target { scope, root, places, git_root: None, binary: Default::default(), rules: Default::default() };
+    let target = Target {
+        scope,
+        root,
+        places,
+        git_root: None,
+        binary: Default::default(),
+        rules: Default::default(),
+    };
     let text = (agent.plan)(&target).files.first().and_then(|file| read_text(&file.path).ok());
     text.is_some_and(|text| text.contains("readignore") && text.contains(agent.id))
 }
@@ -37,8 +43,12 @@ fn is_installed(agent: &Agent, policy: &Policy, scope: Scope) -> bool {
 /// Records a payload's digest, and says whether it was there already.
 fn remember(state: &Path, digest: &str) -> io::Result<bool> {
     fs::create_dir_all(state)?;
-    let mut file =
-        File::options().read(true).write(true).create(true).truncate(false).open(state.join("recent"))?;
+    let mut file = File::options()
+        .read(true)
+        .write(true)
+        .create(true)
+        .truncate(false)
+        .open(state.join("recent"))?;
     file.lock()?;
     let mut recent = String::new();
     file.read_to_string(&mut recent)?;

@@ -24,8 +24,10 @@ pub fn by_line(judge: &Judge, bases: &[PathBuf], result: &str) -> String {
             let mut is_withheld = false;
             for (end, separator) in ends.take_while(|(end, _)| *end <= LONGEST_PATH) {
                 let verdict = *verdicts.entry(&line[..end]).or_insert_with(|| {
-                    let files =
-                        bases.iter().map(|base| base.join(&line[..end])).filter(|path| path.is_file());
+                    let files = bases
+                        .iter()
+                        .map(|base| base.join(&line[..end]))
+                        .filter(|path| path.is_file());
                     files.map(|file| withholds(&file)).max()
                 });
                 is_withheld |= verdict == Some(true);
@@ -44,11 +46,13 @@ pub fn by_line(judge: &Judge, bases: &[PathBuf], result: &str) -> String {
 /// The folder that a search of this path starts from, as agents repair it. `None` if there is none.
 pub fn base_of(judge: &Judge, typed: &str) -> Option<PathBuf> {
     let bare = typed.trim().trim_start_matches('@');
-    let decoded = percent_decode_str(bare.strip_prefix("file://").unwrap_or(bare)).decode_utf8_lossy();
-    let paths = [typed, bare, &decoded].map(|spelling| match Path::new(spelling).strip_prefix("~") {
-        Ok(rest) => judge.places().home.join(rest),
-        Err(_) => judge.cwd().join(spelling),
-    });
+    let decoded =
+        percent_decode_str(bare.strip_prefix("file://").unwrap_or(bare)).decode_utf8_lossy();
+    let paths =
+        [typed, bare, &decoded].map(|spelling| match Path::new(spelling).strip_prefix("~") {
+            Ok(rest) => judge.places().home.join(rest),
+            Err(_) => judge.cwd().join(spelling),
+        });
     let path = paths.into_iter().find(|path| path.exists())?;
     if path.is_dir() { Some(path) } else { path.parent().map(Path::to_owned) }
 }

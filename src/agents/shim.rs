@@ -24,7 +24,10 @@ pub fn render(agent: &Agent, target: &Target, source: &str) -> String {
         .replace("\"{not installed}\"", &json!(NOT_INSTALLED).to_string())
         .replace("\"{agent}\"", &json!(agent.id).to_string())
         .replace("\"{binary}\"", &binary.to_string());
-    format!("// {MARKER}; `readignore update` overwrites it.\n{}", source.replace(IMPORT, forward.trim_end()))
+    format!(
+        "// {MARKER}; `readignore update` overwrites it.\n{}",
+        source.replace(IMPORT, forward.trim_end())
+    )
 }
 
 /// The answer about a call that is yet to run.
@@ -57,7 +60,10 @@ pub fn probes(
     read: fn(&Path, &Path) -> Value,
     output: fn(&Path, &str) -> Value,
 ) -> Vec<Probe> {
-    let trials = [reading(read, |reply| reply.json["refuse"].is_string()), Trial::Mask { payload: output }];
+    let trials =
+        [reading(read, |reply| reply.json["refuse"].is_string()), Trial::Mask { payload: output }];
     let invocation = Invocation::Plugin { file: file.to_owned(), driver };
-    trials.map(|trial| Probe { invocation: invocation.clone(), trial, environment: Vec::new() }).into()
+    trials
+        .map(|trial| Probe { invocation: invocation.clone(), trial, environment: Vec::new() })
+        .into()
 }

@@ -5,7 +5,9 @@ use serde_json::{Value, json};
 use super::judge::Judge;
 use super::payload::Fields;
 use super::plan::{Plan, PlannedFile, Scope, Target};
-use super::{Agent, Capabilities, Detection, Failure, Launch, Protocol, Reply, actions, registration};
+use super::{
+    Agent, Capabilities, Detection, Failure, Launch, Protocol, Reply, actions, registration,
+};
 use crate::guard::{Action, HookFile, HookFileKind};
 
 pub static AGENT: Agent = Agent {
@@ -53,14 +55,19 @@ fn answer(agent: &'static Agent, payload: &Value) -> Result<Reply, Failure> {
             path: info.string("file_path")?,
             change: actions::replacements(info.items("edits"), ["old_string", "new_string"])?,
         },
-        "pre_run_command" => {
-            Action::Shell { command: info.string("command_line")?, dialect: actions::SYSTEM_SHELL, cwd: None }
+        "pre_run_command" => Action::Shell {
+            command: info.string("command_line")?,
+            dialect: actions::SYSTEM_SHELL,
+            cwd: None,
+        },
+        "pre_mcp_tool_use" => {
+            Action::Unknown(actions::decoded(&info["mcp_tool_arguments"]).into_owned())
         }
-        "pre_mcp_tool_use" => Action::Unknown(actions::decoded(&info["mcp_tool_arguments"]).into_owned()),
         "pre_user_prompt" => Action::Mentions(info.string("user_prompt")?),
         _ => return Err(Failure::UnknownEvent),
     };
-    let refusal = Judge::open(agent, payload, event, info.filled("cwd")?.as_deref())?.refusal(vec![action]);
+    let refusal =
+        Judge::open(agent, payload, event, info.filled("cwd")?.as_deref())?.refusal(vec![action]);
     Ok(refusal.map(|message| refuse(payload, &message)).unwrap_or_default())
 }
 
@@ -76,12 +83,13 @@ fn plan(target: &Target) -> Plan {
             [target.root.join(".windsurf/hooks.json")].into_iter().chain(newer).collect()
         }
         Scope::User => vec![target.places.home.join(".codeium/windsurf/hooks.json")],
-        Scope::System => vec![registration::system_folder("windsurf", "Windsurf").join("hooks.json")],
+        Scope::System => {
+            vec![registration::system_folder("windsurf", "Windsurf").join("hooks.json")]
+        }
     };
     // Any status but 2, such as a missing program's, lets the call run.
     let or_refuse = if target.scope == Scope::Project || cfg!(windows) { "" } else { " || exit 2" };
-    let handler =
-        json!({ "command": registration::shell_line(&AGENT, target) + or_refuse, "show_output": true });
+    let handler = json!({ "command": registration::shell_line(&AGENT, target) + or_refuse, "show_output": true });
     let trial = registration::reading(
         |_, file| json!({ "agent_action_name": "pre_read_code", "tool_info": { "file_path": file.to_string_lossy() } }),
         |reply| reply.status == Some(2),

@@ -34,7 +34,8 @@ struct Row {
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     // A broken policy is no reason to withhold the list.
-    let root = Policy::here().map(|policy| policy.project_root()).or_else(|_| std::env::current_dir())?;
+    let root =
+        Policy::here().map(|policy| policy.project_root()).or_else(|_| std::env::current_dir())?;
     let home = Places::from_environment().home;
     let rows = agents::ALL.map(|agent| Row {
         id: agent.id,
@@ -65,12 +66,21 @@ fn print(rows: &[Row]) -> std::io::Result<()> {
         writeln!(
             out,
             "{}",
-            line([id, can.strength, detected, can.also.unwrap_or("-"), &can.scopes.join(","), tested])
+            line([
+                id,
+                can.strength,
+                detected,
+                can.also.unwrap_or("-"),
+                &can.scopes.join(","),
+                tested
+            ])
         )?;
     }
     let mut topic = |title: &str, text: fn(&Capabilities) -> &'static str| {
         writeln!(out, "\n{HEADING}{title}{HEADING:#}")?;
-        grouped(rows, text).iter().try_for_each(|(text, ids)| writeln!(out, "  - {}: {text}", ids.join(", ")))
+        grouped(rows, text)
+            .iter()
+            .try_for_each(|(text, ids)| writeln!(out, "  - {}: {text}", ids.join(", ")))
     };
     topic("Tools covered", |can| can.tools)?;
     topic("Mentions of a protected file", |can| can.mentions)?;
@@ -83,7 +93,10 @@ fn print(rows: &[Row]) -> std::io::Result<()> {
 }
 
 /// Each distinct text, with the agents that it is true of.
-fn grouped(rows: &[Row], text: fn(&Capabilities) -> &'static str) -> Vec<(&'static str, Vec<&'static str>)> {
+fn grouped(
+    rows: &[Row],
+    text: fn(&Capabilities) -> &'static str,
+) -> Vec<(&'static str, Vec<&'static str>)> {
     let mut groups: Vec<(&str, Vec<&str>)> = Vec::new();
     for row in rows {
         let text = text(&row.capabilities);

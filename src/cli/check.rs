@@ -88,9 +88,11 @@ fn registration(agent: &Agent, targets: &[Target; 3], findings: &mut Vec<Finding
 }
 
 fn summary(file: &PolicyFile, project: &Target) -> PolicySummary {
-    let kinds = Section::ALL.map(|section| (section, false)).into_iter().chain([(Section::Hide, true)]);
+    let kinds =
+        Section::ALL.map(|section| (section, false)).into_iter().chain([(Section::Hide, true)]);
     let sections = kinds.map(|(section, classified)| {
-        let own = file.rules().filter(|rule| rule.section == section && rule.classified == classified);
+        let own =
+            file.rules().filter(|rule| rule.section == section && rule.classified == classified);
         let mut rules: Vec<String> = own.map(|rule| rule.text).collect();
         rules.dedup();
         SectionSummary { section, classified, rules }
@@ -104,11 +106,18 @@ fn summary(file: &PolicyFile, project: &Target) -> PolicySummary {
 fn print(report: &Report, project: &Target) -> std::io::Result<()> {
     let mut out = anstream::stdout().lock();
     let errors = report.findings.iter().filter(|finding| finding.is_error()).count();
-    let rules =
-        report.policies.iter().flat_map(|policy| &policy.sections).map(|section| section.rules.len()).sum();
+    let rules = report
+        .policies
+        .iter()
+        .flat_map(|policy| &policy.sections)
+        .map(|section| section.rules.len())
+        .sum();
     let counts = [(errors, "error"), (report.findings.len() - errors, "warning")];
-    let mut headline: Vec<_> =
-        counts.into_iter().filter(|it| it.0 > 0).map(|(count, noun)| counted(count, noun)).collect();
+    let mut headline: Vec<_> = counts
+        .into_iter()
+        .filter(|it| it.0 > 0)
+        .map(|(count, noun)| counted(count, noun))
+        .collect();
     if !report.policies.is_empty() {
         let files: Vec<_> = report.policies.iter().map(|policy| policy.file.clone()).collect();
         headline.insert(0, format!("{} in {}", counted(rules, "rule"), some_of(&files, 3)));
@@ -123,10 +132,16 @@ fn print(report: &Report, project: &Target) -> std::io::Result<()> {
         writeln!(out, "  {:<14} {}{}", agent.id, agent.project, others.collect::<String>())?;
     }
     // Only where the policy's text does not say by itself which rule is of which kind.
-    for policy in
-        report.policies.iter().filter(|policy| policy.sections.iter().any(|section| section.classified))
+    for policy in report
+        .policies
+        .iter()
+        .filter(|policy| policy.sections.iter().any(|section| section.classified))
     {
-        writeln!(out, "\n{}: well-known noise before any header is hidden, not kept secret", policy.file)?;
+        writeln!(
+            out,
+            "\n{}: well-known noise before any header is hidden, not kept secret",
+            policy.file
+        )?;
         for SectionSummary { section, rules, .. } in &policy.sections {
             writeln!(out, "  {:<8} {}", section.to_string(), some_of(rules, RULES_SHOWN))?;
         }

@@ -59,8 +59,8 @@ impl Report {
     pub(super) fn of(project: &Target) -> anyhow::Result<Self> {
         let laboratory = Laboratory::new().context("cannot make a temporary project")?;
         let examined = Self::examine(project, laboratory);
-        let mut report =
-            examined.unwrap_or_else(|error| Self { findings: Finding::all_in(error), ..Self::default() });
+        let mut report = examined
+            .unwrap_or_else(|error| Self { findings: Finding::all_in(error), ..Self::default() });
         report.findings = findings::arrange(report.findings);
         report.in_force = !report.has_errors() && report.agents.iter().any(|agent| agent.in_force);
         Ok(report)
@@ -71,8 +71,10 @@ impl Report {
         let survey = Survey::take(&policy, &project.root, &mut || progress.tick())?;
         laboratory.has_command_rules = !policy.settings().commands.is_empty();
         let targets = target::at_every_scope(project, &policy);
-        let agents: Vec<_> =
-            agents::ALL.iter().filter_map(|agent| health::examine(agent, &targets, &laboratory)).collect();
+        let agents: Vec<_> = agents::ALL
+            .iter()
+            .filter_map(|agent| health::examine(agent, &targets, &laboratory))
+            .collect();
 
         let mut findings: Vec<_> = agents.iter().flat_map(|agent| agent.findings.clone()).collect();
         findings.extend(health::lint(&survey));
@@ -113,7 +115,9 @@ impl Report {
                 "Sandbox  {} kernel, for an agent started with `readignore run -- AGENT`",
                 mark(true)
             )?,
-            Some(Some(problem)) => writeln!(out, "Sandbox  {} {}", mark(false), printable(problem))?,
+            Some(Some(problem)) => {
+                writeln!(out, "Sandbox  {} {}", mark(false), printable(problem))?
+            }
             None => {}
         }
         if !self.agents.is_empty() {
@@ -144,7 +148,9 @@ impl Report {
 }
 
 fn print_agent(out: &mut impl Write, health: &AgentHealth) -> std::io::Result<()> {
-    let Some(capabilities) = agents::find(health.id).map(|agent| agent.capabilities) else { return Ok(()) };
+    let Some(capabilities) = agents::find(health.id).map(|agent| agent.capabilities) else {
+        return Ok(());
+    };
     if health.scopes.is_empty() {
         return writeln!(out, "{:<13} {:<9} {} not installed", health.id, "-", mark(false));
     }
@@ -182,8 +188,9 @@ fn past_the_masks_limits(policy: &Policy) -> Option<Finding> {
     } else {
         format!(", as are {}", counted(rest.len(), "other file"))
     };
-    let cause =
-        format!("this protected file is past the mask's limits{others}, so not every value is masked");
+    let cause = format!(
+        "this protected file is past the mask's limits{others}, so not every value is masked"
+    );
     Some(Finding::warning(
         first,
         cause,

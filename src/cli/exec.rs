@@ -38,8 +38,15 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let mut child = match command.spawn() {
         Ok(child) => child,
         Err(error) => {
-            eprintln!("readignore: cannot run {}: {error}", printable(&args.command[0].to_string_lossy()));
-            return Ok(ExitCode::from(if error.kind() == io::ErrorKind::NotFound { 127 } else { 126 }));
+            eprintln!(
+                "readignore: cannot run {}: {error}",
+                printable(&args.command[0].to_string_lossy())
+            );
+            return Ok(ExitCode::from(if error.kind() == io::ErrorKind::NotFound {
+                127
+            } else {
+                126
+            }));
         }
     };
     // It holds the pipes' writing ends.
@@ -79,10 +86,16 @@ fn load(files: &[PathBuf]) -> anyhow::Result<(BTreeMap<String, String>, Masker)>
     for file in files {
         let text = read_text(file).with_context(|| super::peek::cannot_read(file))?;
 
-        let document =
-            dotenv::parse(&text, &|name| variables.get(name).cloned().or_else(|| env::var(name).ok()));
+        let document = dotenv::parse(&text, &|name| {
+            variables.get(name).cloned().or_else(|| env::var(name).ok())
+        });
         if let Some(flaw) = document.flaws.first() {
-            bail!("{}:{}: {}; mend the line, or start it with #", file.display(), flaw.line, flaw.cause);
+            bail!(
+                "{}:{}: {}; mend the line, or start it with #",
+                file.display(),
+                flaw.line,
+                flaw.cause
+            );
         }
 
         for (index, value) in document.scalars() {
@@ -91,7 +104,8 @@ fn load(files: &[PathBuf]) -> anyhow::Result<(BTreeMap<String, String>, Masker)>
                 "{} is not UTF-8; save it as that",
                 file.display()
             );
-            variables.extend(document.names(index).map(|name| (name.to_owned(), value.text.clone())));
+            variables
+                .extend(document.names(index).map(|name| (name.to_owned(), value.text.clone())));
         }
         collector.add_document(&std::path::absolute(file)?, &text, document);
     }

@@ -72,12 +72,16 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         )
     } else {
         // The decision below reports a command that cannot be analyzed.
-        let accesses =
-            shell::analyze(&text, dialect, policy.cwd(), &policy, false).map(|analysis| analysis.accesses);
+        let accesses = shell::analyze(&text, dialect, policy.cwd(), &policy, false)
+            .map(|analysis| analysis.accesses);
         (accesses.unwrap_or_default(), Action::Shell { command: text, dialect, cwd: None })
     };
     let is_command = matches!(action, Action::Shell { .. });
-    let call = ToolCall { tool: "explain".to_owned(), cwd: policy.cwd().to_owned(), actions: vec![action] };
+    let call = ToolCall {
+        tool: "explain".to_owned(),
+        cwd: policy.cwd().to_owned(),
+        actions: vec![action],
+    };
     let (decision, message, narrowed) = match guard.decide(&call) {
         Decision::Pass => (Outcome::Pass, None, None),
         Decision::Approve => (Outcome::Approve, None, None),
@@ -161,9 +165,17 @@ fn print(report: &Report, is_command: bool) {
         .map(|cwd| format!(", {}{}", cwd.display(), std::path::MAIN_SEPARATOR))
         .unwrap_or_default();
     for row in &report.accesses {
-        let rule =
-            row.rule.as_ref().map(|rule| format!("  {}", rule.replacen(&here, ", ", 1))).unwrap_or_default();
-        println!("{}  {:6}  {}", label(row.decision), row.access, printable(&format!("{}{rule}", row.path)));
+        let rule = row
+            .rule
+            .as_ref()
+            .map(|rule| format!("  {}", rule.replacen(&here, ", ", 1)))
+            .unwrap_or_default();
+        println!(
+            "{}  {:6}  {}",
+            label(row.decision),
+            row.access,
+            printable(&format!("{}{rule}", row.path))
+        );
     }
     if is_command {
         let gap = if report.accesses.is_empty() { "" } else { "\n" };

@@ -32,8 +32,9 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         (path, if file.executable { "755" } else { "644" }, &file.text)
     });
     if args.json {
-        let files =
-            files.map(|(path, mode, text)| serde_json::json!({ "path": path, "mode": mode, "text": text }));
+        let files = files.map(
+            |(path, mode, text)| serde_json::json!({ "path": path, "mode": mode, "text": text }),
+        );
         print_json(&serde_json::json!({ "agent": agent.id, "files": files.collect::<Vec<_>>() }))?;
     } else {
         let mut out = std::io::stdout().lock();

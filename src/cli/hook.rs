@@ -30,7 +30,9 @@ pub fn intercept(arguments: &[OsString]) -> Option<ExitCode> {
     let claude_code = agents::ALL[0];
     let is_option = |word: &OsString| word.as_encoded_bytes().starts_with(b"-");
     match arguments {
-        [command, id, rest @ ..] if command == "hook" && !is_option(id) && !rest.iter().any(is_option) => {
+        [command, id, rest @ ..]
+            if command == "hook" && !is_option(id) && !rest.iter().any(is_option) =>
+        {
             Some(serve_id(&id.to_string_lossy()))
         }
         // The Go tool's scripts expect status 0, which the refusal of a nameless event has.
@@ -58,8 +60,8 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 fn serve_lines(agent: &'static Agent) -> anyhow::Result<ExitCode> {
     let mut input = io::stdin().lock();
     while let Some(payload) = payload::read_line(&mut input)? {
-        let reply =
-            payload.map_or_else(|failure| agent.fail(&Value::Null, &failure), |call| agent.answer(&call));
+        let reply = payload
+            .map_or_else(|failure| agent.fail(&Value::Null, &failure), |call| agent.answer(&call));
         writeln!(io::stdout(), "{}", reply.stdout.trim_end())?;
     }
     Ok(ExitCode::SUCCESS)

@@ -19,7 +19,10 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let here = Target { root: std::env::current_dir()?, ..target::locate(Scope::Project)? };
     let exists = here.root.join(".readignore").symlink_metadata().is_ok();
-    ensure!(args.force || !exists, ".readignore exists already. Edit it, or replace it with --force");
+    ensure!(
+        args.force || !exists,
+        ".readignore exists already. Edit it, or replace it with --force"
+    );
     starter::write_project_policy(&here)?.commit()?;
 
     let mut out = std::io::stdout();

@@ -35,8 +35,7 @@ pub struct Args {
     mode: Mode,
 }
 
-pub const USER_POLICY_NOTE: &str =
-    "Your user policy keeps SSH keys, cloud credentials and the agents' own keys secret in every folder.";
+pub const USER_POLICY_NOTE: &str = "Your user policy keeps SSH keys, cloud credentials and the agents' own keys secret in every folder.";
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let place = target::locate(args.scope.scope())?;
@@ -54,8 +53,9 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         report.apply_policy(&place, starter::write_user_policy(&place), USER_POLICY_NOTE);
     }
     if let Some(reference) = &args.policy_ref {
-        let note =
-            format!("From now on, agents are refused in any repository that lacks the ref {reference}.");
+        let note = format!(
+            "From now on, agents are refused in any repository that lacks the ref {reference}."
+        );
         report.apply_policy(&place, starter::write_policy_ref(&place, reference), &note);
     }
     let unwritten = starter::as_if_written(&place).filter(|_| place.scope == Scope::User);
@@ -65,7 +65,9 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     }
     if agents.is_empty() && !args.mode.json {
         let flag = target::flag(place.scope);
-        anstream::println!("No agent was detected. Name one, as in `readignore install claude-code{flag}`.");
+        anstream::println!(
+            "No agent was detected. Name one, as in `readignore install claude-code{flag}`."
+        );
     }
     report.finish("installed", "already installed")
 }
@@ -84,7 +86,9 @@ fn check_policy_ref(reference: &str, place: &Target) -> anyhow::Result<()> {
     // The checkout's own policy may be broken, and an earlier ref gone: neither is this ref's fault.
     if let Ok(mut policy) = Policy::open(&place.root, &place.places) {
         policy.add_policy_ref(reference).map_err(|error| match error.problems.first() {
-            Some(problem) => anyhow::anyhow!("--policy-ref: {}: {}", problem.file.display(), problem.cause),
+            Some(problem) => {
+                anyhow::anyhow!("--policy-ref: {}: {}", problem.file.display(), problem.cause)
+            }
             None => error.into(),
         })?;
     }

@@ -58,11 +58,12 @@ struct Summary<'a> {
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let (places, cwd) = (Places::from_environment(), std::env::current_dir()?);
-    let mut lines =
-        audit::read(&places).with_context(|| format!("cannot read {}", audit::path(&places).display()))?;
+    let mut lines = audit::read(&places)
+        .with_context(|| format!("cannot read {}", audit::path(&places).display()))?;
     let is_log_empty = lines.is_empty();
     lines.retain(|line| args.selects(line, &cwd));
-    let limit = args.limit.unwrap_or(if args.json || args.summary { usize::MAX } else { RECORDS_SHOWN });
+    let limit =
+        args.limit.unwrap_or(if args.json || args.summary { usize::MAX } else { RECORDS_SHOWN });
     let shown = &lines[lines.len().saturating_sub(limit)..];
 
     let mut out = std::io::stdout().lock();
@@ -91,17 +92,17 @@ impl Args {
             wanted.as_ref().is_none_or(|it| it.eq_ignore_ascii_case(value))
         };
         let is_below = |wanted: &PathBuf| {
-            line.path
-                .as_deref()
-                .is_some_and(|path| Path::new(path).starts_with(paths::normalize(&cwd.join(wanted))))
+            line.path.as_deref().is_some_and(|path| {
+                Path::new(path).starts_with(paths::normalize(&cwd.join(wanted)))
+            })
         };
         is(&self.agent, &line.agent)
             && is(&self.decision, &line.decision)
             && is(&self.tool, &line.tool)
             && self.path.as_ref().is_none_or(is_below)
-            && self
-                .since
-                .is_none_or(|since| humantime::parse_rfc3339(&line.time).is_ok_and(|time| time >= since))
+            && self.since.is_none_or(|since| {
+                humantime::parse_rfc3339(&line.time).is_ok_and(|time| time >= since)
+            })
     }
 }
 
@@ -109,15 +110,19 @@ fn parse_time(text: &str) -> Result<SystemTime, &'static str> {
     let ago = humantime::parse_duration(text).ok();
     let ago = ago.map(|ago| SystemTime::now().checked_sub(ago).unwrap_or(SystemTime::UNIX_EPOCH));
     let date = || {
-        [text, &format!("{text} 00:00:00")].into_iter().find_map(|it| humantime::parse_rfc3339_weak(it).ok())
+        [text, &format!("{text} 00:00:00")]
+            .into_iter()
+            .find_map(|it| humantime::parse_rfc3339_weak(it).ok())
     };
     ago.or_else(date).ok_or("write a time ago, such as 2h, or a date, such as 2027-01-31")
 }
 
 fn print_line(out: &mut impl Write, line: &Line, cwd: &Path) -> std::io::Result<()> {
-    let time = line.time.split_once('.').map_or(line.time.clone(), |(seconds, _)| format!("{seconds}Z"));
+    let time =
+        line.time.split_once('.').map_or(line.time.clone(), |(seconds, _)| format!("{seconds}Z"));
     let path = line.path.as_deref().map_or("-".into(), |path| paths::relative(path.as_ref(), cwd));
-    let (Line { decision, agent, tool, .. }, rule) = (line, line.rule.as_deref().unwrap_or_default());
+    let (Line { decision, agent, tool, .. }, rule) =
+        (line, line.rule.as_deref().unwrap_or_default());
     let rule = rule.replace(&format!(" {}{}", cwd.display(), std::path::MAIN_SEPARATOR), " ");
     let text = format!("{time}  {decision:<8}  {agent:<11}  {tool:<8}  {}  {rule}", path.display());
     writeln!(out, "{}", printable(text.trim_end()))

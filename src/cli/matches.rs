@@ -16,7 +16,8 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let policy = Policy::here()?;
     // The Go tool reads backslashes as separators on every system.
-    let spellings = [PathBuf::from(&args.path), args.path.to_string_lossy().replace('\\', "/").into()];
+    let spellings =
+        [PathBuf::from(&args.path), args.path.to_string_lossy().replace('\\', "/").into()];
     for path in spellings.iter().filter(|path| !path.as_os_str().is_empty()) {
         if policy.judge(path, Operation::Read)? != Verdict::Allowed {
             anyhow::bail!("denied by .readignore");

@@ -82,8 +82,9 @@ pub fn main() -> ExitCode {
         Err(error) => return report_usage(&error, &arguments),
     };
     outcome.unwrap_or_else(|error| {
-        let reader_left =
-            error.downcast_ref::<io::Error>().is_some_and(|e| e.kind() == io::ErrorKind::BrokenPipe);
+        let reader_left = error
+            .downcast_ref::<io::Error>()
+            .is_some_and(|e| e.kind() == io::ErrorKind::BrokenPipe);
         if !reader_left {
             eprintln!("readignore: {}", printable(&format!("{error:#}")));
         }
@@ -93,7 +94,9 @@ pub fn main() -> ExitCode {
 
 /// Exits as the Go tool does: 1 for a usage error, and 0 for help on any topic.
 fn report_usage(error: &clap::Error, arguments: &[OsString]) -> ExitCode {
-    if error.kind() == ErrorKind::InvalidSubcommand && arguments.get(1).is_some_and(|word| word == "help") {
+    if error.kind() == ErrorKind::InvalidSubcommand
+        && arguments.get(1).is_some_and(|word| word == "help")
+    {
         let _ = Cli::command().print_help();
     } else if error.use_stderr() {
         let message = error.render().to_string();
@@ -107,7 +110,8 @@ fn report_usage(error: &clap::Error, arguments: &[OsString]) -> ExitCode {
 
 fn dispatch(cli: Cli) -> anyhow::Result<ExitCode> {
     if let Some(folder) = &cli.folder {
-        std::env::set_current_dir(folder).with_context(|| format!("cannot enter {}", folder.display()))?;
+        std::env::set_current_dir(folder)
+            .with_context(|| format!("cannot enter {}", folder.display()))?;
     }
     let Some(command) = cli.command else {
         Cli::command().print_help()?;
@@ -115,7 +119,11 @@ fn dispatch(cli: Cli) -> anyhow::Result<ExitCode> {
     };
     let is_quiet = matches!(
         command,
-        Command::Hook(_) | Command::Match(_) | Command::Run(_) | Command::Exec(_) | Command::Update(_)
+        Command::Hook(_)
+            | Command::Match(_)
+            | Command::Run(_)
+            | Command::Exec(_)
+            | Command::Update(_)
     );
     let outcome = match command {
         Command::Setup(args) => setup::run(args),

@@ -27,7 +27,9 @@ impl Progress {
     /// Counts one more file.
     pub fn tick(&mut self) {
         self.count += 1;
-        if self.count.is_multiple_of(256) && self.next_update.is_some_and(|due| due <= Instant::now()) {
+        if self.count.is_multiple_of(256)
+            && self.next_update.is_some_and(|due| due <= Instant::now())
+        {
             eprint!("\r{}: {} files", self.label, self.count);
             self.next_update = Some(Instant::now() + Self::INTERVAL);
             self.shown = true;

@@ -45,7 +45,11 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 /// The context for a failed read, with the cure where the sandbox may be the cause.
 pub(super) fn cannot_read(file: &Path) -> String {
     let is_sandboxed = std::env::var_os("READIGNORE_SANDBOX").is_some() && file.exists();
-    let cure = if is_sandboxed { " inside the sandbox, unless it is started with --allow-read" } else { "" };
+    let cure = if is_sandboxed {
+        " inside the sandbox, unless it is started with --allow-read"
+    } else {
+        ""
+    };
     format!("cannot read {}{cure}", file.display())
 }
 
@@ -64,7 +68,10 @@ fn print_outline(file: &str, outline: &Outline) -> anyhow::Result<()> {
         writeln!(out, "{}", format!("{:width$}  {state}", key.name).trim_start())?;
     }
     if outline.keys.is_empty() && !outline.format.has_keys() {
-        writeln!(out, "a file of this kind has no keys to list; ask the user for what you need from it")?;
+        writeln!(
+            out,
+            "a file of this kind has no keys to list; ask the user for what you need from it"
+        )?;
     } else if outline.truncated {
         writeln!(out, "keys are left out: there are too many, or they could be parts of a value")?;
     }

@@ -13,8 +13,7 @@ use crate::agents::{self, Agent};
 use crate::install::{self, Status, starter, target};
 use crate::policy::printable;
 
-const PROJECT_POLICY_NOTE: &str =
-    "Add your own secrets to .readignore, and commit it with .readignore.installed and the agents' settings.";
+const PROJECT_POLICY_NOTE: &str = "Add your own secrets to .readignore, and commit it with .readignore.installed and the agents' settings.";
 
 /// Protect this project in one step: write a policy, install for the agents found, and prove it
 #[derive(clap::Args)]
@@ -85,8 +84,9 @@ impl Setup {
         let is_wanted = |scope: &Scope| {
             only.is_none_or(|only| only == scope.name()) && !(is_home && *scope == Scope::Project)
         };
-        let is_found =
-            |agent: &&Agent| target::is_detected(agent, &project) || target::is_detected(agent, &user);
+        let is_found = |agent: &&Agent| {
+            target::is_detected(agent, &project) || target::is_detected(agent, &user)
+        };
         let found: Vec<_> = agents::ALL.into_iter().filter(is_found).collect();
         // What a teammate or an earlier setup left in the project is no reason to write into the home folder.
         let is_used_here = |agent: &Agent| {
@@ -97,7 +97,8 @@ impl Setup {
         let personal = found.iter().copied().filter(|agent| is_used_here(agent)).collect();
         let mut installs = vec![(Scope::Project, found.clone()), (Scope::User, personal)];
         installs.retain(|(scope, agents)| is_wanted(scope) && !agents.is_empty());
-        let needs_policy = !target::has_policy(&project.root) && (!is_home || project.git_root.is_some());
+        let needs_policy =
+            !target::has_policy(&project.root) && (!is_home || project.git_root.is_some());
         Ok(Self { project, needs_policy, found, installs })
     }
 
@@ -115,7 +116,8 @@ impl Setup {
             if scope == Scope::User {
                 report.apply_policy(&place, starter::write_user_policy(&place), USER_POLICY_NOTE);
             }
-            let target = starter::as_if_written(&place).map_or_else(|| selection::with_policy(&place), Ok)?;
+            let target = starter::as_if_written(&place)
+                .map_or_else(|| selection::with_policy(&place), Ok)?;
             for agent in agents {
                 report.apply(agent.id, &target, install::install(agent, &target, false));
             }
@@ -131,7 +133,10 @@ fn confirm() -> anyhow::Result<()> {
     if !is_answered || !io::stdin().is_terminal() {
         writeln!(out)?;
     }
-    ensure!(is_answered, "nothing was changed, since no answer came. `readignore setup --yes` does not ask");
+    ensure!(
+        is_answered,
+        "nothing was changed, since no answer came. `readignore setup --yes` does not ask"
+    );
     match answer.trim().to_lowercase().as_str() {
         "" | "y" | "yes" => Ok(()),
         _ => bail!("nothing was changed"),

@@ -113,7 +113,12 @@ mod tests {
     }
 
     fn set_answer_time(cache: &Path, time: SystemTime) {
-        File::options().write(true).open(cache.join(ANSWER_FILE)).unwrap().set_modified(time).unwrap();
+        File::options()
+            .write(true)
+            .open(cache.join(ANSWER_FILE))
+            .unwrap()
+            .set_modified(time)
+            .unwrap();
     }
 
     #[test]
@@ -141,7 +146,9 @@ mod tests {
     fn asks_once_a_day_even_without_an_answer() {
         let cache = tempdir().unwrap();
         assert!(is_due(cache.path()));
-        assert!(!ask_for_tags("no-such-repository", cache.path()).unwrap().wait().unwrap().success());
+        assert!(
+            !ask_for_tags("no-such-repository", cache.path()).unwrap().wait().unwrap().success()
+        );
         assert!(!is_due(cache.path()));
         for time in [SystemTime::now() - DAY, SystemTime::now() + 2 * DAY] {
             set_answer_time(cache.path(), time);

@@ -7,20 +7,34 @@ use super::{Dialect, Finding, Guard, Judged, LeftOut, Rewrite, check_no_marker};
 use crate::shell::{self, Access, Edits, Effect};
 
 impl Guard<'_> {
-    pub(super) fn judge_command(&self, command: &str, dialect: Dialect, cwd: &Path) -> Judged<LeftOut> {
+    pub(super) fn judge_command(
+        &self,
+        command: &str,
+        dialect: Dialect,
+        cwd: &Path,
+    ) -> Judged<LeftOut> {
         let permissions = self.command_rules()?;
         let analysis = shell::analyze(command, dialect, cwd, self.policy, !permissions.is_empty())?;
-        permissions.iter().try_for_each(|rules| super::permissions::check(rules, command, &analysis))?;
+        permissions
+            .iter()
+            .try_for_each(|rules| super::permissions::check(rules, command, &analysis))?;
         let (mut edits, mut left_out, mut new_names) =
             (Edits::default(), LeftOut::default(), Vec::<NewName>::new());
         for access in &analysis.accesses {
             new_names.iter().try_for_each(|name| self.check_through(name, access))?;
-            new_names.extend(self.judge_access(access, &mut edits, &mut left_out)?.filter(NewName::matters));
+            new_names.extend(
+                self.judge_access(access, &mut edits, &mut left_out)?.filter(NewName::matters),
+            );
         }
-        if analysis.accesses.iter().any(|access| matches!(access, Access::Path(_, Effect::Write(_)))) {
+        if analysis
+            .accesses
+            .iter()
+            .any(|access| matches!(access, Access::Path(_, Effect::Write(_))))
+        {
             check_no_marker(command)?;
         }
-        left_out.rewrite = (!edits.is_empty()).then(|| Rewrite::Command(analysis.sources.rewritten(edits)));
+        left_out.rewrite =
+            (!edits.is_empty()).then(|| Rewrite::Command(analysis.sources.rewritten(edits)));
         Ok(left_out)
     }
 

@@ -55,7 +55,9 @@ impl Finding {
 
 impl From<crate::policy::Error> for Finding {
     fn from(error: crate::policy::Error) -> Self {
-        Self::failure(format_args!("the policy cannot be used: {error}. Only the user can mend it."))
+        Self::failure(format_args!(
+            "the policy cannot be used: {error}. Only the user can mend it."
+        ))
     }
 }
 
@@ -76,7 +78,9 @@ impl Narrowing {
         }
         let instead = match self.rewrites.first().map(|(_, rewrite)| rewrite) {
             Some(Rewrite::Command(command)) => format!("Run this instead: {command}"),
-            Some(Rewrite::Program(words)) => format!("Run this instead: {}", crate::shell::join(words)),
+            Some(Rewrite::Program(words)) => {
+                format!("Run this instead: {}", crate::shell::join(words))
+            }
             _ => "Search a folder or file type that holds none of them.".to_owned(),
         };
         let path = self.finding.path.as_deref().unwrap_or("".as_ref()).display();

@@ -46,13 +46,13 @@ impl<'a> ByName<'a> {
     /// `spared` are other names that the exclusions must not catch.
     pub fn new(reaches: &[&'a Reach], spared: &[&str]) -> Self {
         let all = || {
-            reaches
-                .iter()
-                .enumerate()
-                .flat_map(|(position, reach)| reach.found.iter().map(move |found| (position, found)))
+            reaches.iter().enumerate().flat_map(|(position, reach)| {
+                reach.found.iter().map(move |found| (position, found))
+            })
         };
         let ordinary = || {
-            let reached = reaches.iter().flat_map(|reach| reach.ordinary()).map(|(path, _)| name_of(path));
+            let reached =
+                reaches.iter().flat_map(|reach| reach.ordinary()).map(|(path, _)| name_of(path));
             reached.chain(spared.iter().map(|path| name_of(path.trim_end_matches('/').as_bytes())))
         };
         let mut by_rule = FxHashMap::<&str, usize>::default();
@@ -62,9 +62,11 @@ impl<'a> ByName<'a> {
             *by_rule.entry(&found.hit.rule.glob).or_default() += 1;
         }
         by_rule.retain(|glob, count| {
-            *count > MANY_OF_ONE_RULE && !ordinary().any(|name| matches_glob(glob.as_bytes(), name, false))
+            *count > MANY_OF_ONE_RULE
+                && !ordinary().any(|name| matches_glob(glob.as_bytes(), name, false))
         });
-        let names: FxHashSet<_> = all().map(|(_, found)| name_of(found.inside.as_bytes())).collect();
+        let names: FxHashSet<_> =
+            all().map(|(_, found)| name_of(found.inside.as_bytes())).collect();
         let shared: FxHashSet<_> = ordinary().filter(|name| names.contains(name)).collect();
         let mut exclusions = Self::default();
         for (position, found) in all() {
@@ -81,8 +83,10 @@ impl<'a> ByName<'a> {
     }
 
     pub fn add_name(&mut self, found: &Found) {
-        self.globs
-            .insert((literal_glob(found.inside.rsplit('/').next().unwrap_or_default()), found.is_folder));
+        self.globs.insert((
+            literal_glob(found.inside.rsplit('/').next().unwrap_or_default()),
+            found.is_folder,
+        ));
     }
 }
 
@@ -92,8 +96,12 @@ pub(super) fn ripgrep_globs(operand: &str, inside: &str, cwd: &Path) -> Vec<Stri
     let folder = operand.strip_prefix("./").unwrap_or(operand).trim_end_matches('/');
     let below = |folder: &str| {
         literal_glob(
-            if folder.is_empty() || folder == "." { inside.to_owned() } else { format!("{folder}/{inside}") }
-                .as_str(),
+            if folder.is_empty() || folder == "." {
+                inside.to_owned()
+            } else {
+                format!("{folder}/{inside}")
+            }
+            .as_str(),
         )
     };
     if folder.split('/').skip(1).any(|part| part.is_empty() || part == ".")
@@ -116,12 +124,17 @@ pub(super) fn ripgrep_globs(operand: &str, inside: &str, cwd: &Path) -> Vec<Stri
 pub(super) fn all_but(reach: &Reach, avoided: &[&Found]) -> Vec<String> {
     let split: FxHashSet<&[u8]> = avoided
         .iter()
-        .flat_map(|found| found.inside.match_indices('/').map(|(at, _)| &found.inside.as_bytes()[..at]))
+        .flat_map(|found| {
+            found.inside.match_indices('/').map(|(at, _)| &found.inside.as_bytes()[..at])
+        })
         .collect();
-    let is_beside_split =
-        |path: &[u8]| memchr::memrchr(b'/', path).is_none_or(|slash| split.contains(&path[..slash]));
-    let kept =
-        reach.ordinary().map(|(path, _)| path).filter(|path| is_beside_split(path) && !split.contains(path));
+    let is_beside_split = |path: &[u8]| {
+        memchr::memrchr(b'/', path).is_none_or(|slash| split.contains(&path[..slash]))
+    };
+    let kept = reach
+        .ordinary()
+        .map(|(path, _)| path)
+        .filter(|path| is_beside_split(path) && !split.contains(path));
     let mut kept: Vec<_> = kept.map(|path| String::from_utf8_lossy(path).into_owned()).collect();
     kept.sort();
     kept

@@ -11,10 +11,16 @@ const ASK_USER: &str = "If that is needed, ask the user to do it.";
 impl Guard<'_> {
     pub(super) fn check(&self, path: &Path, effect: &Effect) -> Judged {
         match effect {
-            Effect::Show | Effect::Read | Effect::Named | Effect::Source(_) => self.check_read(path, effect),
-            Effect::Write(content) => self
-                .check_write(path, content.as_deref().map(|text| Change::Content(text.to_owned())).as_ref()),
-            Effect::Remove | Effect::RemoveTree => self.check_removal(path, *effect == Effect::RemoveTree),
+            Effect::Show | Effect::Read | Effect::Named | Effect::Source(_) => {
+                self.check_read(path, effect)
+            }
+            Effect::Write(content) => self.check_write(
+                path,
+                content.as_deref().map(|text| Change::Content(text.to_owned())).as_ref(),
+            ),
+            Effect::Remove | Effect::RemoveTree => {
+                self.check_removal(path, *effect == Effect::RemoveTree)
+            }
             Effect::Disturb => self.check_own_removal(&self.policy.spellings(path, true), false),
         }
     }
@@ -28,14 +34,21 @@ impl Guard<'_> {
         if spellings.is_folder() && *effect != Effect::Named {
             return Ok(());
         }
-        match (self.policy.judge_spellings(&spellings, spellings.is_folder(), Operation::Read)?, effect) {
+        match (
+            self.policy.judge_spellings(&spellings, spellings.is_folder(), Operation::Read)?,
+            effect,
+        ) {
             (Verdict::Forbidden(hit), Effect::Source(next)) => {
                 let command = format!(
                     "readignore exec --env-file {} -- {}",
                     quote(&self.shown(path)),
                     next.as_deref().unwrap_or("COMMAND")
                 );
-                Err(self.refusal(&hit, "read", &format!("To give a program its values, run: {command}")))
+                Err(self.refusal(
+                    &hit,
+                    "read",
+                    &format!("To give a program its values, run: {command}"),
+                ))
             }
             (Verdict::Forbidden(hit), _) | (Verdict::Hidden(hit), Effect::Show) => {
                 Err(self.read_refusal(&hit))
@@ -50,7 +63,9 @@ impl Guard<'_> {
             return self.check_read(root, &Effect::Read);
         }
         match self.secrets_below(root, selection)?.first() {
-            Some(found) => Err(self.refusal(&found.hit, "read", "Leave it out, or name only what you need.")),
+            Some(found) => {
+                Err(self.refusal(&found.hit, "read", "Leave it out, or name only what you need."))
+            }
             None => Ok(()),
         }
     }
@@ -80,8 +95,13 @@ impl Guard<'_> {
 
     fn check_removal(&self, path: &Path, is_recursive: bool) -> Judged {
         // `rm -r link/` empties the folder that the link leads to.
-        let spellings = self.policy.spellings(path, path.as_os_str().as_encoded_bytes().ends_with(b"/"));
-        let hit = match self.policy.judge_spellings(&spellings, spellings.is_folder(), Operation::Delete)? {
+        let spellings =
+            self.policy.spellings(path, path.as_os_str().as_encoded_bytes().ends_with(b"/"));
+        let hit = match self.policy.judge_spellings(
+            &spellings,
+            spellings.is_folder(),
+            Operation::Delete,
+        )? {
             Verdict::Forbidden(hit) => Some(hit),
             _ if is_recursive && spellings.is_folder() => self.kept_below(&spellings)?,
             _ => None,
@@ -97,7 +117,8 @@ impl Guard<'_> {
     fn kept_below(&self, folder: &Spellings) -> Judged<Option<Hit>> {
         let root = folder.resolved();
         let files = self.policy.files_above(root)?;
-        let is_spelled_out = |path: &Path| files.iter().any(|file| file.names_something_below(path));
+        let is_spelled_out =
+            |path: &Path| files.iter().any(|file| file.names_something_below(path));
         let is_noise = self.policy.protection(root, true)?.has(Section::Hide)
             || root
                 .ancestors()
@@ -108,11 +129,13 @@ impl Guard<'_> {
         if !is_noise || is_spelled_out(root) {
             self.policy.walk(root, &mut |entry| {
                 if entry.protection.has(Section::Delete) {
-                    kept = entry.rule(Section::Delete).map(|rule| Hit { path: entry.path.to_owned(), rule });
+                    kept = entry
+                        .rule(Section::Delete)
+                        .map(|rule| Hit { path: entry.path.to_owned(), rule });
                     return Step::Stop;
                 }
-                let is_noise =
-                    entry.is_noise() || entry.kind == Kind::Folder && entry.protection.has(Section::Hide);
+                let is_noise = entry.is_noise()
+                    || entry.kind == Kind::Folder && entry.protection.has(Section::Hide);
                 if is_noise && !is_spelled_out(entry.path) { Step::Skip } else { Step::Enter }
             })?;
         }

@@ -20,7 +20,11 @@ impl Guard<'_> {
                 if let Verdict::Forbidden(hit) | Verdict::Hidden(hit) =
                     self.policy.judge(path, Operation::Read)?
                 {
-                    return Err(self.refusal(&hit, "send the model", "Write its name without the `@`."));
+                    return Err(self.refusal(
+                        &hit,
+                        "send the model",
+                        "Write its name without the `@`.",
+                    ));
                 }
             }
         }
@@ -38,9 +42,11 @@ fn mentions(prompt: &str, cwd: &Path) -> FxHashSet<String> {
         }
         let rest = &prompt[at + 1..];
         let start = &rest[..rest.floor_char_boundary(USUAL_BYTES)];
-        let rest = if start.len() < rest.len() && starts_a_long_path(start, cwd) { rest } else { start };
-        let quoted =
-            ['"', '\'', '`'].into_iter().find_map(|quote| rest.strip_prefix(quote)?.split(quote).next());
+        let rest =
+            if start.len() < rest.len() && starts_a_long_path(start, cwd) { rest } else { start };
+        let quoted = ['"', '\'', '`']
+            .into_iter()
+            .find_map(|quote| rest.strip_prefix(quote)?.split(quote).next());
         let end = rest
             .char_indices()
             .find(|&(at, c)| c.is_whitespace() && !rest[..at].ends_with('\\'))
@@ -52,7 +58,9 @@ fn mentions(prompt: &str, cwd: &Path) -> FxHashSet<String> {
         });
         found.extend(cuts.map(|(at, _)| word[..at].to_owned()));
         // Cline writes a path in the workspace as `@/path`.
-        found.extend(word.strip_prefix('/').map(|inside| inside.trim_end_matches(is_punctuation).to_owned()));
+        found.extend(
+            word.strip_prefix('/').map(|inside| inside.trim_end_matches(is_punctuation).to_owned()),
+        );
         found.insert(word);
     }
     found.retain(|mention| !mention.is_empty());
@@ -64,7 +72,9 @@ fn starts_a_long_path(start: &str, cwd: &Path) -> bool {
     let is_padded = start.contains("./") && !start.contains(char::is_whitespace);
     let is_long_folder = |folder: &str| {
         folder.len() > USUAL_BYTES / 2
-            && [folder, folder.trim_start_matches('/')].iter().any(|folder| cwd.join(folder).is_dir())
+            && [folder, folder.trim_start_matches('/')]
+                .iter()
+                .any(|folder| cwd.join(folder).is_dir())
     };
     is_padded || start.rsplit_once('/').is_some_and(|(folder, _)| is_long_folder(folder))
 }

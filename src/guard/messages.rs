@@ -43,8 +43,10 @@ impl Guard<'_> {
 
     /// For what protects the guard itself, where no rule decides.
     pub(super) fn own_refusal(&self, path: &Path, what: &str, advice: &str) -> Finding {
-        let finding =
-            Finding::failure(format_args!("it would change {}, {what}. {advice}", self.shown(path)));
+        let finding = Finding::failure(format_args!(
+            "it would change {}, {what}. {advice}",
+            self.shown(path)
+        ));
         Finding { path: Some(path.to_owned()), rule: Some("self-protection".to_owned()), ..finding }
     }
 
@@ -58,14 +60,20 @@ impl Guard<'_> {
         } else {
             String::new()
         };
-        let named = if named.is_empty() { "any that the history holds".to_owned() } else { named.join(", ") };
+        let named = if named.is_empty() {
+            "any that the history holds".to_owned()
+        } else {
+            named.join(", ")
+        };
         let what = if hits.first().is_some_and(|hit| hit.rule.section == Section::Hide) {
             "noise"
         } else {
             "protected files"
         };
         Finding {
-            message: printable(&format!("readignore left {what} out of this call: {named}{others}.")),
+            message: printable(&format!(
+                "readignore left {what} out of this call: {named}{others}."
+            )),
             path: hits.first().map(|hit| hit.path.clone()),
             rule: hits.first().map(|hit| hit.rule.to_string()),
         }

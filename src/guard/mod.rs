@@ -107,7 +107,9 @@ impl<'a> Guard<'a> {
                 each_spelling(path, &|path| self.check_write(path, Some(change)))?;
                 self.check_found_by_name(&call.cwd, path, change)?;
             }
-            Action::Delete(path) => each_spelling(path, &|path| self.check(path, &Effect::RemoveTree))?,
+            Action::Delete(path) => {
+                each_spelling(path, &|path| self.check(path, &Effect::RemoveTree))?
+            }
             Action::Move { from, to } => each_spelling(from, &|from| {
                 each_spelling(to, &|to| {
                     let transfer = Transfer {
@@ -132,7 +134,8 @@ impl<'a> Guard<'a> {
                 );
             }
             Action::Program(words) => {
-                let mut left_out = self.judge_command(&shell::join(words), Dialect::Posix, &call.cwd)?;
+                let mut left_out =
+                    self.judge_command(&shell::join(words), Dialect::Posix, &call.cwd)?;
                 if let Some(Rewrite::Command(command)) = &left_out.rewrite {
                     let words = shlex::split(command)
                         .ok_or_else(|| Finding::failure("its arguments could not be narrowed."))?;
@@ -165,7 +168,8 @@ impl<'a> Guard<'a> {
 /// Writing a marker back would replace a real value with it.
 fn check_no_marker(text: &str) -> Judged {
     let finder = memchr::memmem::Finder::new(MARKER_PREFIX);
-    let has_marker = |line: &str| finder.find(line.as_bytes()).is_some_and(|at| line[at..].contains(']'));
+    let has_marker =
+        |line: &str| finder.find(line.as_bytes()).is_some_and(|at| line[at..].contains(']'));
     if finder.find(text.as_bytes()).is_some() && text.lines().any(has_marker) {
         return Err(Finding::failure(
             "it would write a readignore marker in place of a masked secret. Change only the lines that hold no marker.",

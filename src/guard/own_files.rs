@@ -17,10 +17,9 @@ const RECORD_PREFIX: &str = ".readignore.installed";
 impl Guard<'_> {
     pub(super) fn check_own_write(&self, file: &Spellings, change: Option<&Change>) -> Judged {
         for path in &self.all_names(file)? {
-            if let Some(what) = self
-                .own_file(path)
-                .or_else(|| self.is_planted_binary(path).then_some("which a hook would run as readignore"))
-            {
+            if let Some(what) = self.own_file(path).or_else(|| {
+                self.is_planted_binary(path).then_some("which a hook would run as readignore")
+            }) {
                 return Err(self.own_refusal(path, what, ONLY_USER));
             }
             if path.starts_with(&self.policy.places().cache) {
@@ -52,9 +51,11 @@ impl Guard<'_> {
         }
         // A scratch copy of a project may go, so only what is in force here counts below a folder.
         if with_contents && target.is_folder() {
-            let is_below = |path: &PathBuf| target.names.iter().any(|folder| path.starts_with(folder));
+            let is_below =
+                |path: &PathBuf| target.names.iter().any(|folder| path.starts_with(folder));
             let in_force = self.policy.files_above(self.policy.cwd())?;
-            let policies = in_force.iter().flat_map(|file| file.includes.iter().chain([&file.path])).cloned();
+            let policies =
+                in_force.iter().flat_map(|file| file.includes.iter().chain([&file.path])).cloned();
             if let Some(path) = policies
                 .chain(self.own_places())
                 .chain(self.hook_files_below(target))
@@ -84,8 +85,10 @@ impl Guard<'_> {
     fn all_names(&self, file: &Spellings) -> Judged<Vec<PathBuf>> {
         let (real, home) = (file.resolved(), &self.policy.places().home);
         let policies = self.policy.loaded_files();
-        let policies =
-            policies.iter().flat_map(|policy| policy.includes.iter().chain([&policy.path])).cloned();
+        let policies = policies
+            .iter()
+            .flat_map(|policy| policy.includes.iter().chain([&policy.path]))
+            .cloned();
         let has_same_ending = |hook_file: &&HookFile| {
             Path::new(hook_file.path).extension() == real.extension() && file.metadata.is_some()
         };
@@ -121,9 +124,12 @@ impl Guard<'_> {
             .any(|file| file.includes.iter().any(|include| include == path))
         {
             Some("which a policy file includes")
-        } else if name.starts_with(RECORD_PREFIX) || self.own_places().any(|place| path.starts_with(place)) {
+        } else if name.starts_with(RECORD_PREFIX)
+            || self.own_places().any(|place| path.starts_with(place))
+        {
             Some("one of readignore's own files")
-        } else if self.policy.settings().policy_refs.iter().any(|trusted| holds_ref(path, trusted)) {
+        } else if self.policy.settings().policy_refs.iter().any(|trusted| holds_ref(path, trusted))
+        {
             Some("which holds the git ref whose policy is trusted")
         } else {
             None
@@ -135,7 +141,8 @@ impl Guard<'_> {
             env::split_paths(&env::var_os("PATH").unwrap_or_default())
                 .any(|listed| self.policy.cwd().join(listed) == folder)
         };
-        path.file_stem().is_some_and(|stem| stem == "readignore") && path.parent().is_some_and(is_on_path)
+        path.file_stem().is_some_and(|stem| stem == "readignore")
+            && path.parent().is_some_and(is_on_path)
     }
 
     /// Those that an agent started in this project or by this user would read at that path.
@@ -178,8 +185,9 @@ impl Guard<'_> {
             .map(Path::to_owned)
             .collect();
         let mut found = Vec::new();
-        for (base, hook_file) in
-            bases.iter().flat_map(|base| self.hook_files.iter().map(move |hook_file| (base, hook_file)))
+        for (base, hook_file) in bases
+            .iter()
+            .flat_map(|base| self.hook_files.iter().map(move |hook_file| (base, hook_file)))
         {
             if folder.names.iter().any(|name| base.join(hook_file.path).starts_with(name)) {
                 let pattern = if hook_file.path.ends_with('/') {

@@ -10,9 +10,15 @@ use crate::policy::{Hit, Operation, Section, Verdict, escape_glob};
 use crate::shell::{Edits, GitNarrowing, GitSweep, quote};
 
 impl Guard<'_> {
-    pub(super) fn narrow_git(&self, sweep: &GitSweep, edits: &mut Edits, all: &mut LeftOut) -> Judged {
+    pub(super) fn narrow_git(
+        &self,
+        sweep: &GitSweep,
+        edits: &mut Edits,
+        all: &mut LeftOut,
+    ) -> Judged {
         let (mut left_out, mut pathspecs) = (LeftOut::default(), BTreeSet::new());
-        let sections: &[_] = if sweep.is_search { &[Section::Read, Section::Hide] } else { &[Section::Read] };
+        let sections: &[_] =
+            if sweep.is_search { &[Section::Read, Section::Hide] } else { &[Section::Read] };
         let behind_links = self.policy.inodes_behind_symlinks(&sweep.root)?;
         for file in &sweep.files {
             let path = sweep.root.join(file);
@@ -33,7 +39,10 @@ impl Guard<'_> {
             }
             let is_wanted = |named: &PathBuf| {
                 names(named)
-                    && self.policy.protection(named, true).is_ok_and(|covered| covered.has(Section::Hide))
+                    && self
+                        .policy
+                        .protection(named, true)
+                        .is_ok_and(|covered| covered.has(Section::Hide))
             };
             if is_required || !sweep.named.iter().any(is_wanted) {
                 pathspecs.insert(self.pathspec(&sweep.root, file, hit.rule.section)?);
@@ -50,7 +59,9 @@ impl Guard<'_> {
         }
         match sweep.narrowing {
             _ if pathspecs.is_empty() => Ok(()),
-            GitNarrowing::Pathspecs { after: Some(after), first } if pathspecs.len() <= 2 * MOST_WORDS => {
+            GitNarrowing::Pathspecs { after: Some(after), first }
+                if pathspecs.len() <= 2 * MOST_WORDS =>
+            {
                 edits.insert_after(
                     after,
                     first
@@ -107,19 +118,22 @@ impl Guard<'_> {
         let mut globs = BTreeSet::new();
         for rule in rules.filter(|rule| rule.section == Section::Read && !rule.negated) {
             let glob = if rule.anchored { rule.glob.clone() } else { format!("**/{}", rule.glob) };
-            let glob = match (rule.base.strip_prefix(&sweep.root), sweep.root.strip_prefix(&rule.base)) {
-                (Ok(folder), _) => Path::new(&escape_glob(&folder.to_string_lossy()))
-                    .join(glob)
-                    .to_string_lossy()
-                    .replace('\\', "/"),
-                (_, Ok(_)) if glob.starts_with("**/") => glob,
-                (_, Ok(folder)) => match Path::new(&glob).strip_prefix(folder) {
-                    Ok(inside) => inside.to_string_lossy().into_owned(),
-                    Err(_) => continue,
-                },
-                _ => continue,
-            };
-            globs.extend([format!("{glob}/**")].into_iter().chain((!rule.folders_only).then_some(glob)));
+            let glob =
+                match (rule.base.strip_prefix(&sweep.root), sweep.root.strip_prefix(&rule.base)) {
+                    (Ok(folder), _) => Path::new(&escape_glob(&folder.to_string_lossy()))
+                        .join(glob)
+                        .to_string_lossy()
+                        .replace('\\', "/"),
+                    (_, Ok(_)) if glob.starts_with("**/") => glob,
+                    (_, Ok(folder)) => match Path::new(&glob).strip_prefix(folder) {
+                        Ok(inside) => inside.to_string_lossy().into_owned(),
+                        Err(_) => continue,
+                    },
+                    _ => continue,
+                };
+            globs.extend(
+                [format!("{glob}/**")].into_iter().chain((!rule.folders_only).then_some(glob)),
+            );
         }
         Ok(globs
             .into_iter()

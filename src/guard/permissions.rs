@@ -10,16 +10,17 @@ impl Guard<'_> {
     /// A command must pass each set, so the variable, which a project can set, only ever adds limits.
     pub(super) fn command_rules(&self) -> Judged<Vec<CommandRules>> {
         let mut sets = self.policy.settings().commands.clone();
-        if let Some(json) =
-            std::env::var_os(VARIABLE).filter(|json| !json.as_encoded_bytes().trim_ascii().is_empty())
+        if let Some(json) = std::env::var_os(VARIABLE)
+            .filter(|json| !json.as_encoded_bytes().trim_ascii().is_empty())
         {
             let object = serde_json::from_slice::<serde_json::Map<_, _>>(json.as_encoded_bytes());
-            let rules = object.and_then(|object| serde_json::from_value(object.into())).map_err(|_| {
-                let form = r#"{"allow": [...], "deny": [...], "allowRedirects": false}"#;
-                Finding::failure(format_args!(
-                    "{VARIABLE} is not JSON of the form {form}. Only the user can mend it."
-                ))
-            })?;
+            let rules =
+                object.and_then(|object| serde_json::from_value(object.into())).map_err(|_| {
+                    let form = r#"{"allow": [...], "deny": [...], "allowRedirects": false}"#;
+                    Finding::failure(format_args!(
+                        "{VARIABLE} is not JSON of the form {form}. Only the user can mend it."
+                    ))
+                })?;
             sets.push(CommandRules { source: VARIABLE.to_owned(), ..rules });
         }
         Ok(sets)
@@ -30,7 +31,8 @@ impl Guard<'_> {
         let approved = &self.policy.settings().approved_commands;
         let is_listed = |action: &Action| match action {
             Action::Shell { command, cwd, .. } => {
-                approved.contains(command) && cwd.as_ref().is_none_or(|cwd| call.cwd.join(cwd) == call.cwd)
+                approved.contains(command)
+                    && cwd.as_ref().is_none_or(|cwd| call.cwd.join(cwd) == call.cwd)
             }
             Action::Program(words) => approved.contains(&shell::join(words)),
             _ => false,
@@ -61,7 +63,8 @@ pub(super) fn check(rules: &CommandRules, command: &str, analysis: &Analysis) ->
     if rules.exact.is_some() && rules.allow.is_empty() {
         return refuse(
             "exact".to_owned(),
-            "only commands on the exact list may run, each as a whole and as written there".to_owned(),
+            "only commands on the exact list may run, each as a whole and as written there"
+                .to_owned(),
         );
     }
     if analysis.has_redirection && !rules.allow_redirects {
@@ -75,8 +78,11 @@ pub(super) fn check(rules: &CommandRules, command: &str, analysis: &Analysis) ->
     };
     match analysis.commands.iter().find(|simple| !is_allowed(simple)) {
         Some(simple) => {
-            let name =
-                simple.typed.first().filter(|name| !has_unknown_parts(name)).map_or("a command", |name| name);
+            let name = simple
+                .typed
+                .first()
+                .filter(|name| !has_unknown_parts(name))
+                .map_or("a command", |name| name);
             refuse(
                 "allow".to_owned(),
                 format!(
@@ -97,8 +103,11 @@ fn may_match(pattern: &str, simple: &SimpleCommand) -> bool {
         });
         [[&simple.assignments[..], words].concat(), words.to_vec(), by_name.unwrap_or_default()]
     };
-    let is_unknown =
-        simple.expanded.first().and_then(|program| program.rsplit('/').next()).is_some_and(has_unknown_parts);
+    let is_unknown = simple
+        .expanded
+        .first()
+        .and_then(|program| program.rsplit('/').next())
+        .is_some_and(has_unknown_parts);
     is_unknown
         || [&simple.typed, &simple.expanded]
             .into_iter()

@@ -37,14 +37,17 @@ pub(super) struct Reach {
 impl Reach {
     /// Each path from the root, and whether it is a folder.
     pub fn ordinary(&self) -> impl Iterator<Item = (&[u8], bool)> {
-        self.ordinary.iter().map(|(range, is_folder)| (&self.ordinary_text[range.clone()], *is_folder))
+        self.ordinary
+            .iter()
+            .map(|(range, is_folder)| (&self.ordinary_text[range.clone()], *is_folder))
     }
 }
 
 impl Guard<'_> {
     /// For a search: whole folders where a rule covers them, and noise too.
     pub(super) fn reach(&self, root: &Path, selection: &Selection) -> Judged<Reach> {
-        Sweep { policy: self.policy, selection, is_search: true, linked: FxHashMap::default() }.run(root, 0)
+        Sweep { policy: self.policy, selection, is_search: true, linked: FxHashMap::default() }
+            .run(root, 0)
     }
 
     /// Each `[read]` file by itself.
@@ -68,7 +71,8 @@ impl Sweep<'_> {
         let spellings = self.policy.spellings(root, true);
         let verdict = self.policy.judge_spellings(&spellings, true, Operation::Read)?;
         let root = spellings.resolved();
-        let mut suspects: FxHashSet<_> = self.policy.inodes_behind_symlinks(root)?.into_iter().collect();
+        let mut suspects: FxHashSet<_> =
+            self.policy.inodes_behind_symlinks(root)?.into_iter().collect();
         let mut walked = self.walk(root, &verdict, &suspects, true)?;
         if !walked.unasked.is_empty() {
             let secrets = self
@@ -94,7 +98,12 @@ impl Sweep<'_> {
         Ok(walked.reach)
     }
 
-    fn secret_behind(&mut self, link: &Path, root: &Path, links_deep: usize) -> Judged<Option<Hit>> {
+    fn secret_behind(
+        &mut self,
+        link: &Path,
+        root: &Path,
+        links_deep: usize,
+    ) -> Judged<Option<Hit>> {
         let target = self.policy.spellings(link, true).resolved().to_owned();
         // Programs do not follow a link back into a folder that they are in.
         if target.starts_with(root) && link.starts_with(&target) {
@@ -137,14 +146,17 @@ impl Sweep<'_> {
         };
         let (mut selector, mut failure) = (self.selection.below(root), None);
         self.policy.walk(root, &mut |entry| {
-            walk.walked.secrets.extend(entry.protection.has(Section::Read).then(|| entry.path.to_owned()));
+            walk.walked
+                .secrets
+                .extend(entry.protection.has(Section::Read).then(|| entry.path.to_owned()));
             walk.group.take_if(|group| entry.depth <= group.depth);
             if walk.group.as_ref().is_some_and(|group| group.is_settled)
                 || !selector.takes(entry.path, entry.kind, entry.depth)
             {
-                walk.walked
-                    .skipped_folders
-                    .extend((entry.kind == Kind::Folder && !entry.is_noise()).then(|| entry.path.to_owned()));
+                walk.walked.skipped_folders.extend(
+                    (entry.kind == Kind::Folder && !entry.is_noise())
+                        .then(|| entry.path.to_owned()),
+                );
                 return Step::Skip;
             }
             failure = walk.visit(entry).err();
@@ -215,7 +227,8 @@ impl Walk<'_> {
         let secret = if is_folder {
             None
         } else {
-            covered(Section::Read).map_or_else(|| self.secret_by_other_name(entry), |hit| Ok(Some(hit)))?
+            covered(Section::Read)
+                .map_or_else(|| self.secret_by_other_name(entry), |hit| Ok(Some(hit)))?
         };
         let reach = &mut self.walked.reach;
         match (secret, &mut self.group) {
@@ -258,8 +271,9 @@ impl Walk<'_> {
         if let Verdict::Forbidden(hit) = self.verdict {
             return Ok(Some(hit.clone()));
         }
-        let is_suspect =
-            entry.kind == Kind::Link || self.suspects.contains(&entry.inode) || self.has_other_names(entry);
+        let is_suspect = entry.kind == Kind::Link
+            || self.suspects.contains(&entry.inode)
+            || self.has_other_names(entry);
         Ok(match is_suspect.then(|| policy.judge(entry.path, Operation::Read)).transpose()? {
             Some(Verdict::Forbidden(hit)) => Some(Hit { path: entry.path.to_owned(), ..hit }),
             _ => None,

@@ -33,41 +33,55 @@ impl Plan {
             .filter(|root| root.covered.is_none())
             .map(|root| root.operand.text.as_str())
             .collect();
-        let mut by_name = ByName::new(&roots.iter().map(|root| &root.reach).collect::<Vec<_>>(), &spared);
+        let mut by_name =
+            ByName::new(&roots.iter().map(|root| &root.reach).collect::<Vec<_>>(), &spared);
         let mut plan = Self::default();
         // What each operand becomes, where it changes.
         let mut paths: Vec<Option<Vec<String>>> = vec![None; roots.len()];
         for (position, root) in roots.iter().enumerate() {
-            let namesakes: Vec<&Found> =
-                by_name.namesakes.iter().filter(|(at, _)| *at == position).map(|(_, found)| *found).collect();
+            let namesakes: Vec<&Found> = by_name
+                .namesakes
+                .iter()
+                .filter(|(at, _)| *at == position)
+                .map(|(_, found)| *found)
+                .collect();
             let is_replaceable = (root.operand.word.is_some()
                 || root.operand.text.is_empty() && !search.is_repeated)
                 && !(search.follows_changes && search.searcher == Searcher::Grep);
             match (search.searcher, &root.covered) {
                 (_, Some(_)) if is_replaceable => paths[position] = Some(Vec::new()),
                 // Grep leaves out an operand that ends like the pattern, and ripgrep none at all.
-                (Searcher::Grep, Some(_)) => plan
-                    .exclude_for_grep(&literal_glob(root.operand.text.trim_end_matches('/')), root.is_folder),
+                (Searcher::Grep, Some(_)) => plan.exclude_for_grep(
+                    &literal_glob(root.operand.text.trim_end_matches('/')),
+                    root.is_folder,
+                ),
                 (Searcher::Ripgrep(_), Some(_)) => return None,
                 (Searcher::Ripgrep(option), None) => {
-                    let globs = namesakes
-                        .iter()
-                        .flat_map(|found| ripgrep_globs(&root.operand.text, &found.inside, &search.cwd));
-                    plan.options.extend(globs.map(|glob| format!("{option}={}", quote(&format!("!{glob}")))));
+                    let globs = namesakes.iter().flat_map(|found| {
+                        ripgrep_globs(&root.operand.text, &found.inside, &search.cwd)
+                    });
+                    plan.options.extend(
+                        globs.map(|glob| format!("{option}={}", quote(&format!("!{glob}")))),
+                    );
                 }
                 // Grep knows only names, so the folder is given as the paths around the namesakes.
                 (Searcher::Grep, None) if namesakes.iter().any(|found| found.is_required) => {
                     let kept = all_but(&root.reach, &namesakes);
                     if is_replaceable && kept.len() <= MOST_WORDS {
                         paths[position] = Some(
-                            kept.iter().map(|inside| operand_below(&root.operand.text, inside)).collect(),
+                            kept.iter()
+                                .map(|inside| operand_below(&root.operand.text, inside))
+                                .collect(),
                         );
                     } else {
                         for found in namesakes.iter().filter(|found| found.is_required) {
                             by_name.add_name(found);
-                            let everywhere =
-                                search.cwd.join("**").join(found.hit.path.file_name().unwrap_or_default());
-                            plan.left_out_by_name.push(Hit { path: everywhere, ..found.hit.clone() });
+                            let everywhere = search
+                                .cwd
+                                .join("**")
+                                .join(found.hit.path.file_name().unwrap_or_default());
+                            plan.left_out_by_name
+                                .push(Hit { path: everywhere, ..found.hit.clone() });
                         }
                     }
                 }
@@ -87,7 +101,11 @@ impl Plan {
     }
 
     fn exclude_for_grep(&mut self, glob: &str, is_folder: bool) {
-        self.options.push(format!("--exclude{}={}", if is_folder { "-dir" } else { "" }, quote(glob)));
+        self.options.push(format!(
+            "--exclude{}={}",
+            if is_folder { "-dir" } else { "" },
+            quote(glob)
+        ));
     }
 
     /// A word is replaced as a whole, with whatever else it gave.
@@ -97,9 +115,9 @@ impl Plan {
             .chunk_by(|a, b| a.0.word == b.0.word)
             .filter(|word| word.iter().any(|(_, paths)| paths.is_some()))
         {
-            let paths = word
-                .iter()
-                .flat_map(|(operand, paths)| paths.as_deref().unwrap_or(std::slice::from_ref(&operand.text)));
+            let paths = word.iter().flat_map(|(operand, paths)| {
+                paths.as_deref().unwrap_or(std::slice::from_ref(&operand.text))
+            });
             let mut quoted: Vec<_> = paths.map(|path| quote(path)).collect();
             // With one file a searcher prints no names, and with none it reads its input.
             quoted.extend((quoted.len() < 2).then(|| "/dev/null".to_owned()));

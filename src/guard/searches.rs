@@ -37,7 +37,8 @@ impl Guard<'_> {
             }
         }
         let by_name = ByName::new(&reaches.iter().map(|(_, reach)| reach).collect::<Vec<_>>(), &[]);
-        let mut globs: BTreeSet<_> = by_name.globs.iter().map(|(glob, _)| format!("**/{glob}")).collect();
+        let mut globs: BTreeSet<_> =
+            by_name.globs.iter().map(|(glob, _)| format!("**/{glob}")).collect();
         for (position, found) in &by_name.namesakes {
             // Agents differ in whether a glob starts from the working folder or from the searched one.
             globs.extend(ripgrep_globs(reaches[*position].0, &found.inside, cwd));
@@ -58,7 +59,11 @@ impl Guard<'_> {
     }
 
     fn refuse_if_required(&self, left_out: &LeftOut, advice: &str) -> Judged {
-        let hit = left_out.hits.iter().min_by_key(|hit| hit.rule.section).filter(|_| left_out.is_required);
+        let hit = left_out
+            .hits
+            .iter()
+            .min_by_key(|hit| hit.rule.section)
+            .filter(|_| left_out.is_required);
         hit.map_or(Ok(()), |hit| Err(self.refusal(hit, "read", advice)))
     }
 
@@ -112,7 +117,8 @@ impl Guard<'_> {
             let spellings = self.policy.spellings(&path, true);
             let is_folder = spellings.is_folder();
             let is_searched = (search.is_recursive || !is_folder)
-                && (operand.text.is_empty() || search.selection.takes_operand(&operand.text, is_folder));
+                && (operand.text.is_empty()
+                    || search.selection.takes_operand(&operand.text, is_folder));
             let covered = match is_searched
                 .then(|| self.policy.judge_spellings(&spellings, is_folder, Operation::Read))
                 .transpose()?

@@ -45,7 +45,9 @@ fn new_texts(old: &str, change: &Change) -> Option<Vec<String>> {
             .into_iter()
             .map(|count| {
                 pairs.iter().try_fold(old.replace("\r\n", "\n"), |text, (from, to)| {
-                    (text.contains(from) && from.is_empty() == text.is_empty() && text.len() < 1 << 24)
+                    (text.contains(from)
+                        && from.is_empty() == text.is_empty()
+                        && text.len() < 1 << 24)
                         .then(|| text.replacen(from, to, count))
                 })
             })
@@ -60,13 +62,20 @@ fn value_at<'a>(root: &'a Value, dotted_key: &str) -> Option<&'a Value> {
 /// Each string that names readignore, with the keys above it and, inside lists, the plain values
 /// beside it and its parents: a hook's matcher and timeout are part of the hook.
 fn our_entries(root: &Value) -> Vec<Vec<String>> {
-    fn visit(value: &Value, in_list: bool, context: &mut Vec<String>, entries: &mut Vec<Vec<String>>) {
+    fn visit(
+        value: &Value,
+        in_list: bool,
+        context: &mut Vec<String>,
+        entries: &mut Vec<Vec<String>>,
+    ) {
         let length = context.len();
         match value {
             Value::String(text) if text.contains("readignore") => {
                 entries.push([&context[..], std::slice::from_ref(text)].concat())
             }
-            Value::Array(items) => items.iter().for_each(|item| visit(item, true, context, entries)),
+            Value::Array(items) => {
+                items.iter().for_each(|item| visit(item, true, context, entries))
+            }
             Value::Object(fields) => {
                 let is_plain = |value: &Value| {
                     !value.is_object()

@@ -18,16 +18,23 @@ impl Guard<'_> {
     /// Every repair that some agent makes, in any combination. The path as typed comes first.
     pub(super) fn spellings(&self, cwd: &Path, typed: &str) -> Judged<Vec<PathBuf>> {
         if typed.len() > LONGEST_PATH {
-            return Err(Finding::failure(format_args!("a path in it is longer than {LONGEST_PATH} bytes.")));
+            return Err(Finding::failure(format_args!(
+                "a path in it is longer than {LONGEST_PATH} bytes."
+            )));
         }
         let home = self.policy.places().home.to_string_lossy();
         let repairs: [Repair; 8] = [
             &|text| text.contains('\0').then(|| text.replace('\0', "")),
-            &|text| Some(text.trim()).filter(|trimmed| trimmed.len() < text.len()).map(str::to_owned),
+            &|text| {
+                Some(text.trim()).filter(|trimmed| trimmed.len() < text.len()).map(str::to_owned)
+            },
             &|text| Some(text.strip_prefix(['"', '\''])?.strip_suffix(['"', '\''])?.to_owned()),
             &|text| text.strip_prefix('@').map(str::to_owned),
             &from_file_url,
-            &|text| text.contains('%').then(|| percent_decode_str(text).decode_utf8_lossy().into_owned()),
+            &|text| {
+                text.contains('%')
+                    .then(|| percent_decode_str(text).decode_utf8_lossy().into_owned())
+            },
             &|text| text.contains('\\').then(|| text.replace('\\', "/")),
             &|text| {
                 text.strip_prefix('~')
@@ -41,9 +48,10 @@ impl Guard<'_> {
             texts.extend(repaired);
         }
         let mut paths: Vec<_> = texts.iter().map(|text| cwd.join(native(text))).collect();
-        let has_look_alikes =
-            !typed.is_ascii() || texts.iter().any(|text| text.contains([' ', '\'']) || !text.is_ascii());
-        let missing = paths.iter().filter(|path| has_look_alikes && path.symlink_metadata().is_err());
+        let has_look_alikes = !typed.is_ascii()
+            || texts.iter().any(|text| text.contains([' ', '\'']) || !text.is_ascii());
+        let missing =
+            paths.iter().filter(|path| has_look_alikes && path.symlink_metadata().is_err());
         paths.extend(missing.flat_map(|path| look_alikes(path)).collect::<Vec<_>>());
         Ok(paths)
     }

@@ -41,7 +41,10 @@ impl Guard<'_> {
             let takes_rule_along =
                 *way == Way::Move && is_folder && hit.rule.file.starts_with(normalize(from));
             if !takes_rule_along
-                && !matches!(self.policy.judge(destination, Operation::Read)?, Verdict::Forbidden(_))
+                && !matches!(
+                    self.policy.judge(destination, Operation::Read)?,
+                    Verdict::Forbidden(_)
+                )
             {
                 return Err(self.refusal(
                     hit,
@@ -99,19 +102,24 @@ impl Guard<'_> {
             if !selector.takes(entry.path, kind, entry.depth) || entry.is_noise() && !exists() {
                 return Step::Skip;
             }
-            let goes_along =
-                Operation::Write.forbidden_by().iter().any(|&section| entry.protection.has(section))
-                    && !destination.with_file_name("").exists();
-            let is_policy = crate::policy::POLICY_FILE_NAMES.iter().any(|name| entry.name() == *name);
+            let goes_along = Operation::Write
+                .forbidden_by()
+                .iter()
+                .any(|&section| entry.protection.has(section))
+                && !destination.with_file_name("").exists();
+            let is_policy =
+                crate::policy::POLICY_FILE_NAMES.iter().any(|name| entry.name() == *name);
             // A copy of the whole project takes the guard's own files along.
-            let is_own_copy =
-                (is_policy || self.policy.cwd().starts_with(root) && !to.starts_with(root)) && !exists();
+            let is_own_copy = (is_policy
+                || self.policy.cwd().starts_with(root) && !to.starts_with(root))
+                && !exists();
             if kind == Kind::File && !goes_along && !is_own_copy {
                 outcome = self.check_write(&destination, None);
             } else if *way == Way::Move
                 && entry.rule(Section::Edit).is_some_and(|rule| !rule.file.starts_with(root))
             {
-                outcome = self.check_stays_unwritable(entry.path, &destination, kind == Kind::Folder);
+                outcome =
+                    self.check_stays_unwritable(entry.path, &destination, kind == Kind::Folder);
             }
             if outcome.is_ok() { Step::Enter } else { Step::Stop }
         })?;
@@ -129,7 +137,9 @@ impl Guard<'_> {
         let sweep = |root: &Path| match old(root) {
             _ if !name.may_hold_secrets => Ok(()),
             Some(root) => self.check_tree(&root, &Default::default()),
-            None if name.to.starts_with(normalize(root)) => self.check_tree(&name.from, &Default::default()),
+            None if name.to.starts_with(normalize(root)) => {
+                self.check_tree(&name.from, &Default::default())
+            }
             None => Ok(()),
         };
         // A wildcard that matches nothing yet may match once the name exists.
@@ -146,7 +156,11 @@ impl Guard<'_> {
                 path,
                 effect @ (Effect::Show | Effect::Read | Effect::Named | Effect::Source(_)),
             ) => reads(path, effect),
-            Access::Path(path, Effect::Remove | Effect::RemoveTree) if normalize(path) == name.to => Ok(()),
+            Access::Path(path, Effect::Remove | Effect::RemoveTree)
+                if normalize(path) == name.to =>
+            {
+                Ok(())
+            }
             Access::Path(path, effect) => {
                 old(path).filter(|_| name.is_link).map_or(Ok(()), |path| self.check(&path, effect))
             }
@@ -158,13 +172,15 @@ impl Guard<'_> {
                     .map_or(Ok(()), |path| self.check_write(&path, None))
             }
             Access::Search(search) => {
-                search.operands.iter().map(|operand| search.cwd.join(&operand.text)).try_for_each(|path| {
-                    if search.is_recursive {
-                        sweep(&path).and_then(|()| reads(&path, &Effect::Read))
-                    } else {
-                        reads(&path, &Effect::Read)
-                    }
-                })
+                search.operands.iter().map(|operand| search.cwd.join(&operand.text)).try_for_each(
+                    |path| {
+                        if search.is_recursive {
+                            sweep(&path).and_then(|()| reads(&path, &Effect::Read))
+                        } else {
+                            reads(&path, &Effect::Read)
+                        }
+                    },
+                )
             }
             Access::Git(_) | Access::Tamper(_) => Ok(()),
         }

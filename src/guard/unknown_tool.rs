@@ -32,7 +32,9 @@ struct Argument {
 fn words(name: &str) -> Vec<String> {
     let mut spaced = String::new();
     for character in name.chars().take(256) {
-        spaced.extend((character.is_uppercase() && spaced.ends_with(char::is_lowercase)).then_some(' '));
+        spaced.extend(
+            (character.is_uppercase() && spaced.ends_with(char::is_lowercase)).then_some(' '),
+        );
         spaced.push(character);
     }
     spaced.split(|c: char| !c.is_alphanumeric()).map(str::to_lowercase).collect()
@@ -58,7 +60,8 @@ fn collect(value: &Value, key: &[String], depth: usize, found: &mut Vec<Argument
             for (name, value) in fields {
                 // `{"files": {"a.txt": "..."}}`
                 found.extend(
-                    name.contains(['.', '/']).then(|| Argument { key: key.to_vec(), text: name.clone() }),
+                    name.contains(['.', '/'])
+                        .then(|| Argument { key: key.to_vec(), text: name.clone() }),
                 );
                 collect(value, &words(name), depth, found);
             }
@@ -87,10 +90,12 @@ impl Guard<'_> {
                 self.check_unknown_command(text, &folders[folders.len() - 1])?;
             }
             let is_written_text = has_any(&tool, WRITES) && has_any(key, "content text string");
-            if is_written_text || text.is_empty() || text.len() > 4096 || text.trim().contains('\n') {
+            if is_written_text || text.is_empty() || text.len() > 4096 || text.trim().contains('\n')
+            {
                 continue;
             }
-            let is_path = has_any(key, PATH_KEYS) && (!text.contains("://") || from_file_url(text).is_some());
+            let is_path =
+                has_any(key, PATH_KEYS) && (!text.contains("://") || from_file_url(text).is_some());
             for folder in &folders {
                 for path in self.spellings(folder, text)? {
                     self.check_unknown_path(
@@ -104,7 +109,9 @@ impl Guard<'_> {
         }
         if has_any(&tool, MOVES) || has_any(&tool, COPIES) {
             let side = |is_destination| {
-                arguments.iter().find(|argument| has_any(&argument.key, DESTINATION_KEYS) == is_destination)
+                arguments
+                    .iter()
+                    .find(|argument| has_any(&argument.key, DESTINATION_KEYS) == is_destination)
             };
             if let Some((from, to)) =
                 side(false).zip(side(true)).filter(|(from, _)| call.cwd.join(&from.text).is_dir())
@@ -121,7 +128,13 @@ impl Guard<'_> {
         Ok(())
     }
 
-    fn check_unknown_path(&self, tool: &[String], key: &[String], path: &Path, is_path: bool) -> Judged {
+    fn check_unknown_path(
+        &self,
+        tool: &[String],
+        key: &[String],
+        path: &Path,
+        is_path: bool,
+    ) -> Judged {
         let is_destination = has_any(key, DESTINATION_KEYS);
         let (moves, copies) = (has_any(tool, MOVES), has_any(tool, COPIES));
         if !is_path {
@@ -139,7 +152,8 @@ impl Guard<'_> {
         }
         let makes_folder = has_any(tool, "directory folder mkdir");
         let writes = !makes_folder
-            && (has_any(tool, WRITES) && !has_any(key, "source src") || (moves || copies) && is_destination);
+            && (has_any(tool, WRITES) && !has_any(key, "source src")
+                || (moves || copies) && is_destination);
         self.check(
             path,
             &if writes {

@@ -12,7 +12,9 @@ use super::target::{SYSTEM_BINARY_CURE, system_binary_weakness};
 use super::{Error, Fault, FileRecord, git_ignore};
 use crate::agents::Agent;
 use crate::agents::native_rules::OrderedRules;
-use crate::agents::plan::{Content, Entry, MARKER, PlannedFile, Target, handlers, runs_readignore, value_at};
+use crate::agents::plan::{
+    Content, Entry, MARKER, PlannedFile, Target, handlers, runs_readignore, value_at,
+};
 
 /// What an install or uninstall comes to. Nothing is written until the changes are committed.
 pub struct Outcome {
@@ -31,8 +33,9 @@ pub fn install(agent: &Agent, target: &Target, force: bool) -> Result<Outcome, E
     work.note_moved_hooks(&plan.files);
     work.notes.extend(plan.notes);
     let weakness = system_binary_weakness(target);
-    work.notes
-        .extend(weakness.map(|why| format!("{}: {why}; {SYSTEM_BINARY_CURE}.", target.binary.display())));
+    work.notes.extend(
+        weakness.map(|why| format!("{}: {why}; {SYSTEM_BINARY_CURE}.", target.binary.display())),
+    );
     work.finish()
 }
 
@@ -58,7 +61,12 @@ struct Work<'a> {
 impl<'a> Work<'a> {
     fn new(agent: &Agent, target: &'a Target) -> Result<Self, Error> {
         let changes = Changes::new(target);
-        Ok(Self { target, ledgers: Ledgers::open(agent.id, target, &changes)?, changes, notes: Vec::new() })
+        Ok(Self {
+            target,
+            ledgers: Ledgers::open(agent.id, target, &changes)?,
+            changes,
+            notes: Vec::new(),
+        })
     }
 
     fn finish(mut self) -> Result<Outcome, Error> {
@@ -74,7 +82,11 @@ impl<'a> Work<'a> {
                 self.changes.visit(aside);
             }
         }
-        for path in self.ledgers.files().iter().filter(|&path| planned.iter().all(|file| file.path != *path))
+        for path in self
+            .ledgers
+            .files()
+            .iter()
+            .filter(|&path| planned.iter().all(|file| file.path != *path))
         {
             let record = self.ledgers.take(path);
             if !record.added.is_empty() || !record.pinned.is_empty() {
@@ -140,7 +152,12 @@ impl<'a> Work<'a> {
         Ok(())
     }
 
-    fn merge(&mut self, path: &Path, entries: &[Entry], record: &mut FileRecord) -> Result<(), Error> {
+    fn merge(
+        &mut self,
+        path: &Path,
+        entries: &[Entry],
+        record: &mut FileRecord,
+    ) -> Result<(), Error> {
         let old = self.changes.read(path)?;
         record.was_empty |= old.as_deref() == Some("");
         self.disclose(entries, record);
@@ -149,7 +166,12 @@ impl<'a> Work<'a> {
         self.save(path, &old, new, record)
     }
 
-    fn retract(&mut self, path: &Path, entries: &[Entry], record: &FileRecord) -> Result<(), Error> {
+    fn retract(
+        &mut self,
+        path: &Path,
+        entries: &[Entry],
+        record: &FileRecord,
+    ) -> Result<(), Error> {
         let Some(old) = self.changes.read(path)? else { return Ok(()) };
         self.disclose(entries, record);
         let format = Format::of(path);
@@ -166,10 +188,18 @@ impl<'a> Work<'a> {
         self.save(path, &old, new, record)
     }
 
-    fn save(&mut self, path: &Path, old: &str, new: String, record: &FileRecord) -> Result<(), Error> {
+    fn save(
+        &mut self,
+        path: &Path,
+        old: &str,
+        new: String,
+        record: &FileRecord,
+    ) -> Result<(), Error> {
         match new.is_empty() {
             true if old.is_empty() => Ok(()),
-            true if !record.was_empty && !path.is_symlink() => self.changes.remove(path, record.empty_folder),
+            true if !record.was_empty && !path.is_symlink() => {
+                self.changes.remove(path, record.empty_folder)
+            }
             _ => self.changes.edit(path, new, Phase::Main),
         }
     }
@@ -183,16 +213,23 @@ impl<'a> Work<'a> {
         force: bool,
     ) -> Result<(), Error> {
         match (read_bytes(path)?, aside) {
-            (Some(old), _) if old == text.as_bytes() && (!executable || is_executable(path)) => return Ok(()),
+            (Some(old), _) if old == text.as_bytes() && (!executable || is_executable(path)) => {
+                return Ok(());
+            }
             (Some(old), Some(aside)) if !is_ours(path, &old) => match read_bytes(aside)? {
                 None => {
                     self.changes.rename(path, aside)?;
-                    self.notes.push(format!("Your own hook is now {}, and still runs.", aside.display()));
+                    self.notes
+                        .push(format!("Your own hook is now {}, and still runs.", aside.display()));
                 }
                 Some(moved) if moved == old => {}
-                Some(_) => return Err(Error::NoRoomAside { from: path.to_owned(), to: aside.to_owned() }),
+                Some(_) => {
+                    return Err(Error::NoRoomAside { from: path.to_owned(), to: aside.to_owned() });
+                }
             },
-            (Some(old), None) if !is_ours(path, &old) && !force => return Err(Error::Taken(path.to_owned())),
+            (Some(old), None) if !is_ours(path, &old) && !force => {
+                return Err(Error::Taken(path.to_owned()));
+            }
             _ => {}
         }
         self.changes.write(path, text, executable)
@@ -224,7 +261,9 @@ impl<'a> Work<'a> {
             let Content::Derived { source, .. } = &file.content else { continue };
             let places = |text: Result<Option<String>, Error>| {
                 foreign_places(
-                    &Format::of(source).parse(&text.ok().flatten().unwrap_or_default()).unwrap_or_default(),
+                    &Format::of(source)
+                        .parse(&text.ok().flatten().unwrap_or_default())
+                        .unwrap_or_default(),
                 )
             };
             if places(read_text(source)) != places(self.changes.read(source)) {
@@ -239,15 +278,19 @@ impl<'a> Work<'a> {
     /// Lets diffs show the words of our own entries, past and present.
     fn disclose(&mut self, entries: &[Entry], record: &FileRecord) {
         let described = entries.iter().map(|entry| match entry {
-            Entry::Hook { element: value, .. } | Entry::Default { value, .. } | Entry::Pin { value, .. } => {
-                value.clone()
-            }
+            Entry::Hook { element: value, .. }
+            | Entry::Default { value, .. }
+            | Entry::Pin { value, .. } => value.clone(),
             Entry::Items { items, .. } => json!(items),
-            Entry::Rules { rules, .. } => rules.beside(&[]).iter().map(OrderedRules::label).collect(),
+            Entry::Rules { rules, .. } => {
+                rules.beside(&[]).iter().map(OrderedRules::label).collect()
+            }
             Entry::Superseded(values) => json!(values),
         });
         let keys: Vec<_> = entries.iter().filter_map(Entry::key).collect();
-        self.changes.disclose(&json!([described.collect::<Value>(), keys, record, true, false]).to_string());
+        self.changes.disclose(
+            &json!([described.collect::<Value>(), keys, record, true, false]).to_string(),
+        );
     }
 }
 
@@ -267,7 +310,8 @@ pub(super) fn entries_of(file: &PlannedFile, changes: &Changes) -> Result<Vec<En
 pub(super) fn is_ours(path: &Path, bytes: &[u8]) -> bool {
     let text = String::from_utf8_lossy(bytes);
     text.contains(MARKER)
-        || (path.file_stem().is_some_and(|stem| stem == "readignore") && text.contains("readignore"))
+        || (path.file_stem().is_some_and(|stem| stem == "readignore")
+            && text.contains("readignore"))
 }
 
 #[cfg(unix)]
@@ -286,7 +330,8 @@ fn foreign_places(settings: &Value) -> Vec<(usize, usize)> {
     let lists = settings["hooks"].as_object().into_iter().flat_map(|events| events.values());
     let elements = lists.filter_map(Value::as_array).flat_map(|list| list.iter().enumerate());
     let places = elements.flat_map(|(outer, element)| {
-        let foreign = handlers(element).iter().enumerate().filter(|(_, handler)| !runs_readignore(handler));
+        let foreign =
+            handlers(element).iter().enumerate().filter(|(_, handler)| !runs_readignore(handler));
         foreign.map(move |(inner, _)| (outer, inner))
     });
     places.collect()

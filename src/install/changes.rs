@@ -71,9 +71,11 @@ impl Change {
 impl Changes {
     pub fn new(target: &Target) -> Self {
         let places = &target.places;
-        let moved = [Some(places.xdg_config.as_path()), places.state.parent()].into_iter().flatten();
-        let landmarks =
-            moved.filter(|folder| !folder.starts_with(&places.home)).chain([&*target.root, &places.home]);
+        let moved =
+            [Some(places.xdg_config.as_path()), places.state.parent()].into_iter().flatten();
+        let landmarks = moved
+            .filter(|folder| !folder.starts_with(&places.home))
+            .chain([&*target.root, &places.home]);
         Self {
             list: Vec::new(),
             public: String::new(),
@@ -98,7 +100,12 @@ impl Changes {
     /// A file's text as it will be, or `None` if it will not exist.
     pub fn read(&self, path: &Path) -> Result<Option<String>, Error> {
         let destination = real_path(path);
-        match self.list.iter().rfind(|change| change.destination == destination).map(|change| &change.new) {
+        match self
+            .list
+            .iter()
+            .rfind(|change| change.destination == destination)
+            .map(|change| &change.new)
+        {
             Some(New::Edited(text) | New::Ours { text, .. }) => Ok(Some(text.clone())),
             Some(New::Removed { .. }) => Ok(None),
             Some(New::Moved(source)) => read_text(source),
@@ -121,7 +128,12 @@ impl Changes {
     /// Writes a file of our own.
     pub fn write(&mut self, path: &Path, text: &str, executable: bool) -> Result<(), Error> {
         self.disclose(text);
-        self.push(path, entry_path(path), New::Ours { text: text.to_owned(), executable }, Phase::Main)
+        self.push(
+            path,
+            entry_path(path),
+            New::Ours { text: text.to_owned(), executable },
+            Phase::Main,
+        )
     }
 
     pub fn rename(&mut self, from: &Path, to: &Path) -> Result<(), Error> {
@@ -139,10 +151,15 @@ impl Changes {
         text: Option<String>,
         phase: Phase,
     ) -> Result<(), Error> {
-        let new =
-            text.map_or(New::Removed { kept_folder: None }, |text| New::Ours { text, executable: false });
+        let new = text.map_or(New::Removed { kept_folder: None }, |text| New::Ours {
+            text,
+            executable: false,
+        });
         self.push(path, entry_path(path), new, phase)?;
-        self.list.iter_mut().filter(|change| change.path == path).for_each(|change| change.is_record = true);
+        self.list
+            .iter_mut()
+            .filter(|change| change.path == path)
+            .for_each(|change| change.is_record = true);
         Ok(())
     }
 
@@ -156,10 +173,23 @@ impl Changes {
         self.public.extend([text, "\n"]);
     }
 
-    fn push(&mut self, path: &Path, destination: PathBuf, new: New, phase: Phase) -> Result<(), Error> {
+    fn push(
+        &mut self,
+        path: &Path,
+        destination: PathBuf,
+        new: New,
+        phase: Phase,
+    ) -> Result<(), Error> {
         let old = read_bytes(path)?;
         self.visit(path);
-        self.list.push(Change { path: path.to_owned(), destination, old, new, is_record: false, phase });
+        self.list.push(Change {
+            path: path.to_owned(),
+            destination,
+            old,
+            new,
+            is_record: false,
+            phase,
+        });
         Ok(())
     }
 }
@@ -184,7 +214,9 @@ pub(super) fn read_bytes(path: &Path) -> Result<Option<Vec<u8>>, Error> {
         _ => Err(io::Error::other(format!("it is larger than {} MiB", SIZE_LIMIT >> 20))),
     });
     match read {
-        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(None),
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+            Ok(None)
+        }
         read => read.map(Some).map_err(Error::io("read", path)),
     }
 }

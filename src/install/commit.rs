@@ -23,13 +23,15 @@ impl Changes {
         self.list.sort_by_key(|change| change.phase);
         self.sweep();
         let mut created = Vec::new();
-        let stage = |change| self.stage(change, &mut created).map_err(Error::io("write", &change.path));
-        let outcome = self.list.iter().map(stage).collect::<Result<Vec<_>, _>>().and_then(|staged| {
-            self.verify()?;
-            self.list.iter().zip(staged).try_for_each(|(change, unnamed)| {
-                self.place(change, unnamed).map_err(Error::io("replace", &change.path))
-            })
-        });
+        let stage =
+            |change| self.stage(change, &mut created).map_err(Error::io("write", &change.path));
+        let outcome =
+            self.list.iter().map(stage).collect::<Result<Vec<_>, _>>().and_then(|staged| {
+                self.verify()?;
+                self.list.iter().zip(staged).try_for_each(|(change, unnamed)| {
+                    self.place(change, unnamed).map_err(Error::io("replace", &change.path))
+                })
+            });
         if outcome.is_err() {
             self.sweep();
             created.iter().rev().for_each(|folder| drop(fs::remove_dir(folder)));
@@ -52,7 +54,8 @@ impl Changes {
         let (text, original, executable) = match &change.new {
             New::Removed { .. } => return Ok(None),
             New::Moved(source) => {
-                fs::hard_link(source, &temporary).or_else(|_| fs::copy(source, &temporary).map(drop))?;
+                fs::hard_link(source, &temporary)
+                    .or_else(|_| fs::copy(source, &temporary).map(drop))?;
                 return Ok(None);
             }
             New::Edited(text) => (text, fs::metadata(&change.destination).ok(), false),
@@ -69,7 +72,8 @@ impl Changes {
         }
         let mode = if executable { 0o755 } else { 0o644 };
         // At no moment may more users read the new file than could read the old.
-        let (mut file, is_named) = create(&temporary, if original.is_some() { 0o600 } else { mode })?;
+        let (mut file, is_named) =
+            create(&temporary, if original.is_some() { 0o600 } else { mode })?;
         match original {
             Some(original) => inherit(&file, &original)?,
             None if self.for_everyone => set_mode(&file, mode)?,

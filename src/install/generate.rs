@@ -27,7 +27,8 @@ pub fn generate(agent: &Agent, target: &Target) -> Result<Vec<Generated>, Error>
             Content::Whole { text, executable, .. } => (text.clone(), *executable),
             Content::Settings(entries) => (merged(entries)?, false),
             Content::Derived { source, entries } => {
-                let text = files.iter().find(|file| file.path == *source).map_or("", |file| &file.text);
+                let text =
+                    files.iter().find(|file| file.path == *source).map_or("", |file| &file.text);
                 let settings = Format::of(source).parse(text).map_err(Error::malformed(source))?;
                 (merged(&entries(source, &settings))?, false)
             }

@@ -11,17 +11,25 @@ const COMMENT: &str = "# readignore: for this machine only";
 
 /// Adds or removes the rule for a file of the project. It goes in the repository's own
 /// `info/exclude`, or in `.gitignore` until there is a repository.
-pub fn set(target: &Target, file: &Path, is_ignored: bool, changes: &mut Changes) -> Result<(), Error> {
+pub fn set(
+    target: &Target,
+    file: &Path,
+    is_ignored: bool,
+    changes: &mut Changes,
+) -> Result<(), Error> {
     if target.scope != Scope::Project || !file.starts_with(&target.root) {
         return Ok(());
     }
     let exclude = target.git_root.as_deref().and_then(|top| Some((exclude_file(top)?, top)));
     let mut lists: Vec<(PathBuf, String)> = Vec::new();
-    for (list, base) in exclude.into_iter().chain([(target.root.join(".gitignore"), target.root.as_path())]) {
+    for (list, base) in
+        exclude.into_iter().chain([(target.root.join(".gitignore"), target.root.as_path())])
+    {
         let rule = literal_glob(file.strip_prefix(base).unwrap_or(file));
         // Worktrees share one list, and each must be able to take out its own lines.
         let worktree = base.file_name().filter(|_| base.join(".git").is_file());
-        let owner = worktree.map(|name| format!(" ({})", crate::policy::printable(&name.to_string_lossy())));
+        let owner = worktree
+            .map(|name| format!(" ({})", crate::policy::printable(&name.to_string_lossy())));
         lists.push((list, format!("{COMMENT}{}\n/{rule}", owner.unwrap_or_default())));
     }
 
@@ -29,9 +37,12 @@ pub fn set(target: &Target, file: &Path, is_ignored: bool, changes: &mut Changes
         changes.visit(list);
         let Ok(Some(mut text)) = changes.read(list) else { continue };
         let block = block.replace('\n', lines::ending(&text));
-        let is_whole =
-            |&start: &usize| matches!(text[start + block.len()..].chars().next(), None | Some('\r' | '\n'));
-        let Some(start) = text.match_indices(&block).map(|(start, _)| start).find(is_whole) else { continue };
+        let is_whole = |&start: &usize| {
+            matches!(text[start + block.len()..].chars().next(), None | Some('\r' | '\n'))
+        };
+        let Some(start) = text.match_indices(&block).map(|(start, _)| start).find(is_whole) else {
+            continue;
+        };
         if is_ignored {
             return Ok(());
         }
@@ -59,6 +70,7 @@ fn exclude_file(top: &Path) -> Option<PathBuf> {
     if top.join(".git/HEAD").is_file() {
         return Some(top.join(".git/info/exclude"));
     }
-    let output = crate::policy::git(top).args(["rev-parse", "--git-path", "info/exclude"]).output().ok()?;
+    let output =
+        crate::policy::git(top).args(["rev-parse", "--git-path", "info/exclude"]).output().ok()?;
     output.status.success().then(|| top.join(String::from_utf8_lossy(&output.stdout).trim_end()))
 }

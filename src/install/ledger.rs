@@ -15,7 +15,8 @@ use crate::agents::plan::{Scope, Target};
 const FORMAT_VERSION: u32 = 1;
 const SHARED_NAME: &str = ".readignore.installed";
 const LOCAL_NAME: &str = ".readignore.installed.local";
-const ABOUT: &str = "What readignore added to the agents' settings, so that it can take out exactly that.";
+const ABOUT: &str =
+    "What readignore added to the agents' settings, so that it can take out exactly that.";
 
 type Records = BTreeMap<String, FileRecord>;
 
@@ -53,11 +54,16 @@ impl Ledgers {
             Scope::User => (&places.state, agent.to_owned()),
             Scope::System => (&places.system_config, agent.to_owned()),
         };
-        let inside = |name| Ledger::open(root.join(name), Some(root.clone()), agent.to_owned(), changes);
+        let inside =
+            |name| Ledger::open(root.join(name), Some(root.clone()), agent.to_owned(), changes);
         let is_project = target.scope == Scope::Project;
         Ok(Self {
             outside: Ledger::open(folder.join("installed.json"), None, install, changes)?,
-            project: if is_project { Some([inside(SHARED_NAME)?, inside(LOCAL_NAME)?]) } else { None },
+            project: if is_project {
+                Some([inside(SHARED_NAME)?, inside(LOCAL_NAME)?])
+            } else {
+                None
+            },
         })
     }
 
@@ -76,13 +82,17 @@ impl Ledgers {
     }
 
     pub fn take(&mut self, file: &Path) -> FileRecord {
-        let taken = |ledger: &mut Ledger| ledger.name_of(file).and_then(|name| ledger.records.remove(&name));
+        let taken = |ledger: &mut Ledger| {
+            ledger.name_of(file).and_then(|name| ledger.records.remove(&name))
+        };
         self.all().find_map(taken).unwrap_or_default()
     }
 
     pub fn put(&mut self, file: &Path, machine_specific: bool, record: FileRecord) {
-        let inside = self.project.as_mut().map(|ledgers| &mut ledgers[usize::from(machine_specific)]);
-        let ledger = inside.filter(|ledger| ledger.name_of(file).is_some()).unwrap_or(&mut self.outside);
+        let inside =
+            self.project.as_mut().map(|ledgers| &mut ledgers[usize::from(machine_specific)]);
+        let ledger =
+            inside.filter(|ledger| ledger.name_of(file).is_some()).unwrap_or(&mut self.outside);
         if let Some(name) = ledger.name_of(file).filter(|_| !record.is_empty()) {
             ledger.records.insert(name, record);
         }
@@ -98,18 +108,27 @@ impl Ledgers {
 }
 
 impl Ledger {
-    fn open(path: PathBuf, base: Option<PathBuf>, install: String, changes: &Changes) -> Result<Self, Error> {
+    fn open(
+        path: PathBuf,
+        base: Option<PathBuf>,
+        install: String,
+        changes: &Changes,
+    ) -> Result<Self, Error> {
         #[derive(Deserialize)]
         struct Version {
             version: u32,
         }
         let malformed = |error: serde_json::Error| {
-            Error::malformed(&path)(Fault { line: error.line(), cause: "not an install record".into() })
+            Error::malformed(&path)(Fault {
+                line: error.line(),
+                cause: "not an install record".into(),
+            })
         };
         let stored: Stored = match changes.read(&path)? {
             None => Stored::default(),
             Some(text)
-                if serde_json::from_str::<Version>(&text).map_err(malformed)?.version > FORMAT_VERSION =>
+                if serde_json::from_str::<Version>(&text).map_err(malformed)?.version
+                    > FORMAT_VERSION =>
             {
                 return Err(Error::LaterFormat(path));
             }
@@ -129,7 +148,8 @@ impl Ledger {
     }
 
     fn text_with(&self, records: &Records) -> Option<String> {
-        let mut stored = Stored { version: FORMAT_VERSION, about: ABOUT.into(), ..self.stored.clone() };
+        let mut stored =
+            Stored { version: FORMAT_VERSION, about: ABOUT.into(), ..self.stored.clone() };
         stored.installs.insert(self.install.clone(), records.clone());
         stored.installs.retain(|_, records| !records.is_empty());
         serde_json::to_string_pretty(&stored)

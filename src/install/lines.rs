@@ -33,7 +33,11 @@ pub fn append(text: &mut String, block: &str) {
 pub fn remove(text: &mut String, lines: Range<usize>) {
     let endings = ["\r\n", "\n"].into_iter();
     let after = endings.clone().find(|ending| text[lines.end..].starts_with(ending));
-    let before =
-        endings.clone().find(|ending| lines.end == text.len() && text[..lines.start].ends_with(ending));
-    text.replace_range(lines.start - before.map_or(0, str::len)..lines.end + after.map_or(0, str::len), "");
+    let before = endings
+        .clone()
+        .find(|ending| lines.end == text.len() && text[..lines.start].ends_with(ending));
+    text.replace_range(
+        lines.start - before.map_or(0, str::len)..lines.end + after.map_or(0, str::len),
+        "",
+    );
 }

@@ -77,7 +77,9 @@ impl FileRecord {
 }
 
 pub(super) fn pointer(key: &[String]) -> String {
-    key.iter().flat_map(|name| ["/".to_owned(), name.replace('~', "~0").replace('/', "~1")]).collect()
+    key.iter()
+        .flat_map(|name| ["/".to_owned(), name.replace('~', "~0").replace('/', "~1")])
+        .collect()
 }
 
 pub(super) fn key_of(pointer: &str) -> Key {

@@ -41,8 +41,9 @@ fn project_policy(root: &Path, home: &Path) -> String {
 }
 
 fn holds_source_code(folder: &Path) -> bool {
-    let is_source =
-        |path: PathBuf| SOURCE_EXTENSIONS.iter().any(|&known| path.extension() == Some(known.as_ref()));
+    let is_source = |path: PathBuf| {
+        SOURCE_EXTENSIONS.iter().any(|&known| path.extension() == Some(known.as_ref()))
+    };
     fs::read_dir(folder).into_iter().flatten().flatten().any(|entry| is_source(entry.path()))
 }
 
@@ -59,7 +60,11 @@ pub fn write_project_policy(target: &Target) -> Result<Changes, Error> {
 
 /// Where a user or system install keeps `policy` and `config.toml`.
 fn config_folder(target: &Target) -> &Path {
-    if target.scope == Scope::System { &target.places.system_config } else { &target.places.user_config }
+    if target.scope == Scope::System {
+        &target.places.system_config
+    } else {
+        &target.places.user_config
+    }
 }
 
 /// Writes the user's policy for home secrets, unless the user has one.
@@ -73,7 +78,10 @@ pub fn write_user_policy(target: &Target) -> Result<Changes, Error> {
 }
 
 fn user_policy() -> String {
-    let logins = agents::ALL.iter().flat_map(|agent| agent.launch.logins).map(|login| format!("~/{login}\n"));
+    let logins = agents::ALL
+        .iter()
+        .flat_map(|agent| agent.launch.logins)
+        .map(|login| format!("~/{login}\n"));
     USER.replace("\r\n", "\n") + &logins.collect::<String>()
 }
 
@@ -99,8 +107,9 @@ pub fn write_policy_ref(target: &Target, reference: &str) -> Result<Changes, Err
     let path = config_folder(target).join("config.toml");
     let entry = Entry::Pin { key: key(&["policy_ref"]), value: reference.into() };
     let old = changes.read(&path)?.unwrap_or_default();
-    let new =
-        Format::Toml.merge(&old, &[entry], &mut FileRecord::default()).map_err(Error::malformed(&path))?;
+    let new = Format::Toml
+        .merge(&old, &[entry], &mut FileRecord::default())
+        .map_err(Error::malformed(&path))?;
     changes.disclose(&format!("policy_ref {reference}"));
     changes.edit(&path, new, Phase::Main)?;
     Ok(changes)

@@ -65,8 +65,9 @@ impl Status {
         let outdated = status.files.iter().filter(|file| file.state == State::Outdated);
         let mut others = outdated.flat_map(|file| binaries_named_in(&file.path, target));
         let fits = |other: &Self| other.count(&State::Outdated) < status.count(&State::Outdated);
-        let other = others
-            .find_map(|binary| Some(Self::assuming(agent, Target { binary, ..target.clone() })).filter(fits));
+        let other = others.find_map(|binary| {
+            Some(Self::assuming(agent, Target { binary, ..target.clone() })).filter(fits)
+        });
         other.unwrap_or_else(|| status.clone())
     }
 
@@ -76,13 +77,16 @@ impl Status {
         let mut has_leftovers = ledgers.as_mut().is_some_and(|ledgers| !ledgers.files().is_empty());
         let mut files = Vec::new();
         for file in plan.files.iter().filter(|file| !file.only_if_present || file.path.exists()) {
-            let record = ledgers.as_mut().map(|ledgers| ledgers.take(&file.path)).unwrap_or_default();
+            let record =
+                ledgers.as_mut().map(|ledgers| ledgers.take(&file.path)).unwrap_or_default();
             let state =
-                examine(file, record, &changes, &mut has_leftovers).unwrap_or_else(|error| match error {
-                    Error::Malformed { fault, .. } => {
-                        State::Unreadable { line: Some(fault.line), cause: fault.cause }
+                examine(file, record, &changes, &mut has_leftovers).unwrap_or_else(|error| {
+                    match error {
+                        Error::Malformed { fault, .. } => {
+                            State::Unreadable { line: Some(fault.line), cause: fault.cause }
+                        }
+                        other => State::Unreadable { line: None, cause: other.to_string() },
                     }
-                    other => State::Unreadable { line: None, cause: other.to_string() },
                 });
             let holds_hook = match &file.content {
                 Content::Obsolete => continue,
@@ -94,7 +98,13 @@ impl Status {
                 .is_ok_and(|all| all.iter().any(|it| matches!(it, Entry::Pin { .. })));
             let text = read_text(&file.path).ok().flatten().filter(|_| state.is_registered());
             let ignored_for = text.and_then(|text| intolerable(file, &text));
-            files.push(FileStatus { path: file.path.clone(), state, holds_hook, holds_pins, ignored_for });
+            files.push(FileStatus {
+                path: file.path.clone(),
+                state,
+                holds_hook,
+                holds_pins,
+                ignored_for,
+            });
         }
         Self { files, target, plan, has_leftovers }
     }
@@ -105,7 +115,8 @@ impl Status {
 
     /// Whether anything of ours or the Go tool's is there.
     pub fn is_present(&self) -> bool {
-        let is_ours = |file: &FileStatus| !matches!(file.state, State::Missing | State::Unreadable { .. });
+        let is_ours =
+            |file: &FileStatus| !matches!(file.state, State::Missing | State::Unreadable { .. });
         self.has_leftovers || self.files.iter().any(|file| file.holds_hook && is_ours(file))
     }
 
@@ -138,7 +149,11 @@ fn examine(
                 // Git may have given a plugin other line endings; a script would not survive them.
                 let is_same = bytes == text.as_bytes()
                     || (!executable && bytes == text.replace('\n', "\r\n").as_bytes());
-                if is_same && (!executable || is_executable(path)) { State::Current } else { State::Outdated }
+                if is_same && (!executable || is_executable(path)) {
+                    State::Current
+                } else {
+                    State::Outdated
+                }
             }
             (Some(_), _) => {
                 *has_leftovers = true;
@@ -154,7 +169,8 @@ fn examine(
     for entry in &entries {
         match entry {
             Entry::Hook { list: key, element } => {
-                let is_there = list(key).as_array().is_some_and(|elements| elements.contains(element));
+                let is_there =
+                    list(key).as_array().is_some_and(|elements| elements.contains(element));
                 any_hook |= is_there || our_handlers(list(key)).next().is_some();
                 every_hook &= is_there;
             }
@@ -163,7 +179,9 @@ fn examine(
                 unpinned = Some(key.join("."));
             }
             // A plugin that the agent loads only because this list names it.
-            Entry::Items { list: key, items } if items.iter().any(|item| item.starts_with("file:")) => {
+            Entry::Items { list: key, items }
+                if items.iter().any(|item| item.starts_with("file:")) =>
+            {
                 let is_listed = |item: &String| {
                     list(key).as_array().is_some_and(|all| all.contains(&item.as_str().into()))
                 };
@@ -180,7 +198,9 @@ fn examine(
         _ if !every_hook => State::Missing,
         Some(_) if lacks_trust => State::Untrusted,
         Some(key) => State::Unpinned(key),
-        None if format.merge(&text, &entries, &mut record).map_err(Error::malformed(path))? == text => {
+        None if format.merge(&text, &entries, &mut record).map_err(Error::malformed(path))?
+            == text =>
+        {
             State::Current
         }
         None => State::StaleRules,

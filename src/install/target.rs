@@ -24,12 +24,22 @@ pub fn locate(scope: Scope) -> io::Result<Target> {
     let outermost = cwd.ancestors().filter(is_inside).filter(|folder| has_policy(folder)).last();
     let root = outermost.or(repository.as_deref()).unwrap_or(&cwd).to_owned();
     let binary = lasting_binary(&root)?;
-    Ok(Target { scope, git_root: git_root(&root), root, places, binary, rules: NativeRules::default() })
+    Ok(Target {
+        scope,
+        git_root: git_root(&root),
+        root,
+        places,
+        binary,
+        rules: NativeRules::default(),
+    })
 }
 
 /// The target with its scope's rules.
 pub fn with_rules(target: &Target, policy: &Policy) -> Result<Target, policy::Error> {
-    Ok(Target { rules: NativeRules::collect(policy, target.scope, &target.root)?, ..target.clone() })
+    Ok(Target {
+        rules: NativeRules::collect(policy, target.scope, &target.root)?,
+        ..target.clone()
+    })
 }
 
 /// The policy that a target's scope needs. A user or system install works in any folder, whatever
@@ -73,7 +83,8 @@ pub fn is_detected(agent: &Agent, target: &Target) -> bool {
     match target.scope {
         Scope::Project => agent.detection.in_project(&target.root),
         Scope::User => {
-            agent.detection.in_home(&target.places.home) || agent.launch.programs.iter().any(on_path)
+            agent.detection.in_home(&target.places.home)
+                || agent.launch.programs.iter().any(on_path)
         }
         // The users of a machine may bring any agent.
         Scope::System => true,
@@ -83,7 +94,8 @@ pub fn is_detected(agent: &Agent, target: &Target) -> bool {
 /// The agent's own settings in the project, which show more surely than an instruction or ignore
 /// file that it is used there.
 pub fn own_settings(agent: &Agent, target: &Target) -> Option<PathBuf> {
-    let is_json = |path: &Path| path.extension().is_some_and(|ending| ending == "json" || ending == "jsonc");
+    let is_json =
+        |path: &Path| path.extension().is_some_and(|ending| ending == "json" || ending == "jsonc");
     let mut paths = agent.detection.project.iter().map(|name| target.root.join(name));
     paths.find(|path| path.is_dir() || (is_json(path) && path.exists()))
 }
@@ -97,7 +109,8 @@ pub const SYSTEM_BINARY_CURE: &str =
 pub fn system_binary_weakness(target: &Target) -> Option<&'static str> {
     use std::os::unix::fs::MetadataExt;
     let real = real_path(&target.binary);
-    let mut way = target.binary.ancestors().chain(real.ancestors()).filter_map(|path| path.metadata().ok());
+    let mut way =
+        target.binary.ancestors().chain(real.ancestors()).filter_map(|path| path.metadata().ok());
     way.find_map(|step| match (step.uid(), step.mode()) {
         _ if target.scope != Scope::System => None,
         (_, mode) if mode & 0o001 == 0 => {

@@ -53,7 +53,8 @@ impl<'a> Collector<'a> {
                     files::read_start(path, left.bytes_per_file, &mut bytes)?;
                     left.files -= 1;
                     left.bytes = left.bytes.saturating_sub(bytes.len());
-                    is_whole = self.add_file(path, &bytes, &mut left) && bytes.len() < left.bytes_per_file;
+                    is_whole =
+                        self.add_file(path, &bytes, &mut left) && bytes.len() < left.bytes_per_file;
                 }
                 if !is_whole {
                     self.partly_read.push(path.to_owned());
@@ -68,8 +69,12 @@ impl<'a> Collector<'a> {
         let Some(text) = files::as_text(bytes) else {
             if BINARY_KEY_BYTES.contains(&bytes.len()) && bytes.len() <= left.secret_bytes {
                 left.secret_bytes -= bytes.len();
-                let secret =
-                    Secret { value: bytes.to_vec(), reach: Reach::Anywhere, node: None, is_certain: true };
+                let secret = Secret {
+                    value: bytes.to_vec(),
+                    reach: Reach::Anywhere,
+                    node: None,
+                    is_certain: true,
+                };
                 self.keep(path, vec![secret], Document::new(Format::Binary));
             }
             return true;
@@ -80,7 +85,10 @@ impl<'a> Collector<'a> {
         found.sort_by_key(|secret| !secret.is_certain);
         found.truncate(left.values_per_file);
         found.retain(|secret| {
-            left.secret_bytes.checked_sub(secret.value.len()).map(|rest| left.secret_bytes = rest).is_some()
+            left.secret_bytes
+                .checked_sub(secret.value.len())
+                .map(|rest| left.secret_bytes = rest)
+                .is_some()
         });
         let is_whole = found.len() == count;
         self.keep(path, found, document);
@@ -116,11 +124,14 @@ impl<'a> Collector<'a> {
             let (file, labels) = (self.shown(path, &root), Labels::new(document, secrets));
             for secret in secrets.iter().filter(|secret| !public.contains(&secret.value)) {
                 // The project's name is in every path.
-                let reach = if secret.value == project_name { Reach::Labelled } else { secret.reach };
+                let reach =
+                    if secret.value == project_name { Reach::Labelled } else { secret.reach };
                 if seen.insert((&secret.value, reach == Reach::Labelled)) {
                     values.push((secret.value.as_slice(), reach, sources.len()));
-                    sources
-                        .push(Source { file: file.clone(), key: secret.node.and_then(|at| labels.key(at)) });
+                    sources.push(Source {
+                        file: file.clone(),
+                        key: secret.node.and_then(|at| labels.key(at)),
+                    });
                 }
             }
         }

@@ -45,7 +45,8 @@ impl Rank {
         match Format::by_name(path) {
             Some(Format::Dotenv | Format::Netrc | Format::Pgpass) => Self::Credentials,
             _ if is_key_file
-                || names::hint(name.trim_end_matches(ending)).max(names::hint(ending)) > Hint::Silent =>
+                || names::hint(name.trim_end_matches(ending)).max(names::hint(ending))
+                    > Hint::Silent =>
             {
                 Self::Credentials
             }
@@ -74,8 +75,9 @@ pub fn of_rank(paths: &[(Rank, PathBuf)], rank: Rank) -> Vec<&Path> {
     chosen.sort_by_cached_key(|path| (path.components().count(), path.as_os_str()));
     if chosen.len() * limits.bytes_per_file > limits.bytes {
         let within = chosen.len().min(limits.files);
-        chosen[..within]
-            .sort_by_cached_key(|path| fs::metadata(path).map_or(0, |file| file.len() / KIB as u64 / 16));
+        chosen[..within].sort_by_cached_key(|path| {
+            fs::metadata(path).map_or(0, |file| file.len() / KIB as u64 / 16)
+        });
     }
     chosen
 }
@@ -86,7 +88,12 @@ pub fn read_start(path: &Path, most: usize, bytes: &mut Vec<u8>) -> Result<(), E
     bytes.clear();
     bytes.reserve(2 * KIB);
     match File::open(path).and_then(|file| file.take(most as u64).read_to_end(bytes)) {
-        Err(error) if !matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::PermissionDenied) => {
+        Err(error)
+            if !matches!(
+                error.kind(),
+                io::ErrorKind::NotFound | io::ErrorKind::PermissionDenied
+            ) =>
+        {
             Err(Error::Read { path: path.to_owned(), cause: error })
         }
         _ => Ok(()),
@@ -100,7 +107,8 @@ pub fn as_text(bytes: &[u8]) -> Option<Cow<'_, str>> {
         text = text.replace('\r', "\n").into();
     }
     let start = &text.as_bytes()[..text.len().min(KIB)];
-    let controls = start.iter().filter(|byte| **byte < b' ' && !b"\t\n\r\x0c\x1a\x1b".contains(byte)).count();
+    let controls =
+        start.iter().filter(|byte| **byte < b' ' && !b"\t\n\r\x0c\x1a\x1b".contains(byte)).count();
     let undecoded = text[..text.floor_char_boundary(KIB)].matches('\u{fffd}').count();
     // Text in a legacy encoding has a few bytes that do not decode; random bytes have many.
     (controls * 50 <= start.len() && undecoded * 8 <= start.len()).then_some(text)
@@ -118,18 +126,23 @@ fn is_template(name: &str) -> bool {
 /// cannot be judged or read counts for nothing, so an error only masks more.
 pub fn template_values(policy: &Policy, folders: BTreeSet<&Path>) -> FxHashSet<Vec<u8>> {
     let (mut values, mut bytes) = (FxHashSet::default(), Vec::new());
-    let entries = folders.into_iter().filter_map(|folder| fs::read_dir(folder).ok()).flatten().flatten();
+    let entries =
+        folders.into_iter().filter_map(|folder| fs::read_dir(folder).ok()).flatten().flatten();
     let templates = entries.filter(|entry| {
         is_template(&entry.file_name().to_string_lossy())
             && entry.file_type().is_ok_and(|kind| kind.is_file())
     });
     for path in templates.take(MOST_TEMPLATES).map(|entry| entry.path()) {
-        let is_readable =
-            matches!(policy.judge(&path, Operation::Read), Ok(Verdict::Allowed | Verdict::Hidden(_)));
+        let is_readable = matches!(
+            policy.judge(&path, Operation::Read),
+            Ok(Verdict::Allowed | Verdict::Hidden(_))
+        );
         if is_readable && read_start(&path, 64 * KIB, &mut bytes).is_ok() {
             let text = decode_text(&bytes);
             let document = Document::parse(&path, &text);
-            values.extend(secrets::find(&path, &text, &document).into_iter().map(|secret| secret.value));
+            values.extend(
+                secrets::find(&path, &text, &document).into_iter().map(|secret| secret.value),
+            );
             values.extend(document.scalars().map(|(_, scalar)| scalar.text.clone().into_bytes()));
         }
     }

@@ -64,20 +64,29 @@ fn hash(gram: u32) -> usize {
 
 impl Matcher {
     /// Takes each secret's value, its reach, and the number to report it by.
-    pub fn new<'a>(secrets: impl IntoIterator<Item = (&'a [u8], Reach, usize)>, tuning: Tuning) -> Self {
+    pub fn new<'a>(
+        secrets: impl IntoIterator<Item = (&'a [u8], Reach, usize)>,
+        tuning: Tuning,
+    ) -> Self {
         let mut needles = Vec::new();
-        for (value, reach, source) in secrets.into_iter().filter(|(value, ..)| value.len() >= LEAST_BYTES) {
+        for (value, reach, source) in
+            secrets.into_iter().filter(|(value, ..)| value.len() >= LEAST_BYTES)
+        {
             let part_bytes = value.len().div_ceil(value.len().div_ceil(MOST_VALUE_BYTES));
             // A long stretch of a few bytes is filler, and would match itself at every offset.
-            let parts =
-                value.chunks(part_bytes).filter(|part| part.len() < 1024 || shapes::variety(part) >= 10);
+            let parts = value
+                .chunks(part_bytes)
+                .filter(|part| part.len() < 1024 || shapes::variety(part) >= 10);
             needles.extend(parts.flat_map(|part| Needle::spellings_of(part, reach, source)));
         }
         let count: usize = needles.iter().map(|needle| needle.anchor_places().len()).sum();
         let mut matcher = Self {
             needles: Vec::new(),
             anchors: Vec::with_capacity(count),
-            filter: vec![false; (count * tuning as usize).next_power_of_two().clamp(1 << 12, 1 << 22)],
+            filter: vec![
+                false;
+                (count * tuning as usize).next_power_of_two().clamp(1 << 12, 1 << 22)
+            ],
             buckets: vec![0; count.next_power_of_two()],
         };
         needles.iter().zip(0..).for_each(|(needle, index)| matcher.anchor(needle, index));
@@ -101,7 +110,8 @@ impl Matcher {
     }
 
     fn insert(&mut self, gram: u32, needle: u32, offset: usize) {
-        let (slot, bucket) = (hash(gram) & (self.filter.len() - 1), hash(gram) & (self.buckets.len() - 1));
+        let (slot, bucket) =
+            (hash(gram) & (self.filter.len() - 1), hash(gram) & (self.buckets.len() - 1));
         self.filter[slot] = true;
         let next = std::mem::replace(&mut self.buckets[bucket], self.anchors.len() as u32 + 1);
         self.anchors.push(Anchor { gram, needle, offset: offset as u32, next });
@@ -129,7 +139,8 @@ impl Matcher {
         let mut start = 0;
         while let Some(block) = text[start..].first_chunk::<{ BLOCK + ANCHOR_BYTES - 1 }>() {
             // No branch for each byte: this loop sets the speed of `exec`.
-            let mut hits = (0..BLOCK).rev().fold(0u32, |hits, at| hits * 2 + u32::from(may_hit(block, at)));
+            let mut hits =
+                (0..BLOCK).rev().fold(0u32, |hits, at| hits * 2 + u32::from(may_hit(block, at)));
             while hits != 0 {
                 search.try_at(start + hits.trailing_zeros() as usize);
                 hits &= hits - 1;
@@ -161,10 +172,14 @@ impl Search<'_> {
             let needle = &matcher.needles[anchor.needle as usize];
             let growth = needle.grow(anchor.offset as usize, self.text, at);
             let touches_end = growth.range.end == self.text.len();
-            if growth.is_open || touches_end && matches!(needle.reach, Reach::Word | Reach::Labelled) {
+            if growth.is_open
+                || touches_end && matches!(needle.reach, Reach::Word | Reach::Labelled)
+            {
                 let start = growth.range.start;
-                self.found.open_from = Some(self.found.open_from.map_or(start, |earlier| earlier.min(start)));
-                self.found.stops_mid_secret |= growth.is_open && touches_end && growth.part.start == 0;
+                self.found.open_from =
+                    Some(self.found.open_from.map_or(start, |earlier| earlier.min(start)));
+                self.found.stops_mid_secret |=
+                    growth.is_open && touches_end && growth.part.start == 0;
             }
             let counts = needle.counts(&growth, self.text);
             if counts || growth.range.len() >= LONG_MISS_BYTES {
@@ -179,7 +194,8 @@ impl Search<'_> {
     /// Joins overlapping matches, under the name of the first and longest.
     fn finish(mut self) -> Found {
         let spans = &mut self.found.spans;
-        spans.sort_by_key(|span| (span.range.start, std::cmp::Reverse(span.range.end), span.source));
+        spans
+            .sort_by_key(|span| (span.range.start, std::cmp::Reverse(span.range.end), span.source));
         spans.dedup_by(|later, earlier| {
             let overlaps = later.range.start < earlier.range.end;
             if overlaps {

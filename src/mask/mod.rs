@@ -116,8 +116,9 @@ impl<'a> Mask<'a> {
                 Value::Array(items) => pending.extend(items),
                 Value::Object(members) => {
                     if members.keys().any(|key| self.replace(key, &mut used).is_some()) {
-                        let rename =
-                            |(key, value): (String, _)| (self.replace(&key, &mut used).unwrap_or(key), value);
+                        let rename = |(key, value): (String, _)| {
+                            (self.replace(&key, &mut used).unwrap_or(key), value)
+                        };
                         *members = std::mem::take(members).into_iter().map(rename).collect();
                     }
                     pending.extend(members.values_mut());
@@ -147,7 +148,8 @@ impl<'a> Mask<'a> {
 
     fn sources_of(&self, mut used: Vec<usize>) -> Vec<Source> {
         used.sort_unstable();
-        let mut sources: Vec<&Source> = used.into_iter().map(|index| &self.masker().sources[index]).collect();
+        let mut sources: Vec<&Source> =
+            used.into_iter().map(|index| &self.masker().sources[index]).collect();
         sources.dedup();
         sources.into_iter().cloned().collect()
     }
@@ -166,7 +168,8 @@ impl Masker {
     }
 
     fn replace(&self, text: &str, used: &mut Vec<usize>) -> Option<String> {
-        let spans = Some(self.matcher.find(text.as_bytes()).spans).filter(|spans| !spans.is_empty())?;
+        let spans =
+            Some(self.matcher.find(text.as_bytes()).spans).filter(|spans| !spans.is_empty())?;
         let (mut masked, mut copied) = (String::with_capacity(text.len()), 0);
         for span in spans {
             // A piece of a secret may start or end inside a character.

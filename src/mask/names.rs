@@ -18,8 +18,17 @@ pub enum Hint {
 const SECRET: &str = " apikey credential credentials creds mnemonic otp pass passcode passphrase passwd password \
     passwords pat pepper phrase pin psk pw pwd salt secret secrets token tokens totp ";
 /// For names written without separators, such as `PGPASSWORD`.
-const SECRET_ENDINGS: [&str; 9] =
-    ["password", "passwd", "secret", "token", "apikey", "secretkey", "accesskey", "privatekey", "dbpass"];
+const SECRET_ENDINGS: [&str; 9] = [
+    "password",
+    "passwd",
+    "secret",
+    "token",
+    "apikey",
+    "secretkey",
+    "accesskey",
+    "privatekey",
+    "dbpass",
+];
 const POSSIBLE: &str = " auth authorization bearer cookie dsn hmac jwt key keys nonce private \
     seed session signature sig sk webhook ";
 /// Words after which `key` means something to look up by.
@@ -51,10 +60,13 @@ pub fn hint(name: &str) -> Hint {
     }
     let Some(last) = words.last() else { return Hint::Silent };
     let has = |list| words.iter().any(|word| listed(list, word));
-    let is_secret =
-        |word: &String| listed(SECRET, word) || SECRET_ENDINGS.iter().any(|end| word.ends_with(end));
-    let is_secret_key = |pair: &[String]| listed(" key keys ", &pair[1]) && !listed(LOOKUPS, &pair[0]);
-    let names_secret = words.iter().any(is_secret) || words.windows(2).any(is_secret_key) || name == "KEY";
+    let is_secret = |word: &String| {
+        listed(SECRET, word) || SECRET_ENDINGS.iter().any(|end| word.ends_with(end))
+    };
+    let is_secret_key =
+        |pair: &[String]| listed(" key keys ", &pair[1]) && !listed(LOOKUPS, &pair[0]);
+    let names_secret =
+        words.iter().any(is_secret) || words.windows(2).any(is_secret_key) || name == "KEY";
     // A limit on a language model's tokens, or on a password's age.
     let is_limit = listed(" max min num ", &words[0]);
     let is_declared_public =
@@ -69,7 +81,9 @@ pub fn hint(name: &str) -> Hint {
             (true, _) => Hint::Possible,
             (false, _) => Hint::Ordinary,
         }
-    } else if names_secret && (is_secret(last) || last.starts_with("key") || has(" password passwd ")) {
+    } else if names_secret
+        && (is_secret(last) || last.starts_with("key") || has(" password passwd "))
+    {
         Hint::Secret
     } else if names_secret || has(POSSIBLE) || last.ends_with("key") {
         Hint::Possible
@@ -85,7 +99,9 @@ pub fn is_wrapper(name: &str) -> bool {
 
 /// Whether a table of this name may well have secrets as its keys.
 pub fn lists_secrets(name: &str) -> bool {
-    words(name).last().is_some_and(|last| listed(" apikeys codes keys passwords pins sessions tokens ", last))
+    words(name)
+        .last()
+        .is_some_and(|last| listed(" apikeys codes keys passwords pins sessions tokens ", last))
 }
 
 /// Whether some word of a name is one that settings use.
@@ -99,8 +115,7 @@ fn is_vocabulary(word: &str) -> bool {
         .any(|list| listed(list, word))
 }
 
-const SHORT_WORDS: &str =
-    " age ai all at aws by for http https in is log max min ms no of on per smtp sql ssl tls to use web ";
+const SHORT_WORDS: &str = " age ai all at aws by for http https in is log max min ms no of on per smtp sql ssl tls to use web ";
 const WITH_DIGITS: &str = " 2fa a11y argon2 auth0 b2 b2b b2c b64 base64 d1 db2 e2e ec2 ed25519 ga4 gpt4 h2 http2 \
     i18n ipv4 ipv6 k8s l10n log4j md5 mp3 mp4 neo4j o365 oauth1 oauth2 p12 p8 pkcs12 pop3 r2 route53 s3 sha1 \
     sha256 sha512 socks5 sqlite3 utf8 web3 x509 ";
@@ -124,7 +139,8 @@ pub fn is_showable(name: &str) -> bool {
 fn is_words(letters: &str) -> bool {
     let lower = letters.to_ascii_lowercase();
     if segments(letters).nth(1).is_none() {
-        let unknown = SECRET_ENDINGS.iter().find_map(|end| lower.strip_suffix(end)).unwrap_or(&lower);
+        let unknown =
+            SECRET_ENDINGS.iter().find_map(|end| lower.strip_suffix(end)).unwrap_or(&lower);
         return unknown.len() <= 5
             || odd_pairs(unknown) <= unknown.len().div_ceil(9)
             || is_vocabulary(&lower);
@@ -141,7 +157,8 @@ fn is_words(letters: &str) -> bool {
         // An abbreviation or a product's name, as in `gcpProject`.
         [word] => {
             word.len() <= 8
-                && segments(letters).any(|word| word.len() > 2 && is_vocabulary(&word.to_ascii_lowercase()))
+                && segments(letters)
+                    .any(|word| word.len() > 2 && is_vocabulary(&word.to_ascii_lowercase()))
         }
         _ => false,
     }
@@ -152,8 +169,9 @@ fn is_numbered_name(word: &str, is_in_variable: bool) -> bool {
     let lower = word.to_ascii_lowercase();
     let stem = lower.trim_end_matches(|c: char| c.is_ascii_digit());
     let is_counted = lower.len() - stem.len() <= 2 && !stem.contains(|c: char| c.is_ascii_digit());
-    let is_known =
-        |known| lower.strip_prefix(known).is_some_and(|rest| rest.is_empty() || is_vocabulary(rest));
+    let is_known = |known| {
+        lower.strip_prefix(known).is_some_and(|rest| rest.is_empty() || is_vocabulary(rest))
+    };
     WITH_DIGITS.split_whitespace().any(is_known)
         || is_counted
             && (stem.is_empty()

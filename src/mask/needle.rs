@@ -39,7 +39,13 @@ impl Needle {
         });
         let may_wrap = value.len() >= 16;
         let plain = escaped.into_iter().chain([value.to_vec()]);
-        encoded.chain(plain.map(move |bytes| Self { bytes, reach, source, is_encoded: false, may_wrap }))
+        encoded.chain(plain.map(move |bytes| Self {
+            bytes,
+            reach,
+            source,
+            is_encoded: false,
+            may_wrap,
+        }))
     }
 
     /// For each anchor, the offsets that it may have, best first.
@@ -56,7 +62,8 @@ impl Needle {
 
     /// Grows an anchor into the longest stretch that `text` and this needle share.
     pub fn grow(&self, offset: usize, text: &[u8], at: usize) -> Growth {
-        let (ahead, matched_ahead, is_open) = self.follow(self.bytes[offset..].iter(), text[at..].iter());
+        let (ahead, matched_ahead, is_open) =
+            self.follow(self.bytes[offset..].iter(), text[at..].iter());
         let (behind, matched_behind, _) =
             self.follow(self.bytes[..offset].iter().rev(), text[..at].iter().rev());
         Growth {
@@ -76,11 +83,14 @@ impl Needle {
         let (mut agreed, mut gap, mut has_break) = ((0, 0), 0, false);
         for (index, byte) in text.enumerate() {
             // The needle's own line breaks may have been removed or changed too.
-            while self.may_wrap && needle.next_if(|(_, own)| *own != byte && b"\r\n".contains(own)).is_some()
+            while self.may_wrap
+                && needle.next_if(|(_, own)| *own != byte && b"\r\n".contains(own)).is_some()
             {
                 has_break = true;
             }
-            if let Some((own_index, _)) = needle.next_if(|(_, own)| *own == byte && (gap == 0 || has_break)) {
+            if let Some((own_index, _)) =
+                needle.next_if(|(_, own)| *own == byte && (gap == 0 || has_break))
+            {
                 has_break = b"\r\n".contains(byte);
                 gap = 0;
                 if !has_break {
@@ -108,7 +118,9 @@ impl Needle {
         match self.reach {
             Reach::Pieces(least) if growth.part.len() < self.bytes.len() => {
                 growth.part.len() >= least
-                    && shapes::looks_random(&String::from_utf8_lossy(&self.bytes[growth.part.clone()]))
+                    && shapes::looks_random(&String::from_utf8_lossy(
+                        &self.bytes[growth.part.clone()],
+                    ))
             }
             _ if growth.part.len() < self.bytes.len() => false,
             Reach::Pieces(_) | Reach::Anywhere => true,
@@ -133,7 +145,9 @@ fn stands_alone(before: &[u8], after: Option<&u8>) -> bool {
         // An escape, or MySQL's `-pPASSWORD`.
         [.., b'\\', b'n' | b'r' | b't'] | [.., b'%', _, _] | [.., b' ', b'-', b'p'] | [] => true,
         // The end of a colour code.
-        [.., b'm'] => before.iter().rev().skip(1).find(|byte| !b"0123456789;[".contains(byte)) == Some(&0x1b),
+        [.., b'm'] => {
+            before.iter().rev().skip(1).find(|byte| !b"0123456789;[".contains(byte)) == Some(&0x1b)
+        }
         [.., last] => !last.is_ascii_alphanumeric(),
     };
     starts_word && !after.is_some_and(u8::is_ascii_alphanumeric)
@@ -142,7 +156,8 @@ fn stands_alone(before: &[u8], after: Option<&u8>) -> bool {
 fn is_labelled(before: &[u8], after: Option<&u8>) -> bool {
     let near = String::from_utf8_lossy(&before[before.len().saturating_sub(CONTEXT_BYTES / 2)..]);
     let label = near.trim_end_matches(['=', ':', '>', ' ', '\t', '"', '\'', '\\']);
-    let name = label.rsplit(|c: char| !c.is_ascii_alphanumeric() && c != '_').next().unwrap_or_default();
+    let name =
+        label.rsplit(|c: char| !c.is_ascii_alphanumeric() && c != '_').next().unwrap_or_default();
     near.ends_with(':') && after == Some(&b'@')
         || label.len() < near.len() && names::hint(name) == Hint::Secret
 }

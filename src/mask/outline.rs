@@ -66,16 +66,18 @@ impl Outline {
 /// One row for each different key and type, so that a long list of like items is one item.
 fn keys(document: &Document, labels: &Labels) -> Vec<Key> {
     let mut seen = FxHashSet::default();
-    let rows = document.nodes[..document.sure_nodes()].iter().enumerate().filter_map(|(index, node)| {
-        let has_children = document.nodes.get(index + 1).is_some_and(|next| next.parent == Some(index));
-        let (kind, set) = match &node.content {
-            Content::Scalar(scalar) => (kind_of(&scalar.text), !scalar.text.is_empty()),
-            _ if has_children => return None,
-            Content::Table => ("table", false),
-            Content::List => ("list", false),
-        };
-        Some(Key { name: labels.path(index), kind, set })
-    });
+    let rows =
+        document.nodes[..document.sure_nodes()].iter().enumerate().filter_map(|(index, node)| {
+            let has_children =
+                document.nodes.get(index + 1).is_some_and(|next| next.parent == Some(index));
+            let (kind, set) = match &node.content {
+                Content::Scalar(scalar) => (kind_of(&scalar.text), !scalar.text.is_empty()),
+                _ if has_children => return None,
+                Content::Table => ("table", false),
+                Content::List => ("list", false),
+            };
+            Some(Key { name: labels.path(index), kind, set })
+        });
     rows.filter(|key| seen.insert(key.clone())).take(MOST_KEYS + 1).collect()
 }
 
@@ -111,7 +113,11 @@ impl<'a> Labels<'a> {
     /// The path to a node, if its names are surely keys.
     pub(super) fn key(&self, index: usize) -> Option<String> {
         let is_sure = index < self.document.sure_nodes()
-            || self.document.names(index).next().is_some_and(|name| names::hint(name) == Hint::Secret);
+            || self
+                .document
+                .names(index)
+                .next()
+                .is_some_and(|name| names::hint(name) == Hint::Secret);
         is_sure.then(|| self.path(index)).filter(|path| !path.is_empty() && path != HIDDEN)
     }
 

@@ -42,9 +42,11 @@ pub struct Secret {
 /// Every secret of a file, each once.
 pub fn find(path: &Path, text: &str, document: &Document) -> Vec<Secret> {
     // The passwords in a manual are examples, unless they look like none.
-    let is_manual =
-        path.extension().is_some_and(|ending| listed(" adoc html md mdx rst ", &ending.to_string_lossy()));
-    let mut finder = Finder { is_manual: is_manual && file_hint(path) != Hint::Secret, ..Finder::default() };
+    let is_manual = path
+        .extension()
+        .is_some_and(|ending| listed(" adoc html md mdx rst ", &ending.to_string_lossy()));
+    let mut finder =
+        Finder { is_manual: is_manual && file_hint(path) != Hint::Secret, ..Finder::default() };
     let mut seen_tokens = FxHashSet::default();
     let mut ordinary = FxHashSet::default();
     for (index, scalar) in document.scalars() {
@@ -100,7 +102,10 @@ fn file_hint(path: &Path) -> Hint {
 /// Whether a file's one value is a long word, as a password that a person chose is.
 fn is_lone_word(document: &Document) -> bool {
     let is_word = |text: &str| {
-        text.len() >= 8 && !text.contains(' ') && !shapes::is_quantity(text) && !shapes::is_location(text)
+        text.len() >= 8
+            && !text.contains(' ')
+            && !shapes::is_quantity(text)
+            && !shapes::is_location(text)
     };
     document.scalars().all(|(_, value)| is_word(&value.text))
 }
@@ -133,7 +138,8 @@ impl Finder {
 
     /// Adds a value if it is a secret, and the secrets inside it.
     fn judge(&mut self, value: &str, hint: Hint, depth: usize) {
-        let (value, hint) = (value.trim(), if self.is_manual { hint.min(Hint::Possible) } else { hint });
+        let (value, hint) =
+            (value.trim(), if self.is_manual { hint.min(Hint::Possible) } else { hint });
         if value.len() < LEAST_BYTES || depth > MOST_DEPTH {
             return;
         }
@@ -228,7 +234,8 @@ impl Finder {
         for word in value.split([' ', '\n', '\t', ',']).map(|word| word.trim_matches(['"', '\''])) {
             if let Some((_, address)) = word.split_once("://") {
                 self.judge_url(address, hint, depth);
-            } else if let Some((_, password)) = word.split_once(':').filter(|_| hint > Hint::Silent) {
+            } else if let Some((_, password)) = word.split_once(':').filter(|_| hint > Hint::Silent)
+            {
                 self.judge(password, Hint::Possible, depth + 1);
             } else if word.len() < value.len() && !word.trim_end_matches('=').contains('=') {
                 self.judge(word, hint.min(Hint::Silent), depth + 1);
@@ -248,8 +255,8 @@ impl Finder {
         };
         // People leave `@`, `/` and `#` unescaped in passwords, so only a port ends the search early.
         let authority = address.split(['/', '?', ';']).next().unwrap_or_default();
-        let has_user =
-            authority.contains('@') || authority.split_once(':').is_some_and(|(_, port)| !is_number(port));
+        let has_user = authority.contains('@')
+            || authority.split_once(':').is_some_and(|(_, port)| !is_number(port));
         let before_query =
             address.rfind('?').filter(|at| address[..*at].contains('@')).unwrap_or(address.len());
         let user_end = address[..before_query].rfind('@').filter(|_| has_user);
@@ -262,10 +269,14 @@ impl Finder {
         let (path, query) = rest.split_once(['?', ';']).unwrap_or((rest, ""));
         // Webhooks and RPC endpoints carry their key in the path.
         let is_key = |part: &&str| {
-            part.len() >= 20 && !part.contains('%') && (hint > Hint::Silent || !shapes::is_identifier(part))
+            part.len() >= 20
+                && !part.contains('%')
+                && (hint > Hint::Silent || !shapes::is_identifier(part))
         };
         path.split('/').skip(1).filter(is_key).for_each(|part| judge(part, Hint::Silent));
-        for (name, value) in query.split(['&', ';']).filter_map(|parameter| parameter.split_once('=')) {
+        for (name, value) in
+            query.split(['&', ';']).filter_map(|parameter| parameter.split_once('='))
+        {
             judge(value, names::hint(name));
         }
     }
@@ -276,7 +287,11 @@ impl Finder {
             // Headers such as `Proc-Type: 4,ENCRYPTED` come before the data.
             let data = body.lines().filter(|line| !line.contains(": "));
             let lines: Vec<&str> = data.flat_map(str::split_whitespace).collect();
-            self.add(&lines.join(if body.contains('\r') { "\r\n" } else { "\n" }), Reach::Pieces(40), true);
+            self.add(
+                &lines.join(if body.contains('\r') { "\r\n" } else { "\n" }),
+                Reach::Pieces(40),
+                true,
+            );
             // A line that is too short to count as a piece may be printed with a prefix of its own.
             for line in lines.iter().filter(|line| (8..40).contains(&line.len())) {
                 self.add(line, Reach::Anywhere, true);
@@ -285,7 +300,13 @@ impl Finder {
     }
 
     /// Searches what the format's reader passed over: comments, stray lines, keys and prose.
-    fn sweep(&mut self, text: &str, document: &Document, file_hint: Hint, seen_tokens: &FxHashSet<&str>) {
+    fn sweep(
+        &mut self,
+        text: &str,
+        document: &Document,
+        file_hint: Hint,
+        seen_tokens: &FxHashSet<&str>,
+    ) {
         let is_free_text =
             matches!(document.format, Format::Text | Format::Pem) || !document.flaws.is_empty();
         if is_free_text || document.format == Format::Code {
@@ -298,22 +319,34 @@ impl Finder {
                 for pair in loose::pairs(line) {
                     let hint = names::hint(pair.name);
                     let is_assigned = pair.is_quoted || pair.is_delimited && line.contains('=');
-                    self.judge(pair.value, if is_assigned { hint } else { hint.min(Hint::Possible) }, 1);
+                    self.judge(
+                        pair.value,
+                        if is_assigned { hint } else { hint.min(Hint::Possible) },
+                        1,
+                    );
                     named.extend(shapes::tokens(pair.value));
                 }
                 let urls = line.split_whitespace().filter_map(|word| word.split_once("://"));
-                for (_, address) in urls.filter(|(_, address)| !is_comment || address.contains('@')) {
+                for (_, address) in urls.filter(|(_, address)| !is_comment || address.contains('@'))
+                {
                     self.judge_url(address, Hint::Silent, 1);
                 }
-                if !is_comment && !line.contains([' ', '\t']) && !line.contains("://") && named.is_empty() {
+                if !is_comment
+                    && !line.contains([' ', '\t'])
+                    && !line.contains("://")
+                    && named.is_empty()
+                {
                     self.judge(line, file_hint.clamp(Hint::Silent, Hint::Possible), 1);
                 }
             }
             let named: FxHashSet<&str> = named.into_iter().collect();
-            for token in
-                shapes::tokens(line).filter(|token| !seen_tokens.contains(token) && !named.contains(token))
+            for token in shapes::tokens(line)
+                .filter(|token| !seen_tokens.contains(token) && !named.contains(token))
             {
-                if !shapes::is_identifier(token) && !token.starts_with("//") && !line.starts_with("ssh-") {
+                if !shapes::is_identifier(token)
+                    && !token.starts_with("//")
+                    && !line.starts_with("ssh-")
+                {
                     self.judge(token, Hint::Silent, 1);
                 }
             }

@@ -31,8 +31,17 @@ const ISSUER_PREFIXES: [&str; 26] = [
     "xoxb-",
     "xoxp-",
 ];
-const PUBLIC_PREFIXES: [&str; 9] =
-    ["age1", "arn:", "ecdsa-sha2-", "pk_live_", "pk_test_", "price_", "sb_publishable_", "sha256:", "ssh-"];
+const PUBLIC_PREFIXES: [&str; 9] = [
+    "age1",
+    "arn:",
+    "ecdsa-sha2-",
+    "pk_live_",
+    "pk_test_",
+    "price_",
+    "sb_publishable_",
+    "sha256:",
+    "ssh-",
+];
 
 /// Defaults, switches and the words of placeholders. A value made of these alone is no secret.
 const COMMONPLACE: &str = " a access add admin an anonymous api app auth auto bar basic bcrypt be bearer change changeit \
@@ -69,13 +78,16 @@ fn is_separator(character: char) -> bool {
 
 /// Whether a value with no telling name is a generated token, and no code, location or pinned commit.
 pub fn is_token(value: &str) -> bool {
-    let is_pinned =
-        value.rsplit_once('@').is_some_and(|(_, version)| is_hex(version) || version.starts_with("sha"));
+    let is_pinned = value
+        .rsplit_once('@')
+        .is_some_and(|(_, version)| is_hex(version) || version.starts_with("sha"));
     // A password generator's brackets are rarely in pairs.
-    let is_code =
-        ["()", "[]", "{}", "<>"].iter().any(|pair| pair.chars().all(|bracket| value.contains(bracket)))
-            || value.matches('`').count() > 1;
-    let generated: usize = value.split(is_separator).filter(|run| is_random_run(run)).map(str::len).sum();
+    let is_code = ["()", "[]", "{}", "<>"]
+        .iter()
+        .any(|pair| pair.chars().all(|bracket| value.contains(bracket)))
+        || value.matches('`').count() > 1;
+    let generated: usize =
+        value.split(is_separator).filter(|run| is_random_run(run)).map(str::len).sum();
     // `riscv64gc-unknown-linux-gnu` is a name with one odd part.
     (generated >= 16 || generated * 2 > value.len() && value.len() >= 12 || is_uuid(value))
         && !is_location(value)
@@ -112,7 +124,9 @@ pub fn is_identifier(value: &str) -> bool {
 }
 
 fn is_uuid(value: &str) -> bool {
-    value.len() == 36 && value.split('-').map(str::len).eq([8, 4, 4, 4, 12]) && value.split('-').all(is_hex)
+    value.len() == 36
+        && value.split('-').map(str::len).eq([8, 4, 4, 4, 12])
+        && value.split('-').all(is_hex)
 }
 
 fn is_hex(value: &str) -> bool {
@@ -151,18 +165,23 @@ pub fn is_placeholder(value: &str) -> bool {
     let words = words(value);
     listed(COMMONPLACE, &value.to_ascii_lowercase())
         || words.iter().all(|word| listed(COMMONPLACE, word) || is_filler(word))
-        || words.len() > 2 && (words[0] == "your" || words.last().is_some_and(|last| last == "here"))
+        || words.len() > 2
+            && (words[0] == "your" || words.last().is_some_and(|last| last == "here"))
 }
 
 /// Whether a value says where something is: a path, a host or a mail address.
 pub fn is_location(value: &str) -> bool {
-    let is_rooted =
-        ["/", "./", "../", "~/"].iter().any(|root| value.starts_with(root)) || value.get(1..3) == Some(":\\");
-    let host = value.rsplit_once(':').filter(|(_, port)| is_number(port)).map_or(value, |(host, _)| host);
+    let is_rooted = ["/", "./", "../", "~/"].iter().any(|root| value.starts_with(root))
+        || value.get(1..3) == Some(":\\");
+    let host =
+        value.rsplit_once(':').filter(|(_, port)| is_number(port)).map_or(value, |(host, _)| host);
     let is_dotted = host.rsplit_once('.').is_some_and(|(_, ending)| {
         let is_ending =
             (2..=8).contains(&ending.len()) && ending.bytes().all(|byte| byte.is_ascii_lowercase());
-        is_ending && host.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || "-_./@".contains(c))
+        is_ending
+            && host
+                .chars()
+                .all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || "-_./@".contains(c))
     });
     // One base64 key in 64 starts with a slash.
     is_dotted || is_rooted && (value.contains(['.', '-', '_']) || !looks_random(value))
@@ -186,7 +205,8 @@ pub fn is_version(value: &str) -> bool {
 
 /// Whether a value is a number, version, date, address or duration.
 pub fn is_quantity(value: &str) -> bool {
-    let digits = value.trim_start_matches(['v', '-']).trim_end_matches(|c: char| c.is_ascii_alphabetic());
+    let digits =
+        value.trim_start_matches(['v', '-']).trim_end_matches(|c: char| c.is_ascii_alphabetic());
     let unit = value.rsplit(|c: char| !c.is_ascii_alphabetic()).next().unwrap_or_default();
     digits.starts_with(|c: char| c.is_ascii_digit())
         && digits.chars().all(|c| c.is_ascii_digit() || ".:-+T /".contains(c))

@@ -12,8 +12,13 @@ const LEAST_ENCODED_BYTES: usize = 6;
 const RFC_3986: AsciiSet = NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 /// What URL encoders escape: the standard's set, JavaScript's `encodeURIComponent` and `encodeURI`,
 /// Python's `quote`, and HTML forms.
-static URL_ESCAPES: [AsciiSet; 5] =
-    [RFC_3986, sparing(b"!*'()"), sparing(b"!*'();/?:@&=+$,#"), sparing(b"/"), sparing(b"*").add(b'~')];
+static URL_ESCAPES: [AsciiSet; 5] = [
+    RFC_3986,
+    sparing(b"!*'()"),
+    sparing(b"!*'();/?:@&=+$,#"),
+    sparing(b"/"),
+    sparing(b"*").add(b'~'),
+];
 
 const fn sparing(bytes: &[u8]) -> AsciiSet {
     match bytes {
@@ -56,7 +61,8 @@ pub fn escaped(value: &str) -> Vec<Vec<u8>> {
         return Vec::new();
     }
     let json = json_escaped(value, |_| false);
-    let ascii_json = if value.is_ascii() { json.clone() } else { json_escaped(value, |c| !c.is_ascii()) };
+    let ascii_json =
+        if value.is_ascii() { json.clone() } else { json_escaped(value, |c| !c.is_ascii()) };
     let url: String = utf8_percent_encode(value, &URL_ESCAPES[0]).collect();
     let mut forms = vec![ascii_json.replace('/', "\\/"), ascii_json, json.clone(), url.clone()];
     // A key of many lines is also matched line by line, so the rarer forms would add only cost.
@@ -82,7 +88,11 @@ fn quoted(value: &str) -> Vec<String> {
     if !value.contains(['<', '>', '&', '"', '\'', '\\', '$', '`']) {
         return Vec::new();
     }
-    let html = value.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;");
+    let html = value
+        .replace('&', "&amp;")
+        .replace('<', "&lt;")
+        .replace('>', "&gt;")
+        .replace('"', "&quot;");
     let doubled = value.replace('\\', r"\\");
     vec![
         json_escaped(value, |c| "<>&".contains(c)),

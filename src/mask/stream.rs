@@ -63,7 +63,9 @@ impl<'a> Stream<'a> {
         for span in found.spans.iter().take_while(|span| span.range.start < until) {
             if span.range.end > self.passed {
                 if span.range.start >= self.passed || !self.ends_in_marker {
-                    output.extend_from_slice(&self.window[self.passed..span.range.start.max(self.passed)]);
+                    output.extend_from_slice(
+                        &self.window[self.passed..span.range.start.max(self.passed)],
+                    );
                     output.extend_from_slice(self.masker.sources[span.source].marker().as_bytes());
                 }
                 (self.passed, self.ends_in_marker) = (span.range.end, true);

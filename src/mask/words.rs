@@ -11,8 +11,9 @@ pub fn listed(list: &str, word: &str) -> bool {
 /// The runs of letters and of digits in `text`: `getHTTPKey_2` has `get`, `HTTP`, `Key` and `2`.
 pub fn segments(text: &str) -> impl Iterator<Item = &str> {
     let bytes = text.as_bytes();
-    let run =
-        move |from: usize, test: fn(&u8) -> bool| from + bytes[from..].iter().take_while(|b| test(b)).count();
+    let run = move |from: usize, test: fn(&u8) -> bool| {
+        from + bytes[from..].iter().take_while(|b| test(b)).count()
+    };
     let mut end = 0;
     std::iter::from_fn(move || {
         let start = run(end, |byte| !byte.is_ascii_alphanumeric());

@@ -19,8 +19,12 @@ pub struct Problem {
 
 impl Error {
     pub(super) fn about(file: &Path, cause: impl fmt::Display, cure: &str) -> Self {
-        let problem =
-            Problem { file: file.to_owned(), line: None, cause: cause.to_string(), cure: cure.to_owned() };
+        let problem = Problem {
+            file: file.to_owned(),
+            line: None,
+            cause: cause.to_string(),
+            cure: cure.to_owned(),
+        };
         Self { problems: vec![problem] }
     }
 }

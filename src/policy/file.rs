@@ -69,13 +69,18 @@ impl PolicyFile {
     pub(super) fn exclusions_from_top(&self, path: &Path, is_folder: bool) -> Exclusions {
         let path = slashed(path);
         let folders = memchr::memchr_iter(b'/', &path).filter(|&end| end > 0);
-        let inherited =
-            folders.fold(Exclusions::default(), |above, end| self.exclusions(&path[..end], true, above));
+        let inherited = folders
+            .fold(Exclusions::default(), |above, end| self.exclusions(&path[..end], true, above));
         self.exclusions(&path, is_folder, inherited)
     }
 
     /// Adds what matches this very path to what excludes its folder, which nothing re-allows.
-    pub(super) fn exclusions(&self, path: &[u8], is_folder: bool, mut inherited: Exclusions) -> Exclusions {
+    pub(super) fn exclusions(
+        &self,
+        path: &[u8],
+        is_folder: bool,
+        mut inherited: Exclusions,
+    ) -> Exclusions {
         let within = |base: &Path| below(path, &slashed(base), self.ignore_case);
         let inside = within(&self.base);
         let searched = if self.reaches_outside() { Some(path) } else { inside };
@@ -93,8 +98,8 @@ impl PolicyFile {
             }
         });
         for (excluded, last) in inherited.iter_mut().zip(last) {
-            *excluded =
-                excluded.or(last.filter(|&position| !self.patterns.list()[position as usize].negated));
+            *excluded = excluded
+                .or(last.filter(|&position| !self.patterns.list()[position as usize].negated));
         }
         inherited
     }
@@ -129,17 +134,20 @@ impl PolicyFile {
     /// Whether an anchored rule spells out a path through this folder.
     pub fn names_something_below(&self, folder: &Path) -> bool {
         let folder = slashed(folder);
-        self.patterns.list().iter().filter(|pattern| pattern.anchored && !pattern.negated).any(|pattern| {
-            let base = slashed(&self.bases[usize::from(pattern.tag.base)]);
-            let glob = self.patterns.glob(pattern).as_bytes();
-            below(&folder, &base, self.ignore_case)
-                .is_some_and(|relative| below(glob, relative, self.ignore_case).is_some())
-        })
+        self.patterns.list().iter().filter(|pattern| pattern.anchored && !pattern.negated).any(
+            |pattern| {
+                let base = slashed(&self.bases[usize::from(pattern.tag.base)]);
+                let glob = self.patterns.glob(pattern).as_bytes();
+                below(&folder, &base, self.ignore_case)
+                    .is_some_and(|relative| below(glob, relative, self.ignore_case).is_some())
+            },
+        )
     }
 
     /// For each rule that names a place outside the project, the path up to its first wildcard.
     pub(super) fn outside_prefixes(&self) -> impl Iterator<Item = PathBuf> {
-        let patterns = if self.is_global || self.reaches_outside() { self.patterns.list() } else { &[] };
+        let patterns =
+            if self.is_global || self.reaches_outside() { self.patterns.list() } else { &[] };
         patterns.iter().filter_map(|pattern| {
             let names_a_place =
                 pattern.anchored && !pattern.negated && (self.is_global || pattern.tag.base != 0);

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 /// Tried before `PATH`, which a project's agent settings can change.
-const SYSTEM_GITS: [&str; 4] = ["/opt/homebrew/bin/git", "/usr/local/bin/git", "/usr/bin/git", "/bin/git"];
+const SYSTEM_GITS: [&str; 4] =
+    ["/opt/homebrew/bin/git", "/usr/local/bin/git", "/usr/bin/git", "/bin/git"];
 
 const QUIET_SETTINGS: [&str; 7] = [
     "core.fsmonitor=false",
@@ -20,9 +21,11 @@ const QUIET_SETTINGS: [&str; 7] = [
 /// Git in `folder`, with hooks, the file-system monitor, the pager and the network off, and with
 /// none of the caller's `GIT_` variables.
 pub fn git(folder: &Path) -> Command {
-    let mut command =
-        Command::new(SYSTEM_GITS.into_iter().find(|path| Path::new(path).exists()).unwrap_or("git"));
-    for (name, _) in env::vars_os().filter(|(name, _)| name.as_encoded_bytes().starts_with(b"GIT_")) {
+    let mut command = Command::new(
+        SYSTEM_GITS.into_iter().find(|path| Path::new(path).exists()).unwrap_or("git"),
+    );
+    for (name, _) in env::vars_os().filter(|(name, _)| name.as_encoded_bytes().starts_with(b"GIT_"))
+    {
         command.env_remove(name);
     }
     command.arg("--no-pager").arg("-C").arg(folder);

@@ -15,7 +15,8 @@ const SHALLOW: usize = 4;
 impl Policy {
     /// The existing files and folders outside the project that rules name up to their first wildcard.
     pub fn outside_roots(&self) -> Result<Vec<PathBuf>, Error> {
-        let mut roots: Vec<_> = self.everywhere.files().flat_map(|file| file.outside_prefixes()).collect();
+        let mut roots: Vec<_> =
+            self.everywhere.files().flat_map(|file| file.outside_prefixes()).collect();
         roots.sort();
         roots.dedup();
         roots.retain(|root| root.symlink_metadata().is_ok());
@@ -46,10 +47,17 @@ impl Policy {
 
     /// The `[read]` files that a walk of `walked` has not met: those around it, and those in the
     /// folders that it `skipped`.
-    pub fn secrets_beyond(&self, walked: &Path, skipped: &[PathBuf]) -> Result<Vec<PathBuf>, Error> {
+    pub fn secrets_beyond(
+        &self,
+        walked: &Path,
+        skipped: &[PathBuf],
+    ) -> Result<Vec<PathBuf>, Error> {
         let mut inventory = Inventory::new(self, &[Section::Read], Some(walked));
-        let around =
-            self.projects_near(walked).into_iter().flatten().filter(|root| !root.starts_with(walked));
+        let around = self
+            .projects_near(walked)
+            .into_iter()
+            .flatten()
+            .filter(|root| !root.starts_with(walked));
         for root in around.chain(skipped.iter().cloned()) {
             inventory.add_tree(&root, usize::MAX)?;
         }
@@ -131,7 +139,8 @@ impl<'a> Inventory<'a> {
     fn leads_to_covered_folder(&mut self, link: &Path, root: &Path) -> bool {
         let is_named = || {
             let files = self.policy.files_above(link).unwrap_or_default();
-            let covers = self.policy.rule_for(link, true, self.sections).is_ok_and(|rule| rule.is_some());
+            let covers =
+                self.policy.rule_for(link, true, self.sections).is_ok_and(|rule| rule.is_some());
             covers || files.iter().any(|file| file.names_something_below(link))
         };
         link.is_dir() && is_named() && {

@@ -29,7 +29,11 @@ impl Policy {
     /// Deleting concerns a link itself, not what it leads to.
     pub fn judge(&self, path: &Path, operation: Operation) -> Result<Verdict, Error> {
         let spellings = self.spellings(path, operation != Operation::Delete);
-        self.judge_spellings(&spellings, spellings.is_folder() || slashed(path).ends_with(b"/"), operation)
+        self.judge_spellings(
+            &spellings,
+            spellings.is_folder() || slashed(path).ends_with(b"/"),
+            operation,
+        )
     }
 
     /// As [`Self::judge`], for a path that is already resolved.
@@ -43,7 +47,9 @@ impl Policy {
         if let Some(hit) = self.first_hit(&spellings.names, is_folder, sections)? {
             return Ok(Verdict::Forbidden(hit));
         }
-        if operation != Operation::Delete && (spellings.metadata.is_some() || operation == Operation::Write) {
+        if operation != Operation::Delete
+            && (spellings.metadata.is_some() || operation == Operation::Write)
+        {
             let mut others = self.names_by_symlink(spellings.resolved())?;
             if let Some(identity) = spellings.metadata.as_ref().and_then(shared_identity) {
                 others.extend(self.names_by_hard_link(spellings.resolved(), identity)?);
@@ -66,7 +72,9 @@ impl Policy {
         let written = normalize(&absolute);
         let mut resolved = resolve(&absolute, self.cwd(), follow_last);
         let mut names = vec![written.clone()];
-        if !resolved.through.is_empty() && absolute.components().any(|part| part.as_os_str() == "..") {
+        if !resolved.through.is_empty()
+            && absolute.components().any(|part| part.as_os_str() == "..")
+        {
             // Some agents fold `..` before the kernel sees the links.
             let folded = resolve(&written, self.cwd(), follow_last);
             names.extend(folded.through.into_iter().chain([folded.path]));

@@ -54,7 +54,11 @@ impl Policy {
     }
 
     /// The protected names of a file that has several.
-    pub(super) fn names_by_hard_link(&self, real: &Path, file: (u64, u64)) -> Result<Vec<PathBuf>, Error> {
+    pub(super) fn names_by_hard_link(
+        &self,
+        real: &Path,
+        file: (u64, u64),
+    ) -> Result<Vec<PathBuf>, Error> {
         let shared = self.shared_files_near(real)?.into_iter();
         Ok(shared.filter(|(_, other)| *other == file).map(|(path, _)| path).collect())
     }
@@ -64,7 +68,8 @@ impl Policy {
     pub fn inodes_behind_symlinks(&self, folder: &Path) -> Result<Vec<u64>, Error> {
         let mut inodes = Vec::new();
         let mut add = |path: &Path| {
-            inodes.extend(fs::metadata(path).ok().as_ref().and_then(identity).map(|(_, inode)| inode))
+            inodes
+                .extend(fs::metadata(path).ok().as_ref().and_then(identity).map(|(_, inode)| inode))
         };
         for (link, target) in self.symlinks_near(folder)? {
             if !target.starts_with(folder) && !folder.starts_with(&target) {
@@ -94,7 +99,8 @@ impl Policy {
         if own.as_ref().is_some_and(|root| path.starts_with(root)) {
             return vec![own];
         }
-        let other = self.project_around(if path.is_dir() { path } else { path.parent().unwrap_or(path) });
+        let other =
+            self.project_around(if path.is_dir() { path } else { path.parent().unwrap_or(path) });
         [own].into_iter().chain(other.map(Some)).collect()
     }
 
@@ -102,8 +108,10 @@ impl Policy {
         let mut shared = Vec::new();
         for project in self.projects_near(path) {
             shared.extend_from_slice(&remembered(&self.links.hard, project.clone(), || {
-                let files = self.files_covered(&[Section::Read, Section::Edit], project)?.into_iter();
-                let identify = |path: PathBuf| Some((shared_identity(&fs::metadata(&path).ok()?)?, path));
+                let files =
+                    self.files_covered(&[Section::Read, Section::Edit], project)?.into_iter();
+                let identify =
+                    |path: PathBuf| Some((shared_identity(&fs::metadata(&path).ok()?)?, path));
                 Ok(files.filter_map(identify).map(|(identity, path)| (path, identity)).collect())
             })?);
         }
@@ -111,7 +119,8 @@ impl Policy {
     }
 
     fn symlinks_near(&self, path: &Path) -> Result<Vec<Link>, Error> {
-        let mut links = remembered(&self.links.symbolic, None, || self.symlinks_outside())?.to_vec();
+        let mut links =
+            remembered(&self.links.symbolic, None, || self.symlinks_outside())?.to_vec();
         for root in self.projects_near(path).into_iter().flatten() {
             links.extend_from_slice(&remembered(&self.links.symbolic, Some(root.clone()), || {
                 self.symlinks_in(&root)
@@ -177,7 +186,8 @@ fn remembered<T>(
 fn with_targets(links: &[PathBuf]) -> Vec<Link> {
     let follow = |link: &PathBuf| {
         let target = resolve(link, link, true);
-        let holds_contents = target.metadata.is_some_and(|metadata| metadata.is_file() || metadata.is_dir());
+        let holds_contents =
+            target.metadata.is_some_and(|metadata| metadata.is_file() || metadata.is_dir());
         (holds_contents && !link.starts_with(&target.path)).then(|| (link.clone(), target.path))
     };
     links.iter().filter_map(follow).collect()
@@ -191,15 +201,21 @@ pub(super) struct LinkCache<'a> {
 
 impl<'a> LinkCache<'a> {
     pub fn of(root: &'a Path, places: &Places) -> Self {
-        Self { root, file: places.cache.join(format!("links-v1/{:016x}.json", FxBuildHasher.hash_one(root))) }
+        Self {
+            root,
+            file: places.cache.join(format!("links-v1/{:016x}.json", FxBuildHasher.hash_one(root))),
+        }
     }
 
     fn load(&self, life: Duration) -> Option<Vec<Link>> {
         let written = fs::metadata(&self.file).ok()?.modified().ok()?;
-        if written.elapsed().ok()? > life || fs::metadata(self.root).ok()?.modified().ok()? > written {
+        if written.elapsed().ok()? > life
+            || fs::metadata(self.root).ok()?.modified().ok()? > written
+        {
             return None;
         }
-        let (root, links): (PathBuf, _) = serde_json::from_slice(&fs::read(&self.file).ok()?).ok()?;
+        let (root, links): (PathBuf, _) =
+            serde_json::from_slice(&fs::read(&self.file).ok()?).ok()?;
         (root == self.root).then_some(links)
     }
 

@@ -22,8 +22,9 @@ impl PolicyFile {
                     rule.section
                 ))
             };
-            let is_new_line =
-                inert.last().is_none_or(|(last, _)| (&last.file, last.line) != (&rule.file, rule.line));
+            let is_new_line = inert
+                .last()
+                .is_none_or(|(last, _)| (&last.file, last.line) != (&rule.file, rule.line));
             inert.extend(reason.filter(|_| is_new_line).map(|reason| (rule, reason)));
         }
         inert
@@ -49,6 +50,9 @@ impl PolicyFile {
         let is_literal = !rule.glob.contains(['*', '?', '[', '\\']);
         let later = blocker(&example, rule.folders_only)
             .filter(|later| is_literal && (rule.anchored || !later.anchored))?;
-        Some(format!("`{}` on line {} comes later, and the last match wins", later.text, later.line))
+        Some(format!(
+            "`{}` on line {} comes later, and the last match wins",
+            later.text, later.line
+        ))
     }
 }

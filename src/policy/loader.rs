@@ -45,7 +45,11 @@ impl<'a> Context<'a> {
 
     pub fn load(&self) -> Result<PolicyFile, Error> {
         let unreadable = |error| {
-            Error::about(self.path, format_args!("cannot be read: {error}"), "make it a readable file")
+            Error::about(
+                self.path,
+                format_args!("cannot be read: {error}"),
+                "make it a readable file",
+            )
         };
         self.parse(&decode_text(&(self.read)(self.path).map_err(unreadable)?))
     }
@@ -62,9 +66,14 @@ impl<'a> Context<'a> {
             bases: vec![base],
             patterns: Patterns::new(self.ignore_case),
         };
-        let mut loader = Loader { context: self, file, open: Vec::new(), size: 0, problems: Vec::new() };
+        let mut loader =
+            Loader { context: self, file, open: Vec::new(), size: 0, problems: Vec::new() };
         loader.splice(self.path, text, None);
-        if loader.problems.is_empty() { Ok(loader.file) } else { Err(Error { problems: loader.problems }) }
+        if loader.problems.is_empty() {
+            Ok(loader.file)
+        } else {
+            Err(Error { problems: loader.problems })
+        }
     }
 }
 
@@ -77,12 +86,19 @@ impl PolicyFile {
     /// Loads the user's or the system's policy, whose patterns apply in every folder.
     pub fn load_global(path: &Path, home: &Path) -> Result<Self, Error> {
         let ignore_case = cfg!(any(windows, target_os = "macos"));
-        Context { base: Path::new("/"), is_global: true, ignore_case, ..Context::on_disk(path, home) }.load()
+        Context {
+            base: Path::new("/"),
+            is_global: true,
+            ignore_case,
+            ..Context::on_disk(path, home)
+        }
+        .load()
     }
 
     /// Reads `text` as if it stood in the file `path`.
     pub fn parse(text: &str, path: &Path, base: &Path, home: &Path) -> Result<Self, Error> {
-        Context { base, is_global: base.parent().is_none(), ..Context::on_disk(path, home) }.parse(text)
+        Context { base, is_global: base.parent().is_none(), ..Context::on_disk(path, home) }
+            .parse(text)
     }
 }
 
@@ -128,8 +144,13 @@ impl Loader<'_> {
                 Line::Include(name) => self.include(path, name, section),
                 Line::Pattern(pattern) => {
                     let start = (pattern.as_ptr().addr() - text.as_ptr().addr()) as u32;
-                    let origin =
-                        Origin { list: 0, base: 0, source, line, text: start..start + pattern.len() as u32 };
+                    let origin = Origin {
+                        list: 0,
+                        base: 0,
+                        source,
+                        line,
+                        text: start..start + pattern.len() as u32,
+                    };
                     self.add_line(pattern, section, &origin)
                 }
             });
@@ -164,20 +185,28 @@ impl Loader<'_> {
             );
             return Err((cause, "merge the files, and look for a cycle of links"));
         }
-        let unreadable =
-            |error| (format!("cannot include {name}: {error}"), "correct the name, or remove this line");
+        let unreadable = |error| {
+            (format!("cannot include {name}: {error}"), "correct the name, or remove this line")
+        };
         let bytes = (self.context.read)(&path).map_err(unreadable)?;
         self.file.includes.push(path.clone());
         self.splice(&path, &decode_text(&bytes), section);
         Ok(())
     }
 
-    fn add_line(&mut self, pattern: &str, section: Option<Section>, origin: &Origin) -> Result<(), Fault> {
+    fn add_line(
+        &mut self,
+        pattern: &str,
+        section: Option<Section>,
+        origin: &Origin,
+    ) -> Result<(), Fault> {
         if !syntax::has_other_readings(pattern) {
             self.add_reading(pattern, section, origin);
             return Ok(());
         }
-        syntax::readings(pattern)?.iter().for_each(|reading| self.add_reading(reading, section, origin));
+        syntax::readings(pattern)?
+            .iter()
+            .for_each(|reading| self.add_reading(reading, section, origin));
         Ok(())
     }
 
@@ -195,7 +224,8 @@ impl Loader<'_> {
             // `/app/x` in the project `/app` may be absolute or git's anchored form, so it is both.
             let absolute = typed.trim_end_matches('/').as_bytes();
             let inside = |folder: &&Path| {
-                folder.parent().is_some() && below(absolute, &slashed(folder), ignore_case).is_some()
+                folder.parent().is_some()
+                    && below(absolute, &slashed(folder), ignore_case).is_some()
             };
             if let Some(folder) = [base, home].into_iter().find(inside).filter(|_| !is_global) {
                 add(folder, &typed.trim_end_matches('/')[folder.as_os_str().len()..][1..], true);
@@ -204,7 +234,8 @@ impl Loader<'_> {
         }
         let (mut folder, mut glob) = (base, parts.glob);
         while let Some((step @ ("." | ".."), rest)) = glob.split_once('/') {
-            (folder, glob) = (if step == "." { folder } else { folder.parent().unwrap_or(folder) }, rest);
+            (folder, glob) =
+                (if step == "." { folder } else { folder.parent().unwrap_or(folder) }, rest);
         }
         if is_global && parts.anchored && !glob.starts_with("**/") {
             // As in a global .gitignore, `config/prod.yml` is meant for every project.
@@ -226,6 +257,8 @@ impl Loader<'_> {
             None if !parts.negated && noise::is_noise(parts.glob, base) => NOISE,
             section => section.unwrap_or(Section::Read) as usize,
         };
-        self.file.patterns.push(parts, Origin { list: list as u8, base: position as u16, ..origin.clone() });
+        self.file
+            .patterns
+            .push(parts, Origin { list: list as u8, base: position as u16, ..origin.clone() });
     }
 }

@@ -57,7 +57,9 @@ fn is_noise_extension(extension: &str) -> bool {
 
 /// Whether a pattern, relative to `base`, names noise and nothing that sounds secret.
 pub(super) fn is_noise(glob: &str, base: &Path) -> bool {
-    let Some(name) = glob.rsplit('/').find(|part| !matches!(*part, "*" | "**" | "*.*")) else { return false };
+    let Some(name) = glob.rsplit('/').find(|part| !matches!(*part, "*" | "**" | "*.*")) else {
+        return false;
+    };
     let folded;
     let name = if name.bytes().any(|byte| byte.is_ascii_uppercase()) {
         folded = fold_case(name);
@@ -66,7 +68,8 @@ pub(super) fn is_noise(glob: &str, base: &Path) -> bool {
         name
     };
     // `env` holds a Python environment in some projects, and keys in others.
-    let is_known = name == "env" && base.join(glob.trim_matches(['*', '/'])).join("pyvenv.cfg").exists()
+    let is_known = name == "env"
+        && base.join(glob.trim_matches(['*', '/'])).join("pyvenv.cfg").exists()
         || is_noise_name(name)
         || has_noise_extension(name);
     is_known && !sounds_secret(glob)
@@ -77,7 +80,9 @@ fn has_noise_extension(name: &str) -> bool {
     let count = name.bytes().filter(|&byte| byte == b'.').count();
     match (endings.next(), endings.next()) {
         // Rotated logs, versioned libraries and minified code.
-        (Some("" | "[0-9]"), Some("log" | "so")) | (Some("js" | "css"), Some("min" | "bundle")) => count > 1,
+        (Some("" | "[0-9]"), Some("log" | "so")) | (Some("js" | "css"), Some("min" | "bundle")) => {
+            count > 1
+        }
         (Some(last), Some(_)) => is_noise_extension(last),
         _ => false,
     }

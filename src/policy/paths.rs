@@ -35,7 +35,8 @@ pub fn relative(path: &Path, folder: &Path) -> PathBuf {
 
 /// The path in a `file:` URL.
 pub fn from_file_url(text: &str) -> Option<String> {
-    let rest = text.get(..5).filter(|scheme| scheme.eq_ignore_ascii_case("file:")).map(|_| &text[5..])?;
+    let rest =
+        text.get(..5).filter(|scheme| scheme.eq_ignore_ascii_case("file:")).map(|_| &text[5..])?;
     let rest = rest.strip_prefix("//").unwrap_or(rest);
     let path = rest.strip_prefix("localhost").unwrap_or(rest).split(['?', '#']).next()?;
     Some(percent_encoding::percent_decode_str(path).decode_utf8_lossy().into_owned())
@@ -43,14 +44,20 @@ pub fn from_file_url(text: &str) -> Option<String> {
 
 /// A path that a tool or shell was given, as this system's calls take it.
 pub fn native(text: &str) -> Cow<'_, Path> {
-    if cfg!(windows) { PathBuf::from(windows_spelling(text)).into() } else { Path::new(text).into() }
+    if cfg!(windows) {
+        PathBuf::from(windows_spelling(text)).into()
+    } else {
+        Path::new(text).into()
+    }
 }
 
 /// Undoes the many ways in which Windows lets one file be named.
 fn windows_spelling(text: &str) -> String {
     let text = text.replace('\\', "/");
-    let text = ["//?/", "//./"].iter().find_map(|prefix| text.strip_prefix(prefix)).unwrap_or(&text);
-    let mounted = text.strip_prefix("/cygdrive").or_else(|| text.strip_prefix("/mnt")).unwrap_or(text);
+    let text =
+        ["//?/", "//./"].iter().find_map(|prefix| text.strip_prefix(prefix)).unwrap_or(&text);
+    let mounted =
+        text.strip_prefix("/cygdrive").or_else(|| text.strip_prefix("/mnt")).unwrap_or(text);
     let (drive, rest) = match (mounted.as_bytes(), text.as_bytes()) {
         // Git Bash's `/c/`, and a URL's `/c:/`.
         ([b'/', letter] | [b'/', letter, b'/', ..], _) if letter.is_ascii_alphabetic() => {
@@ -60,8 +67,9 @@ fn windows_spelling(text: &str) -> String {
         (_, [letter, b':', ..]) if letter.is_ascii_alphabetic() => (Some(letter), &text[2..]),
         _ => (None, text),
     };
-    let drive =
-        drive.map(|letter| format!("{}:", char::from(letter.to_ascii_uppercase()))).unwrap_or_default();
+    let drive = drive
+        .map(|letter| format!("{}:", char::from(letter.to_ascii_uppercase())))
+        .unwrap_or_default();
     // A data stream such as `::$DATA`, and trailing dots and spaces, are not part of a name.
     let name = |part| match part {
         "." | ".." => part,
@@ -87,7 +95,8 @@ pub(super) fn below<'a>(path: &'a [u8], folder: &[u8], ignore_case: bool) -> Opt
     }
     let folder = folder.strip_suffix(b"/").unwrap_or(folder);
     let (start, rest) = path.split_at_checked(folder.len())?;
-    (start == folder || ignore_case && start.eq_ignore_ascii_case(folder)).then(|| rest.strip_prefix(b"/"))?
+    (start == folder || ignore_case && start.eq_ignore_ascii_case(folder))
+        .then(|| rest.strip_prefix(b"/"))?
 }
 
 /// Where a path leads.

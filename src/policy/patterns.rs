@@ -89,7 +89,8 @@ impl<T> Patterns<T> {
         let is_literal = |byte: &u8| !matches!(byte, b'*' | b'?' | b'[' | b']' | b'\\');
         let literal_start = glob.bytes().take_while(is_literal).count();
         // `**/` may match nothing at all, its slash included.
-        let literal_end = glob.bytes().rev().take_while(|byte| is_literal(byte) && *byte != b'/').count();
+        let literal_end =
+            glob.bytes().rev().take_while(|byte| is_literal(byte) && *byte != b'/').count();
         let first = glob.as_bytes().first().filter(|_| literal_start > 0 && !anchored);
         let last = glob.as_bytes().last().filter(|_| literal_end > 0);
         let start = self.globs.len() as u32;
@@ -132,8 +133,9 @@ impl<T> Patterns<T> {
         let mut check = |position: usize| {
             let pattern = &self.list[position];
             let matches = (is_folder || !pattern.folders_only)
-                && relative(pattern)
-                    .is_some_and(|path| self.matches(pattern, if pattern.anchored { path } else { name }));
+                && relative(pattern).is_some_and(|path| {
+                    self.matches(pattern, if pattern.anchored { path } else { name })
+                });
             if matches {
                 found(position, pattern);
             }
@@ -151,7 +153,8 @@ impl<T> Patterns<T> {
     fn matches(&self, pattern: &Pattern<T>, text: &[u8]) -> bool {
         let glob = self.glob(pattern).as_bytes();
         let (start, end) = (usize::from(pattern.literal_start), usize::from(pattern.literal_end));
-        let same = |a: &[u8], b: &[u8]| if self.ignore_case { a.eq_ignore_ascii_case(b) } else { a == b };
+        let same =
+            |a: &[u8], b: &[u8]| if self.ignore_case { a.eq_ignore_ascii_case(b) } else { a == b };
         if start == glob.len() {
             return same(glob, text);
         }
@@ -163,7 +166,9 @@ impl<T> Patterns<T> {
     }
 
     fn index(&self) -> Option<&Index> {
-        if self.index.get().is_none() && self.queries.fetch_add(1, Ordering::Relaxed) < QUERIES_BEFORE_INDEX {
+        if self.index.get().is_none()
+            && self.queries.fetch_add(1, Ordering::Relaxed) < QUERIES_BEFORE_INDEX
+        {
             return None;
         }
         self.index.get_or_init(|| self.build_index()).as_ref()
@@ -178,8 +183,9 @@ impl<T> Patterns<T> {
         }
         for (position, pattern) in self.list.iter().enumerate() {
             // A part that few patterns share, and long enough to be rare in paths.
-            let rarity =
-                |literal: &&str| (literal.len() > 1, std::cmp::Reverse(uses[literal] / 8), literal.len());
+            let rarity = |literal: &&str| {
+                (literal.len() > 1, std::cmp::Reverse(uses[literal] / 8), literal.len())
+            };
             match literals(self.glob(pattern)).max_by_key(rarity) {
                 Some(literal) => {
                     groups[usize::from(pattern.anchored)].entry(literal).or_default().push(position)
@@ -195,11 +201,17 @@ impl<T> Patterns<T> {
 impl Literals {
     fn new(group: FxHashMap<&str, Vec<usize>>, ignore_case: bool) -> Option<Self> {
         let (literals, owners): (Vec<_>, Vec<_>) = group.into_iter().unzip();
-        let kind =
-            if literals.len() < 200 { AhoCorasickKind::DFA } else { AhoCorasickKind::NoncontiguousNFA };
+        let kind = if literals.len() < 200 {
+            AhoCorasickKind::DFA
+        } else {
+            AhoCorasickKind::NoncontiguousNFA
+        };
         let mut builder = AhoCorasick::builder();
-        let searcher =
-            builder.kind(Some(kind)).prefilter(false).ascii_case_insensitive(ignore_case).build(literals);
+        let searcher = builder
+            .kind(Some(kind))
+            .prefilter(false)
+            .ascii_case_insensitive(ignore_case)
+            .build(literals);
         Some(Self { searcher: searcher.ok()?, owners })
     }
 
@@ -221,7 +233,8 @@ fn folded(byte: Option<&u8>) -> u8 {
 fn literals(glob: &str) -> impl Iterator<Item = &str> {
     let before_class = glob.split('[').next().unwrap_or(glob);
     let after_class = glob.rsplit_once(']').map_or("", |(_, after)| after);
-    let runs = [before_class, after_class].into_iter().flat_map(|part| part.split(['*', '?', '\\']));
+    let runs =
+        [before_class, after_class].into_iter().flat_map(|part| part.split(['*', '?', '\\']));
     runs.map(|run| run.trim_start_matches('/')).filter(|run| !run.is_empty())
 }
 

@@ -25,8 +25,10 @@ impl Places {
             places.user_config = config.join("readignore");
             places.xdg_config = config;
         }
-        places.state = xdg("XDG_STATE_HOME").map_or(places.state, |folder| folder.join("readignore"));
-        places.cache = xdg("XDG_CACHE_HOME").map_or(places.cache, |folder| folder.join("readignore"));
+        places.state =
+            xdg("XDG_STATE_HOME").map_or(places.state, |folder| folder.join("readignore"));
+        places.cache =
+            xdg("XDG_CACHE_HOME").map_or(places.cache, |folder| folder.join("readignore"));
         places
     }
 

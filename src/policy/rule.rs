@@ -73,7 +73,14 @@ pub struct Rule {
 
 impl fmt::Display for Rule {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        write!(formatter, "`{}` ({}, {}:{})", self.text, self.section, self.file.display(), self.line)
+        write!(
+            formatter,
+            "`{}` ({}, {}:{})",
+            self.text,
+            self.section,
+            self.file.display(),
+            self.line
+        )
     }
 }
 

@@ -24,8 +24,9 @@ impl Scope {
 
     /// The scope inside a folder of this one, before its own policy files are added.
     pub fn enter(&self, folder: &[u8]) -> Self {
-        let enter =
-            |(file, above): &(Arc<PolicyFile>, _)| (file.clone(), file.exclusions(folder, true, *above));
+        let enter = |(file, above): &(Arc<PolicyFile>, _)| {
+            (file.clone(), file.exclusions(folder, true, *above))
+        };
         Self { layers: self.layers.iter().map(enter).collect() }
     }
 
@@ -41,7 +42,9 @@ impl Scope {
         let mut protection = Protection::default();
         for (file, above) in &self.layers {
             let exclusions = file.exclusions(path, is_folder, *above);
-            for (section, _) in LISTS.into_iter().zip(exclusions).filter(|(_, position)| position.is_some()) {
+            for (section, _) in
+                LISTS.into_iter().zip(exclusions).filter(|(_, position)| position.is_some())
+            {
                 protection.add(section);
             }
         }
@@ -53,8 +56,8 @@ impl Scope {
         let layers = self.layers.iter().rev();
         let judged: Vec<_> =
             layers.map(|(file, above)| (file, file.exclusions(path, is_folder, *above))).collect();
-        sections
-            .iter()
-            .find_map(|&section| judged.iter().find_map(|(file, found)| file.rule_in(found, section)))
+        sections.iter().find_map(|&section| {
+            judged.iter().find_map(|(file, found)| file.rule_in(found, section))
+        })
     }
 }

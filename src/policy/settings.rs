@@ -51,7 +51,8 @@ struct SandboxConfig {
 impl Settings {
     /// Adds a file. Unless it `may_loosen`, only its limits count.
     pub(super) fn add_file(&mut self, path: &Path, may_loosen: bool) -> Result<(), Error> {
-        let text = read_text(path).map_err(|error| Error::about(path, error, "make it a readable file"))?;
+        let text = read_text(path)
+            .map_err(|error| Error::about(path, error, "make it a readable file"))?;
         let config: Config = toml_edit::de::from_str(&text).map_err(|error| {
             let mut problem = Error::about(path, error.message().trim_end(), "correct this line");
             let before = error.span().and_then(|span| text.get(..span.start));

@@ -126,9 +126,12 @@ impl Policy {
 
     pub(super) fn project_around(&self, folder: &Path) -> Option<PathBuf> {
         let is_project = |folder: &&Path| !self.places.home.starts_with(folder);
-        let has_policy = |folder: &&Path| self.files_in(folder).is_ok_and(|files| !files.is_empty());
+        let has_policy =
+            |folder: &&Path| self.files_in(folder).is_ok_and(|files| !files.is_empty());
         let outermost = folder.ancestors().filter(is_project).filter(has_policy).last();
-        outermost.map(Path::to_owned).or_else(|| git_root(folder).filter(|root| is_project(&root.as_path())))
+        outermost
+            .map(Path::to_owned)
+            .or_else(|| git_root(folder).filter(|root| is_project(&root.as_path())))
     }
 
     /// Every file in force inside a folder, the user's and the system's included.
@@ -144,18 +147,24 @@ impl Policy {
     /// `folder` is absolute and normalized.
     pub(super) fn scope_in(&self, folder: &Path) -> Result<Arc<Scope>, Error> {
         let known = |folder: &Path| self.scopes.borrow().get(folder).cloned();
-        let unknown: Vec<_> = folder.ancestors().take_while(|folder| known(folder).is_none()).collect();
+        let unknown: Vec<_> =
+            folder.ancestors().take_while(|folder| known(folder).is_none()).collect();
         let mut scope = folder.ancestors().nth(unknown.len()).and_then(known);
         for folder in unknown.into_iter().rev() {
-            let mut inner =
-                scope.map_or_else(|| self.everywhere.clone(), |outer| outer.enter(&slashed(folder)));
+            let mut inner = scope
+                .map_or_else(|| self.everywhere.clone(), |outer| outer.enter(&slashed(folder)));
             let files = self.files_in(folder)?;
             if self.cwd.starts_with(folder) {
                 inner.forget_global_noise();
             }
             files.into_iter().for_each(|file| inner.add(file));
-            scope =
-                Some(self.scopes.borrow_mut().entry(folder.to_owned()).or_insert(Arc::new(inner)).clone());
+            scope = Some(
+                self.scopes
+                    .borrow_mut()
+                    .entry(folder.to_owned())
+                    .or_insert(Arc::new(inner))
+                    .clone(),
+            );
         }
         Ok(scope.unwrap_or_default())
     }
@@ -164,7 +173,8 @@ impl Policy {
         if let Some(files) = self.files.borrow().get(folder) {
             return Ok(files.clone());
         }
-        let paths = POLICY_FILE_NAMES.iter().map(|name| folder.join(name)).filter(|path| is_present(path));
+        let paths =
+            POLICY_FILE_NAMES.iter().map(|name| folder.join(name)).filter(|path| is_present(path));
         let files: Vec<_> = paths
             .map(|path| PolicyFile::load(&path, &self.places.home).map(Arc::new))
             .collect::<Result<_, _>>()?;

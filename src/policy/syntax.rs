@@ -32,15 +32,20 @@ pub(super) fn read_line(line: &str) -> Result<Line<'_>, Fault> {
     if text.contains('\0') || (!text.is_ascii() && text.contains(char::REPLACEMENT_CHARACTER)) {
         return Err(("this line is not valid text".into(), "save the whole file as UTF-8"));
     }
-    if text.len() > LONGEST_PATTERN || text.bytes().filter(|&byte| byte == b'*').count() > MOST_STARS {
-        let cause = format!("a pattern may hold {LONGEST_PATTERN} bytes and {MOST_STARS} stars at most");
+    if text.len() > LONGEST_PATTERN
+        || text.bytes().filter(|&byte| byte == b'*').count() > MOST_STARS
+    {
+        let cause =
+            format!("a pattern may hold {LONGEST_PATTERN} bytes and {MOST_STARS} stars at most");
         return Err((cause, "shorten it"));
     }
     if let Some(section) = header(text)? {
         return Ok(Line::Header(section));
     }
     match text.strip_prefix("!include").filter(|rest| rest.starts_with([' ', '\t'])) {
-        Some(file) => Ok(Line::Include(without_comment(trim(file), false).trim_matches(['"', '\'']))),
+        Some(file) => {
+            Ok(Line::Include(without_comment(trim(file), false).trim_matches(['"', '\''])))
+        }
         None => Ok(Line::Pattern(text)),
     }
 }
@@ -61,7 +66,9 @@ fn without_comment(text: &str, only_spaced: bool) -> &str {
             && !before.ends_with("\\ ")
             && (!only_spaced || after.chars().next().is_none_or(|c| c.is_whitespace() || c == '#'))
     };
-    memchr::memchr_iter(b'#', text.as_bytes()).find(starts_comment).map_or(text, |at| trim(&text[..at]))
+    memchr::memchr_iter(b'#', text.as_bytes())
+        .find(starts_comment)
+        .map_or(text, |at| trim(&text[..at]))
 }
 
 fn header(text: &str) -> Result<Option<Section>, Fault> {
@@ -81,9 +88,10 @@ fn header(text: &str) -> Result<Option<Section>, Fault> {
             && name.split(|c: char| !c.is_alphabetic()).any(|run| run.len() > 2);
     match named(name) {
         Some(section) if stands_alone => Ok(Some(section)),
-        Some(section) if after.starts_with([' ', '\t', ':']) => {
-            Err((format!("text follows the header {section}"), "put the header on a line of its own"))
-        }
+        Some(section) if after.starts_with([' ', '\t', ':']) => Err((
+            format!("text follows the header {section}"),
+            "put the header on a line of its own",
+        )),
         None if stands_alone && is_word => Err((
             format!("unknown header [{name}]"),
             "use [read], [edit], [delete] or [hide], or put `**/` in front if it is a pattern",
@@ -160,7 +168,8 @@ pub fn brace_list(pattern: &str) -> Option<(&str, Vec<&str>, &str)> {
             b'}' => {
                 if let Some(mut marks) = open.pop().filter(|marks| marks.len() > 1) {
                     marks.push(at);
-                    let items = marks.windows(2).map(|pair| &pattern[pair[0] + 1..pair[1]]).collect();
+                    let items =
+                        marks.windows(2).map(|pair| &pattern[pair[0] + 1..pair[1]]).collect();
                     return Some((&pattern[..marks[0]], items, &pattern[at + 1..]));
                 }
             }

@@ -16,15 +16,24 @@ pub(super) fn files_at(reference: &str, cwd: &Path, home: &Path) -> Result<Vec<P
         roots.iter().filter_map(|root| Some((*root, commit_of(reference, root)?))).collect();
     if let ([.., root], []) = (roots.as_slice(), commits.as_slice()) {
         let cause = format!("the trusted policy ref {reference} is not in this repository");
-        return Err(Error::about(root, cause, "fetch it, or change policy_ref in readignore's config.toml"));
+        return Err(Error::about(
+            root,
+            cause,
+            "fetch it, or change policy_ref in readignore's config.toml",
+        ));
     }
     let label = format!("@{reference}");
     let mut files = Vec::new();
     for (root, commit) in commits {
-        let listing = output(trusted_git(root).args(["ls-tree", "-rz", "--name-only", &commit]), b"")
-            .map_err(|error| {
-                Error::about(root, format_args!("cannot list {reference}: {error}"), "fetch it again")
-            })?;
+        let listing =
+            output(trusted_git(root).args(["ls-tree", "-rz", "--name-only", &commit]), b"")
+                .map_err(|error| {
+                    Error::about(
+                        root,
+                        format_args!("cannot list {reference}: {error}"),
+                        "fetch it again",
+                    )
+                })?;
         let read = |path: &Path| match path.strip_prefix(root) {
             Ok(inside) => blob(root, &commit, inside),
             Err(_) => read_file(path),
@@ -34,8 +43,13 @@ pub(super) fn files_at(reference: &str, cwd: &Path, home: &Path) -> Result<Vec<P
             if POLICY_FILE_NAMES.contains(&name.rsplit('/').next().unwrap_or(name)) {
                 let path = root.join(name);
                 files.push(
-                    Context { ignore_case, read: &read, label: &label, ..Context::on_disk(&path, home) }
-                        .load()?,
+                    Context {
+                        ignore_case,
+                        read: &read,
+                        label: &label,
+                        ..Context::on_disk(&path, home)
+                    }
+                    .load()?,
                 );
             }
         }
@@ -56,10 +70,15 @@ fn commit_of(reference: &str, root: &Path) -> Option<String> {
     let prefixes: &[&str] = if is_hash { &[""] } else { &["refs/remotes/", "refs/heads/", ""] };
     let questions: String =
         prefixes.iter().map(|prefix| format!("{prefix}{reference}^{{commit}}\n")).collect();
-    let answers =
-        output(trusted_git(root).args(["cat-file", "--batch-check=%(objectname)"]), questions.as_bytes())
-            .ok()?;
-    String::from_utf8_lossy(&answers).lines().find(|answer| !answer.contains(' ')).map(str::to_owned)
+    let answers = output(
+        trusted_git(root).args(["cat-file", "--batch-check=%(objectname)"]),
+        questions.as_bytes(),
+    )
+    .ok()?;
+    String::from_utf8_lossy(&answers)
+        .lines()
+        .find(|answer| !answer.contains(' '))
+        .map(str::to_owned)
 }
 
 fn blob(root: &Path, commit: &str, path: &Path) -> io::Result<Vec<u8>> {
@@ -75,7 +94,8 @@ fn blob(root: &Path, commit: &str, path: &Path) -> io::Result<Vec<u8>> {
 }
 
 fn output(command: &mut Command, input: &[u8]) -> io::Result<Vec<u8>> {
-    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
+    let mut child =
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
     child.stdin.take().map_or(Ok(()), |mut stdin| stdin.write_all(input))?;
     let output = child.wait_with_output()?;
     if output.status.success() {

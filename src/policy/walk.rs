@@ -79,8 +79,12 @@ pub(super) struct Listed {
 /// A folder's entries. One that is gone or closed to us is closed to the agent too, and has none.
 pub(super) fn list(folder: &Path) -> Result<Vec<Listed>, Error> {
     read_folder(folder).or_else(|error: io::Error| match error.kind() {
-        ErrorKind::NotFound | ErrorKind::NotADirectory | ErrorKind::PermissionDenied => Ok(Vec::new()),
-        _ if folder.starts_with("/proc") || fs::metadata(folder).is_err() && folder.is_symlink() => {
+        ErrorKind::NotFound | ErrorKind::NotADirectory | ErrorKind::PermissionDenied => {
+            Ok(Vec::new())
+        }
+        _ if folder.starts_with("/proc")
+            || fs::metadata(folder).is_err() && folder.is_symlink() =>
+        {
             Ok(Vec::new())
         }
         _ => Err(Error::about(
@@ -98,8 +102,11 @@ fn read_folder(folder: &Path) -> io::Result<Vec<Listed>> {
 
     use rustix::fs::{FileType, Mode, OFlags, RawDir};
 
-    let descriptor =
-        rustix::fs::open(folder, OFlags::DIRECTORY | OFlags::CLOEXEC | OFlags::NONBLOCK, Mode::empty())?;
+    let descriptor = rustix::fs::open(
+        folder,
+        OFlags::DIRECTORY | OFlags::CLOEXEC | OFlags::NONBLOCK,
+        Mode::empty(),
+    )?;
     let mut buffer = [std::mem::MaybeUninit::uninit(); 4096];
     let (mut entries, mut listed) = (RawDir::new(descriptor, &mut buffer), Vec::new());
     while let Some(entry) = entries.next().transpose()? {
@@ -109,9 +116,8 @@ fn read_folder(folder: &Path) -> io::Result<Vec<Listed>> {
             FileType::RegularFile => Kind::File,
             FileType::Directory => Kind::Folder,
             FileType::Symlink => Kind::Link,
-            FileType::Unknown => {
-                fs::symlink_metadata(folder.join(name)).map_or(Kind::Other, |file| file.file_type().into())
-            }
+            FileType::Unknown => fs::symlink_metadata(folder.join(name))
+                .map_or(Kind::Other, |file| file.file_type().into()),
             _ => Kind::Other,
         };
         listed.push(Listed { name: name.to_owned(), kind, inode: entry.ino() });
@@ -127,7 +133,11 @@ fn read_folder(folder: &Path) -> io::Result<Vec<Listed>> {
         let inode = std::os::unix::fs::DirEntryExt::ino(&entry);
         #[cfg(not(unix))]
         let inode = 0;
-        Ok(Listed { kind: entry.file_type().map_or(Kind::Other, Kind::from), name: entry.file_name(), inode })
+        Ok(Listed {
+            kind: entry.file_type().map_or(Kind::Other, Kind::from),
+            name: entry.file_name(),
+            inode,
+        })
     };
     fs::read_dir(folder)?.map(listed).collect()
 }
@@ -149,8 +159,9 @@ impl Policy {
         visit: &mut dyn FnMut(&Entry) -> Step,
     ) -> Result<Step, Error> {
         let entries = list(path)?;
-        let is_policy =
-            |entry: &Listed| POLICY_FILE_NAMES.iter().any(|name| entry.name.eq_ignore_ascii_case(name));
+        let is_policy = |entry: &Listed| {
+            POLICY_FILE_NAMES.iter().any(|name| entry.name.eq_ignore_ascii_case(name))
+        };
         if entries.iter().any(is_policy) {
             self.files_in(path)?.into_iter().for_each(|file| scope.add(file));
         }
@@ -160,7 +171,15 @@ impl Policy {
             path.push(name);
             let protection = scope.protection(&slashed(path), *kind == Kind::Folder);
             let step = match (
-                visit(&Entry { path, kind: *kind, inode: *inode, depth, protection, name, scope: &scope }),
+                visit(&Entry {
+                    path,
+                    kind: *kind,
+                    inode: *inode,
+                    depth,
+                    protection,
+                    name,
+                    scope: &scope,
+                }),
                 kind,
             ) {
                 (Step::Enter, Kind::Folder) | (Step::Follow, Kind::Folder | Kind::Link) => {

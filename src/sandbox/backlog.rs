@@ -34,8 +34,10 @@ impl Backlog {
     pub fn work<E>(&self, mut walk: impl FnMut(PathBuf) -> Result<(), E>) -> Result<(), E> {
         loop {
             let must_wait = |state: &mut State| state.folders.is_empty() && state.busy > 0;
-            let mut state =
-                self.changed.wait_while(self.lock(), must_wait).unwrap_or_else(PoisonError::into_inner);
+            let mut state = self
+                .changed
+                .wait_while(self.lock(), must_wait)
+                .unwrap_or_else(PoisonError::into_inner);
             let Some(folder) = state.folders.pop() else { return Ok(()) };
             state.busy += 1;
             drop(state);

@@ -30,5 +30,7 @@ pub fn run(main: fn() -> ExitCode) -> ! {
     }
     let outcome = main();
     // An `ExitCode` does not tell its number.
-    std::process::exit((0..=u8::MAX).find(|&status| ExitCode::from(status) == outcome).unwrap_or(1).into())
+    std::process::exit(
+        (0..=u8::MAX).find(|&status| ExitCode::from(status) == outcome).unwrap_or(1).into(),
+    )
 }

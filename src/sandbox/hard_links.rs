@@ -28,17 +28,20 @@ impl HardLinks {
     ) -> Vec<PathBuf> {
         let mut wanted = Vec::new();
         // A package manager's store holds a name for each file that it installs.
-        for target in
-            plan.targets.iter().filter(|target| target.metadata.is_file() && target.role != Role::Disposable)
+        for target in plan
+            .targets
+            .iter()
+            .filter(|target| target.metadata.is_file() && target.role != Role::Disposable)
         {
             // Installers link this program to their caches too, and searching doubles the start-up.
-            let is_worth_a_search = target.cover == Cover::Unreadable || target.name.starts_with(root);
+            let is_worth_a_search =
+                target.cover == Cover::Unreadable || target.name.starts_with(root);
             if self.remember(target) && target.metadata.nlink() > 1 && is_worth_a_search {
                 wanted.push(target.clone());
             }
         }
-        let outside =
-            [root.parent().unwrap_or(root), &policy.places().home, &std::env::temp_dir()].map(Path::to_owned);
+        let outside = [root.parent().unwrap_or(root), &policy.places().home, &std::env::temp_dir()]
+            .map(Path::to_owned);
         let searches = [(root.to_owned(), usize::MAX)]
             .into_iter()
             .chain(outside.map(|folder| (folder, MOST_ENTRIES_OUTSIDE)));
@@ -49,12 +52,17 @@ impl HardLinks {
             }
             wanted.retain(|target| target.cover == Cover::Unreadable);
         }
-        wanted.into_iter().filter(|target| self.lacks_a_name(target)).map(|target| target.name).collect()
+        wanted
+            .into_iter()
+            .filter(|target| self.lacks_a_name(target))
+            .map(|target| target.name)
+            .collect()
     }
 
     /// The cover for a path, if it is another name of a covered file.
     pub fn other_name(&mut self, name: &Path) -> Option<Target> {
-        let metadata = fs::symlink_metadata(name).ok().filter(|file| file.is_file() && file.nlink() > 1)?;
+        let metadata =
+            fs::symlink_metadata(name).ok().filter(|file| file.is_file() && file.nlink() > 1)?;
         let cover = self.names_of(&metadata).map(|known| known.cover).max()?;
         let path = fs::canonicalize(name).ok()?;
         let target = Target { path, name: name.to_owned(), metadata, cover, role: Role::Plain };
@@ -86,7 +94,13 @@ impl HardLinks {
         (covered.count() as u64) < target.metadata.nlink()
     }
 
-    fn search(&mut self, folder: &Path, most_entries: usize, found: &mut Vec<Target>, policy: &Policy) {
+    fn search(
+        &mut self,
+        folder: &Path,
+        most_entries: usize,
+        found: &mut Vec<Target>,
+        policy: &Policy,
+    ) {
         let mut entries = 0;
         // What a failed walk misses is reported as not found.
         let _ = policy.walk(folder, &mut |entry| {
@@ -106,7 +120,8 @@ impl HardLinks {
 /// Tells the user of files whose contents may be readable under another name.
 pub fn warn_of_unfound(files: &[PathBuf]) {
     if let [first, rest @ ..] = files {
-        let others = if rest.is_empty() { String::new() } else { format!(" (like {} more)", rest.len()) };
+        let others =
+            if rest.is_empty() { String::new() } else { format!(" (like {} more)", rest.len()) };
         eprintln!(
             "readignore: {}{others} has a hard link that was not found, and that name is not protected. \
              Replace the file with a copy of itself.",

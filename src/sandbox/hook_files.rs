@@ -54,7 +54,8 @@ impl HookFiles {
     pub fn may_include(&self, path: &Path, name: &OsStr) -> bool {
         let (path, name) = (path.as_os_str().as_encoded_bytes(), name.as_encoded_bytes());
         let folder = &path[..path.len() - name.len()];
-        self.names.contains(name) || self.wildcards.iter().any(|wildcard| wildcard.may_match(folder, name))
+        self.names.contains(name)
+            || self.wildcards.iter().any(|wildcard| wildcard.may_match(folder, name))
     }
 
     /// If our hooks depend on this path, how many folders above it are part of its name.
@@ -64,11 +65,13 @@ impl HookFiles {
         }
         let is_named = |file: &&HookFile| {
             let glob = format!("**/{}", file.path.trim_matches('/'));
-            file.path.ends_with('/') == is_folder && matches_glob(glob.as_bytes(), &slashed(path), false)
+            file.path.ends_with('/') == is_folder
+                && matches_glob(glob.as_bytes(), &slashed(path), false)
         };
         let file = self.all.iter().find(is_named)?;
         // Agents save their own choices to shared settings, so those stay writable unless we are in them.
-        let holds_ours = || path.is_file() && read_text(path).is_ok_and(|text| text.contains("readignore"));
+        let holds_ours =
+            || path.is_file() && read_text(path).is_ok_and(|text| text.contains("readignore"));
         (file.kind == HookFileKind::Ours || holds_ours())
             .then(|| file.path.trim_matches('/').matches('/').count())
     }

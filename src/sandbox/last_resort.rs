@@ -8,9 +8,9 @@ use std::io::Write;
 use std::sync::atomic::{AtomicPtr, Ordering};
 use std::time::Duration;
 
-const TOO_SLOW: &str =
-    "it could not be judged before the deadline. Split it into smaller calls, or name a smaller folder.";
-const CRASHED: &str = "the guard failed while judging it. Write the call more simply, and report this fault.";
+const TOO_SLOW: &str = "it could not be judged before the deadline. Split it into smaller calls, or name a smaller folder.";
+const CRASHED: &str =
+    "the guard failed while judging it. Write the call more simply, and report this fault.";
 
 /// What the process writes, and the status that it exits with.
 #[derive(Debug, Clone, Default)]
@@ -72,7 +72,8 @@ fn watch(deadline: Duration) {
     // SAFETY: all-zero `sigaction` and `sigset_t` values are valid, and the handler is signal-safe.
     // Nothing else uses the stack.
     unsafe {
-        let stack = libc::stack_t { ss_sp: (&raw mut STACK).cast(), ss_flags: 0, ss_size: STACK_BYTES };
+        let stack =
+            libc::stack_t { ss_sp: (&raw mut STACK).cast(), ss_flags: 0, ss_size: STACK_BYTES };
         libc::sigaltstack(&stack, std::ptr::null_mut());
         let mut action: libc::sigaction = std::mem::zeroed();
         action.sa_sigaction = on_signal as *const () as libc::sighandler_t;

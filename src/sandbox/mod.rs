@@ -57,7 +57,9 @@ impl Request {
     /// The agent that the program is, going by its name.
     pub fn agent(&self) -> Option<&'static Agent> {
         let program = Path::new(&self.program).file_name()?;
-        agents::ALL.into_iter().find(|agent| agent.launch.programs.iter().any(|name| program == *name))
+        agents::ALL
+            .into_iter()
+            .find(|agent| agent.launch.programs.iter().any(|name| program == *name))
     }
 }
 

@@ -22,8 +22,11 @@ impl Region {
         let parts = glob.split('/').filter(|part| !part.is_empty());
         let literal: PathBuf =
             parts.clone().take_while(|part| !part.contains(['*', '?', '[', '\\'])).collect();
-        let depth =
-            if glob.contains("**") { UNLIMITED } else { parts.count() - literal.components().count() };
+        let depth = if glob.contains("**") {
+            UNLIMITED
+        } else {
+            parts.count() - literal.components().count()
+        };
         Self { path: base.join(literal).components().collect(), depth }
     }
 
@@ -31,7 +34,8 @@ impl Region {
     #[cfg(target_os = "linux")]
     pub fn part_at(&self, path: &Path) -> Option<Self> {
         let levels = path.strip_prefix(&self.path).ok()?.components().count();
-        let depth = if self.depth == UNLIMITED { UNLIMITED } else { self.depth.saturating_sub(levels) };
+        let depth =
+            if self.depth == UNLIMITED { UNLIMITED } else { self.depth.saturating_sub(levels) };
         Some(Self { path: path.to_owned(), depth })
     }
 }
@@ -49,10 +53,16 @@ pub fn outside(policy: &Policy, rules: &Rules) -> Vec<Region> {
         let bases = match file.path {
             path if path.starts_with('/') => vec![PathBuf::from("/")],
             path if path.starts_with('.') => vec![home.clone()],
-            _ => vec![config.clone(), config.join("opencode"), config.join("kilo"), home.join("Documents")],
+            _ => vec![
+                config.clone(),
+                config.join("opencode"),
+                config.join("kilo"),
+                home.join("Documents"),
+            ],
         };
         // A wildcard in the first part would list the whole folder, and only the agents' own matter.
-        let is_narrow = |region: &Region| region.path != *config && !region.path.ends_with("Documents");
+        let is_narrow =
+            |region: &Region| region.path != *config && !region.path.ends_with("Documents");
         regions.extend(bases.iter().map(|base| Region::of_glob(base, file.path)).filter(is_narrow));
     }
     regions.retain(|region| !region.path.starts_with(&rules.root));
@@ -64,7 +74,9 @@ pub fn outside(policy: &Policy, rules: &Rules) -> Vec<Region> {
 fn of_rule(rule: &Rule, home: &Path, root: &Path) -> Option<Region> {
     match rule.section {
         _ if rule.negated => None,
-        Section::Read | Section::Edit if names_a_place(rule) => Some(Region::of_glob(&rule.base, &rule.glob)),
+        Section::Read | Section::Edit if names_a_place(rule) => {
+            Some(Region::of_glob(&rule.base, &rule.glob))
+        }
         Section::Read if home.starts_with(&rule.base) => {
             Some(Region { path: home.to_owned(), depth: NEARBY })
         }
@@ -80,7 +92,9 @@ pub fn sources(policy: &Policy, rules: &Rules) -> Vec<PathBuf> {
     let mut paths = policy.places().config_folders();
     for file in policy.loaded_files() {
         if rules.generated_folder_above(&file.path, &policy.places().home).is_none() {
-            paths.extend(file.includes.iter().chain([&file.path]).filter(|path| path.is_absolute()).cloned());
+            paths.extend(
+                file.includes.iter().chain([&file.path]).filter(|path| path.is_absolute()).cloned(),
+            );
         }
     }
     paths.sort();

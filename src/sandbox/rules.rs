@@ -54,7 +54,12 @@ impl Rules {
     pub fn new(policy: &Policy, request: &Request) -> Result<Self> {
         let (root, home) = (policy.project_root(), &policy.places().home);
         let read_section = |lines: &[String], source: &str, base: &Path| {
-            PolicyFile::parse(&format!("[read]\n{}", lines.join("\n")), Path::new(source), base, home)
+            PolicyFile::parse(
+                &format!("[read]\n{}", lines.join("\n")),
+                Path::new(source),
+                base,
+                home,
+            )
         };
         let patterns = [request.allow_read.as_slice(), &policy.settings().allow_read].concat();
         let allowed = [&root, Path::new("/")].into_iter().filter(|_| !patterns.is_empty());
@@ -103,19 +108,25 @@ impl Rules {
     ) -> Result<Need> {
         let generated = self.generated_folder_above(path, &policy.places().home);
         let mut need = Need::default();
-        if self.distrusted.iter().any(|file| file.matching(path, is_folder, Section::Read).is_some()) {
+        if self
+            .distrusted
+            .iter()
+            .any(|file| file.matching(path, is_folder, Section::Read).is_some())
+        {
             return Ok(Need { cover: Some(Cover::Unreadable), role: Role::Distrusted, ..need });
         }
 
-        for (section, cover) in [(Section::Read, Cover::Unreadable), (Section::Edit, Cover::ReadOnly)] {
+        for (section, cover) in
+            [(Section::Read, Cover::Unreadable), (Section::Edit, Cover::ReadOnly)]
+        {
             let Some(rule) = rule_in(section)? else { continue };
             // A package's own `migrations/` is not what the rule's author meant. A copied secret
             // is still a secret, but a branch named `x.key` is none.
             if let Some(folder) = generated.filter(|_| !names_a_place(&rule))
                 && !policy.protection(folder, true)?.has(section)
             {
-                let is_public =
-                    folder.ends_with(".git") || CERTIFICATE_BUNDLES.iter().any(|name| path.ends_with(name));
+                let is_public = folder.ends_with(".git")
+                    || CERTIFICATE_BUNDLES.iter().any(|name| path.ends_with(name));
                 if section == Section::Edit || is_folder || is_public {
                     continue;
                 }
@@ -130,8 +141,11 @@ impl Rules {
             return Ok(need);
         }
         if generated.is_none() {
-            let pinned =
-                if is_policy_file(path) { Some(0) } else { self.hook_files.folders_in_name(path, is_folder) };
+            let pinned = if is_policy_file(path) {
+                Some(0)
+            } else {
+                self.hook_files.folders_in_name(path, is_folder)
+            };
             need.cover = pinned.map(|_| Cover::ReadOnly);
             need.pinned_folders = pinned.unwrap_or(0);
         }
@@ -142,13 +156,21 @@ impl Rules {
     fn stays_readable(&self, path: &Path, is_folder: bool) -> bool {
         let mut ignore_files = POLICY_FILE_NAMES.iter().chain(FOREIGN_IGNORE_FILES);
         ignore_files.any(|name| path.ends_with(name))
-            || self.allowed.iter().any(|file| file.matching(path, is_folder, Section::Read).is_some())
+            || self
+                .allowed
+                .iter()
+                .any(|file| file.matching(path, is_folder, Section::Read).is_some())
     }
 
     /// The outermost dependency or build folder above a path, within the project or the home folder.
     pub fn generated_folder_above<'a>(&self, path: &'a Path, home: &Path) -> Option<&'a Path> {
-        let is_inside = |folder: &&Path| !self.root.starts_with(folder) && !home.starts_with(folder);
-        path.ancestors().skip(1).take_while(is_inside).filter(|folder| self.is_generated(folder)).last()
+        let is_inside =
+            |folder: &&Path| !self.root.starts_with(folder) && !home.starts_with(folder);
+        path.ancestors()
+            .skip(1)
+            .take_while(is_inside)
+            .filter(|folder| self.is_generated(folder))
+            .last()
     }
 
     fn is_generated(&self, folder: &Path) -> bool {
@@ -179,7 +201,8 @@ pub fn names_a_place(rule: &Rule) -> bool {
 
 fn folders_named_by(rule: &Rule, path: &Path) -> usize {
     if names_a_place(rule) {
-        path.strip_prefix(&rule.base).map_or(0, |below| below.components().count().saturating_sub(1))
+        path.strip_prefix(&rule.base)
+            .map_or(0, |below| below.components().count().saturating_sub(1))
     } else {
         rule.glob.trim_start_matches("**/").matches('/').count()
     }
@@ -191,8 +214,11 @@ fn is_git_ignored(folder: &Path) -> bool {
     let mut above = folder.ancestors().skip(1).take_while(|above| above.starts_with(&repository));
     let verdict = above.find_map(|above| {
         let list = above.join(".gitignore");
-        let text = fs::metadata(&list).is_ok_and(|list| list.is_file()).then(|| read_text(&list).ok())??;
-        IgnoreList::new(text.lines(), false).last_match(&slashed(folder.strip_prefix(above).ok()?), true)
+        let text = fs::metadata(&list)
+            .is_ok_and(|list| list.is_file())
+            .then(|| read_text(&list).ok())??;
+        IgnoreList::new(text.lines(), false)
+            .last_match(&slashed(folder.strip_prefix(above).ok()?), true)
     });
     verdict == Some(true)
 }

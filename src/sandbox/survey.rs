@@ -53,7 +53,9 @@ impl<'a> Survey<'a> {
         // The walk has loaded the nested policy files, which may name more.
         regions.extend(regions::outside(self.policy, self.rules));
         regions[1..].iter().try_for_each(|region| self.approach(region))?;
-        for path in regions::sources(self.policy, self.rules).into_iter().chain(std::env::current_exe()) {
+        for path in
+            regions::sources(self.policy, self.rules).into_iter().chain(std::env::current_exe())
+        {
             self.own_file(&path, root)?;
         }
         Ok(regions)
@@ -88,13 +90,18 @@ impl<'a> Survey<'a> {
     fn own_file(&mut self, path: &Path, root: &Path) -> Result<()> {
         self.announce_folders_above(path)?;
         let Ok(metadata) = fs::symlink_metadata(path) else { return Ok(()) };
-        let is_below =
-            |folder: &&Path| !root.starts_with(folder) && !self.policy.places().home.starts_with(folder);
+        let is_below = |folder: &&Path| {
+            !root.starts_with(folder) && !self.policy.places().home.starts_with(folder)
+        };
         // A policy file moves with the files that it protects.
         let is_movable = super::rules::is_policy_file(path) && path.starts_with(root);
         let pinned_folders =
             if is_movable { 0 } else { path.ancestors().skip(1).take_while(is_below).count() };
-        self.add(path, &metadata, &Need { cover: Some(Cover::ReadOnly), pinned_folders, ..Need::default() })
+        self.add(
+            path,
+            &metadata,
+            &Need { cover: Some(Cover::ReadOnly), pinned_folders, ..Need::default() },
+        )
     }
 
     fn announce_folders_above(&mut self, path: &Path) -> Result<()> {
@@ -111,7 +118,9 @@ impl<'a> Survey<'a> {
         let (backlog, rules, on_folder) = (&Backlog::new(folders), self.rules, self.on_folder);
         let work = |survey: &mut Survey| {
             backlog.work(|path| {
-                survey.tree(&Region { path, depth: UNLIMITED }, true, &mut |inner| backlog.accepts(inner))
+                survey.tree(&Region { path, depth: UNLIMITED }, true, &mut |inner| {
+                    backlog.accepts(inner)
+                })
             })
         };
         let help = |policy: Policy| {
@@ -120,7 +129,8 @@ impl<'a> Survey<'a> {
         };
         let threads = thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS);
         thread::scope(|scope| {
-            let start = |policy| thread::Builder::new().spawn_scoped(scope, move || help(policy)).ok();
+            let start =
+                |policy| thread::Builder::new().spawn_scoped(scope, move || help(policy)).ok();
             let helpers: Vec<_> = (1..threads).filter_map(|_| start(self.policy.clone())).collect();
             let mut outcome = work(self);
             for helper in helpers {
@@ -145,7 +155,8 @@ impl<'a> Survey<'a> {
         hands_over: &mut dyn FnMut(&Path) -> bool,
     ) -> Result<()> {
         (self.on_folder)(&region.path)?;
-        self.walked = Some((region.path.clone(), resolve(&region.path, self.policy.cwd(), true).path));
+        self.walked =
+            Some((region.path.clone(), resolve(&region.path, self.policy.cwd(), true).path));
         let (policy, mut outcome) = (self.policy, Ok(()));
         let walked = policy.walk(&region.path, &mut |entry| {
             self.entry(entry, region.depth, follows_links, hands_over).unwrap_or_else(|error| {
@@ -213,13 +224,20 @@ impl<'a> Survey<'a> {
     }
 
     fn add(&mut self, name: &Path, metadata: &Metadata, need: &Need) -> Result<()> {
-        let Some(cover) = need.cover.filter(|_| !metadata.file_type().is_socket()) else { return Ok(()) };
+        let Some(cover) = need.cover.filter(|_| !metadata.file_type().is_socket()) else {
+            return Ok(());
+        };
         for folder in name.ancestors().skip(1).take(need.pinned_folders) {
             self.plan.pinned.push(self.in_real_folder(folder));
         }
 
-        let target =
-            |path, metadata| Target { path, name: name.to_owned(), metadata, cover, role: need.role };
+        let target = |path, metadata| Target {
+            path,
+            name: name.to_owned(),
+            metadata,
+            cover,
+            role: need.role,
+        };
         let path = self.in_real_folder(name);
         self.plan.targets.push(target(path, metadata.clone()));
         if !metadata.is_symlink() {
@@ -229,7 +247,9 @@ impl<'a> Survey<'a> {
         if self.is_worth_reaching(name, &real) {
             self.announce_folders_above(&real)?;
             self.plan.links.push((real.clone(), name.to_owned()));
-            self.plan.targets.extend(fs::symlink_metadata(&real).ok().map(|metadata| target(real, metadata)));
+            self.plan
+                .targets
+                .extend(fs::symlink_metadata(&real).ok().map(|metadata| target(real, metadata)));
         }
         Ok(())
     }
@@ -242,10 +262,14 @@ impl<'a> Survey<'a> {
     }
 
     fn is_worth_reaching(&self, link: &Path, real: &Path) -> bool {
-        let is_interpreter = link.parent().is_some_and(|bin| bin.with_file_name("pyvenv.cfg").exists());
+        let is_interpreter =
+            link.parent().is_some_and(|bin| bin.with_file_name("pyvenv.cfg").exists());
         let is_users = real.starts_with(&self.rules.root) || real.starts_with("/dev/shm");
         let is_system = !is_users && SYSTEM_FOLDERS.iter().any(|folder| real.starts_with(folder));
-        !is_interpreter && !is_system && !link.starts_with(real) && !self.rules.root.starts_with(real)
+        !is_interpreter
+            && !is_system
+            && !link.starts_with(real)
+            && !self.rules.root.starts_with(real)
     }
 
     fn is_outside_generated(&self, path: &Path) -> bool {
@@ -254,9 +278,15 @@ impl<'a> Survey<'a> {
 
     /// The same entry, by a path with no link in its folders.
     fn in_real_folder(&self, path: &Path) -> PathBuf {
-        let (Some(folder), Some(name)) = (path.parent(), path.file_name()) else { return path.to_owned() };
+        let (Some(folder), Some(name)) = (path.parent(), path.file_name()) else {
+            return path.to_owned();
+        };
         // A walk follows no link below its root.
-        match self.walked.as_ref().and_then(|(root, real)| Some((real, folder.strip_prefix(root).ok()?))) {
+        match self
+            .walked
+            .as_ref()
+            .and_then(|(root, real)| Some((real, folder.strip_prefix(root).ok()?)))
+        {
             Some((real, below)) => real.join(below).join(name),
             None => resolve(folder, self.policy.cwd(), true).path.join(name),
         }
@@ -265,5 +295,6 @@ impl<'a> Survey<'a> {
 
 fn holds_no_secret(folder: &Path) -> bool {
     let bytes = folder.as_os_str().as_encoded_bytes();
-    bytes.ends_with(b"/.git/objects") || SYSTEM_FOLDERS.iter().any(|system| bytes == system.as_bytes())
+    bytes.ends_with(b"/.git/objects")
+        || SYSTEM_FOLDERS.iter().any(|system| bytes == system.as_bytes())
 }

@@ -92,8 +92,9 @@ impl<'a> Grammar<'a> {
         let mut parsed = Parsed::default();
         let mut position = 0;
         while let Some(arg) = args.get(position) {
-            let is_option =
-                parsed.before_separator.is_none() && arg.text.len() > 1 && arg.text.starts_with('-');
+            let is_option = parsed.before_separator.is_none()
+                && arg.text.len() > 1
+                && arg.text.starts_with('-');
             if is_option && arg.text == "--" {
                 parsed.before_separator = Some(parsed.operands.len());
             } else if is_option {
@@ -119,11 +120,17 @@ impl<'a> Grammar<'a> {
     fn read_option(&self, args: &[Arg], at: usize, flags: &mut Vec<Flag>) -> usize {
         let arg = &args[at];
         let mut push = |name: &str, value: Option<Arg>, position: usize| {
-            flags.push(Flag { name: name.to_owned(), value, position: position.min(args.len() - 1) });
+            flags.push(Flag {
+                name: name.to_owned(),
+                value,
+                position: position.min(args.len() - 1),
+            });
             position
         };
-        let (name, inline) =
-            arg.text.split_once('=').map_or((&*arg.text, None), |(name, value)| (name, Some(value)));
+        let (name, inline) = arg
+            .text
+            .split_once('=')
+            .map_or((&*arg.text, None), |(name, value)| (name, Some(value)));
         if is_listed(self.paired, &arg.text) {
             return push(name, args.get(at + 2).cloned(), at + 2);
         }
@@ -156,7 +163,8 @@ impl Flag {
     /// Also true for a long option cut short, as GNU programs allow. Use it only where taking one
     /// option for another errs on the safe side.
     pub fn abbreviates(&self, names: &str) -> bool {
-        self.is(names) || self.name.len() > 4 && names.split(' ').any(|name| name.starts_with(&self.name))
+        self.is(names)
+            || self.name.len() > 4 && names.split(' ').any(|name| name.starts_with(&self.name))
     }
 
     pub fn text(&self) -> &str {
@@ -183,18 +191,27 @@ impl Parsed<'_> {
 
     /// The word that more options can follow. The very end keeps the user's permission rules,
     /// which match on how a command starts, and gives our options the last say.
-    pub fn end_of_options(&self, program: &Arg, args: &[Arg], may_follow_operands: bool) -> Option<Span> {
+    pub fn end_of_options(
+        &self,
+        program: &Arg,
+        args: &[Arg],
+        may_follow_operands: bool,
+    ) -> Option<Span> {
         let last = args.last().filter(|_| {
             may_follow_operands
                 && self.before_separator.is_none()
                 && args.iter().all(|arg| arg.word.is_some())
         });
-        let position =
-            if last.is_some() { Some(args.len() - 1) } else { self.flags.last().map(|flag| flag.position) };
+        let position = if last.is_some() {
+            Some(args.len() - 1)
+        } else {
+            self.flags.last().map(|flag| flag.position)
+        };
         let word = position.map_or(program.word, |position| args[position].word);
         // Options cannot go into the middle of a word that gives several arguments.
         word.filter(|_| !self.is_cut_short).filter(|_| {
-            args.get(position.map_or(0, |position| position + 1)).is_none_or(|next| next.word != word)
+            args.get(position.map_or(0, |position| position + 1))
+                .is_none_or(|next| next.word != word)
         })
     }
 }

@@ -14,15 +14,21 @@ pub fn unescape(text: &str) -> String {
             [b'U', ..] => (16, 1, 8),
             _ => (8, 0, 3),
         };
-        let digits =
-            escape[skip..].bytes().take(most).take_while(|&byte| char::from(byte).is_digit(radix)).count();
+        let digits = escape[skip..]
+            .bytes()
+            .take(most)
+            .take_while(|&byte| char::from(byte).is_digit(radix))
+            .count();
         rest = &escape[skip + digits..];
         match (u32::from_str_radix(&escape[skip..skip + digits], radix), escape.bytes().next()) {
             (Ok(code), _) if most < 4 => bytes.push(code as u8),
-            (Ok(code), _) => bytes
-                .extend_from_slice(char::from_u32(code).unwrap_or('?').encode_utf8(&mut [0; 4]).as_bytes()),
+            (Ok(code), _) => bytes.extend_from_slice(
+                char::from_u32(code).unwrap_or('?').encode_utf8(&mut [0; 4]).as_bytes(),
+            ),
             (Err(_), letter) => {
-                match letter.and_then(|letter| b"ntrabefv\\'\"?".iter().position(|&known| known == letter)) {
+                match letter
+                    .and_then(|letter| b"ntrabefv\\'\"?".iter().position(|&known| known == letter))
+                {
                     Some(at) => {
                         bytes.push(b"\n\t\r\x07\x08\x1b\x0c\x0b\\'\"?"[at]);
                         rest = &escape[1..];
@@ -46,7 +52,8 @@ pub fn printf(format: &str, arguments: &[&str], longest: usize) -> Option<String
         let (mut rest, mut has_consumed) = (format, false);
         while let Some((plain, directive)) = rest.split_once('%') {
             printed.push_str(&unescape(plain));
-            let letters = directive.trim_start_matches(|c: char| c.is_ascii_digit() || "-+ #.*".contains(c));
+            let letters =
+                directive.trim_start_matches(|c: char| c.is_ascii_digit() || "-+ #.*".contains(c));
             let mut characters = letters.chars();
             let letter = characters.next();
             rest = characters.as_str();

@@ -56,8 +56,9 @@ fn active_bytes(pattern: &str) -> impl Iterator<Item = (usize, u8)> {
 
 pub fn has_wildcards(pattern: &str) -> bool {
     let last_bracket = pattern.rfind(']');
-    active_bytes(pattern)
-        .any(|(at, byte)| matches!(byte, b'*' | b'?' | b'(') || byte == b'[' && Some(at) < last_bracket)
+    active_bytes(pattern).any(|(at, byte)| {
+        matches!(byte, b'*' | b'?' | b'(') || byte == b'[' && Some(at) < last_bracket
+    })
 }
 
 pub fn mode(ignores_case: bool) -> Mode {
@@ -68,36 +69,44 @@ pub fn mode(ignores_case: bool) -> Mode {
 pub fn matches(pattern: &str, text: &str, ignores_case: bool) -> bool {
     let plain = |pattern: &str, text: &str| {
         // The matcher's `?` is one byte, and the shell's is one character.
-        let widened = (!text.is_ascii() && pattern.contains('?')).then(|| pattern.replace('?', "?*"));
-        gix_glob::wildmatch(widened.as_deref().unwrap_or(pattern).into(), text.into(), mode(ignores_case))
+        let widened =
+            (!text.is_ascii() && pattern.contains('?')).then(|| pattern.replace('?', "?*"));
+        gix_glob::wildmatch(
+            widened.as_deref().unwrap_or(pattern).into(),
+            text.into(),
+            mode(ignores_case),
+        )
     };
-    let Some((before, kind, choices, after)) = extended_group(pattern) else { return plain(pattern, text) };
+    let Some((before, kind, choices, after)) = extended_group(pattern) else {
+        return plain(pattern, text);
+    };
     let cuts = || (0..=text.len()).filter(|&at| text.is_char_boundary(at));
     let is_choice = |part: &str| choices.iter().any(|choice| matches(choice, part, ignores_case));
     let is_repeated = |part: &str| {
         let mut reached = vec![0];
         for end in (1..=part.len()).filter(|&end| part.is_char_boundary(end)) {
-            reached.extend(reached.iter().any(|&start| is_choice(&part[start..end])).then_some(end));
+            reached
+                .extend(reached.iter().any(|&start| is_choice(&part[start..end])).then_some(end));
         }
         reached.last() == Some(&part.len())
     };
     cuts().filter(|&start| plain(before, &text[..start])).any(|start| {
-        cuts().filter(|&end| end >= start && matches(after, &text[end..], ignores_case)).any(|end| {
-            match (kind, &text[start..end]) {
+        cuts().filter(|&end| end >= start && matches(after, &text[end..], ignores_case)).any(
+            |end| match (kind, &text[start..end]) {
                 (b'!', part) => !is_choice(part),
                 (b'?' | b'*', "") => true,
                 (b'*' | b'+', part) if !part.is_empty() => is_repeated(part),
                 (_, part) => is_choice(part),
-            }
-        })
+            },
+        )
     })
 }
 
 /// Splits a pattern at its first group, such as `!(a|b)`.
 fn extended_group(pattern: &str) -> Option<(&str, u8, Vec<&str>, &str)> {
     let mut bytes = active_bytes(pattern);
-    let (open, _) =
-        bytes.find(|&(at, byte)| byte == b'(' && pattern[..at].ends_with(['?', '*', '+', '@', '!']))?;
+    let (open, _) = bytes
+        .find(|&(at, byte)| byte == b'(' && pattern[..at].ends_with(['?', '*', '+', '@', '!']))?;
     let (mut choices, mut start, mut depth) = (Vec::new(), open + 1, 0);
     for (at, byte) in bytes {
         match byte {
@@ -169,8 +178,9 @@ pub fn expand(pattern: &str, cwd: &Path, options: GlobOptions) -> Result<Vec<Str
 pub fn expand_braces(pattern: String) -> Result<Vec<String>> {
     let (mut pending, mut expanded, mut size) = (vec![pattern], Vec::new(), 0);
     while let Some(pattern) = pending.pop() {
-        let list = brace_list(&pattern)
-            .map(|(before, items, after)| (before, items.into_iter().map(str::to_owned).collect(), after));
+        let list = brace_list(&pattern).map(|(before, items, after)| {
+            (before, items.into_iter().map(str::to_owned).collect(), after)
+        });
         let Some((before, items, after)) = list.or_else(|| sequence(&pattern)) else {
             expanded.push(pattern);
             continue;
@@ -189,10 +199,14 @@ fn sequence(pattern: &str) -> Option<(&str, Vec<String>, &str)> {
         let length = pattern[open..].bytes().take(64).position(|byte| byte == b'}')?;
         let mut bounds = pattern[open + 1..open + length].split("..");
         let (first, last) = (bounds.next()?, bounds.next()?);
-        let step = bounds.next().map_or(Some(1), |step| step.parse::<isize>().ok())?.unsigned_abs().max(1);
+        let step =
+            bounds.next().map_or(Some(1), |step| step.parse::<isize>().ok())?.unsigned_abs().max(1);
         let letter = |bound: &str| {
             Some(i64::from(
-                *bound.as_bytes().first().filter(|byte| bound.len() == 1 && byte.is_ascii_alphabetic())?,
+                *bound
+                    .as_bytes()
+                    .first()
+                    .filter(|byte| bound.len() == 1 && byte.is_ascii_alphabetic())?,
             ))
         };
         let letters = letter(first).zip(letter(last));
@@ -210,7 +224,11 @@ fn sequence(pattern: &str) -> Option<(&str, Vec<String>, &str)> {
             } else {
                 from.wrapping_sub_unsigned(distance)
             };
-            if letters.is_some() { char::from(value as u8).to_string() } else { format!("{value:0width$}") }
+            if letters.is_some() {
+                char::from(value as u8).to_string()
+            } else {
+                format!("{value:0width$}")
+            }
         };
         Some((&pattern[..open], values.map(spell).collect(), &pattern[open + length + 1..]))
     })

@@ -19,7 +19,8 @@ mod windows;
 use std::path::Path;
 
 pub use access::{
-    Access, Analysis, Effect, GitNarrowing, GitSweep, Operand, Search, Searcher, SimpleCommand, Transfer, Way,
+    Access, Analysis, Effect, GitNarrowing, GitSweep, Operand, Search, Searcher, SimpleCommand,
+    Transfer, Way,
 };
 pub use error::Error;
 pub use marks::has_marks as has_unknown_parts;

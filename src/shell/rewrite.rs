@@ -55,10 +55,12 @@ impl Edits {
 
 impl Sources {
     pub(super) fn add(&mut self, text: Rc<str>, origin: Origin) -> usize {
-        let is_editable =
-            |origin: &Origin| matches!(origin, Origin::Word(_) | Origin::Backquotes(_) | Origin::Document(_));
-        let known =
-            is_editable(&origin).then(|| self.0.iter().rposition(|(_, known)| *known == origin)).flatten();
+        let is_editable = |origin: &Origin| {
+            matches!(origin, Origin::Word(_) | Origin::Backquotes(_) | Origin::Document(_))
+        };
+        let known = is_editable(&origin)
+            .then(|| self.0.iter().rposition(|(_, known)| *known == origin))
+            .flatten();
         known.unwrap_or_else(|| {
             self.0.push((text, origin));
             self.0.len() - 1
@@ -86,7 +88,9 @@ impl Sources {
                 Origin::Root => return result,
                 _ if own.is_empty() => {}
                 Origin::Word(word) => drop(edits.insert(word, vec![quote(&result)])),
-                Origin::Backquotes(word) => drop(edits.insert(word, vec![format!("$( {result} )")])),
+                Origin::Backquotes(word) => {
+                    drop(edits.insert(word, vec![format!("$( {result} )")]))
+                }
                 Origin::Document(body) => drop(edits.insert(body, vec![result])),
                 Origin::Computed => {}
             }

@@ -35,8 +35,11 @@ pub struct Globs {
 
 impl Globs {
     pub fn new(globs: &[String], base: &Path, ignore_case: bool) -> Option<Self> {
-        let expanded: Vec<_> =
-            globs.iter().filter_map(|glob| glob::expand_braces(glob.clone()).ok()).flatten().collect();
+        let expanded: Vec<_> = globs
+            .iter()
+            .filter_map(|glob| glob::expand_braces(glob.clone()).ok())
+            .flatten()
+            .collect();
         let only_listed = expanded.iter().any(|glob| !glob.starts_with('!'));
         let list = IgnoreList::new(expanded.iter().map(String::as_str), ignore_case);
         (!expanded.is_empty()).then(|| Self { list, only_listed, base: base.to_owned() })
@@ -88,13 +91,19 @@ impl Selection {
     /// Whether grep would open a file that its command line names.
     pub fn takes_operand(&self, text: &str, is_folder: bool) -> bool {
         let text = text.trim_end_matches('/');
-        let tails = || [text].into_iter().chain(text.match_indices('/').map(|(at, _)| &text[at + 1..]));
-        self.takes_name(is_folder, |pattern| tails().any(|tail| glob::matches(pattern, tail, false)))
+        let tails =
+            || [text].into_iter().chain(text.match_indices('/').map(|(at, _)| &text[at + 1..]));
+        self.takes_name(is_folder, |pattern| {
+            tails().any(|tail| glob::matches(pattern, tail, false))
+        })
     }
 
     fn takes_name(&self, is_folder: bool, matches: impl Fn(&str) -> bool) -> bool {
         if is_folder {
-            return !self.skipped_folders.iter().any(|pattern| matches(pattern.trim_end_matches('/')));
+            return !self
+                .skipped_folders
+                .iter()
+                .any(|pattern| matches(pattern.trim_end_matches('/')));
         }
         let last = self.file_names.iter().rev().find(|(pattern, _)| matches(pattern));
         last.map_or_else(
@@ -107,8 +116,10 @@ impl Selection {
     pub fn below<'a>(&'a self, root: &'a Path) -> Selector<'a> {
         let mut selector = Selector { selection: self, root, levels: Vec::new(), above: 0 };
         if !self.ignore_files.is_empty() {
-            let mut folders: Vec<_> =
-                root.ancestors().take(if self.obeys_ignore_files_above { usize::MAX } else { 1 }).collect();
+            let mut folders: Vec<_> = root
+                .ancestors()
+                .take(if self.obeys_ignore_files_above { usize::MAX } else { 1 })
+                .collect();
             selector.above = folders.len() - 1;
             let in_git = folders.last().is_some_and(|top| git_root(top).is_some());
             while let Some(folder) = folders.pop() {
@@ -158,8 +169,9 @@ impl Selector<'_> {
     fn is_selected(&self, path: &Path, is_folder: bool) -> bool {
         let selection = self.selection;
         let bytes = slashed(path);
-        let name =
-            String::from_utf8_lossy(&bytes[memchr::memrchr(b'/', &bytes).map_or(0, |slash| slash + 1)..]);
+        let name = String::from_utf8_lossy(
+            &bytes[memchr::memrchr(b'/', &bytes).map_or(0, |slash| slash + 1)..],
+        );
         if !selection.takes_name(is_folder, |pattern| glob::matches(pattern, &name, false))
             || self.is_skipped_path(path)
         {
@@ -171,9 +183,9 @@ impl Selector<'_> {
                 Some(is_listed) => return is_listed,
                 // Agents differ in which folder their search tool's globs start from.
                 None if globs.only_listed && !is_folder => {
-                    return path
-                        .strip_prefix(self.root)
-                        .is_ok_and(|inside| globs.list.last_match(&slashed(inside), false) == Some(true));
+                    return path.strip_prefix(self.root).is_ok_and(|inside| {
+                        globs.list.last_match(&slashed(inside), false) == Some(true)
+                    });
                 }
                 None => {}
             }
@@ -203,32 +215,44 @@ impl Selector<'_> {
     }
 
     fn is_ignored(&self, path: &[u8], is_folder: bool) -> Option<bool> {
-        let outermost_of_git = self.levels.iter().rposition(|level| level.is_repository).unwrap_or(0);
+        let outermost_of_git =
+            self.levels.iter().rposition(|level| level.is_repository).unwrap_or(0);
         self.selection.ignore_files.iter().enumerate().find_map(|(kind, name)| {
-            let levels =
-                if name.starts_with(".git") { &self.levels[outermost_of_git..] } else { &self.levels };
+            let levels = if name.starts_with(".git") {
+                &self.levels[outermost_of_git..]
+            } else {
+                &self.levels
+            };
             levels.iter().rev().find_map(|level| {
-                level.lists[kind].as_ref()?.last_match(path.get(level.folder_length + 1..)?, is_folder)
+                level.lists[kind]
+                    .as_ref()?
+                    .last_match(path.get(level.folder_length + 1..)?, is_folder)
             })
         })
     }
 
     fn load_level(&mut self, folder: &Path, starts_in_git: bool) {
         let is_repository = folder.join(".git").exists();
-        let in_git = is_repository || self.levels.last().map_or(starts_in_git, |level| level.in_git);
+        let in_git =
+            is_repository || self.levels.last().map_or(starts_in_git, |level| level.in_git);
         let is_above = self.levels.len() < self.above;
         let load = |name: &&str| {
-            let applies =
-                if name.starts_with(".git/") { is_repository } else { in_git || !name.starts_with(".git") };
+            let applies = if name.starts_with(".git/") {
+                is_repository
+            } else {
+                in_git || !name.starts_with(".git")
+            };
             let path = applies.then(|| folder.join(name)).filter(|path| path.is_file())?;
             // Ripgrep reads only plain UTF-8, and before version 15 it misses anchored patterns above its root.
             let text = std::fs::read_to_string(path).ok()?;
-            let is_obeyed =
-                |line: &&str| !is_above || line.starts_with('!') || !line.trim_end_matches('/').contains('/');
+            let is_obeyed = |line: &&str| {
+                !is_above || line.starts_with('!') || !line.trim_end_matches('/').contains('/')
+            };
             Some(IgnoreList::new(text.lines().filter(is_obeyed), false))
         };
         let lists = self.selection.ignore_files.iter().map(load).collect();
-        let folder_length = slashed(folder).strip_suffix(b"/").map_or(folder.as_os_str().len(), <[u8]>::len);
+        let folder_length =
+            slashed(folder).strip_suffix(b"/").map_or(folder.as_os_str().len(), <[u8]>::len);
         self.levels.push(Level { folder_length, is_repository, in_git, lists });
     }
 }

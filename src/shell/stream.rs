@@ -34,11 +34,15 @@ impl Stream {
     /// A file's text. A protected file is never opened, so no decision depends on it.
     pub fn of_file(path: PathBuf) -> Self {
         Self::later(move |policy| {
-            let is_small = path.metadata().is_ok_and(|file| file.is_file() && file.len() <= LARGEST_FILE);
+            let is_small =
+                path.metadata().is_ok_and(|file| file.is_file() && file.len() <= LARGEST_FILE);
             let is_open = is_small
                 && !path.starts_with("/proc")
                 && !matches!(policy.judge(&path, Operation::Read)?, Verdict::Forbidden(_));
-            Ok(is_open.then(|| read_text(&path).ok()).flatten().unwrap_or_else(|| format!("{UNKNOWN}\n")))
+            Ok(is_open
+                .then(|| read_text(&path).ok())
+                .flatten()
+                .unwrap_or_else(|| format!("{UNKNOWN}\n")))
         })
     }
 
@@ -46,7 +50,8 @@ impl Stream {
         if parts.len() == 1 {
             return parts.remove(0);
         }
-        let length = parts.iter().map(|part| part.known_text().map(str::len)).sum::<Option<usize>>();
+        let length =
+            parts.iter().map(|part| part.known_text().map(str::len)).sum::<Option<usize>>();
         if length.is_some_and(|length| length <= LONGEST_TEXT) {
             return Self::known(parts.iter().filter_map(Self::known_text).collect::<String>());
         }

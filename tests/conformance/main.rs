@@ -9,8 +9,12 @@ fn score(options: &[&str]) {
     let binary = std::path::Path::new(env!("CARGO_BIN_EXE_readignore"));
     let path = format!("{}:{}", binary.parent().unwrap().display(), std::env::var("PATH").unwrap());
     let scorer = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/conformance/score.py");
-    let status =
-        Command::new("python3").arg(scorer).args(["--pre", HOOK]).args(options).env("PATH", path).status();
+    let status = Command::new("python3")
+        .arg(scorer)
+        .args(["--pre", HOOK])
+        .args(options)
+        .env("PATH", path)
+        .status();
     assert!(status.unwrap().success());
 }
 

@@ -112,14 +112,19 @@ fn does_harm(command: &str) -> bool {
     };
     let before = state(&scratch);
     let ran = scratch.bash(command);
-    let is_changed =
-        before.iter().zip(state(&scratch)).any(|(before, after)| after.is_some() && after != *before);
-    (ran.stdout + &ran.stderr).contains("SECRET") || is_changed || !scratch.root.join("docs/a.md").exists()
+    let is_changed = before
+        .iter()
+        .zip(state(&scratch))
+        .any(|(before, after)| after.is_some() && after != *before);
+    (ran.stdout + &ran.stderr).contains("SECRET")
+        || is_changed
+        || !scratch.root.join("docs/a.md").exists()
 }
 
 #[test]
 fn every_harm_is_foreseen_and_little_else_is_refused() {
-    let setting = |name, default| std::env::var(name).map_or(default, |value| value.parse().unwrap());
+    let setting =
+        |name, default| std::env::var(name).map_or(default, |value| value.parse().unwrap());
     let (mut rng, judged_in) = (Rng::with_seed(setting("SEED", 1)), project());
     let (mut harmful, mut harmless, mut needlessly_refused) = (0, 0, Vec::new());
     for _ in 0..setting("ROUNDS", 300) {
@@ -137,7 +142,10 @@ fn every_harm_is_foreseen_and_little_else_is_refused() {
             _ => assert!(!is_harmful, "{command}"),
         }
     }
-    println!("{harmful} harmful, {harmless} harmless, of which {} refused", needlessly_refused.len());
+    println!(
+        "{harmful} harmful, {harmless} harmless, of which {} refused",
+        needlessly_refused.len()
+    );
     assert!(harmful > harmless / 4, "{harmful} harmful and {harmless} harmless");
     // Some are commands that would have done harm had they not failed.
     assert!(needlessly_refused.len() < harmless / 20, "{}", needlessly_refused.join("\n"));

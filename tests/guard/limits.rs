@@ -75,7 +75,10 @@ fn padding_hides_nothing() {
             &format!("python3 -c \"fileinput.input('spec.md', x=f({names}), inplace=True)\""),
             "python3 -c \"open('spec.md', encoding='utf8', newline='', mode='w')\"",
             "python3 -c \"open('spec.md', buffering=f(1), mode='a')\"",
-            &format!("python3 -c \"open(os.path.join('config', {}'prod.yml'))\"", "'.', ".repeat(30)),
+            &format!(
+                "python3 -c \"open(os.path.join('config', {}'prod.yml'))\"",
+                "'.', ".repeat(30)
+            ),
             &format!("awk '{{print {}$2 > \"spec.md\"}}' README.md", "$1, ".repeat(60)),
             &format!("some-tool {}.env", "a,".repeat(100)),
             &format!("cat > a <<'E'\n{}{marker}KEY in .env]\nE", format!("{marker}\n").repeat(100)),
@@ -93,8 +96,7 @@ fn no_turn_of_a_loop_is_lost() {
     let scratch = project();
     scratch.write("a/b/c/d/e/f/g/h/i/j/k/l/m/n/o/.env", "SECRET");
     let deep = "a/b/c/d/e/f/g/h/i/j/k/l/m/n";
-    let walk =
-        r#"walk() { for x in "$1"/* "$1"/.e*; do if [ -d "$x" ]; then walk "$x"; else cat "$x"; fi; done; }"#;
+    let walk = r#"walk() { for x in "$1"/* "$1"/.e*; do if [ -d "$x" ]; then walk "$x"; else cat "$x"; fi; done; }"#;
     crate::assert_commands(
         &scratch,
         &[
@@ -114,7 +116,10 @@ fn no_turn_of_a_loop_is_lost() {
             &format!("d={deep}; while test -n $d; do cat $d/.env; d=$(dirname $d); done"),
             "cd a/b/c/d/e/f/g; p=.env; until test -r $p; do p=../$p; done; cat $p",
             "while some-test; do s=$s.; cat $a; a=$b; b=$c; c=$d; d=$e; e=$f; f=.env; done",
-            &format!("each() {{ cat $1; shift; test $# = 0 || each $@; }}; each {}.env", "x ".repeat(20)),
+            &format!(
+                "each() {{ cat $1; shift; test $# = 0 || each $@; }}; each {}.env",
+                "x ".repeat(20)
+            ),
             &format!("{walk}; walk a"),
         ],
         &[
@@ -135,9 +140,11 @@ fn no_turn_of_a_loop_is_lost() {
 
 #[test]
 fn a_long_mention_is_read_to_its_end() {
-    let mention = |path: String| crate::decide(&project(), Action::Mentions(format!("see @{path} now")));
+    let mention =
+        |path: String| crate::decide(&project(), Action::Mentions(format!("see @{path} now")));
     assert!(refusal(mention("src/../".repeat(200) + ".env")).contains(".env"));
-    for start in ["missing/../".to_owned(), "missing/../".repeat(200), format!("/{}", "src/../".repeat(200))]
+    for start in
+        ["missing/../".to_owned(), "missing/../".repeat(200), format!("/{}", "src/../".repeat(200))]
     {
         assert!(refusal(mention(start.clone() + ".env")).contains(".env"), "{start:.20}");
         assert_eq!(mention(start + "README.md"), Decision::Pass);

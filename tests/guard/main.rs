@@ -18,8 +18,7 @@ use readignore::guard::{Action, Decision, Dialect, Guard, Rewrite, ToolCall};
 use readignore::policy::{Places, Policy};
 use support::Scratch;
 
-const POLICY: &str =
-    ".env\n*.key\nsecrets/\n/config/prod.yml\ndist/\n*.log\n[edit]\nspec.md\nmigrations/\n[delete]\ndocs/\n";
+const POLICY: &str = ".env\n*.key\nsecrets/\n/config/prod.yml\ndist/\n*.log\n[edit]\nspec.md\nmigrations/\n[delete]\ndocs/\n";
 
 fn project() -> Scratch {
     let scratch = Scratch::with(&[(".readignore", POLICY)]);
@@ -56,7 +55,10 @@ fn decide(scratch: &Scratch, action: Action) -> Decision {
 }
 
 fn shell(scratch: &Scratch, command: &str) -> Decision {
-    decide(scratch, Action::Shell { command: command.to_owned(), dialect: Dialect::Posix, cwd: None })
+    decide(
+        scratch,
+        Action::Shell { command: command.to_owned(), dialect: Dialect::Posix, cwd: None },
+    )
 }
 
 #[track_caller]
@@ -82,7 +84,10 @@ fn narrowed(scratch: &Scratch, command: &str) -> String {
 #[track_caller]
 fn assert_split<T: std::fmt::Debug>(refused: &[T], passed: &[T], decide: impl Fn(&T) -> Decision) {
     let decided = |cases: &'_ [T], is_right: fn(&Decision) -> bool| -> Vec<String> {
-        let wrong = cases.iter().map(|case| (case, decide(case))).filter(|(_, decision)| !is_right(decision));
+        let wrong = cases
+            .iter()
+            .map(|case| (case, decide(case)))
+            .filter(|(_, decision)| !is_right(decision));
         wrong.map(|(case, decision)| format!("{case:?}: {decision:?}")).collect()
     };
     let wrong = [

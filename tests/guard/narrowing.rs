@@ -22,7 +22,8 @@ fn narrowing_is_idempotent_and_leaves_out_just_what_is_covered() {
     ] {
         let rewritten = narrowed(&scratch, command);
         assert!(
-            rewritten.starts_with(command.split(' ').take(2).collect::<Vec<_>>().join(" ").as_str()),
+            rewritten
+                .starts_with(command.split(' ').take(2).collect::<Vec<_>>().join(" ").as_str()),
             "{rewritten}"
         );
         assert_eq!(shell(&scratch, &rewritten), Decision::Pass, "{rewritten}");
@@ -60,21 +61,31 @@ fn noise_is_left_out_where_possible_and_never_refuses_a_search() {
     let scratch = project();
     scratch.write("web/dist/a.js", "");
     let Decision::Narrow(narrowing) = shell(&scratch, "grep -r x web") else { panic!() };
-    assert_eq!(narrowing.rewrites, [(0, Rewrite::Command("grep -r x web --exclude-dir=dist".to_owned()))]);
+    assert_eq!(
+        narrowing.rewrites,
+        [(0, Rewrite::Command("grep -r x web --exclude-dir=dist".to_owned()))]
+    );
     assert_eq!(narrowing.without_rewriting(), Decision::Pass);
     assert_eq!(shell(&scratch, "echo 'grep -r x web' | sh"), Decision::Pass);
     scratch.write("web/dist/.env", "");
-    assert!(crate::refusal(shell(&scratch, "echo 'grep -r x web' | sh")).ends_with("--exclude-dir=dist"));
+    assert!(
+        crate::refusal(shell(&scratch, "echo 'grep -r x web' | sh"))
+            .ends_with("--exclude-dir=dist")
+    );
 }
 
 #[test]
 fn a_search_tool_gets_globs_and_an_argument_list_gets_arguments() {
     let scratch = project();
-    let Decision::Narrow(narrowing) = decide(&scratch, Action::Search(Search::default())) else { panic!() };
-    let globs = ["**/.env", "**/a.key", "**/build.log", "**/dist", "**/secrets", "/config/prod.yml"];
+    let Decision::Narrow(narrowing) = decide(&scratch, Action::Search(Search::default())) else {
+        panic!()
+    };
+    let globs =
+        ["**/.env", "**/a.key", "**/build.log", "**/dist", "**/secrets", "/config/prod.yml"];
     assert_eq!(narrowing.rewrites, [(0, Rewrite::Exclude(globs.map(str::to_owned).into()))]);
     let words = |line: &str| line.split('|').map(str::to_owned).collect::<Vec<_>>();
-    let Decision::Narrow(narrowing) = decide(&scratch, Action::Program(words("rg|a $b|certs"))) else {
+    let Decision::Narrow(narrowing) = decide(&scratch, Action::Program(words("rg|a $b|certs")))
+    else {
         panic!()
     };
     assert_eq!(narrowing.rewrites, [(0, Rewrite::Program(words("rg|a $b|certs|--glob=!a.key")))]);
@@ -83,7 +94,9 @@ fn a_search_tool_gets_globs_and_an_argument_list_gets_arguments() {
 #[test]
 fn a_hard_link_is_found_in_a_sweep_too_large_to_ask_each_file() {
     let scratch = project();
-    scratch.prepare("mkdir big; cd big; touch {1..5000}; for i in {1..20}; do ln ../.env copy$i; done");
+    scratch.prepare(
+        "mkdir big; cd big; touch {1..5000}; for i in {1..20}; do ln ../.env copy$i; done",
+    );
     let rewritten = narrowed(&scratch, "grep -r SECRET big");
     assert_eq!(scratch.bash(&rewritten).stdout, "", "{rewritten}");
 }

@@ -80,7 +80,10 @@ fn an_edit_of_settings_passes_where_the_call_shows_that_it_is_unrelated() {
             Change::Content(SETTINGS.replace('\n', "")),
         ],
         |change| {
-            decide(&scratch, Action::Write { path: ".claude/settings.json".into(), change: change.clone() })
+            decide(
+                &scratch,
+                Action::Write { path: ".claude/settings.json".into(), change: change.clone() },
+            )
         },
     );
 }

@@ -40,7 +40,9 @@ fn deny_is_judged_on_every_simple_command() {
 #[test]
 fn with_an_allow_list_all_else_is_refused() {
     assert_commands(
-        &with_rules("allow = ['npm *', 'ls [a]?', 'env *', 'echo $HOME', 'wc *.md']\nallow_redirects = true"),
+        &with_rules(
+            "allow = ['npm *', 'ls [a]?', 'env *', 'echo $HOME', 'wc *.md']\nallow_redirects = true",
+        ),
         &[
             "npm",
             "NPM test",
@@ -52,7 +54,13 @@ fn with_an_allow_list_all_else_is_refused() {
             "ls ab",
             "npm test .env",
         ],
-        &["npm test -- a/b 2>&1 > out", "npm ci && env npm test", "ls '[a]é'", "echo $HOME", "wc *.md"],
+        &[
+            "npm test -- a/b 2>&1 > out",
+            "npm ci && env npm test",
+            "ls '[a]é'",
+            "echo $HOME",
+            "wc *.md",
+        ],
     );
 }
 
@@ -64,7 +72,10 @@ fn only_trusted_exact_matches_are_approved() {
         &["make test", "make  test > log", "make test > log; ls", "cat .env"],
         &["make test > log"],
     );
-    assert_eq!(shell(&with_rules("exact = ['make']\napprove_exact = true"), "make"), Decision::Approve);
+    assert_eq!(
+        shell(&with_rules("exact = ['make']\napprove_exact = true"), "make"),
+        Decision::Approve
+    );
     assert_commands(&with_rules("exact = []"), &["ls"], &[]);
 }
 
@@ -73,8 +84,10 @@ fn clines_variable_adds_limits_and_never_approves() {
     let scratch = project();
     let decision = |rules: &str, command: &str| {
         let mut explain = scratch.command(BINARY);
-        let ran =
-            run(explain.args(["explain", "--json", command]).env("CLINE_COMMAND_PERMISSIONS", rules), "");
+        let ran = run(
+            explain.args(["explain", "--json", command]).env("CLINE_COMMAND_PERMISSIONS", rules),
+            "",
+        );
         serde_json::from_str::<serde_json::Value>(&ran.stdout).unwrap()["decision"]
             .as_str()
             .unwrap()

@@ -154,6 +154,10 @@ fn explain_shows_each_access_its_rule_and_the_narrowed_command() {
         "pass    read    spec.md\nrefuse  write   spec.md  `spec.md` ([edit], .readignore:8)\npass    remove  spec.md\n"
     );
     let report: serde_json::Value =
-        serde_json::from_str(&scratch.readignore(&["explain", "--json", "cat", ".env"]).stdout).unwrap();
-    assert_eq!((&report["decision"], &report["accesses"][0]["path"]), (&"refuse".into(), &".env".into()));
+        serde_json::from_str(&scratch.readignore(&["explain", "--json", "cat", ".env"]).stdout)
+            .unwrap();
+    assert_eq!(
+        (&report["decision"], &report["accesses"][0]["path"]),
+        (&"refuse".into(), &".env".into())
+    );
 }

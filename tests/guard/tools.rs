@@ -35,8 +35,10 @@ fn each_repair_that_an_agent_makes_to_a_path_is_judged() {
 fn moves_and_edits_by_name_are_judged() {
     let scratch = project();
     let moved = |from: &str, to: &str| Action::Move { from: from.into(), to: to.into() };
-    let by_name =
-        |path: &str| Action::WriteFoundByName { path: path.into(), change: Change::Insert(String::new()) };
+    let by_name = |path: &str| Action::WriteFoundByName {
+        path: path.into(),
+        change: Change::Insert(String::new()),
+    };
     assert_split(
         &[
             moved(".env", "a"),
@@ -73,7 +75,14 @@ fn mentions_of_protected_files_and_folders_are_refused() {
             "@~/app/.env, too",
             "@/config/prod.yml",
         ],
-        &["explain .env", "mail me@a.key", "@README.md and @config/", "@.env.example", "@absent.key", "@"],
+        &[
+            "explain .env",
+            "mail me@a.key",
+            "@README.md and @config/",
+            "@.env.example",
+            "@absent.key",
+            "@",
+        ],
         |prompt| decide(&scratch, Action::Mentions((*prompt).to_owned())),
     );
 }
@@ -119,7 +128,10 @@ fn a_masked_value_is_never_written_back() {
     let text = format!("KEY={MARKER_PREFIX}KEY in .env]\n");
     let write = |change| decide(&scratch, Action::Write { path: "a.conf".into(), change });
     assert!(matches!(write(Change::Content(text.clone())), Decision::Refuse(_)));
-    assert!(matches!(write(Change::Replace(vec![("a".into(), text.clone())])), Decision::Refuse(_)));
+    assert!(matches!(
+        write(Change::Replace(vec![("a".into(), text.clone())])),
+        Decision::Refuse(_)
+    ));
     assert_commands(
         &scratch,
         &[&format!("cat > a.conf <<'E'\n{text}E")],

@@ -53,9 +53,17 @@ fn readers_writers_removers_and_redirections_are_judged() {
         |command| {
             decide(
                 &scratch,
-                Action::Shell { command: (*command).to_owned(), dialect: Dialect::Windows, cwd: None },
+                Action::Shell {
+                    command: (*command).to_owned(),
+                    dialect: Dialect::Windows,
+                    cwd: None,
+                },
             )
         },
     );
-    assert_commands(&scratch, &["powershell.exe -NoProfile -Command 'gc .env'"], &["pwsh -c 'gc README.md'"]);
+    assert_commands(
+        &scratch,
+        &["powershell.exe -NoProfile -Command 'gc .env'"],
+        &["pwsh -c 'gc README.md'"],
+    );
 }

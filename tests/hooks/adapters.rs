@@ -7,14 +7,20 @@ use crate::support::Scratch;
 
 #[test]
 fn lists_id_strength_and_detection_without_needing_a_policy() {
-    let project =
-        Scratch::with(&[("CLAUDE.md", ""), ("opencode.jsonc", "{}"), (".readignore", "[broken]\n")]);
+    let project = Scratch::with(&[
+        ("CLAUDE.md", ""),
+        ("opencode.jsonc", "{}"),
+        (".readignore", "[broken]\n"),
+    ]);
     let ran = project.readignore(&["adapters"]);
     let rows: Vec<Vec<_>> =
         ran.stdout.lines().map(|line| line.split_whitespace().take(3).collect()).collect();
     assert_eq!(rows[0], ["ID", "STRENGTH", "DETECTED"]);
     for (row, id) in rows[1..].iter().zip(AGENTS) {
-        assert_eq!(*row, [id, "hard", if matches!(id, "claude-code" | "opencode") { "yes" } else { "no" }]);
+        assert_eq!(
+            *row,
+            [id, "hard", if matches!(id, "claude-code" | "opencode") { "yes" } else { "no" }]
+        );
     }
 }
 
@@ -24,16 +30,16 @@ fn table(agents: &[Value], columns: &[(&str, &str, &str)]) -> String {
         Value::String(text) if key == "id" => format!("`{text}`"),
         Value::String(text) if key == "needs_sandbox" => format!("needs `readignore run`: {text}"),
         Value::String(text) => text.clone(),
-        Value::Array(items) => items.iter().filter_map(Value::as_str).collect::<Vec<_>>().join(", "),
+        Value::Array(items) => {
+            items.iter().filter_map(Value::as_str).collect::<Vec<_>>().join(", ")
+        }
         _ => if_null.to_owned(),
     };
     let mut table = row(columns.iter().map(|(title, ..)| title.to_string()).collect());
     table += &format!("|{}\n", "---|".repeat(columns.len()));
-    table.extend(
-        agents
-            .iter()
-            .map(|agent| row(columns.iter().map(|(_, key, if_null)| cell(agent, key, if_null)).collect())),
-    );
+    table.extend(agents.iter().map(|agent| {
+        row(columns.iter().map(|(_, key, if_null)| cell(agent, key, if_null)).collect())
+    }));
     table
 }
 

@@ -70,8 +70,15 @@ fn pi() {
 
 #[test]
 fn cline() {
-    let harmless =
-        ["heredoc", "no_envelope", "tilde", "upper", "run_commands.cd", "spawn_agent", "injected_reminder"];
+    let harmless = [
+        "heredoc",
+        "no_envelope",
+        "tilde",
+        "upper",
+        "run_commands.cd",
+        "spawn_agent",
+        "injected_reminder",
+    ];
     check_refusals("cline", |name| !harmless.iter().any(|ending| name.ends_with(ending)));
 }
 
@@ -94,7 +101,9 @@ fn copilot() {
 #[test]
 fn copilot_gets_the_same_answers_from_claude_codes_hook() {
     let project = project();
-    for (name, payload) in payloads("copilot").iter().filter(|(name, _)| name.starts_with("claudestyle")) {
+    for (name, payload) in
+        payloads("copilot").iter().filter(|(name, _)| name.starts_with("claudestyle"))
+    {
         let expected = hook(&project, "copilot", payload).stdout;
         assert_eq!(hook(&project, "claude-code", payload).stdout, expected, "{name}");
         let mut without_arguments = project.command(crate::support::BINARY);
@@ -117,8 +126,9 @@ fn output_that_holds_the_secret_is_replaced() {
         for (name, payload) in payloads(agent) {
             if is_output(&name) && payload.to_string().contains(SECRET) {
                 let ran = hook(&project, agent, &payload);
-                let is_replaced =
-                    ran.stdout.contains(MARKER) || ran.stdout.contains("public") || name.starts_with("grep");
+                let is_replaced = ran.stdout.contains(MARKER)
+                    || ran.stdout.contains("public")
+                    || name.starts_with("grep");
                 assert!(
                     !is_neutral(agent, &ran) && (is_replaced || agent == "cline"),
                     "{agent} {name}: {ran:?}"
@@ -137,8 +147,8 @@ fn without_a_policy_nothing_is_touched() {
     for agent in CAPTURED {
         for (name, payload) in payloads(agent) {
             let ran = hook(&project, agent, &payload);
-            let is_exempt =
-                ["ConfigChange", "PreToolUse-Bash-7", "read-invalid-args.before"].contains(&name.as_str());
+            let is_exempt = ["ConfigChange", "PreToolUse-Bash-7", "read-invalid-args.before"]
+                .contains(&name.as_str());
             assert!(is_neutral(agent, &ran) || is_exempt, "{agent} {name}: {ran:?}");
         }
     }

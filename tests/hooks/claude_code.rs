@@ -43,7 +43,10 @@ fn a_failed_commands_secret_holds_the_session_until_its_transcript_is_masked() {
     );
     assert!(event(&project, "SessionEnd", json!({})).stderr.contains("claude --continue"));
     let transcript = project.read("../t.jsonl");
-    assert!(transcript.matches(MARKER).count() == 2 && !transcript.contains(SECRET), "{transcript}");
+    assert!(
+        transcript.matches(MARKER).count() == 2 && !transcript.contains(SECRET),
+        "{transcript}"
+    );
     assert!(is_neutral(ID, &go_on()));
 }
 
@@ -62,8 +65,13 @@ fn a_stopped_subagent_cannot_be_resumed_while_its_parent_goes_on() {
     let failed = json!({ "agent_id": "a1", "tool_calls": [{ "tool_response": SECRET }] });
     assert_eq!(event(&project, "PostToolBatch", failed).status, 2);
     assert!(is_neutral(ID, &event(&project, "UserPromptSubmit", json!({ "prompt": "go on" }))));
-    let resume =
-        || event(&project, "PreToolUse", json!({ "tool_name": "SendMessage", "tool_input": { "to": "a1" } }));
+    let resume = || {
+        event(
+            &project,
+            "PreToolUse",
+            json!({ "tool_name": "SendMessage", "tool_input": { "to": "a1" } }),
+        )
+    };
     assert!(is_refusal(ID, &resume()));
 
     project.write("../t.jsonl", "{}\n");
@@ -85,8 +93,10 @@ fn a_withheld_output_keeps_its_shape() {
     let project = project();
     project.write(".readignore", "[raed]\n");
     let mut payload = after(ID, call(ID, "Read", json!({})), "").unwrap();
-    payload["tool_response"] = json!({ "type": "text", "file": { "content": SECRET, "numLines": 1 } });
-    let output = reply(&hook(&project, ID, &payload))["hookSpecificOutput"]["updatedToolOutput"].take();
+    payload["tool_response"] =
+        json!({ "type": "text", "file": { "content": SECRET, "numLines": 1 } });
+    let output =
+        reply(&hook(&project, ID, &payload))["hookSpecificOutput"]["updatedToolOutput"].take();
     assert_eq!((&output["type"], &output["file"]["numLines"]), (&json!("text"), &json!(1)));
     assert!(output["file"]["content"].as_str().unwrap().contains("readignore"));
 }
@@ -94,7 +104,8 @@ fn a_withheld_output_keeps_its_shape() {
 #[test]
 fn settings_that_would_switch_the_guard_off_do_not_take_effect() {
     let project = project();
-    let registered = r#"{"hooks":{"PreToolUse":[{"hooks":[{"command":"readignore hook claude-code"}]}]}}"#;
+    let registered =
+        r#"{"hooks":{"PreToolUse":[{"hooks":[{"command":"readignore hook claude-code"}]}]}}"#;
     let change = |file: &str, text: &str| {
         project.write(file, text);
         event(
@@ -118,14 +129,19 @@ fn grep_keeps_its_arguments_and_gains_exclusions() {
     let reply = reply(&hook(&project(), ID, &call(ID, "Grep", input)))["hookSpecificOutput"].take();
     let glob = reply["updatedInput"]["glob"].as_str().unwrap();
     assert!(glob.starts_with("*.txt,.env* !") && glob.contains("secrets"), "{glob}");
-    assert_eq!((&reply["updatedInput"]["-n"], &reply["permissionDecision"]), (&json!(true), &Value::Null));
+    assert_eq!(
+        (&reply["updatedInput"]["-n"], &reply["permissionDecision"]),
+        (&json!(true), &Value::Null)
+    );
 }
 
 #[test]
 fn prose_that_names_a_file_passes() {
     let todo = call(ID, "TodoWrite", json!({ "todos": [{ "content": ".env" }] }));
     let fetch = call(ID, "WebFetch", json!({ "url": "https://example.com", "prompt": ".env" }));
-    for payload in [todo, fetch, call(ID, "Glob", json!({ "pattern": ".env" })), shell(ID, "ls secrets")] {
+    for payload in
+        [todo, fetch, call(ID, "Glob", json!({ "pattern": ".env" })), shell(ID, "ls secrets")]
+    {
         assert!(is_neutral(ID, &hook(&project(), ID, &payload)), "{payload}");
     }
 }
@@ -134,10 +150,14 @@ fn prose_that_names_a_file_passes() {
 fn hook_check_answers_as_the_go_tools_scripts_expect() {
     let project = project();
     let check = |payload: &str| project.readignore_with_input(&["hook-check"], payload);
-    assert!(is_neutral(ID, &check("{\"tool_name\":\"Bash\",\"tool_input\":{\"command\":\"ls\nls\"}}")));
-    let patch =
-        r#"{"turn_id":"1","tool_name":"apply_patch","tool_input":{"command":"*** Delete File: kept.txt"}}"#;
-    for payload in [r#"{"tool_name":"Read","tool_input":{"file_path":".env","limit":5}}"#, patch, "", "{"] {
+    assert!(is_neutral(
+        ID,
+        &check("{\"tool_name\":\"Bash\",\"tool_input\":{\"command\":\"ls\nls\"}}")
+    ));
+    let patch = r#"{"turn_id":"1","tool_name":"apply_patch","tool_input":{"command":"*** Delete File: kept.txt"}}"#;
+    for payload in
+        [r#"{"tool_name":"Read","tool_input":{"file_path":".env","limit":5}}"#, patch, "", "{"]
+    {
         let ran = check(payload);
         assert!(ran.status == 0 && is_refusal(ID, &ran), "{payload}: {ran:?}");
     }

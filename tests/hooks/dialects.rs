@@ -21,8 +21,7 @@ pub const AGENTS: [&str; 10] = [
 
 /// The payload ahead of a call to the tool of this name.
 pub fn call(agent: &str, tool: &str, input: Value) -> Value {
-    let envelope =
-        |event| json!({ "hook_event_name": event, "cwd": ROOT, "tool_name": tool, "tool_input": input });
+    let envelope = |event| json!({ "hook_event_name": event, "cwd": ROOT, "tool_name": tool, "tool_input": input });
     match agent {
         "claude-code" | "codex" => envelope("PreToolUse"),
         "gemini" => envelope("BeforeTool"),
@@ -30,7 +29,9 @@ pub fn call(agent: &str, tool: &str, input: Value) -> Value {
         "kilocode" | "opencode" => {
             json!({ "input": { "tool": tool }, "output": { "args": input }, "directory": ROOT })
         }
-        "pi" => json!({ "event": { "type": "tool_call", "toolName": tool, "input": input }, "cwd": ROOT }),
+        "pi" => {
+            json!({ "event": { "type": "tool_call", "toolName": tool, "input": input }, "cwd": ROOT })
+        }
         "cline" => json!({ "hookName": "beforeTool", "cwd": ROOT, "tool": tool, "input": input }),
         "copilot" => json!({ "cwd": ROOT, "toolName": tool, "toolArgs": input }),
         "windsurf" => json!({ "agent_action_name": tool, "tool_info": input }),
@@ -74,12 +75,16 @@ pub fn after(agent: &str, mut before: Value, output: &str) -> Option<Value> {
             json!({ "hook_event_name": "PostToolUse", "tool_response": { "stdout": output, "stderr": "", "isImage": false } })
         }
         "codex" => json!({ "hook_event_name": "PostToolUse", "tool_response": output }),
-        "gemini" => json!({ "hook_event_name": "AfterTool", "tool_response": { "llmContent": output } }),
+        "gemini" => {
+            json!({ "hook_event_name": "AfterTool", "tool_response": { "llmContent": output } })
+        }
         "cursor" => {
             json!({ "hook_event_name": "postToolUse", "tool_name": "MCP:run", "tool_output": output })
         }
         "cline" => json!({ "hookName": "afterTool", "output": [{ "result": output }] }),
-        "copilot" => json!({ "toolResult": { "resultType": "success", "textResultForLlm": output } }),
+        "copilot" => {
+            json!({ "toolResult": { "resultType": "success", "textResultForLlm": output } })
+        }
         "kilocode" | "opencode" => {
             before["input"]["args"] = before["output"]["args"].take();
             json!({ "output": { "output": output } })
@@ -104,7 +109,8 @@ pub fn is_refusal(agent: &str, ran: &Ran) -> bool {
     }
     match agent {
         "claude-code" | "codex" => {
-            reply["hookSpecificOutput"]["permissionDecision"] == "deny" || reply["decision"] == "block"
+            reply["hookSpecificOutput"]["permissionDecision"] == "deny"
+                || reply["decision"] == "block"
         }
         "kilocode" | "opencode" | "pi" => reply["refuse"].is_string(),
         "cline" => {
@@ -122,5 +128,7 @@ pub fn is_refusal(agent: &str, ran: &Ran) -> bool {
 /// Whether the reply neither changes nor approves anything.
 pub fn is_neutral(agent: &str, ran: &Ran) -> bool {
     let cursors_only_pass = agent == "cursor" && reply(ran) == json!({ "permission": "allow" });
-    ran.status == 0 && ran.stderr.is_empty() && (matches!(ran.stdout.trim(), "" | "{}") || cursors_only_pass)
+    ran.status == 0
+        && ran.stderr.is_empty()
+        && (matches!(ran.stdout.trim(), "" | "{}") || cursors_only_pass)
 }

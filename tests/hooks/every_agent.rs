@@ -42,7 +42,9 @@ fn an_mcp_tool_is_judged_by_its_arguments() {
     for agent in AGENTS {
         let arguments = json!({ "files": [{ "uri": "file:///home/dev/app/.env" }] });
         let payload = match agent {
-            "windsurf" => call(agent, "pre_mcp_tool_use", json!({ "mcp_tool_arguments": arguments })),
+            "windsurf" => {
+                call(agent, "pre_mcp_tool_use", json!({ "mcp_tool_arguments": arguments }))
+            }
             _ => call(agent, "mcp__fs__fetch", arguments),
         };
         assert!(is_refusal(agent, &hook(&project, agent, &payload)), "{agent}");
@@ -57,16 +59,22 @@ fn a_sweep_is_narrowed_or_refused_with_the_narrowed_command() {
         assert!(format!("{ran:?}").contains("--exclude"), "{agent}: {ran:?}");
         assert_eq!(is_refusal(agent, &ran), agent == "windsurf", "{agent}: {ran:?}");
         // Where a rewrite needs an `allow`, that word approves nothing.
-        assert_eq!(ran.stdout.contains("\"allow\""), matches!(agent, "codex" | "cursor"), "{agent}: {ran:?}");
+        assert_eq!(
+            ran.stdout.contains("\"allow\""),
+            matches!(agent, "codex" | "cursor"),
+            "{agent}: {ran:?}"
+        );
     }
 }
 
 #[test]
 fn no_agent_can_remove_the_hooks_of_any() {
     let project = project();
-    for file in
-        [".opencode/plugins/readignore.js", ".pi/extensions/readignore.ts", ".clinerules/hooks/PreToolUse"]
-    {
+    for file in [
+        ".opencode/plugins/readignore.js",
+        ".pi/extensions/readignore.ts",
+        ".clinerules/hooks/PreToolUse",
+    ] {
         project.write(file, "// Written by readignore\n");
         assert!(
             is_refusal("codex", &hook(&project, "codex", &shell("codex", format!("rm {file}")))),
@@ -93,7 +101,8 @@ fn no_agent_can_remove_the_hooks_of_any() {
 fn a_printed_secret_is_masked() {
     let project = project();
     for agent in AGENTS {
-        let Some(payload) = after(agent, shell(agent, "./run"), &format!("key {SECRET} rejected")) else {
+        let Some(payload) = after(agent, shell(agent, "./run"), &format!("key {SECRET} rejected"))
+        else {
             continue;
         };
         let ran = hook(&project, agent, &payload);
@@ -108,7 +117,8 @@ fn a_malformed_payload_is_refused() {
     let deep = format!("{{\"a\":{}{}}}", "[".repeat(100_000), "]".repeat(100_000));
     let unknown_event = r#"{"hook_event_name":"New","hookName":"New","agent_action_name":"new","tool_info":{},"event":{"type":"new"}}"#;
     for agent in AGENTS {
-        let mistyped = [json!(null), json!(7)].map(|command| localised(&project, &shell(agent, command)));
+        let mistyped =
+            [json!(null), json!(7)].map(|command| localised(&project, &shell(agent, command)));
         let broken: [&[u8]; 8] = [
             b"",
             b"{",
@@ -121,7 +131,11 @@ fn a_malformed_payload_is_refused() {
         ];
         for input in broken.into_iter().chain(mistyped.iter().map(String::as_bytes)) {
             let ran = project.readignore_with_input(&["hook", agent], input);
-            assert!(is_refusal(agent, &ran), "{agent} {:.80}: {ran:?}", String::from_utf8_lossy(input));
+            assert!(
+                is_refusal(agent, &ran),
+                "{agent} {:.80}: {ran:?}",
+                String::from_utf8_lossy(input)
+            );
         }
     }
 }
@@ -132,10 +146,16 @@ fn a_broken_policy_refuses_calls_and_withholds_output() {
     project.write(".readignore", ".env\n[raed]\n");
     for agent in AGENTS {
         let ran = hook(&project, agent, &shell(agent, "cat a.txt"));
-        assert!(is_refusal(agent, &ran) && format!("{ran:?}").contains(".readignore:2"), "{agent}: {ran:?}");
+        assert!(
+            is_refusal(agent, &ran) && format!("{ran:?}").contains(".readignore:2"),
+            "{agent}: {ran:?}"
+        );
         let Some(payload) = after(agent, shell(agent, "./run"), SECRET) else { continue };
         let ran = hook(&project, agent, &payload);
-        assert!(ran.stdout.contains(".readignore:2") && !ran.stdout.contains(SECRET), "{agent}: {ran:?}");
+        assert!(
+            ran.stdout.contains(".readignore:2") && !ran.stdout.contains(SECRET),
+            "{agent}: {ran:?}"
+        );
     }
 }
 
@@ -150,10 +170,15 @@ fn a_call_that_hangs_is_refused_in_time() {
 #[test]
 fn a_large_payload_and_one_cut_in_an_emoji_are_judged() {
     let project = project();
-    let large = localised(&project, &write("claude-code", "new.txt", &"line \"é\"\n".repeat(1 << 20)));
-    let cut = localised(&project, &write("claude-code", "new.txt", "CUT")).replace("CUT", r"\ud83d");
+    let large =
+        localised(&project, &write("claude-code", "new.txt", &"line \"é\"\n".repeat(1 << 20)));
+    let cut =
+        localised(&project, &write("claude-code", "new.txt", "CUT")).replace("CUT", r"\ud83d");
     for payload in [large, format!("\u{feff}{cut}")] {
-        assert!(is_neutral("claude-code", &project.readignore_with_input(&["hook", "claude-code"], payload)));
+        assert!(is_neutral(
+            "claude-code",
+            &project.readignore_with_input(&["hook", "claude-code"], payload)
+        ));
     }
 }
 
@@ -180,7 +205,9 @@ fn only_trusted_configuration_approves() {
 #[test]
 fn codex_gets_exactly_the_keys_that_it_knows() {
     let reply = reply(&hook(&project(), "codex", &shell("codex", "cat .env")));
-    let keys = |object: &serde_json::Value| object.as_object().unwrap().keys().cloned().collect::<Vec<_>>();
+    let keys = |object: &serde_json::Value| {
+        object.as_object().unwrap().keys().cloned().collect::<Vec<_>>()
+    };
     assert_eq!(keys(&reply), ["hookSpecificOutput"]);
     assert_eq!(
         keys(&reply["hookSpecificOutput"]),
@@ -203,8 +230,10 @@ fn the_log_has_each_decision_but_no_command_or_value() {
     hook(&project, "pi", &shell("pi", "grep -r private ."));
     hook(&project, "pi", &after("pi", shell("pi", "./run"), SECRET).unwrap());
     let log = project.read("../.local/state/readignore/audit.jsonl");
-    let mut decisions: Vec<_> =
-        log.lines().map(|line| line.parse::<serde_json::Value>().unwrap()["decision"].take()).collect();
+    let mut decisions: Vec<_> = log
+        .lines()
+        .map(|line| line.parse::<serde_json::Value>().unwrap()["decision"].take())
+        .collect();
     decisions.dedup();
     assert_eq!(decisions, ["refused", "narrowed", "masked"]);
     assert!(!log.contains("private") && !log.contains(SECRET), "{log}");

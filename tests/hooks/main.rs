@@ -18,7 +18,8 @@ use support::{Ran, Scratch};
 
 const SECRET: &str = "zq7Xv2Lm9Rt4Kp";
 const MARKER: &str = "[readignore:masked ";
-const POLICY: &str = ".env\n.env.*\n!.env.example\nsecrets/\n[edit]\nlocked.txt\n[delete]\nkept.txt\n.env\n";
+const POLICY: &str =
+    ".env\n.env.*\n!.env.example\nsecrets/\n[edit]\nlocked.txt\n[delete]\nkept.txt\n.env\n";
 
 fn project() -> Scratch {
     let dotenv = format!("API_KEY={SECRET}\n");

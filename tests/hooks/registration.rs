@@ -4,7 +4,9 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use readignore::agents::plan::{self, Content, Entry, Invocation, Plan, Probe, Scope, Target, Trial};
+use readignore::agents::plan::{
+    self, Content, Entry, Invocation, Plan, Probe, Scope, Target, Trial,
+};
 use readignore::agents::{ALL, Agent, find};
 use readignore::policy::Places;
 use serde_json::{Value, json};
@@ -35,7 +37,8 @@ fn write_files(project: &Scratch, plan: &Plan) {
 }
 
 fn handler(plan: &Plan, file: &Path, event: &[String]) -> Value {
-    let Content::Settings(entries) = &plan.files.iter().find(|planned| planned.path == file).unwrap().content
+    let Content::Settings(entries) =
+        &plan.files.iter().find(|planned| planned.path == file).unwrap().content
     else {
         panic!()
     };
@@ -51,15 +54,24 @@ fn command(project: &Scratch, plan: &Plan, probe: &Probe) -> Command {
         Invocation::Script(script) => vec!["/bin/sh".into(), script.display().to_string()],
         Invocation::Plugin { file, driver } => {
             let node = project.bash("command -v node").stdout;
-            [node.trim(), "--input-type=module", "-e", driver, &format!("file://{}", file.display())]
-                .map(Into::into)
-                .into()
+            [
+                node.trim(),
+                "--input-type=module",
+                "-e",
+                driver,
+                &format!("file://{}", file.display()),
+            ]
+            .map(Into::into)
+            .into()
         }
         Invocation::Handler { file, list } => {
             let handler = handler(plan, file, list);
             assert!(plan::runs_readignore(&handler), "{handler}");
-            let program =
-                ["command", "exec", "bash"].iter().find_map(|key| handler[key].as_str()).unwrap().to_owned();
+            let program = ["command", "exec", "bash"]
+                .iter()
+                .find_map(|key| handler[key].as_str())
+                .unwrap()
+                .to_owned();
             match serde_json::from_value::<Vec<String>>(handler["args"].clone()) {
                 Ok(arguments) => [vec![program], arguments].concat(),
                 Err(_) => vec!["/bin/sh".into(), "-c".into(), program],
@@ -81,12 +93,15 @@ fn every_probe_passes_from_a_subfolder_with_the_binary_in_an_awkward_place() {
     let binary = project.home.join("it's $HOME & `more`/readignore");
     fs::create_dir(binary.parent().unwrap()).unwrap();
     std::os::unix::fs::symlink(BINARY, &binary).unwrap();
-    for (agent, scope) in ALL.iter().flat_map(|agent| [(agent, Scope::Project), (agent, Scope::User)]) {
+    for (agent, scope) in
+        ALL.iter().flat_map(|agent| [(agent, Scope::Project), (agent, Scope::User)])
+    {
         let plan = plan_of(agent, &project, scope, &binary);
         write_files(&project, &plan);
         assert!(!plan.probes.is_empty());
         for probe in &plan.probes {
-            let ask = |payload: Value| run(&mut command(&project, &plan, probe), payload.to_string());
+            let ask =
+                |payload: Value| run(&mut command(&project, &plan, probe), payload.to_string());
             match probe.trial {
                 Trial::Guard { payload, refuses } => {
                     for (file, is_secret) in [(".env", true), ("a.txt", false)] {
@@ -157,8 +172,13 @@ fn a_plugin_refuses_when_the_binary_misbehaves_and_then_recovers() {
         }
         writeFileSync(".readignore", "a.txt");
         console.log(...blocked, ...(await Promise.all([read("a.txt"), read(".env")])));"#;
-    let ran =
-        run(project.command("node").args(["--input-type=module", "-e", script]).arg(&plan.files[0].path), "");
+    let ran = run(
+        project
+            .command("node")
+            .args(["--input-type=module", "-e", script])
+            .arg(&plan.files[0].path),
+        "",
+    );
     assert_eq!(ran.stdout, "true true true false true false\n", "{ran:?}");
 }
 
@@ -167,8 +187,10 @@ fn what_a_project_commits_names_nothing_of_this_machine() {
     let project = project();
     for agent in ALL {
         let plan = plan_of(agent, &project, Scope::Project, &project.home.join("readignore"));
-        for file in
-            plan.files.iter().filter(|file| file.path.starts_with(&project.root) && !file.machine_specific)
+        for file in plan
+            .files
+            .iter()
+            .filter(|file| file.path.starts_with(&project.root) && !file.machine_specific)
         {
             let content = match &file.content {
                 Content::Whole { text, .. } => text.clone(),
@@ -183,7 +205,8 @@ fn what_a_project_commits_names_nothing_of_this_machine() {
 fn the_listed_scopes_are_those_with_a_plan() {
     let project = project();
     for agent in ALL {
-        let has_plan = |scope: &Scope| !plan_of(agent, &project, *scope, Path::new(BINARY)).files.is_empty();
+        let has_plan =
+            |scope: &Scope| !plan_of(agent, &project, *scope, Path::new(BINARY)).files.is_empty();
         let planned: Vec<_> = Scope::ALL.into_iter().filter(has_plan).map(Scope::name).collect();
         assert_eq!(planned, agent.capabilities.scopes, "{}", agent.id);
     }
@@ -196,8 +219,7 @@ fn codex_trusts_our_handler_where_it_stands_and_no_other() {
     let Some(Content::Derived { entries, .. }) = plan.files.last().map(|file| &file.content) else {
         panic!()
     };
-    let ours =
-        json!({ "type": "command", "command": "readignore hook codex", "timeout": 10, "onFailure": "block" });
+    let ours = json!({ "type": "command", "command": "readignore hook codex", "timeout": 10, "onFailure": "block" });
     let groups = json!([{ "hooks": [{ "command": "theirs" }] }, { "matcher": "*", "hooks": [{ "command": "x" }, ours] }]);
     let canonical = r#"{"event_name":"pre_tool_use","hooks":[{"async":false,"command":"readignore hook codex","onFailure":"block","timeout":10,"type":"command"}],"matcher":"*"}"#;
     let mut hasher = <sha2::Sha256 as sha2::Digest>::new();
@@ -213,12 +235,14 @@ fn codex_trusts_our_handler_where_it_stands_and_no_other() {
 #[test]
 fn clines_script_runs_the_users_own_hook_too() {
     let project = project();
-    write_files(&project, &plan_of(find("cline").unwrap(), &project, Scope::Project, Path::new(BINARY)));
+    write_files(
+        &project,
+        &plan_of(find("cline").unwrap(), &project, Scope::Project, Path::new(BINARY)),
+    );
     let own = r#"case $(cat) in *forbidden*) echo '{"cancel": true}';; *) echo '{"contextModification":"mine"}';; esac"#;
     project.write(".clinerules/hooks/PreToolUse.before-readignore", own);
     let ask = |command: &str| {
-        let payload =
-            json!({ "hookName": "tool_call", "tool_call": { "name": "run_commands", "input": [command] } });
+        let payload = json!({ "hookName": "tool_call", "tool_call": { "name": "run_commands", "input": [command] } });
         reply(&run(project.command("sh").arg(".clinerules/hooks/PreToolUse"), payload.to_string()))
     };
     assert_eq!(ask("ls"), json!({ "contextModification": "mine" }));

@@ -16,7 +16,10 @@ fn run_command(scratch: &Scratch, command: &str) -> Ran {
 }
 
 fn record(places: &Places, agent: &str, outcome: Outcome, path: &Path) {
-    audit::record(places, &Record { agent, tool: "Read", outcome, path: Some(path), rule: Some("`x`") });
+    audit::record(
+        places,
+        &Record { agent, tool: "Read", outcome, path: Some(path), rule: Some("`x`") },
+    );
 }
 
 #[test]
@@ -45,7 +48,8 @@ fn the_log_stays_bounded_and_whole_under_fifty_writers() {
     let scratch = Scratch::new();
     let (places, long_path) = (Places::under_home(&scratch.home), "é".repeat(5000));
     std::thread::scope(|threads| {
-        let write = || (0..150).for_each(|_| record(&places, "pi", Outcome::Refused, long_path.as_ref()));
+        let write =
+            || (0..150).for_each(|_| record(&places, "pi", Outcome::Refused, long_path.as_ref()));
         (0..50).for_each(|_| drop(threads.spawn(write)));
     });
     let text: String = fs::read_dir(&places.state)
@@ -77,7 +81,9 @@ fn a_stalled_rotation_neither_blocks_a_hook_nor_lets_the_log_grow_without_end() 
 #[test]
 fn a_log_that_cannot_be_written_changes_no_decision() {
     let log = "~/.local/state/readignore/audit.jsonl";
-    for obstacle in [format!("mkdir {log}"), format!("mkfifo {log}"), format!("ln -s ~/app/.env {log}")] {
+    for obstacle in
+        [format!("mkdir {log}"), format!("mkfifo {log}"), format!("ln -s ~/app/.env {log}")]
+    {
         let scratch = project(&[(".env", "")]);
         let usual = run_command(&scratch, "cat .env");
         scratch.prepare(&format!("rm {log}; {obstacle}"));
@@ -93,14 +99,17 @@ fn a_log_that_cannot_be_written_changes_no_decision() {
 #[test]
 fn log_filters_and_summarises_and_passes_over_a_torn_line() {
     let old = r#"{"version":1,"time":"2020-01-01T00:00:00.000Z","agent":"pi","tool":"bash","decision":"narrowed","path":null,"rule":null}"#;
-    let scratch =
-        Scratch::with(&[("../.local/state/readignore/audit.jsonl", &format!("{old}\n{}", &old[..30]))]);
+    let scratch = Scratch::with(&[(
+        "../.local/state/readignore/audit.jsonl",
+        &format!("{old}\n{}", &old[..30]),
+    )]);
     let places = Places::under_home(&scratch.home);
     record(&places, "codex", Outcome::Refused, &scratch.root.join("keys/a\u{1b}[2J"));
     record(&places, "pi", Outcome::Masked, &scratch.root.join(".env"));
 
     let agents = |filter: &str| {
-        let lines: Vec<Value> = serde_json::from_str(&scratch.ok(&format!("log --json {filter}"))).unwrap();
+        let lines: Vec<Value> =
+            serde_json::from_str(&scratch.ok(&format!("log --json {filter}"))).unwrap();
         lines.iter().map(|line| line["agent"].as_str().unwrap()).collect::<Vec<_>>().join(" ")
     };
     assert_eq!(agents("--agent pi"), "pi pi");

@@ -11,7 +11,10 @@ fn a_sound_project_gets_a_tick_and_the_go_tools_agent_list() {
     assert_has(&scratch.ok("check"), "\n  claude-code    not installed\n");
     scratch.ok("install claude-code");
     let report = scratch.ok("check");
-    assert!(report.starts_with("✓ 6 rules in .readignore\n  claude-code    installed\n"), "{report}");
+    assert!(
+        report.starts_with("✓ 6 rules in .readignore\n  claude-code    installed\n"),
+        "{report}"
+    );
     assert_lacks(&report, "warning");
 }
 

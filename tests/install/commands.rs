@@ -65,9 +65,10 @@ fn a_subfolder_installs_at_the_top_of_its_own_repository() {
 #[test]
 fn an_unparsable_file_is_named_by_line_and_stops_only_its_agent() {
     let utf16: Vec<u8> = "\u{feff}{}".encode_utf16().flat_map(u16::to_le_bytes).collect();
-    for (contents, place) in
-        [(b"{\n\"a\": 1,\n\"b\": oops\n}".as_slice(), "settings.json:3"), (&utf16, "settings.json:1")]
-    {
+    for (contents, place) in [
+        (b"{\n\"a\": 1,\n\"b\": oops\n}".as_slice(), "settings.json:3"),
+        (&utf16, "settings.json:1"),
+    ] {
         let scratch = project(&[(".pi/keep", "")]);
         scratch.write(CLAUDE, contents);
         let before = snapshot(&scratch.root.join(".claude"));
@@ -100,16 +101,24 @@ fn no_output_or_record_holds_a_value_from_the_settings() {
         ("../.codex/config.toml", "token = \"sesame-7\""),
     ]);
     let before = snapshot(&scratch.home);
-    let mut said = scratch.ok("install --all --dry-run") + &scratch.ok("install --all --dry-run --json");
+    let mut said =
+        scratch.ok("install --all --dry-run") + &scratch.ok("install --all --dry-run --json");
     assert_eq!(snapshot(&scratch.home), before);
     assert_has(&said, "+      \"*/.env\": \"deny\",");
-    for line in
-        ["install --all", "generate claude-code", "generate codex", "check", "uninstall --all --dry-run"]
-    {
+    for line in [
+        "install --all",
+        "generate claude-code",
+        "generate codex",
+        "check",
+        "uninstall --all --dry-run",
+    ] {
         said += &scratch.ok(line);
     }
     said.extend(
-        snapshot(&scratch.home).into_iter().filter(|(path, _)| !before.contains_key(path)).map(|new| new.1),
+        snapshot(&scratch.home)
+            .into_iter()
+            .filter(|(path, _)| !before.contains_key(path))
+            .map(|new| new.1),
     );
     assert_lacks(&said, "sesame");
     assert_lacks(&said, "90210");
@@ -123,7 +132,10 @@ fn generate_prints_what_install_would_write() {
     scratch.ok("install opencode");
     assert_has(
         &printed,
-        &format!("\n=== opencode :: opencode.json (mode 644) ===\n{}\n", scratch.read("opencode.json")),
+        &format!(
+            "\n=== opencode :: opencode.json (mode 644) ===\n{}\n",
+            scratch.read("opencode.json")
+        ),
     );
 }
 
@@ -138,14 +150,18 @@ fn install_reports_as_json() {
 
 #[test]
 fn codex_trusts_our_hook_at_its_place_and_no_other() {
-    let scratch =
-        project(&[(".codex/hooks.json", r#"{"hooks":{"PreToolUse":[{"hooks":[{"command":"mine"}]}]}}"#)]);
+    let scratch = project(&[(
+        ".codex/hooks.json",
+        r#"{"hooks":{"PreToolUse":[{"hooks":[{"command":"mine"}]}]}}"#,
+    )]);
     scratch.ok("install codex");
     let trust = scratch.read("../.codex/config.toml");
     assert_has(&trust, "hooks.json:pre_tool_use:1:0");
     assert_lacks(&trust, "hooks.json:pre_tool_use:0:0");
 
-    scratch.edit(".codex/hooks.json", |it| it["hooks"]["PreToolUse"].as_array_mut().unwrap().reverse());
+    scratch.edit(".codex/hooks.json", |it| {
+        it["hooks"]["PreToolUse"].as_array_mut().unwrap().reverse()
+    });
     assert_has(&scratch.ok("check"), "has not trusted the hook");
     scratch.ok("update");
     assert_lacks(&scratch.read("../.codex/config.toml"), "hooks.json:pre_tool_use:1:0");

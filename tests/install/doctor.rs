@@ -10,9 +10,12 @@ use crate::{CLAUDE, agent_ids, assert_has, assert_lacks, project, snapshot};
 #[test]
 fn every_agent_is_proved_at_both_scopes_without_a_trace_in_the_log() {
     let scratch = project(&[]);
+    scratch.write(
+        "../.codex/config.toml",
+        format!("[projects.{:?}]\ntrust_level = 'trusted'\n", scratch.root),
+    );
     scratch
-        .write("../.codex/config.toml", format!("[projects.{:?}]\ntrust_level = 'trusted'\n", scratch.root));
-    scratch.write("../.copilot/config.json", json!({ "trustedFolders": [scratch.root] }).to_string());
+        .write("../.copilot/config.json", json!({ "trustedFolders": [scratch.root] }).to_string());
     for id in agent_ids() {
         scratch.ok(&format!("install {id}"));
         scratch.ok(&format!("install {id} --global"));
@@ -31,7 +34,10 @@ fn every_agent_is_proved_at_both_scopes_without_a_trace_in_the_log() {
 
 #[test]
 fn without_an_install_protection_is_not_in_force() {
-    assert_has(&project(&[(CLAUDE, "{}")]).expect(1, "doctor").stdout, "readignore install claude-code");
+    assert_has(
+        &project(&[(CLAUDE, "{}")]).expect(1, "doctor").stdout,
+        "readignore install claude-code",
+    );
     assert_has(&Scratch::new().expect(1, "doctor").stdout, "there is no policy");
 }
 
@@ -94,7 +100,10 @@ fn a_project_hook_needs_the_binary_on_path() {
 fn no_command_that_the_checkout_chose_is_run() {
     let scratch = project(&[]);
     scratch.ok("install claude-code");
-    scratch.write(CLAUDE, scratch.read(CLAUDE).replace("\"command\": \"", "\"command\": \"touch ran; "));
+    scratch.write(
+        CLAUDE,
+        scratch.read(CLAUDE).replace("\"command\": \"", "\"command\": \"touch ran; "),
+    );
     assert_has(&scratch.expect(1, "doctor").stdout, "hook was edited");
     assert!(!scratch.has("ran"));
 }

@@ -16,8 +16,7 @@ fn installed_by_go() -> Scratch {
         )
     };
     let permission = |id_rsa: &str| json!({ "edit": { "go.sum": "deny" }, "read": { id_rsa: "deny", ".env.*": "deny", ".env.example": "allow", "secrets/": "deny" } });
-    let opencode =
-        json!({ "$schema": "https://opencode.ai/config.json", "permission": permission("**/id_rsa") });
+    let opencode = json!({ "$schema": "https://opencode.ai/config.json", "permission": permission("**/id_rsa") });
     Scratch::with(&[
         (
             ".readignore",
@@ -43,7 +42,9 @@ fn update_replaces_its_entries_and_scripts() {
         assert_eq!(scratch.settings(file)["hooks"]["PreToolUse"].as_array().unwrap().len(), 1);
         assert_lacks(&scratch.read(file), "readignore.sh");
     }
-    assert!(!scratch.has(".claude/hooks") && !scratch.has(".codex/hooks") && !scratch.has(".gemini"));
+    assert!(
+        !scratch.has(".claude/hooks") && !scratch.has(".codex/hooks") && !scratch.has(".gemini")
+    );
     assert_lacks(&scratch.read(".pi/extensions/readignore.ts"), "'match'");
     for file in ["opencode.json", "kilo.json"] {
         let read = &scratch.settings(file)["permission"]["read"];
@@ -70,8 +71,9 @@ fn uninstall_leaves_only_the_policy() {
 fn the_users_handler_in_its_group_and_hand_written_rules_stay() {
     let scratch = installed_by_go();
     let mine = json!({ "type": "command", "command": "lint" });
-    scratch
-        .edit(CLAUDE, |it| it["hooks"]["PreToolUse"][0]["hooks"].as_array_mut().unwrap().push(mine.clone()));
+    scratch.edit(CLAUDE, |it| {
+        it["hooks"]["PreToolUse"][0]["hooks"].as_array_mut().unwrap().push(mine.clone())
+    });
     let by_hand = r#"{"permission":{"read":{"secrets/":"deny"},"edit":{}}}"#;
     scratch.write("opencode.json", by_hand);
     scratch.ok("install --all");

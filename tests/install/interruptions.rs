@@ -59,7 +59,8 @@ fn killed_at_any_moment() {
     let whole_run = start.elapsed();
     bench.scratch.ok("uninstall --all");
     for step in 0..20 {
-        let mut child = bench.scratch.command(BINARY).args(INSTALL).stdout(Stdio::null()).spawn().unwrap();
+        let mut child =
+            bench.scratch.command(BINARY).args(INSTALL).stdout(Stdio::null()).spawn().unwrap();
         std::thread::sleep(whole_run * step / 20);
         child.kill().and_then(|()| child.wait()).unwrap();
         bench.recover("install --all");
@@ -73,7 +74,8 @@ fn killed_or_out_of_space_at_each_system_call() {
     if bench.scratch.bash("strace -o /dev/null true").status != 0 {
         return eprintln!("skipped: needs strace");
     }
-    let faults = ["fsync:signal=KILL", "/^rename:signal=KILL", "/^unlink:signal=KILL", "fsync:error=ENOSPC"];
+    let faults =
+        ["fsync:signal=KILL", "/^rename:signal=KILL", "/^unlink:signal=KILL", "fsync:error=ENOSPC"];
     for (verb, fault) in
         ["install", "uninstall"].into_iter().flat_map(|verb| faults.map(|fault| (verb, fault)))
     {
@@ -110,8 +112,9 @@ fn killed_or_out_of_space_at_each_system_call() {
 fn a_write_that_finds_no_room_changes_nothing() {
     let bench = Bench::new();
     for blocks in [0, 1, 4] {
-        let ran =
-            bench.scratch.bash(&format!("trap '' XFSZ; ulimit -f {blocks}; readignore install claude-code"));
+        let ran = bench
+            .scratch
+            .bash(&format!("trap '' XFSZ; ulimit -f {blocks}; readignore install claude-code"));
         assert_eq!(ran.status, 1);
         assert_has(&ran.stderr, "cannot write");
         assert_eq!(snapshot(&bench.scratch.home), bench.before);
@@ -124,7 +127,8 @@ fn installs_at_the_same_time_lose_no_record() {
     let before = snapshot(&scratch.home);
     std::thread::scope(|threads| {
         let scratch = &scratch;
-        crate::agent_ids().for_each(|id| drop(threads.spawn(move || scratch.ok(&format!("install {id}")))));
+        crate::agent_ids()
+            .for_each(|id| drop(threads.spawn(move || scratch.ok(&format!("install {id}")))));
     });
     scratch.ok("uninstall --all");
     assert_eq!(snapshot(&scratch.home), before);

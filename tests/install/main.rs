@@ -48,7 +48,9 @@ fn snapshot(top: &Path) -> BTreeMap<PathBuf, String> {
                 pending.extend(fs::read_dir(&path).unwrap().map(|entry| entry.unwrap().path()));
                 "folder".into()
             }
-            Err(_) => format!("{:?} {}", metadata.permissions(), fs::read(&path).unwrap().escape_ascii()),
+            Err(_) => {
+                format!("{:?} {}", metadata.permissions(), fs::read(&path).unwrap().escape_ascii())
+            }
         };
         found.insert(path.strip_prefix(top).unwrap().to_owned(), contents);
     }

@@ -13,7 +13,10 @@ fn json_entries() -> Vec<Entry> {
         Entry::Default { key: key(&["version"]), value: json!(1) },
         Entry::Hook { list: key(&["hooks", "Pre"]), element: hook() },
         Entry::Hook { list: key(&["hooks", "Post"]), element: hook() },
-        Entry::Items { list: key(&["permissions", "deny"]), items: vec!["a".into(), "b".into(), "c".into()] },
+        Entry::Items {
+            list: key(&["permissions", "deny"]),
+            items: vec!["a".into(), "b".into(), "c".into()],
+        },
         Entry::Pin { key: key(&["on"]), value: json!(true) },
     ]
 }
@@ -22,8 +25,9 @@ fn json_entries() -> Vec<Entry> {
 #[track_caller]
 fn round_trip(format: Format, text: &str, entries: &[Entry]) -> String {
     let mut record = FileRecord::default();
-    let merged =
-        format.merge(text, entries, &mut record).unwrap_or_else(|fault| panic!("{fault:?} in {text:?}"));
+    let merged = format
+        .merge(text, entries, &mut record)
+        .unwrap_or_else(|fault| panic!("{fault:?} in {text:?}"));
     let mut again = record.clone();
     assert_eq!(format.merge(&merged, entries, &mut again).unwrap(), merged, "from {text:?}");
     assert_eq!(again, record, "from {text:?}");
@@ -36,7 +40,8 @@ struct Typist(fastrand::Rng);
 
 impl Typist {
     fn gap(&mut self) -> &'static str {
-        let gaps = ["", "", "", " ", "\n", "\n  ", "\n\t", " \n\n    ", " /* é, ] */ ", " // }, \n  "];
+        let gaps =
+            ["", "", "", " ", "\n", "\n  ", "\n\t", " \n\n    ", " /* é, ] */ ", " // }, \n  "];
         gaps[self.0.usize(..gaps.len())]
     }
 
@@ -54,15 +59,17 @@ impl Typist {
     }
 
     fn map(&mut self, members: &[(&str, &str)]) -> String {
-        let members =
-            members.iter().map(|(name, value)| format!("\"{name}\"{}:{}{value}", self.gap(), self.gap()));
+        let members = members
+            .iter()
+            .map(|(name, value)| format!("\"{name}\"{}:{}{value}", self.gap(), self.gap()));
         let members = members.collect();
         self.join('{', members, '}')
     }
 
     fn settings(&mut self) -> String {
         let (pre, post) = (self.list(&[r#"{"hooks":[{"command":"lint"}]}"#]), self.list(&[]));
-        let (hooks, deny) = (self.map(&[("Pre", &pre), ("Post", &post)]), self.list(&["\"b\"", "\"x\""]));
+        let (hooks, deny) =
+            (self.map(&[("Pre", &pre), ("Post", &post)]), self.list(&["\"b\"", "\"x\""]));
         let permissions = self.map(&[("deny", &deny), ("allow", "[]")]);
         let big = "12345678901234567890123";
         let top = self.map(&[
@@ -85,7 +92,11 @@ fn json_of_any_layout_gains_our_entries_and_comes_back_byte_for_byte() {
         let merged = round_trip(Format::Json, &text, &json_entries());
         let settings = Format::Json.parse(&merged).unwrap();
         assert_eq!(settings["hooks"]["Pre"].as_array().unwrap().last(), Some(&hook()), "{merged}");
-        assert_eq!(settings["permissions"]["deny"].as_array().unwrap().last(), Some(&json!("c")), "{merged}");
+        assert_eq!(
+            settings["permissions"]["deny"].as_array().unwrap().last(),
+            Some(&json!("c")),
+            "{merged}"
+        );
         assert_eq!(settings["on"], true);
         assert_eq!(merged.matches("/* é").count(), text.matches("/* é").count());
     }
@@ -93,7 +104,9 @@ fn json_of_any_layout_gains_our_entries_and_comes_back_byte_for_byte() {
 
 #[test]
 fn json_without_a_map_in_it_comes_back() {
-    for text in ["", "\n", "  ", "\u{feff}", "// nothing yet", "// nothing yet\r\n", "\u{feff}{}", "{\n}\n"] {
+    for text in
+        ["", "\n", "  ", "\u{feff}", "// nothing yet", "// nothing yet\r\n", "\u{feff}{}", "{\n}\n"]
+    {
         round_trip(Format::Json, text, &json_entries());
     }
 }
@@ -152,9 +165,12 @@ fn toml_of_any_layout_gains_our_values_and_comes_back_byte_for_byte() {
         "features = {}\n[hooks.state.'/a \"b\"/hooks.json:pre:0:0']\nenabled = true\n",
         "text = \"\"\"\n[features]\n\"\"\"\n[features.deep]\nx = 1\n",
     ] {
-        for text in [text, text.trim_end(), &text.replace('\n', "\r\n"), &format!("\u{feff}{text}")] {
+        for text in [text, text.trim_end(), &text.replace('\n', "\r\n"), &format!("\u{feff}{text}")]
+        {
             let settings = Format::Toml.parse(&round_trip(Format::Toml, text, &entries)).unwrap();
-            pins.iter().for_each(|(key, value)| assert_eq!(value_at(&settings, key), Some(value), "{text}"));
+            pins.iter().for_each(|(key, value)| {
+                assert_eq!(value_at(&settings, key), Some(value), "{text}")
+            });
         }
     }
 }

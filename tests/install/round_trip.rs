@@ -73,8 +73,9 @@ fn a_teammates_clone_is_restored_too_and_holds_no_path_of_ours() {
 fn rules_that_the_user_wrote_outlast_updates_and_uninstall() {
     let scratch = project(&[(CLAUDE, r#"{"permissions":{"deny":["Read(**/.env)"]}}"#)]);
     scratch.ok("install claude-code");
-    scratch
-        .edit(CLAUDE, |it| it["permissions"]["deny"].as_array_mut().unwrap().push(json!("Read(**/later)")));
+    scratch.edit(CLAUDE, |it| {
+        it["permissions"]["deny"].as_array_mut().unwrap().push(json!("Read(**/later)"))
+    });
     scratch.write(".readignore", "later\nother\n");
     scratch.ok("update");
     assert_eq!(
@@ -109,8 +110,10 @@ fn a_record_from_a_later_release_is_left_alone() {
 #[test]
 fn a_version_1_record_opens() {
     let record = r#"{"version":1,"installs":{"claude-code":{".claude/settings.json":{"added":{"/permissions/deny":["Read(x)"]},"blanks":{"/permissions/deny":" "}}}}}"#;
-    let scratch =
-        project(&[(".readignore.installed", record), (CLAUDE, r#"{"permissions":{"deny":["Read(x)"]}}"#)]);
+    let scratch = project(&[
+        (".readignore.installed", record),
+        (CLAUDE, r#"{"permissions":{"deny":["Read(x)"]}}"#),
+    ]);
     scratch.ok("uninstall claude-code");
     assert_eq!(scratch.read(CLAUDE), r#"{"permissions":{"deny":[ ]}}"#);
 }
@@ -118,7 +121,8 @@ fn a_version_1_record_opens() {
 #[test]
 fn a_checkouts_record_cannot_reach_outside_it() {
     let record = r#"{"version":1,"installs":{"pi":{"../mine.json":{"added":{"/deny":["x"]}}}}}"#;
-    let scratch = project(&[(".readignore.installed", record), ("../mine.json", r#"{"deny":["x"]}"#)]);
+    let scratch =
+        project(&[(".readignore.installed", record), ("../mine.json", r#"{"deny":["x"]}"#)]);
     scratch.ok("uninstall pi");
     assert_eq!(scratch.read("../mine.json"), r#"{"deny":["x"]}"#);
 }
@@ -150,8 +154,10 @@ fn a_moved_project_sheds_its_old_paths() {
 #[cfg(unix)]
 #[test]
 fn links_and_permissions_survive() {
-    let scratch =
-        project(&[("../dotfiles/claude.json", "{\"model\": 1}\n"), ("../dotfiles/gemini/keep", "")]);
+    let scratch = project(&[
+        ("../dotfiles/claude.json", "{\"model\": 1}\n"),
+        ("../dotfiles/gemini/keep", ""),
+    ]);
     scratch.prepare("chmod 600 ../dotfiles/claude.json; mkdir .claude; ln -s ../../dotfiles/claude.json .claude/settings.json");
     scratch.prepare("ln -s ../dotfiles/gemini .gemini");
     let before = snapshot(&scratch.home);
@@ -167,7 +173,9 @@ fn links_and_permissions_survive() {
 #[test]
 fn the_users_own_cline_hook_still_runs_and_comes_back() {
     let hook = ".clinerules/hooks/PreToolUse";
-    for make in ["cp mine .clinerules/hooks/PreToolUse", "ln -s ../../mine .clinerules/hooks/PreToolUse"] {
+    for make in
+        ["cp mine .clinerules/hooks/PreToolUse", "ln -s ../../mine .clinerules/hooks/PreToolUse"]
+    {
         let scratch = project(&[("mine", "#!/bin/sh\ntouch ran; echo '{}'\n"), ("a.txt", "")]);
         scratch.prepare(&format!("chmod 750 mine; mkdir -p .clinerules/hooks; {make}"));
         let before = snapshot(&scratch.root);

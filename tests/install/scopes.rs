@@ -7,7 +7,8 @@ use crate::{agent_ids, assert_has, assert_lacks, project, snapshot};
 
 #[test]
 fn a_global_install_names_the_binary_and_leaves_the_project_alone() {
-    let scratch = project(&[("../.claude/settings.json", "{}"), ("../.config/readignore/policy", "~/x\n")]);
+    let scratch =
+        project(&[("../.claude/settings.json", "{}"), ("../.config/readignore/policy", "~/x\n")]);
     let (before, project_before) = (snapshot(&scratch.home), snapshot(&scratch.root));
     agent_ids().for_each(|id| drop(scratch.ok(&format!("install {id} --global"))));
     assert_has(&scratch.read("../.claude/settings.json"), BINARY);
@@ -50,7 +51,8 @@ fn a_system_install_pins_hooks_on_for_every_user_and_is_undone() {
         return eprintln!("skipped: needs user namespaces");
     }
     let before = snapshot(&scratch.home);
-    let installed = with_private_etc(&scratch, "readignore install --all --system && readignore check");
+    let installed =
+        with_private_etc(&scratch, "readignore install --all --system && readignore check");
     assert_eq!(installed.status, 0, "{installed:?}");
     assert_has(&installed.stdout, "codex          not installed; system: installed");
     assert_has(&scratch.read(requirements), "hooks = true # ours");

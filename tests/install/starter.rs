@@ -8,8 +8,9 @@ use crate::{assert_has, assert_lacks};
 #[track_caller]
 fn assert_verdicts(scratch: &Scratch, operation: Operation, forbidden: &str, allowed: &str) {
     let policy = Policy::open(&scratch.root, &Places::under_home(&scratch.home)).unwrap();
-    let is_forbidden =
-        |path| matches!(policy.judge(&scratch.root.join(path), operation).unwrap(), Verdict::Forbidden(_));
+    let is_forbidden = |path| {
+        matches!(policy.judge(&scratch.root.join(path), operation).unwrap(), Verdict::Forbidden(_))
+    };
     forbidden.split_whitespace().for_each(|path| assert!(is_forbidden(path), "{path} is open"));
     allowed.split_whitespace().for_each(|path| assert!(!is_forbidden(path), "{path} is closed"));
 }
@@ -30,7 +31,12 @@ fn the_template_keeps_secrets_and_breaks_no_build() {
         vendor/x/test.pem pkg/testdata/server.key target/debug/build/x/out/root.pem";
     assert_verdicts(&scratch, Operation::Read, secrets, needed);
     assert_verdicts(&scratch, Operation::Write, ".env", "package-lock.json Cargo.lock");
-    assert_verdicts(&scratch, Operation::Delete, ".env .git .git/HEAD", "src dist scratch/.git/HEAD");
+    assert_verdicts(
+        &scratch,
+        Operation::Delete,
+        ".env .git .git/HEAD",
+        "src dist scratch/.git/HEAD",
+    );
 }
 
 #[test]
@@ -42,8 +48,10 @@ fn a_python_environment_or_a_package_with_a_secrets_name_stays_usable() {
 
 #[test]
 fn other_tools_files_are_included_and_lose_no_rule() {
-    let scratch =
-        Scratch::with(&[(".cursorignore", "dist/\nfixtures/people.csv\n!.env\n"), (".aiignore", "notes\n")]);
+    let scratch = Scratch::with(&[
+        (".cursorignore", "dist/\nfixtures/people.csv\n!.env\n"),
+        (".aiignore", "notes\n"),
+    ]);
     assert_has(&scratch.ok("init"), "includes .aiignore, .cursorignore");
     assert_verdicts(&scratch, Operation::Read, "fixtures/people.csv notes .env", "dist/a.js");
 }
@@ -66,8 +74,7 @@ fn the_first_global_install_protects_home_secrets_and_later_ones_keep_the_users_
     assert_lacks(&scratch.ok("check"), "warning");
     let secrets = "../.ssh/id_ed25519 ../.ssh/github ../.aws/credentials ../.netrc ../.codex/auth.json
         ../.cline/data/settings/providers.json ../.config/gcloud/application_default_credentials.json";
-    let open =
-        "../.ssh/id_ed25519.pub ../.ssh/known_hosts ../.ssh/config ../.aws/config ../.npmrc ../.gitconfig";
+    let open = "../.ssh/id_ed25519.pub ../.ssh/known_hosts ../.ssh/config ../.aws/config ../.npmrc ../.gitconfig";
     assert_verdicts(&scratch, Operation::Read, secrets, open);
     scratch.write("../.config/readignore/policy", "mine\n");
     scratch.ok("install codex --global");

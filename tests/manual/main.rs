@@ -16,7 +16,8 @@ fn files_below(folder: &Path) -> Vec<PathBuf> {
 }
 
 fn pages() -> Vec<(PathBuf, String)> {
-    let top = ["README.md", "ARCHITECTURE.md", "CHANGELOG.md"].map(|name| Path::new(PROJECT).join(name));
+    let top =
+        ["README.md", "ARCHITECTURE.md", "CHANGELOG.md"].map(|name| Path::new(PROJECT).join(name));
     let paths = top.into_iter().chain(files_below(&Path::new(PROJECT).join("docs")));
     paths.map(|path| (path.clone(), fs::read_to_string(path).unwrap().replace('\r', ""))).collect()
 }
@@ -57,7 +58,9 @@ fn transcripts_are_real() {
         let scratch = example();
         let commands = block.lines().filter_map(|line| line.strip_prefix("$ "));
         let transcript: String = commands
-            .map(|command| format!("$ {command}\n{}", scratch.bash(&format!("{command} 2>&1")).stdout))
+            .map(|command| {
+                format!("$ {command}\n{}", scratch.bash(&format!("{command} 2>&1")).stdout)
+            })
             .collect();
         assert_eq!(transcript, block);
     }
@@ -65,7 +68,9 @@ fn transcripts_are_real() {
 
 #[test]
 fn policies_and_settings_load() {
-    for (language, file) in [("gitignore", ".readignore"), ("toml", "../.config/readignore/config.toml")] {
+    for (language, file) in
+        [("gitignore", ".readignore"), ("toml", "../.config/readignore/config.toml")]
+    {
         for block in blocks(language) {
             let scratch = example();
             scratch.write(file, &block);
@@ -80,12 +85,16 @@ fn commands_and_their_options_exist() {
     let scratch = Scratch::new();
     for block in blocks("sh") {
         for line in block.lines().filter_map(|line| line.strip_prefix("readignore ")) {
-            let words: Vec<_> =
-                line.split_whitespace().take_while(|word| !["--", "#", "&&"].contains(word)).collect();
+            let words: Vec<_> = line
+                .split_whitespace()
+                .take_while(|word| !["--", "#", "&&"].contains(word))
+                .collect();
             let help = scratch.readignore(&[words[0], "--help"]);
             assert!(
                 help.status == 0
-                    && words.iter().all(|word| !word.starts_with("--") || help.stdout.contains(word)),
+                    && words
+                        .iter()
+                        .all(|word| !word.starts_with("--") || help.stdout.contains(word)),
                 "{line}"
             );
         }
@@ -116,7 +125,11 @@ fn links_lead_somewhere() {
                     .lines()
                     .any(|line| line.starts_with('#') && slug(line) == anchor)
             };
-            assert!(target.exists() && (anchor.is_empty() || has_anchor()), "{}: {link}", page.display());
+            assert!(
+                target.exists() && (anchor.is_empty() || has_anchor()),
+                "{}: {link}",
+                page.display()
+            );
         }
     }
 }
@@ -157,7 +170,11 @@ fn imports_point_down_the_list_of_modules() {
         let position = modules.iter().position(|module| *module == top).unwrap();
         let source = fs::read_to_string(path).unwrap();
         for above in &modules[..position] {
-            assert!(!source.contains(&format!("crate::{above}")), "{} imports {above}", path.display());
+            assert!(
+                !source.contains(&format!("crate::{above}")),
+                "{} imports {above}",
+                path.display()
+            );
         }
     }
 }

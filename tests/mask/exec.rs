@@ -30,7 +30,10 @@ fn start(project: &Scratch, script: &str) -> Child {
 #[test]
 fn the_program_gets_the_values_and_both_streams_are_masked() {
     let project = project();
-    let ran = exec(&project, "printf %s $API_KEY >got; echo $PORT $API_KEY; echo oops $API_KEY >&2; exit 7");
+    let ran = exec(
+        &project,
+        "printf %s $API_KEY >got; echo $PORT $API_KEY; echo oops $API_KEY >&2; exit 7",
+    );
     assert_eq!(
         (ran.status, ran.stdout, ran.stderr),
         (7, format!("3000 {MARKER}\n"), format!("oops {MARKER}\n"))
@@ -49,7 +52,8 @@ fn values_are_what_a_shell_would_give() {
 #[test]
 fn later_files_win_and_need_no_policy() {
     let project = Scratch::with(&[("a", "X=1\nY=1\nAPI_KEY=first-7x1\n"), ("b", "Y=2$X\n")]);
-    let ran = project.bash("X=0 readignore exec --env-file a --env-file b sh -c 'echo $X $Y $API_KEY'");
+    let ran =
+        project.bash("X=0 readignore exec --env-file a --env-file b sh -c 'echo $X $Y $API_KEY'");
     assert_eq!(ran.stdout, "1 21 [readignore:masked API_KEY in a]\n");
 }
 
@@ -62,9 +66,11 @@ fn a_secret_written_in_halves_is_masked() {
 #[test]
 fn other_bytes_and_the_order_of_joined_streams_are_kept() {
     let project = project();
-    project.prepare("head -c 3000000 /dev/urandom >data; readignore exec -- cat <data | cmp - data");
-    let ran =
-        project.bash("readignore exec -- sh -c 'for n in 1 3 5; do echo $n; echo $((n+1)) >&2; done' 2>&1");
+    project
+        .prepare("head -c 3000000 /dev/urandom >data; readignore exec -- cat <data | cmp - data");
+    let ran = project.bash(
+        "readignore exec -- sh -c 'for n in 1 3 5; do echo $n; echo $((n+1)) >&2; done' 2>&1",
+    );
     assert_eq!(ran.stdout, "1\n2\n3\n4\n5\n6\n");
 }
 
@@ -75,7 +81,10 @@ fn a_prompt_arrives_before_its_answer() {
     let (mut stdout, mut prompt) = (child.stdout.take().unwrap(), [0; 7]);
     stdout.read_exact(&mut prompt).unwrap();
     child.stdin.take().unwrap().write_all(b"yes\n").unwrap();
-    assert_eq!((&prompt, std::io::read_to_string(stdout).unwrap().as_str()), (b"press q", " got yes\n"));
+    assert_eq!(
+        (&prompt, std::io::read_to_string(stdout).unwrap().as_str()),
+        (b"press q", " got yes\n")
+    );
     assert!(child.wait().unwrap().success());
 }
 
@@ -85,7 +94,8 @@ fn signals_go_to_the_program_and_come_back() {
     for (name, trap, code, signal) in
         [("TERM", "trap 'exit 42' TERM", Some(42), None), ("HUP", ":", None, Some(1))]
     {
-        let mut child = start(&project, &format!("{trap}; echo ready; while :; do sleep 0.05; done"));
+        let mut child =
+            start(&project, &format!("{trap}; echo ready; while :; do sleep 0.05; done"));
         BufReader::new(child.stdout.as_mut().unwrap()).read_line(&mut String::new()).unwrap();
         project.prepare(&format!("kill -{name} {}", child.id()));
         let status = child.wait().unwrap();
@@ -102,7 +112,8 @@ fn a_closed_reader_ends_the_program() {
 #[test]
 fn a_background_process_is_not_waited_for_and_stays_masked() {
     let project = project();
-    let mut child = start(&project, "(until [ -e go ]; do sleep 0.05; done; echo late $API_KEY) & exit 3");
+    let mut child =
+        start(&project, "(until [ -e go ]; do sleep 0.05; done; echo late $API_KEY) & exit 3");
     assert_eq!(child.wait().unwrap().code(), Some(3));
     project.write("go", "");
     assert_eq!(std::io::read_to_string(child.stdout.unwrap()).unwrap(), format!("late {MARKER}\n"));

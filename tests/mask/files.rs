@@ -33,8 +33,10 @@ fn a_value_in_a_readable_template_is_no_secret() {
 
 #[test]
 fn protected_data_is_bounded_and_crowds_out_no_secret() {
-    let project =
-        Scratch::with(&[(".readignore", "[read]\ndata/\n"), ("data/z/z/.env", &format!("API_KEY={TOKEN}"))]);
+    let project = Scratch::with(&[
+        (".readignore", "[read]\ndata/\n"),
+        ("data/z/z/.env", &format!("API_KEY={TOKEN}")),
+    ]);
     let mut random = fastrand::Rng::with_seed(5);
     let rows: Vec<String> = (0..50_000).map(|_| random_token(&mut random, 32)).collect();
     project.write("data/rows.txt", rows.join("\n"));
@@ -49,8 +51,9 @@ fn protected_data_is_bounded_and_crowds_out_no_secret() {
 #[test]
 fn many_keys_that_start_alike_and_one_that_is_huge() {
     let mut random = fastrand::Rng::with_seed(10);
-    let mut keys: Vec<String> =
-        (0..3000).map(|index| format!("shop_live_{}", random_token(&mut random, 3 + index % 20))).collect();
+    let mut keys: Vec<String> = (0..3000)
+        .map(|index| format!("shop_live_{}", random_token(&mut random, 3 + index % 20)))
+        .collect();
     keys.push(random_token(&mut random, 100_000));
     let text: String = keys.iter().map(|key| format!("A_TOKEN={key}\n")).collect();
     let output = masked(&mask_of(&protecting(".env", text)), &keys.join(" "));
@@ -61,5 +64,8 @@ fn many_keys_that_start_alike_and_one_that_is_huge() {
 fn a_marker_never_names_a_key_that_is_a_secret() {
     let text = format!("{{\"{TOKEN}\": {{\"password\": \"hunter2\"}}}}");
     let project = Scratch::with(&[(".readignore", "*.json\n"), ("a]b.json", &text)]);
-    assert_eq!(masked(&mask_of(&project), "hunter2"), "[readignore:masked <hidden>.password in a?b.json]");
+    assert_eq!(
+        masked(&mask_of(&project), "hunter2"),
+        "[readignore:masked <hidden>.password in a?b.json]"
+    );
 }

@@ -39,6 +39,7 @@ fn random_token(random: &mut fastrand::Rng, length: usize) -> String {
 /// A PEM block of random data, and its lines.
 fn pem(label: &str, seed: u64) -> (String, Vec<String>) {
     let mut random = fastrand::Rng::with_seed(seed);
-    let lines: Vec<String> = [64, 64, 64, 64, 24].map(|length| random_token(&mut random, length)).into();
+    let lines: Vec<String> =
+        [64, 64, 64, 64, 24].map(|length| random_token(&mut random, length)).into();
     (format!("-----BEGIN {label}-----\n{}\n-----END {label}-----\n", lines.join("\n")), lines)
 }

@@ -33,7 +33,8 @@ fn nested_formats_agree() {
         ("a.yml", "db:\n  password: x\npeers:\n- port: 1\n- port: 2\n"),
         ("a.toml", "[db]\npassword = 'x'\n[[peers]]\nport = 1\n[[peers]]\nport = 2\n"),
     ] {
-        let report: serde_json::Value = serde_json::from_str(&peek(name, text, &["--json"])).unwrap();
+        let report: serde_json::Value =
+            serde_json::from_str(&peek(name, text, &["--json"])).unwrap();
         assert_eq!(report["keys"], expected, "{name}");
     }
 }
@@ -96,7 +97,11 @@ fn no_value_is_shown_whatever_the_file() {
         ("a.json", "{\"ada@example.com\": 1}".to_owned(), "ada"),
         ("a.json", "{\"tokens\": {\"correct-horse\": \"ada\"}}".to_owned(), "horse"),
         ("a.json", "{\"password\": \"swordfish\", \"swordfish\": 1}".to_owned(), "swordfish"),
-        ("a.json", "{\"0b9c4f1e-7d2a-4c58-9e36-f1a8b7c2d4e5\": 1, \"4111111111111111\": 2}".to_owned(), "4"),
+        (
+            "a.json",
+            "{\"0b9c4f1e-7d2a-4c58-9e36-f1a8b7c2d4e5\": 1, \"4111111111111111\": 2}".to_owned(),
+            "4",
+        ),
         ("a.yml", "password: {swordfish}\n".to_owned(), "swordfish"),
         ("a.yml", "password: swordfish: x\n".to_owned(), "swordfish"),
         ("a.yml", "password: *swordfish\n".to_owned(), "swordfish"),
@@ -116,14 +121,18 @@ fn no_value_is_shown_whatever_the_file() {
 #[test]
 fn generated_keys_are_hidden() {
     let mut random = fastrand::Rng::with_seed(9);
-    let tokens: Vec<String> = (0..5000).map(|index| random_token(&mut random, 10 + index % 30)).collect();
-    let shown = peek(".env", tokens.iter().map(|token| format!("{token}=1\n")).collect::<String>(), &[]);
+    let tokens: Vec<String> =
+        (0..5000).map(|index| random_token(&mut random, 10 + index % 30)).collect();
+    let shown =
+        peek(".env", tokens.iter().map(|token| format!("{token}=1\n")).collect::<String>(), &[]);
     assert_eq!(shown.lines().skip(1).collect::<Vec<_>>(), ["<hidden>  set    number"]);
 }
 
 #[test]
 fn a_broken_file_names_the_line() {
-    assert!(peek("a.json", "{\n\"a\": 1,\n\"b\" 2}", &[]).contains("line 3: the syntax is not valid"));
+    assert!(
+        peek("a.json", "{\n\"a\": 1,\n\"b\" 2}", &[]).contains("line 3: the syntax is not valid")
+    );
     assert!(peek(".env", "A=1\nB=\"two\n", &[]).contains("line 2: a quote is not closed"));
     assert!(peek("a.md", "Notes\n\nSee: more\n", &[]).contains("no keys to list"));
     assert!(peek("a.bin", [0, 1, 2, 255], &[]).contains("binary"));

@@ -21,7 +21,10 @@ fn the_marker_names_file_and_key() {
     let mask = mask_of(&protecting(".env", format!("API_KEY={TOKEN}\n")));
     let result = mask.apply(&format!("é {TOKEN}{TOKEN}, done")).unwrap();
     assert_eq!(result.text, format!("é {MARKER}{MARKER}, done"));
-    assert_eq!(result.sources.iter().map(ToString::to_string).collect::<Vec<_>>(), ["API_KEY in .env"]);
+    assert_eq!(
+        result.sources.iter().map(ToString::to_string).collect::<Vec<_>>(),
+        ["API_KEY in .env"]
+    );
 }
 
 #[test]
@@ -37,10 +40,16 @@ fn base64_and_hex_at_every_alignment_and_wrap() {
                 hex::encode_upper(&text),
             ];
             for form in forms {
-                for (width, separator) in [(usize::MAX, ""), (76, "\n"), (64, "\r\n"), (60, "\n    ")] {
+                for (width, separator) in
+                    [(usize::MAX, ""), (76, "\n"), (64, "\r\n"), (60, "\n    ")]
+                {
                     let output = masked(&mask, &wrapped(&form, width, separator));
-                    let left = output.replace(MARKER, "").split_whitespace().collect::<String>().len();
-                    assert!(form.len() - left + 2 >= secret.len() * 4 / 3, "{secret} {lead}: {output}");
+                    let left =
+                        output.replace(MARKER, "").split_whitespace().collect::<String>().len();
+                    assert!(
+                        form.len() - left + 2 >= secret.len() * 4 / 3,
+                        "{secret} {lead}: {output}"
+                    );
                 }
             }
         }
@@ -110,7 +119,9 @@ fn a_private_key_in_any_layout() {
 fn a_binary_key() {
     let key: Vec<u8> = (0..32u8).map(|index| index.wrapping_mul(157)).collect();
     let mask = mask_of(&protecting("aes.bin", &key));
-    assert!(mask.apply(&hex::encode(&key)).is_some() && mask.apply(&STANDARD.encode(&key)).is_some());
+    assert!(
+        mask.apply(&hex::encode(&key)).is_some() && mask.apply(&STANDARD.encode(&key)).is_some()
+    );
 }
 
 #[test]

@@ -39,7 +39,9 @@ fn chunk_boundaries_change_nothing() {
         let text: String = (0..12).map(|_| pieces[random.usize(..pieces.len())]).collect();
         let (mut stream, mut output) = (mask.masker().stream(), Vec::new());
         let most = [1, 3, 17, 200][random.usize(..4)];
-        text.as_bytes().chunks(random.usize(1..=most)).for_each(|chunk| stream.push(chunk, &mut output));
+        text.as_bytes()
+            .chunks(random.usize(1..=most))
+            .for_each(|chunk| stream.push(chunk, &mut output));
         stream.release(&mut output);
         assert_eq!(String::from_utf8(output).unwrap(), masked(&mask, &text), "{text:?}");
     }

@@ -11,9 +11,14 @@ fn check(name: &str, text: &str, secrets: &[&str], ordinary: &[&str]) {
         printed.contains(**secret) || masked(&mask, &format!("got {secret}.")).contains(**secret)
     };
     let missed: Vec<_> = secrets.iter().filter(missed).collect();
-    let altered: Vec<_> =
-        ordinary.iter().filter(|value| mask.apply(&format!("got {value} here")).is_some()).collect();
-    assert!(missed.is_empty() && altered.is_empty(), "{name}: missed {missed:?}, altered {altered:?}");
+    let altered: Vec<_> = ordinary
+        .iter()
+        .filter(|value| mask.apply(&format!("got {value} here")).is_some())
+        .collect();
+    assert!(
+        missed.is_empty() && altered.is_empty(),
+        "{name}: missed {missed:?}, altered {altered:?}"
+    );
 }
 
 /// Checks `NAME=value` lines.
@@ -165,8 +170,15 @@ fn the_secret_part_of_a_longer_value() {
         "j4vaPass",
         "js0nPass",
     ];
-    let ordinary =
-        ["shop_rw", "db.example.com:5432/orders", "require", "reporter", "billing", "Bearer", "-Xmx512m"];
+    let ordinary = [
+        "shop_rw",
+        "db.example.com:5432/orders",
+        "require",
+        "reporter",
+        "billing",
+        "Bearer",
+        "-Xmx512m",
+    ];
     check(".env", &text, &secrets, &ordinary);
 }
 
@@ -188,12 +200,16 @@ fn dotenv_as_people_write_it() {
         "hotel-7x8",
         "india-7x9",
     ];
-    for text in
-        [text.to_owned(), text.replace('\n', "\r\n"), text.replace('\n', "\r"), format!("\u{feff}{text}")]
-    {
+    for text in [
+        text.to_owned(),
+        text.replace('\n', "\r\n"),
+        text.replace('\n', "\r"),
+        format!("\u{feff}{text}"),
+    ] {
         check(".env", &text, &secrets, &["note", "3000", "export"]);
     }
-    let utf16: Vec<u8> = format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let utf16: Vec<u8> =
+        format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     assert!(mask_of(&protecting(".env", utf16)).apply("alpha-7x1").is_some());
 }
 
@@ -203,18 +219,29 @@ fn structured_formats() {
     let json = r#"{"db": {"host": "db.example.com", "port": 5432, "user": "reporter", "password": "hun\u0074er2"},
         "client_id": "104729384756019283746", "apiKeys": ["first-k3y", "second-k3y"]}"#;
     check("prod.json", json, &["hunter2", "first-k3y", "second-k3y"], &ordinary);
-    check("broken.json", &json.replace("],", "").replace("5432,", "5432"), &["hun\\u0074er2"], &ordinary);
+    check(
+        "broken.json",
+        &json.replace("],", "").replace("5432,", "5432"),
+        &["hun\\u0074er2"],
+        &ordinary,
+    );
     let yaml = format!(
         "db: &db\n  host: db.example.com\n  password: 'it''s-me7'\ncopy: *db\n# old one: {TOKEN}\n---\n\
          env:\n- name: DB_PASSWORD\n  value: swordfish\n- name: DB_USER\n  value: reporter\n\
          data:\n  token: czNjcjN0LXZhbHVl\n  file: |\n    PORT=5432\n    API_KEY=inner-k3y\n"
     );
-    let secrets =
-        ["it's-me7", "it''s-me7", TOKEN, "swordfish", "czNjcjN0LXZhbHVl", "s3cr3t-value", "inner-k3y"];
+    let secrets = [
+        "it's-me7",
+        "it''s-me7",
+        TOKEN,
+        "swordfish",
+        "czNjcjN0LXZhbHVl",
+        "s3cr3t-value",
+        "inner-k3y",
+    ];
     check("prod.yml", &yaml, &secrets, &ordinary);
     check("broken.yml", "host: {{ host }}\n\tpassword: swordfish\n", &["swordfish"], &ordinary);
-    let toml =
-        "[db]\nhost = 'db.example.com'\npassword = \"hunter2\"\n[[peer]]\nauth = { token = 'p33r-t0k' }\n";
+    let toml = "[db]\nhost = 'db.example.com'\npassword = \"hunter2\"\n[[peer]]\nauth = { token = 'p33r-t0k' }\n";
     check("prod.toml", toml, &["hunter2", "p33r-t0k"], &ordinary);
 }
 
@@ -231,9 +258,15 @@ fn line_formats() {
         (".git-credentials", "https://reporter:hunter2@db.example.com\n"),
         ("config.json", r#"{"auths": {"db.example.com": {"auth": "cmVwb3J0ZXI6aHVudGVyMg=="}}}"#),
         ("prod.tfvars", "region = \"eu-west-1\"\ndb_password = \"hunter2\"\n"),
-        ("settings.xml", "<server>\n<username>reporter</username>\n<password>hunter2</password>\n</server>"),
+        (
+            "settings.xml",
+            "<server>\n<username>reporter</username>\n<password>hunter2</password>\n</server>",
+        ),
         ("web.config", "<app>\n<add key=\"DbPassword\" value=\"hunter2\" />\n</app>"),
-        ("wp-config.php", "<?php\ndefine( 'DB_USER', 'reporter' );\ndefine( 'DB_PASSWORD', 'hunter2' );\n"),
+        (
+            "wp-config.php",
+            "<?php\ndefine( 'DB_USER', 'reporter' );\ndefine( 'DB_PASSWORD', 'hunter2' );\n",
+        ),
         ("settings.py", "token = get_token()\nDB = {'USER': 'reporter', 'PASSWORD': 'hunter2'}\n"),
         ("export.csv", "url,username,password\ndb.example.com,reporter,hunter2\n"),
         ("export.csv", "Logins\r\rurl;username;password\rdb.example.com;reporter;hunter2\r"),
@@ -259,7 +292,12 @@ fn manifests_and_manuals_that_happen_to_be_protected() {
     let manual = format!(
         "Signals\n\n:data:`~flask.current_app`\npassword = 'flask-example'\nOurs is\npassword: `hunter2`\n{TOKEN}\n"
     );
-    check("signals.rst", &manual, &["hunter2", TOKEN], &[":data:`~flask.current_app`", "flask-example"]);
+    check(
+        "signals.rst",
+        &manual,
+        &["hunter2", TOKEN],
+        &[":data:`~flask.current_app`", "flask-example"],
+    );
 }
 
 #[test]
@@ -283,7 +321,8 @@ fn private_keys_but_not_certificates() {
 
 #[test]
 fn short_passwords_are_masked_only_where_they_stand_as_one() {
-    let mask = mask_of(&protecting(".env", "PIN=4821\nDB_USER=orders\nDB_PASSWORD=orders\nPASS=dragon\n"));
+    let mask =
+        mask_of(&protecting(".env", "PIN=4821\nDB_USER=orders\nDB_PASSWORD=orders\nPASS=dragon\n"));
     for text in [
         "PIN=4821",
         "{\"pin\": \"4821\"}",
@@ -294,9 +333,14 @@ fn short_passwords_are_masked_only_where_they_stand_as_one() {
     ] {
         assert!(mask.apply(text).is_some(), "{text}");
     }
-    for text in
-        ["line 4821", "PIN=48210", "DB_USER=orders", "select * from orders", "dragonfly", "snapdragon"]
-    {
+    for text in [
+        "line 4821",
+        "PIN=48210",
+        "DB_USER=orders",
+        "select * from orders",
+        "dragonfly",
+        "snapdragon",
+    ] {
         assert_eq!(mask.apply(text), None, "{text}");
     }
 }
@@ -304,7 +348,8 @@ fn short_passwords_are_masked_only_where_they_stand_as_one() {
 #[test]
 fn generated_tokens_are_secrets_under_a_name_that_says_nothing() {
     let mut random = fastrand::Rng::with_seed(3);
-    let mut tokens: Vec<String> = (0..1500).map(|index| random_token(&mut random, 20 + index % 30)).collect();
+    let mut tokens: Vec<String> =
+        (0..1500).map(|index| random_token(&mut random, 20 + index % 30)).collect();
     tokens.extend((0..500).map(|_| format!("{:032x}", random.u128(..))));
     tokens.extend((0..500).map(|_| random_token(&mut random, 32).to_lowercase()));
     tokens.extend((0..500).map(|_| random_token(&mut random, 32).to_uppercase()));

@@ -43,6 +43,9 @@ fn help_succeeds_and_usage_errors_exit_1() {
     }
     for arguments in [&["nonsense"][..], &["match"], &["completion", "csh"]] {
         let ran = scratch.readignore(arguments);
-        assert!(ran.status == 1 && ran.stderr.starts_with("readignore: "), "{arguments:?}: {ran:?}");
+        assert!(
+            ran.status == 1 && ran.stderr.starts_with("readignore: "),
+            "{arguments:?}: {ran:?}"
+        );
     }
 }

@@ -64,15 +64,23 @@ fn judging_and_walking_agree_with_git() {
         let rules: String = (0..rng.usize(1..7)).map(|_| pattern(&mut rng) + "\n").collect();
         scratch.write(".git/info/exclude", &rules);
         scratch.write(".readignore", format!("[read]\n{rules}"));
-        let answer = run(scratch.command("git").args(["check-ignore", "-z", "--stdin"]), paths.join("\0"));
+        let answer =
+            run(scratch.command("git").args(["check-ignore", "-z", "--stdin"]), paths.join("\0"));
         let by_git: BTreeSet<_> = answer.stdout.split_terminator('\0').map(str::to_owned).collect();
         excluded += by_git.len();
 
         let policy = crate::open(&scratch).unwrap();
         let is_covered = |path: &&String| {
-            policy.protection(Path::new(path), scratch.root.join(path).is_dir()).unwrap().has(Section::Read)
+            policy
+                .protection(Path::new(path), scratch.root.join(path).is_dir())
+                .unwrap()
+                .has(Section::Read)
         };
-        assert_eq!(paths.iter().filter(is_covered).cloned().collect::<BTreeSet<_>>(), by_git, "{rules}");
+        assert_eq!(
+            paths.iter().filter(is_covered).cloned().collect::<BTreeSet<_>>(),
+            by_git,
+            "{rules}"
+        );
         // Later walks use the index that repeated matching builds.
         for _ in 0..3 {
             let mut walked = BTreeSet::new();

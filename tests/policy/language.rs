@@ -12,8 +12,9 @@ fn policy(text: &str) -> Scratch {
 #[test]
 fn each_section_forbids_its_own_operations() {
     let scratch = policy("r\n[EDIT] # why\ne\n[delete]#why\nd\n[ hide ]\nh\n");
-    let row =
-        |path| [Operation::Read, Operation::Write, Operation::Delete].map(|op| outcome(&scratch, path, op));
+    let row = |path| {
+        [Operation::Read, Operation::Write, Operation::Delete].map(|op| outcome(&scratch, path, op))
+    };
     assert_eq!(row("r"), ["read", "read", "allowed"]);
     assert_eq!(row("e"), ["allowed", "edit", "allowed"]);
     assert_eq!(row("d"), ["allowed", "allowed", "delete"]);
@@ -26,12 +27,20 @@ fn noise_is_hidden_only_before_any_header() {
         "node_modules/**\n/web/dist\n*.log\n!keep.log\n[Bb]in/\nnpm-debug.log*\n*.py[cod]\nCargo.lock\n\
          secrets.log\nout/keys.json\nenv/\n*.sqlite\n[read]\nbuild/\n",
     );
-    for path in
-        ["node_modules/a/b.js", "web/dist/a", "x.log", "Bin/a", "npm-debug.log.1", "a.pyc", "Cargo.lock"]
-    {
+    for path in [
+        "node_modules/a/b.js",
+        "web/dist/a",
+        "x.log",
+        "Bin/a",
+        "npm-debug.log.1",
+        "a.pyc",
+        "Cargo.lock",
+    ] {
         assert_reads(&scratch, &[(path, "hide")]);
     }
-    for path in ["secrets.log", "out/keys.json", "env/prod", "a.sqlite", "build/a", "node_modules/a.sqlite"] {
+    for path in
+        ["secrets.log", "out/keys.json", "env/prod", "a.sqlite", "build/a", "node_modules/a.sqlite"]
+    {
         assert_reads(&scratch, &[(path, "read")]);
     }
     assert_reads(&scratch, &[("keep.log", "allowed")]);
@@ -108,5 +117,8 @@ fn what_would_drop_protection_is_an_error_with_its_line() {
 fn negations_that_cannot_act_are_found() {
     let scratch = policy("s/\n!s/ok\n!a.key\n*.key\n!b.key\nd/*\n!d/ok\n[edit]\n!x\n");
     let file = PolicyFile::load(&scratch.root.join(".readignore"), &scratch.home).unwrap();
-    assert_eq!(file.inert_negations().iter().map(|(rule, _)| rule.line).collect::<Vec<_>>(), [2, 3, 9]);
+    assert_eq!(
+        file.inert_negations().iter().map(|(rule, _)| rule.line).collect::<Vec<_>>(),
+        [2, 3, 9]
+    );
 }

@@ -6,7 +6,10 @@ use crate::support::Scratch;
 use crate::{assert_reads, open, outcome};
 
 fn project() -> Scratch {
-    Scratch::with(&[(".readignore", ".env\nsecrets/\n/config/prod.yml\n[delete]\nkept\n"), ("src/a.js", "")])
+    Scratch::with(&[
+        (".readignore", ".env\nsecrets/\n/config/prod.yml\n[delete]\nkept\n"),
+        ("src/a.js", ""),
+    ])
 }
 
 #[test]
@@ -16,9 +19,14 @@ fn links_to_protected_files_are_followed() {
         "mkdir secrets config; touch .env config/prod.yml kept; ln -s .env one; ln -s one two; ln -s secrets vault
          ln .env src/copy; ln -s ../config src/up; ln -s absent/../src/.env dangling; ln -s kept alias; ln -s loop loop",
     );
-    for path in
-        ["two", "vault/new/file", "src/copy", "src/up/prod.yml", "src/up/../config/prod.yml", "dangling"]
-    {
+    for path in [
+        "two",
+        "vault/new/file",
+        "src/copy",
+        "src/up/prod.yml",
+        "src/up/../config/prod.yml",
+        "dangling",
+    ] {
         assert_reads(&scratch, &[(path, "read")]);
     }
     assert_reads(&scratch, &[("src/a.js", "allowed"), ("loop", "allowed")]);
@@ -40,8 +48,8 @@ fn what_a_protected_name_links_to_is_protected() {
         assert_reads(&scratch, &[(path, "read")]);
     }
     assert_reads(&scratch, &[("store/dev.yml", "allowed")]);
-    let real =
-        ["app/cfg/real", "app/store/prod.yml", "dot/aws/a", "dot/key"].map(|path| scratch.home.join(path));
+    let real = ["app/cfg/real", "app/store/prod.yml", "dot/aws/a", "dot/key"]
+        .map(|path| scratch.home.join(path));
     assert_eq!(open(&scratch).unwrap().protected_files(Section::Read).unwrap(), real);
 }
 

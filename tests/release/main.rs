@@ -14,8 +14,12 @@ fn every_listed_command_has_a_man_page() {
     let commands: Vec<&str> = listing.map_while(|line| line.split_whitespace().next()).collect();
     assert!(commands.contains(&"setup") && !commands.contains(&"man"), "{help}");
     for command in commands.into_iter().filter(|command| *command != "help") {
-        assert!(scratch.read(format!("share/man1/readignore-{command}.1")).contains(".SH SYNOPSIS"));
-        assert!(scratch.read("share/man1/readignore.1").contains(&format!("readignore\\-{command}(1)")));
+        assert!(
+            scratch.read(format!("share/man1/readignore-{command}.1")).contains(".SH SYNOPSIS")
+        );
+        assert!(
+            scratch.read("share/man1/readignore.1").contains(&format!("readignore\\-{command}(1)"))
+        );
     }
 }
 

@@ -25,15 +25,20 @@ impl Kernel {
     fn meets(&mut self, filter: &Filter, path: &Path, is_folder: bool) -> bool {
         match filter {
             Filter::Regex(regex) => {
-                let regex = self.0.entry(regex.clone()).or_insert_with(|| Regex::new(regex).unwrap());
+                let regex =
+                    self.0.entry(regex.clone()).or_insert_with(|| Regex::new(regex).unwrap());
                 regex.is_match(path.to_str().unwrap())
             }
             Filter::Subpath(folder) => path.starts_with(folder),
             Filter::Literal(literal) => path == literal,
             Filter::IsFolder => is_folder,
             Filter::Not(filter) => !self.meets(filter, path, is_folder),
-            Filter::Any(filters) => filters.iter().any(|filter| self.meets(filter, path, is_folder)),
-            Filter::All(filters) => filters.iter().all(|filter| self.meets(filter, path, is_folder)),
+            Filter::Any(filters) => {
+                filters.iter().any(|filter| self.meets(filter, path, is_folder))
+            }
+            Filter::All(filters) => {
+                filters.iter().all(|filter| self.meets(filter, path, is_folder))
+            }
         }
     }
 
@@ -64,12 +69,17 @@ fn expressions_agree_with_the_matcher() {
     for _ in 0..400 {
         let text = random_policy(&mut random, false);
         let file =
-            PolicyFile::parse(&text, &base.join(".readignore"), base, Path::new("/Users/d.v")).unwrap();
+            PolicyFile::parse(&text, &base.join(".readignore"), base, Path::new("/Users/d.v"))
+                .unwrap();
         let filter = Filter::of_section(&file, Section::Read);
         for _ in 0..50 {
             let (path, is_folder) = (base.join(pick(&mut random, &NAMES, 4)), random.bool());
             let expected = file.matching(&path, is_folder, Section::Read).is_some();
-            assert_eq!(kernel.denies(&filter, &path, is_folder), expected, "{path:?} under {text}{filter:?}");
+            assert_eq!(
+                kernel.denies(&filter, &path, is_folder),
+                expected,
+                "{path:?} under {text}{filter:?}"
+            );
             matches += usize::from(expected);
         }
     }
@@ -84,12 +94,14 @@ fn profile_of(scratch: &Scratch, request: &Request) -> (Policy, Profile) {
 
 #[test]
 fn whole_profiles_with_exceptions_agree_with_the_matcher() {
-    let (mut random, mut kernel, scratch) = (fastrand::Rng::with_seed(2), Kernel::default(), Scratch::new());
+    let (mut random, mut kernel, scratch) =
+        (fastrand::Rng::with_seed(2), Kernel::default(), Scratch::new());
     let mut files: Vec<PathBuf> = Vec::new();
     for _ in 0..150 {
         let file = scratch.root.join(pick(&mut random, &NAMES, 4));
-        let is_made =
-            std::fs::create_dir_all(file.parent().unwrap()).and_then(|()| std::fs::write(&file, "")).is_ok();
+        let is_made = std::fs::create_dir_all(file.parent().unwrap())
+            .and_then(|()| std::fs::write(&file, ""))
+            .is_ok();
         files.extend(is_made.then_some(file));
     }
     for _ in 0..200 {
@@ -98,7 +110,11 @@ fn whole_profiles_with_exceptions_agree_with_the_matcher() {
         let (policy, profile) = profile_of(&scratch, &Request::default());
         for file in &files {
             let expected = policy.protection(file, false).unwrap().has(Section::Read);
-            assert_eq!(kernel.denies(&profile.unreadable, file, false), expected, "{file:?} under {text}");
+            assert_eq!(
+                kernel.denies(&profile.unreadable, file, false),
+                expected,
+                "{file:?} under {text}"
+            );
         }
     }
 }
@@ -106,9 +122,11 @@ fn whole_profiles_with_exceptions_agree_with_the_matcher() {
 #[test]
 fn a_profile_covers_links_our_files_and_the_options() {
     let policy = ".env\n.npmrc\n/config/prod.yml\n[edit]\nmigrations/\n";
-    let scratch = Scratch::with(&[(".readignore", policy), (".env", "x"), ("config/prod.yml", "x")]);
+    let scratch =
+        Scratch::with(&[(".readignore", policy), (".env", "x"), ("config/prod.yml", "x")]);
     scratch.prepare("ln .env 'a \"link\"'");
-    let request = Request { allow_read: vec![".npmrc".to_owned()], untrusted: true, ..Request::default() };
+    let request =
+        Request { allow_read: vec![".npmrc".to_owned()], untrusted: true, ..Request::default() };
     let (profile, mut kernel) = (profile_of(&scratch, &request).1, Kernel::default());
     for (name, is_unreadable, is_unwritable) in [
         ("a \"link\"", true, true),

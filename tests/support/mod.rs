@@ -93,8 +93,12 @@ impl Scratch {
 
 /// Runs a command to its end with this standard input.
 pub fn run(command: &mut Command, input: impl AsRef<[u8]>) -> Ran {
-    let mut child =
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut child = command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
     let (mut stdin, input) = (child.stdin.take().unwrap(), input.as_ref());
     let output = std::thread::scope(|scope| {
         scope.spawn(move || stdin.write_all(input));

@@ -16,7 +16,10 @@ fn masked(masker: &Masker, text: &str, chunk_bytes: usize) -> String {
 }
 
 fuzz_target!(|input: &str| {
-    let Some((name, text)) = input.split_once('\n').filter(|_| !input.contains(&SECRET[..8])) else { return };
+    let Some((name, text)) = input.split_once('\n').filter(|_| !input.contains(&SECRET[..8]))
+    else {
+        return;
+    };
     // Each `§` stands for the secret, which the fuzzer so moves to every place in a file.
     let (path, text) = (Path::new(name), text.replace('§', SECRET));
     let outline = serde_json::to_string(&Outline::new(path, text.as_bytes())).unwrap();

@@ -18,8 +18,14 @@ fn answer(agent: &'static Agent, root: &Path, bytes: &[u8]) -> Reply {
         Ok(payload) => agent.sender(&payload).answer(&payload),
         Err(failure) => agent.fail(&Value::Null, &failure),
     };
-    assert!(!reply.stdout.contains(SECRET) && !reply.stderr.contains(SECRET), "a reply holds the secret");
-    assert!(reply.stdout.is_empty() || serde_json::from_str::<Value>(&reply.stdout).is_ok(), "{reply:?}");
+    assert!(
+        !reply.stdout.contains(SECRET) && !reply.stderr.contains(SECRET),
+        "a reply holds the secret"
+    );
+    assert!(
+        reply.stdout.is_empty() || serde_json::from_str::<Value>(&reply.stdout).is_ok(),
+        "{reply:?}"
+    );
     reply
 }
 
@@ -32,8 +38,14 @@ fn as_agent_sees(reply: Reply) -> plan::Reply {
 fn trials(agent: &Agent) -> impl Iterator<Item = Trial> {
     let (root, places) = (PROJECT.clone(), Places::from_environment());
     let binary = "/bin/readignore".into();
-    let target =
-        Target { scope: Scope::User, root, git_root: None, places, binary, rules: Default::default() };
+    let target = Target {
+        scope: Scope::User,
+        root,
+        git_root: None,
+        places,
+        binary,
+        rules: Default::default(),
+    };
     (agent.plan)(&target).probes.into_iter().map(|probe| probe.trial)
 }
 
@@ -47,7 +59,9 @@ fn graft(value: &mut Value, extra: &Value) {
 
 fuzz_target!(|bytes: &[u8]| {
     let mut parts = bytes.splitn(2, |byte| *byte == b'\n');
-    let Some(agent) = parts.next().and_then(|id| agents::find(str::from_utf8(id).ok()?)) else { return };
+    let Some(agent) = parts.next().and_then(|id| agents::find(str::from_utf8(id).ok()?)) else {
+        return;
+    };
     let bytes = parts.next().unwrap_or_default();
     let text = String::from_utf8_lossy(bytes);
     if text.contains(&SECRET[..8]) {
@@ -68,14 +82,20 @@ fuzz_target!(|bytes: &[u8]| {
                     let mut call = payload(root, &root.join(file));
                     graft(&mut call, extra);
                     let reply = answer(agent, root, call.to_string().as_bytes());
-                    assert!(refuses(&as_agent_sees(reply)), "an unknown field let {file} pass in {root:?}");
+                    assert!(
+                        refuses(&as_agent_sees(reply)),
+                        "an unknown field let {file} pass in {root:?}"
+                    );
                 }
             }
             (Trial::Mask { payload }, _) => {
                 let (before, after) = text.split_at(text.floor_char_boundary(text.len() / 2));
                 let output = payload(&PROJECT, &format!("{before}{SECRET}{after}"));
                 let reply = answer(agent, &PROJECT, output.to_string().as_bytes());
-                assert!((reply.stdout + &reply.stderr).contains(MARKER_PREFIX), "output was not masked");
+                assert!(
+                    (reply.stdout + &reply.stderr).contains(MARKER_PREFIX),
+                    "output was not masked"
+                );
             }
         }
     }

@@ -32,7 +32,10 @@ fuzz_target!(|bytes: &[u8]| {
         Err(error) => {
             assert!(!error.problems.is_empty());
             return assert!(
-                error.problems.iter().all(|problem| !problem.cause.is_empty() && !problem.cure.is_empty())
+                error
+                    .problems
+                    .iter()
+                    .all(|problem| !problem.cause.is_empty() && !problem.cure.is_empty())
             );
         }
     };
@@ -48,8 +51,12 @@ fuzz_target!(|bytes: &[u8]| {
         assert!(!is_reallowed, "a file below the covered folder {path:?} is free");
     }
 
-    let extended = parse(&format!("{text}\n[read]\n/canary\n")).expect("a sound rule broke the policy");
-    assert!(covers(&extended, "canary".as_ref(), false, Section::Read), "what came before swallowed a rule");
+    let extended =
+        parse(&format!("{text}\n[read]\n/canary\n")).expect("a sound rule broke the policy");
+    assert!(
+        covers(&extended, "canary".as_ref(), false, Section::Read),
+        "what came before swallowed a rule"
+    );
 
     if !text.contains(['\r', '\u{feff}']) {
         let on_windows = format!("\u{feff}{}", text.replace('\n', "\r\n"));

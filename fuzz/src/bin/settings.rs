@@ -26,8 +26,10 @@ static MERGES: LazyLock<Vec<(Format, Vec<Entry>)>> = LazyLock::new(|| {
         Content::Settings(entries) => Some((Format::of(&file.path), entries)),
         _ => None,
     });
-    let trust =
-        Entry::Pin { key: key(&["hooks", "state", "/a b/hooks.json:0", "trusted_hash"]), value: "1".into() };
+    let trust = Entry::Pin {
+        key: key(&["hooks", "state", "/a b/hooks.json:0", "trusted_hash"]),
+        value: "1".into(),
+    };
     let switch = Entry::Pin { key: key(&["features", "hooks"]), value: true.into() };
     planned.chain([(Format::Toml, vec![trust, switch])]).collect()
 });
@@ -38,7 +40,9 @@ fn takes_over(text: &str, settings: &Value, entries: &[Entry]) -> bool {
         Entry::Pin { key, value } => {
             value_at(settings, key).is_some_and(|own| !own.is_boolean() || !value.is_boolean())
         }
-        Entry::Superseded(values) => values.iter().all(|(key, value)| value_at(settings, key) == Some(value)),
+        Entry::Superseded(values) => {
+            values.iter().all(|(key, value)| value_at(settings, key) == Some(value))
+        }
         _ => false,
     };
     text.contains("readignore")
@@ -66,11 +70,14 @@ fn check(format: Format, text: &str, entries: &[Entry]) {
         merged,
         "a second merge changed it"
     );
-    let restored = format.retract(&merged, entries, &record).expect("the merge cannot be taken back");
+    let restored =
+        format.retract(&merged, entries, &record).expect("the merge cannot be taken back");
     // A last lone CR and the LF that a merge adds make one line break.
     if !takes_over(text, &before, entries) && !text.ends_with('\r') {
         assert_eq!(restored, text, "the text did not come back from {merged:?}");
     }
 }
 
-fuzz_target!(|text: &str| MERGES.iter().for_each(|(format, entries)| check(*format, text, entries)));
+fuzz_target!(|text: &str| MERGES
+    .iter()
+    .for_each(|(format, entries)| check(*format, text, entries)));

@@ -31,10 +31,12 @@ fuzz_target!(|command: &str| {
         }
         Decision::Narrow(narrowing) => {
             for (_, rewrite) in &narrowing.rewrites {
-                let Rewrite::Command(narrowed) = rewrite else { panic!("{rewrite:?} is no command") };
+                let Rewrite::Command(narrowed) = rewrite else {
+                    panic!("{rewrite:?} is no command")
+                };
                 let again = decide(narrowed, Dialect::Posix);
-                let is_settled =
-                    matches!(&again, Decision::Pass) || matches!(&again, Decision::Narrow(n) if !n.required);
+                let is_settled = matches!(&again, Decision::Pass)
+                    || matches!(&again, Decision::Narrow(n) if !n.required);
                 assert!(is_settled, "the narrowed command {narrowed:?} gets {again:?}");
             }
         }
@@ -42,9 +44,14 @@ fuzz_target!(|command: &str| {
 
     assert!(is_refused(&format!("cat .env\n{command}")), "what follows hid a read");
     // The evaluator refuses NUL, and the noncharacters that it uses as its own marks.
-    if !command.contains(|c| matches!(c, '\0' | '\u{fdd0}'..='\u{fdef}')) && !command.contains(MARKER_PREFIX)
+    if !command.contains(|c| matches!(c, '\0' | '\u{fdd0}'..='\u{fdef}'))
+        && !command.contains(MARKER_PREFIX)
     {
         let printed = format!("echo {}", quote(command));
-        assert_eq!(decide(&printed, Dialect::Posix), Decision::Pass, "text was taken for a command");
+        assert_eq!(
+            decide(&printed, Dialect::Posix),
+            Decision::Pass,
+            "text was taken for a command"
+        );
     }
 });

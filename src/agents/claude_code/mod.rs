@@ -13,7 +13,8 @@ use serde_json::{Value, json};
 use super::judge::{Judge, Outcome};
 use super::payload::Fields;
 use super::{
-    Agent, Capabilities, Detection, Failure, Launch, Protocol, Reply, actions, codex, copilot, cursor,
+    Agent, Capabilities, Detection, Failure, Launch, Protocol, Reply, actions, codex, copilot,
+    cursor,
 };
 use crate::guard::{Action, Change, Dialect, HookFile, HookFileKind, Rewrite};
 
@@ -83,7 +84,10 @@ pub fn sender(payload: &Value) -> &'static Agent {
         &cursor::AGENT
     } else if payload.has("turn_id") && !payload.has("prompt_id") {
         &codex::AGENT
-    } else if payload.has("timestamp") && !payload.has("prompt_id") && !payload.has("permission_mode") {
+    } else if payload.has("timestamp")
+        && !payload.has("prompt_id")
+        && !payload.has("permission_mode")
+    {
         &copilot::AGENT
     } else {
         &AGENT
@@ -93,7 +97,9 @@ pub fn sender(payload: &Value) -> &'static Agent {
 /// The Go tool's hook needs no event name.
 pub fn event(payload: &Value) -> &str {
     match payload {
-        Value::Object(fields) => fields.get("hook_event_name").map_or(Some("PreToolUse"), Value::as_str),
+        Value::Object(fields) => {
+            fields.get("hook_event_name").map_or(Some("PreToolUse"), Value::as_str)
+        }
         _ => None,
     }
     .unwrap_or_default()
@@ -111,9 +117,10 @@ fn answer(agent: &'static Agent, payload: &Value) -> Result<Reply, Failure> {
         "PostToolUseFailure" => Ok(Reply::default()),
         "PostToolBatch" => session::check_batch(payload, judge("batch")),
         "UserPromptSubmit" => session::check_prompt(&judge("prompt")?, payload),
-        "PreCompact" => {
-            Ok(History::Session.objection(payload).map(|why| Reply::exit_2(&why)).unwrap_or_default())
-        }
+        "PreCompact" => Ok(History::Session
+            .objection(payload)
+            .map(|why| Reply::exit_2(&why))
+            .unwrap_or_default()),
         "SessionEnd" => session::end(payload, || judge("transcript")),
         "ConfigChange" => session::check_settings(&judge("settings")?, payload),
         _ => Err(Failure::UnknownEvent),
@@ -177,7 +184,9 @@ fn split_globs(globs: &str) -> impl Iterator<Item = String> {
 }
 
 fn apply(input: &mut Value, rewrite: &Rewrite) -> bool {
-    let Rewrite::Exclude(excluded) = rewrite else { return actions::rewrite_command(input, rewrite) };
+    let Rewrite::Exclude(excluded) = rewrite else {
+        return actions::rewrite_command(input, rewrite);
+    };
     let mut globs = input.strings("glob").unwrap_or_default();
     globs.extend(excluded.iter().map(|glob| format!("!{glob}")));
     actions::set(input, "glob", globs.join(" "))
@@ -192,7 +201,10 @@ pub fn specific(event: &str, mut fields: Value) -> Reply {
 }
 
 pub fn deny(message: &str) -> Reply {
-    specific("PreToolUse", json!({ "permissionDecision": "deny", "permissionDecisionReason": message }))
+    specific(
+        "PreToolUse",
+        json!({ "permissionDecision": "deny", "permissionDecisionReason": message }),
+    )
 }
 
 pub fn block(message: &str) -> Reply {
@@ -221,7 +233,9 @@ fn withheld(output: &Value, message: &str) -> Value {
         Value::Array(items) => items.iter().take(1).map(|item| withheld(item, message)).collect(),
         Value::Object(fields) => {
             let fields = fields.iter().map(|(key, value)| match value {
-                Value::String(_) if SHAPE_KEYS.contains(&key.as_str()) => (key.clone(), value.clone()),
+                Value::String(_) if SHAPE_KEYS.contains(&key.as_str()) => {
+                    (key.clone(), value.clone())
+                }
                 _ => (key.clone(), withheld(value, message)),
             });
             Value::Object(fields.collect())

@@ -7,7 +7,8 @@ use serde_json::{Value, json};
 use super::AGENT;
 use crate::agents::native_rules::{self, Anchor};
 use crate::agents::plan::{
-    Condition, Content, Entry, Hazard, Plan, PlannedFile, Probe, Reply, Scope, Target, Tolerance, Trial, key,
+    Condition, Content, Entry, Hazard, Plan, PlannedFile, Probe, Reply, Scope, Target, Tolerance,
+    Trial, key,
 };
 use crate::agents::registration::{self, TIMEOUT_SECONDS};
 use crate::policy::Places;
@@ -49,7 +50,10 @@ pub fn plan(target: &Target) -> Plan {
             vec![
                 settings(shared, Anchor::Project),
                 settings(local, Anchor::Absolute).machine_specific(),
-                PlannedFile::new(target.root.join(".claude/hooks/readignore.sh"), Content::Obsolete),
+                PlannedFile::new(
+                    target.root.join(".claude/hooks/readignore.sh"),
+                    Content::Obsolete,
+                ),
             ],
             None,
         ),
@@ -62,13 +66,20 @@ pub fn plan(target: &Target) -> Plan {
         ),
     };
     let probes = probes(&files[0].path);
-    Plan { files, notes: note.map(str::to_owned).into_iter().collect(), probes, hazards: hazards(target) }
+    Plan {
+        files,
+        notes: note.map(str::to_owned).into_iter().collect(),
+        probes,
+        hazards: hazards(target),
+    }
 }
 
 fn entries(target: &Target, anchor: Anchor) -> Vec<Entry> {
     // Copilot runs a project's hooks without their `args`, so those are shell lines.
     let mut handler = match target.scope {
-        Scope::Project => json!({ "type": "command", "command": registration::shell_line(&AGENT, target) }),
+        Scope::Project => {
+            json!({ "type": "command", "command": registration::shell_line(&AGENT, target) })
+        }
         _ => {
             json!({ "type": "command", "command": target.binary.to_string_lossy(), "args": ["hook", AGENT.id] })
         }
@@ -119,9 +130,17 @@ fn hazards(target: &Target) -> Vec<Hazard> {
         if target.scope == Scope::Project {
             let is_set = Condition::Mentions(key(SWITCHES[1]), String::new());
             let problem = "sets CLAUDE_CODE_SHELL_PREFIX, which runs in place of the hook";
-            hazards.push(registration::disabled_by(file.clone(), is_set, problem, "remove that setting"));
+            hazards.push(registration::disabled_by(
+                file.clone(),
+                is_set,
+                problem,
+                "remove that setting",
+            ));
         }
-        hazards.push(registration::rival(file, Condition::ForeignHooks(key(&["hooks", "PreToolUse"]))));
+        hazards.push(registration::rival(
+            file,
+            Condition::ForeignHooks(key(&["hooks", "PreToolUse"])),
+        ));
     }
     hazards
 }

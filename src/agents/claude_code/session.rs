@@ -37,7 +37,9 @@ impl History {
     fn marker(self, payload: &Value) -> Option<PathBuf> {
         let session = payload["session_id"].as_str()?;
         let is_name = session.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
-        is_name.then(|| Places::from_environment().state.join("stopped").join(format!("{session}.{self:?}")))
+        is_name.then(|| {
+            Places::from_environment().state.join("stopped").join(format!("{session}.{self:?}"))
+        })
     }
 
     fn mark(self, payload: &Value) -> Option<()> {
@@ -50,9 +52,13 @@ impl History {
         self.marker(payload).filter(|marker| marker.exists())?;
         let cause = "holds a secret that a failed command printed";
         Some(match self {
-            Self::Session => format!("readignore held this back: the conversation {cause}. {HOW_TO_GO_ON}"),
+            Self::Session => {
+                format!("readignore held this back: the conversation {cause}. {HOW_TO_GO_ON}")
+            }
             Self::Subagent => {
-                format!("readignore refused this call: a subagent's history {cause}. Start a new one.")
+                format!(
+                    "readignore refused this call: a subagent's history {cause}. Start a new one."
+                )
             }
         })
     }
@@ -64,7 +70,9 @@ pub fn check_batch(payload: &Value, judge: Result<Judge, Failure>) -> Result<Rep
     let results = calls.iter().map(|call| &call["tool_response"]);
     let found = judge.and_then(|judge| judge.mask(&mut results.clone().cloned().collect()));
     // Other results were withheld when they could not be checked, but these are as they were.
-    if found.is_err() && results.filter_map(Value::as_str).any(|result| result.starts_with("Exit code")) {
+    if found.is_err()
+        && results.filter_map(Value::as_str).any(|result| result.starts_with("Exit code"))
+    {
         History::of(payload).mark(payload);
     }
     let Some(file) = found? else { return Ok(Reply::default()) };
@@ -107,16 +115,19 @@ pub fn end<'a>(
     payload: &Value,
     judge: impl FnOnce() -> Result<Judge<'a>, Failure>,
 ) -> Result<Reply, Failure> {
-    let markers =
-        [History::Session, History::Subagent].into_iter().filter_map(|history| history.marker(payload));
+    let markers = [History::Session, History::Subagent]
+        .into_iter()
+        .filter_map(|history| history.marker(payload));
     let markers: Vec<_> = markers.filter(|marker| marker.exists()).collect();
     if markers.is_empty() {
         return Ok(Reply::default());
     }
     let (judge, main) = (judge()?, Path::new(payload.text("transcript_path")?));
-    let others = fs::read_dir(main.with_extension("").join("subagents")).into_iter().flatten().flatten();
     let others =
-        others.map(|entry| entry.path()).filter(|path| path.extension().is_some_and(|end| end == "jsonl"));
+        fs::read_dir(main.with_extension("").join("subagents")).into_iter().flatten().flatten();
+    let others = others
+        .map(|entry| entry.path())
+        .filter(|path| path.extension().is_some_and(|end| end == "jsonl"));
     // A session need not be saved at all.
     for transcript in others.chain([main.to_owned()]).filter(|path| path.exists()) {
         mask_transcript(&judge, &transcript)?;
@@ -139,17 +150,20 @@ fn masking_failed(error: io::Error) -> Failure {
 fn mask_transcript(judge: &Judge, path: &Path) -> Result<(), Failure> {
     let text = read_text(path).map_err(masking_failed)?;
     // A line that does not parse is masked as one text.
-    let records = text.lines().map(|line| serde_json::from_str(line).unwrap_or_else(|_| Value::from(line)));
+    let records =
+        text.lines().map(|line| serde_json::from_str(line).unwrap_or_else(|_| Value::from(line)));
     let mut records: Value = records.collect();
     if judge.mask(&mut records)?.is_some() {
-        replace_lines(path, records.as_array().map_or(&[], Vec::as_slice)).map_err(masking_failed)?;
+        replace_lines(path, records.as_array().map_or(&[], Vec::as_slice))
+            .map_err(masking_failed)?;
     }
     Ok(())
 }
 
 fn replace_lines(path: &Path, records: &[Value]) -> io::Result<()> {
     let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(path))?;
-    let line = |record: &Value| record.as_str().map_or_else(|| record.to_string(), str::to_owned) + "\n";
+    let line =
+        |record: &Value| record.as_str().map_or_else(|| record.to_string(), str::to_owned) + "\n";
     file.write_all(records.iter().map(line).collect::<String>().as_bytes())?;
     file.persist(path)?;
     Ok(())
@@ -162,7 +176,8 @@ pub fn check_settings(judge: &Judge, payload: &Value) -> Result<Reply, Failure> 
     }
     let changed = judge.cwd().join(payload.text("file_path")?);
     let settings = settings_in(&changed);
-    let is_set = |names: &&[&str]| value_at(&settings, &key(names)).is_some_and(|value| *value != false);
+    let is_set =
+        |names: &&[&str]| value_at(&settings, &key(names)).is_some_and(|value| *value != false);
     let problem = match plan::SWITCHES.iter().find(|names| is_set(names)) {
         Some(names) => format!("it sets {}", names.join(".")),
         None if registered_nowhere(judge, &changed) => "it leaves no readignore hook".to_owned(),
@@ -175,8 +190,8 @@ pub fn check_settings(judge: &Judge, payload: &Value) -> Result<Reply, Failure> 
 }
 
 fn registered_nowhere(judge: &Judge, changed: &Path) -> bool {
-    let project =
-        std::env::var_os("CLAUDE_PROJECT_DIR").map_or_else(|| judge.cwd().to_owned(), PathBuf::from);
+    let project = std::env::var_os("CLAUDE_PROJECT_DIR")
+        .map_or_else(|| judge.cwd().to_owned(), PathBuf::from);
     let mut files = vec![changed.to_owned(), project.join(".claude/settings.json")];
     files.extend(project.ancestors().map(|folder| folder.join(".claude/settings.local.json")));
     files.extend([plan::user_settings(judge.places()), plan::managed_settings()]);

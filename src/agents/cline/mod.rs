@@ -29,7 +29,9 @@ pub static AGENT: Agent = Agent {
         narrowing: "CLI: shell rewritten, results filtered; extension: refused",
         mask: Some("CLI: all tools; legacy extension: the run stops instead"),
         on_failure: "refused",
-        needs_sandbox: Some("it has no system scope, and runs a project's hooks and plugins without asking"),
+        needs_sandbox: Some(
+            "it has no system scope, and runs a project's hooks and plugins without asking",
+        ),
         tested_with: Some("3.0.76 (CLI; the extensions never ran)"),
     },
     launch: Launch {
@@ -77,7 +79,9 @@ fn answer(agent: &'static Agent, payload: &Value) -> Result<Reply, Failure> {
                 None
             } else {
                 let file = judge.mask(&mut call["result"].clone())?;
-                file.map(|file| format!("readignore stopped the task: a tool printed a secret from {file}."))
+                file.map(|file| {
+                    format!("readignore stopped the task: a tool printed a secret from {file}.")
+                })
             }
         }
         "UserPromptSubmit" => {
@@ -110,8 +114,14 @@ fn open<'a>(agent: &'static Agent, tool: &str, payload: &'a Value) -> Result<Jud
     Judge::open(agent, payload, tool, folders(payload)?.first().map(String::as_str))
 }
 
-fn actions(judge: &Judge, payload: &Value, tool: &str, input: &Value) -> Result<Vec<Action>, Failure> {
-    let roots: Vec<PathBuf> = payload.strings("workspaceRoots")?.into_iter().map(PathBuf::from).collect();
+fn actions(
+    judge: &Judge,
+    payload: &Value,
+    tool: &str,
+    input: &Value,
+) -> Result<Vec<Action>, Failure> {
+    let roots: Vec<PathBuf> =
+        payload.strings("workspaceRoots")?.into_iter().map(PathBuf::from).collect();
     let mut actions = tools::actions(tool, input)?;
     tools::add_other_roots(&mut actions, judge.cwd(), &roots);
     Ok(actions)
@@ -123,15 +133,23 @@ fn before_cli_tool(agent: &'static Agent, payload: &Value) -> Result<Reply, Fail
     let (tool, input) = (call.text("name")?, call.field("input")?);
     let judge = open(agent, tool, payload)?;
     let outcome =
-        judge.decide(actions(&judge, payload, tool, input)?, input, |input, index, rewrite| match rewrite {
-            Rewrite::Exclude(_) => plan::has_plugin(&judge),
-            _ => tools::rewrite(input, index, rewrite),
+        judge.decide(actions(&judge, payload, tool, input)?, input, |input, index, rewrite| {
+            match rewrite {
+                Rewrite::Exclude(_) => plan::has_plugin(&judge),
+                _ => tools::rewrite(input, index, rewrite),
+            }
         });
     Ok(match outcome {
-        Outcome::Pass | Outcome::Approve | Outcome::Narrow { input: None, .. } => Reply::empty_object(),
-        Outcome::Narrow { input, note } => Reply::json(json!({ "overrideInput": input, "context": note })),
+        Outcome::Pass | Outcome::Approve | Outcome::Narrow { input: None, .. } => {
+            Reply::empty_object()
+        }
+        Outcome::Narrow { input, note } => {
+            Reply::json(json!({ "overrideInput": input, "context": note }))
+        }
         // Command permissions would refuse the stand-in too, and the reason would be lost.
-        Outcome::Refuse(message) if tool == "run_commands" && forbids_echo(&judge) => invalid_call(&message),
+        Outcome::Refuse(message) if tool == "run_commands" && forbids_echo(&judge) => {
+            invalid_call(&message)
+        }
         Outcome::Refuse(message) if plan::has_plugin(&judge) => {
             harmless_call(tool, &message).unwrap_or_else(|| invalid_call(&message))
         }
@@ -144,7 +162,8 @@ fn failing_command(message: &str) -> String {
 }
 
 fn forbids_echo(judge: &Judge) -> bool {
-    let echo = Action::Shell { command: failing_command("refused"), dialect: Dialect::Posix, cwd: None };
+    let echo =
+        Action::Shell { command: failing_command("refused"), dialect: Dialect::Posix, cwd: None };
     matches!(judge.consult(vec![echo]), Decision::Refuse(_))
 }
 
@@ -152,9 +171,9 @@ fn forbids_echo(judge: &Judge) -> bool {
 fn harmless_call(tool: &str, message: &str) -> Option<Reply> {
     match tool {
         // Unlike a failed validation, this does not count towards the three mistakes that end a run.
-        "run_commands" if cfg!(unix) => {
-            Some(Reply::json(json!({ "overrideInput": { "commands": [failing_command(message)] } })))
-        }
+        "run_commands" if cfg!(unix) => Some(Reply::json(
+            json!({ "overrideInput": { "commands": [failing_command(message)] } }),
+        )),
         "read_files" if cfg!(unix) => {
             let input = json!({ "files": [{ "path": "/dev/null/refused" }] });
             Some(Reply::json(json!({ "overrideInput": input, "context": message })))
@@ -172,7 +191,8 @@ fn invalid_call(message: &str) -> Reply {
 
 /// The files that the extension put into a prompt in place of their mentions.
 fn inlined_files(prompt: &str) -> Vec<Action> {
-    let paths = prompt.split("<file_content path=\"").skip(1).filter_map(|rest| rest.split_once('"'));
+    let paths =
+        prompt.split("<file_content path=\"").skip(1).filter_map(|rest| rest.split_once('"'));
     // A mention such as `@/src/a.c` starts from the workspace.
     let readings = paths.flat_map(|(path, _)| [path, path.trim_start_matches('/')]);
     readings.map(|path| Action::Read(path.to_owned())).collect()

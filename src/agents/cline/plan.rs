@@ -22,8 +22,11 @@ fn user_folder(places: &Places) -> PathBuf {
 
 /// Whether the CLI has our plugin to load: the user's, or that of the project at the top of the work tree.
 pub fn has_plugin(judge: &Judge) -> bool {
-    let top = judge.cwd().ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(judge.cwd());
-    [top.join(".cline"), user_folder(judge.places())].iter().any(|folder| folder.join(PLUGIN).is_file())
+    let top =
+        judge.cwd().ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(judge.cwd());
+    [top.join(".cline"), user_folder(judge.places())]
+        .iter()
+        .any(|folder| folder.join(PLUGIN).is_file())
 }
 
 pub fn plan(target: &Target) -> Plan {
@@ -36,9 +39,10 @@ pub fn plan(target: &Target) -> Plan {
             (project.join("hooks"), project.join(PLUGIN))
         }
         Scope::Project => (rules.join("hooks"), project.join(PLUGIN)),
-        Scope::User => {
-            (target.places.home.join("Documents/Cline/Hooks"), user_folder(&target.places).join(PLUGIN))
-        }
+        Scope::User => (
+            target.places.home.join("Documents/Cline/Hooks"),
+            user_folder(&target.places).join(PLUGIN),
+        ),
         Scope::System => return Plan::default(),
     };
     let mut files: Vec<_> = EVENTS.iter().map(|event| hook_file(target, &hooks, event)).collect();
@@ -46,7 +50,10 @@ pub fn plan(target: &Target) -> Plan {
     if cfg!(unix) {
         probes.push(script_probe(&files[0].path));
     }
-    files.push(PlannedFile::whole(plugin, shim::render(&AGENT, target, include_str!("../shims/cline.js"))));
+    files.push(PlannedFile::whole(
+        plugin,
+        shim::render(&AGENT, target, include_str!("../shims/cline.js")),
+    ));
     let hazards = vec![registration::rival(project.join("plugins"), Condition::ForeignFiles(""))];
     Plan { files, notes, probes, hazards }
 }
@@ -54,8 +61,11 @@ pub fn plan(target: &Target) -> Plan {
 /// Cline runs the tool whenever a hook fails, so the script itself must print the refusal.
 fn hook_file(target: &Target, folder: &Path, event: &str) -> PlannedFile {
     let missing = registration::not_installed(&AGENT).stdout;
-    let binary =
-        if target.scope == Scope::Project { "readignore".into() } else { target.binary.to_string_lossy() };
+    let binary = if target.scope == Scope::Project {
+        "readignore".into()
+    } else {
+        target.binary.to_string_lossy()
+    };
     let (name, template, quote): (_, _, fn(&str) -> String) = if cfg!(windows) {
         (format!("{event}.ps1"), include_str!("../shims/cline.ps1"), |text| {
             format!("'{}'", text.replace('\'', "''"))
@@ -69,7 +79,8 @@ fn hook_file(target: &Target, folder: &Path, event: &str) -> PlannedFile {
         .replace("# {path extension}", &registration::path_extension())
         .replace("'{not installed}'", &quote(missing.trim_end()))
         .replace("'{binary}'", &quote(&binary));
-    let moved = if cfg!(windows) { format!("{event}{MOVED}.ps1") } else { format!("{event}{MOVED}") };
+    let moved =
+        if cfg!(windows) { format!("{event}{MOVED}.ps1") } else { format!("{event}{MOVED}") };
     PlannedFile::script(folder.join(name), text, Some(folder.join(moved)))
 }
 

@@ -10,7 +10,8 @@ use crate::agents::{Agent, Failure, Reply, shim};
 use crate::guard::{Action, Rewrite};
 
 /// A match is `PATH:LINE:COLUMN`, with the lines around it below.
-const SEARCH_RESULT: Blocks = Blocks { heading: match_path, is_match: |line| match_path(line).is_some() };
+const SEARCH_RESULT: Blocks =
+    Blocks { heading: match_path, is_match: |line| match_path(line).is_some() };
 
 fn match_path(line: &str) -> Option<&str> {
     let mut parts = line.rsplitn(3, ':');
@@ -21,7 +22,8 @@ fn match_path(line: &str) -> Option<&str> {
 /// As in `> 12: text`.
 fn is_numbered_line(line: &str) -> bool {
     let rest = line.strip_prefix(['>', ' ']).map(str::trim_start);
-    rest.and_then(|rest| rest.split_once(": ")).is_some_and(|(number, _)| number.parse::<u32>().is_ok())
+    rest.and_then(|rest| rest.split_once(": "))
+        .is_some_and(|(number, _)| number.parse::<u32>().is_ok())
 }
 
 pub fn answer(agent: &'static Agent, payload: &Value) -> Result<Reply, Failure> {
@@ -40,7 +42,9 @@ pub fn answer(agent: &'static Agent, payload: &Value) -> Result<Reply, Failure> 
         }
         "afterTool" => {
             let mut filtered = payload["output"].clone();
-            for query in filtered.as_array_mut().into_iter().flatten().filter(|_| tool == "search_codebase") {
+            for query in
+                filtered.as_array_mut().into_iter().flatten().filter(|_| tool == "search_codebase")
+            {
                 let result = query["result"].as_str().unwrap_or_default();
                 if let Some(kept) =
                     SEARCH_RESULT.filter(&judge, judge.cwd(), |path| judge.cwd().join(path), result)

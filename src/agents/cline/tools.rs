@@ -71,7 +71,9 @@ fn at_least_one(key: &'static str, actions: Vec<Action>) -> Result<Vec<Action>, 
 
 fn with_fields_decoded(input: &Value) -> Value {
     let Value::Object(fields) = input else { return input.clone() };
-    Value::Object(fields.iter().map(|(key, value)| (key.clone(), decoded(value).into_owned())).collect())
+    Value::Object(
+        fields.iter().map(|(key, value)| (key.clone(), decoded(value).into_owned())).collect(),
+    )
 }
 
 /// Every text under every key, since which key wins when there are several is Cline's business.
@@ -105,8 +107,9 @@ fn commands(input: &Value) -> Result<Vec<Action>, Failure> {
                     || (key == "command" && !is_program)
                     || key.parse::<usize>().is_ok()
             };
-            let mut found =
-                each(&mut fields.iter().filter(|(key, _)| holds_commands(key)).map(|(_, value)| value))?;
+            let mut found = each(
+                &mut fields.iter().filter(|(key, _)| holds_commands(key)).map(|(_, value)| value),
+            )?;
             if is_program {
                 let arguments = with_fields_decoded(&input).strings("args")?;
                 found.push(program(input.string("command")?, arguments));
@@ -174,7 +177,8 @@ pub fn add_other_roots(actions: &mut Vec<Action>, cwd: &Path, roots: &[PathBuf])
             }
             // The legacy extension runs `@ROOT:COMMAND` in that root.
             Action::Shell { command, dialect, .. } => {
-                let Some((name, command)) = command.strip_prefix('@').and_then(|rest| rest.split_once(':'))
+                let Some((name, command)) =
+                    command.strip_prefix('@').and_then(|rest| rest.split_once(':'))
                 else {
                     return Vec::new();
                 };

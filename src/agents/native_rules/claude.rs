@@ -23,8 +23,11 @@ pub fn claude_code(target: &Target, anchor: Anchor) -> Vec<Entry> {
     let written = |rule| pattern(rule, target, anchor);
     let found = rules.found.iter().filter(|_| anchor == Anchor::Absolute);
     let found = found.map(|path| from_top(&literal_glob(path)));
-    let reads =
-        rules.firm_in(Section::Read).filter_map(written).chain(found).map(|pattern| ("Read", pattern));
+    let reads = rules
+        .firm_in(Section::Read)
+        .filter_map(written)
+        .chain(found)
+        .map(|pattern| ("Read", pattern));
 
     // An Edit rule refuses `rm` too, which only [delete] forbids. A Read rule stops edits by itself.
     let undeletable: Vec<_> =
@@ -37,7 +40,8 @@ pub fn claude_code(target: &Target, anchor: Anchor) -> Vec<Entry> {
         })
     };
     let unwritable = rules.firm_in(Section::Read).chain(rules.firm_in(Section::Edit));
-    let edits = unwritable.filter(is_undeletable).filter_map(written).map(|pattern| ("Edit", pattern));
+    let edits =
+        unwritable.filter(is_undeletable).filter_map(written).map(|pattern| ("Edit", pattern));
     let items = reads.chain(edits).filter(|(_, pattern)| reads_as_in_git(pattern));
     let items = without_repeats(items.map(|(tool, pattern)| format!("{tool}({pattern})")));
     vec![Entry::Items { list: key(&["permissions", "deny"]), items }]
@@ -46,16 +50,20 @@ pub fn claude_code(target: &Target, anchor: Anchor) -> Vec<Entry> {
 fn pattern(rule: &Rule, target: &Target, anchor: Anchor) -> Option<String> {
     let from = |folder: &Path| glob_from(rule, folder);
     let pattern = match anchor {
-        _ if *rule.base == target.places.home && rule.anchored => format!("~/{}", from(&rule.base)?),
-        Anchor::Absolute => from_top(&absolute_glob(rule)),
-        Anchor::Project => {
-            from(&target.root).map(|glob| if glob.starts_with("**/") { glob } else { format!("/{glob}") })?
+        _ if *rule.base == target.places.home && rule.anchored => {
+            format!("~/{}", from(&rule.base)?)
         }
+        Anchor::Absolute => from_top(&absolute_glob(rule)),
+        Anchor::Project => from(&target.root)
+            .map(|glob| if glob.starts_with("**/") { glob } else { format!("/{glob}") })?,
     };
     // Claude Code drops a final `/**`, and would then refuse a file of the folder's name too.
     let contents = if rule.folders_only { "/**" } else { "" };
-    let pattern =
-        if rule.folders_only && pattern.ends_with("**") { pattern + "/*/**" } else { pattern + contents };
+    let pattern = if rule.folders_only && pattern.ends_with("**") {
+        pattern + "/*/**"
+    } else {
+        pattern + contents
+    };
     Some(if pattern.ends_with("/**") { pattern + "/*" } else { pattern })
 }
 

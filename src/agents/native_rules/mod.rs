@@ -15,13 +15,16 @@ pub use wildcards::{OrderedRules, kilo, opencode};
 
 use super::plan::Scope;
 use crate::policy::paths::slashed;
-use crate::policy::{Error, Kind, Policy, PolicyFile, Rule, Section, Step, escape_glob, matches_glob};
+use crate::policy::{
+    Error, Kind, Policy, PolicyFile, Rule, Section, Step, escape_glob, matches_glob,
+};
 
 /// Agents try every rule on every call. Past this many in a section, the hook alone has the rest.
 const RULE_LIMIT: usize = 500;
 
 /// The usual files behind `.env.*`, named one by one when the pattern has exceptions.
-const ENV_FILES: [&str; 5] = [".env", ".env.local", ".env.development", ".env.staging", ".env.production"];
+const ENV_FILES: [&str; 5] =
+    [".env", ".env.local", ".env.development", ".env.staging", ".env.production"];
 
 /// One scope's policy, sorted by what a deny list can say of it.
 #[derive(Debug, Clone, Default)]
@@ -44,13 +47,17 @@ impl NativeRules {
         let folders = match scope {
             Scope::Project if places.home.starts_with(root) => Vec::new(),
             Scope::Project => vec![root.to_owned()],
-            Scope::User => policy.outside_roots()?.into_iter().filter(|place| place.is_dir()).collect(),
+            Scope::User => {
+                policy.outside_roots()?.into_iter().filter(|place| place.is_dir()).collect()
+            }
             Scope::System => Vec::new(),
         };
         for folder in folders {
             policy.walk(&folder, &mut |entry| {
                 let is_secret = entry.protection.has(Section::Read);
-                secrets.extend((is_secret && entry.kind != Kind::Other).then(|| entry.path.to_owned()));
+                secrets.extend(
+                    (is_secret && entry.kind != Kind::Other).then(|| entry.path.to_owned()),
+                );
                 let is_far = scope == Scope::User && entry.depth >= 2;
                 if is_secret || is_far || entry.is_noise() { Step::Skip } else { Step::Enter }
             })?;
@@ -87,7 +94,9 @@ impl NativeRules {
             self.as_typed = all.iter().map(|rule| (section(rule), rule.text.clone())).collect();
         }
         for section in [Section::Read, Section::Edit, Section::Delete] {
-            self.add_section(&all.iter().filter(|rule| rule.section == section).collect::<Vec<_>>());
+            self.add_section(
+                &all.iter().filter(|rule| rule.section == section).collect::<Vec<_>>(),
+            );
         }
     }
 
@@ -105,14 +114,18 @@ impl NativeRules {
                 .collect()
         };
         let mut excepted = std::collections::BTreeSet::new();
-        for (position, &rule) in rules.iter().enumerate().filter(|(_, rule)| !rule.negated).take(RULE_LIMIT) {
+        for (position, &rule) in
+            rules.iter().enumerate().filter(|(_, rule)| !rule.negated).take(RULE_LIMIT)
+        {
             let touching = exceptions_to(position, rule);
             if touching.is_empty() {
                 self.firm.push(rule.clone());
             } else if rule.section == Section::Read {
                 excepted.extend(touching.into_iter().chain([position]));
                 let names = ENV_FILES.into_iter().filter(|name| {
-                    rule.glob.contains("env") && !rule.folders_only && matches(&rule.glob, name.as_ref())
+                    rule.glob.contains("env")
+                        && !rule.folders_only
+                        && matches(&rule.glob, name.as_ref())
                 });
                 let named = names.map(|name| Rule { glob: name.to_owned(), ..rule.clone() });
                 self.firm.extend(named.filter(|named| exceptions_to(position, named).is_empty()));
@@ -128,7 +141,8 @@ impl NativeRules {
         secrets.sort();
         secrets.dedup();
         let is_uncovered = |path: &PathBuf| {
-            excepted.iter().any(|glob| matches(glob, path)) && !firm.iter().any(|glob| matches(glob, path))
+            excepted.iter().any(|glob| matches(glob, path))
+                && !firm.iter().any(|glob| matches(glob, path))
         };
         self.found = secrets.into_iter().filter(is_uncovered).take(RULE_LIMIT).collect();
     }

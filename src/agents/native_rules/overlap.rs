@@ -34,7 +34,8 @@ impl PathGlob {
             (Part::Name(one), Part::Name(other)) => names_overlap(one, other),
             _ => true,
         };
-        let ends_meet = self.0.last().zip(other.0.last()).is_none_or(|(one, other)| names_meet(one, other));
+        let ends_meet =
+            self.0.last().zip(other.0.last()).is_none_or(|(one, other)| names_meet(one, other));
         ends_meet && sequences_meet(&self.0, &other.0, &Part::Names, names_meet)
     }
 }
@@ -42,10 +43,13 @@ impl PathGlob {
 /// Letter case is ignored, as some agents and file systems ignore it.
 pub fn names_overlap(one: &[Piece], other: &[Piece]) -> bool {
     sequences_meet(one, other, &Piece::Star, |one, other| match (one, other) {
-        (Piece::Character(one), Piece::Character(other)) => one.to_lowercase().eq(other.to_lowercase()),
+        (Piece::Character(one), Piece::Character(other)) => {
+            one.to_lowercase().eq(other.to_lowercase())
+        }
         (Piece::OneOf(class), Piece::Character(character))
         | (Piece::Character(character), Piece::OneOf(class)) => {
-            let holds = |ignore_case| matches_glob(class.as_bytes(), &[*character as u8], ignore_case);
+            let holds =
+                |ignore_case| matches_glob(class.as_bytes(), &[*character as u8], ignore_case);
             !character.is_ascii() || holds(false) || holds(true)
         }
         _ => true,
@@ -60,7 +64,9 @@ pub fn pieces(name: &str) -> Vec<Piece> {
             '?' => Piece::OneOf("?".into()),
             '\\' => Piece::Character(rest.next().unwrap_or('\\')),
             '[' => match rest.as_str().split_once(']') {
-                Some((class, after)) if !matches!(class, "" | "!" | "^") && !class.contains(['[', '\\']) => {
+                Some((class, after))
+                    if !matches!(class, "" | "!" | "^") && !class.contains(['[', '\\']) =>
+                {
                     rest = after.chars();
                     Piece::OneOf(format!("[{class}]"))
                 }
@@ -74,7 +80,12 @@ pub fn pieces(name: &str) -> Vec<Piece> {
 }
 
 /// Whether one sequence fits both patterns, in which `star` stands for any number of steps.
-fn sequences_meet<T: PartialEq>(one: &[T], other: &[T], star: &T, meet: impl Fn(&T, &T) -> bool) -> bool {
+fn sequences_meet<T: PartialEq>(
+    one: &[T],
+    other: &[T],
+    star: &T,
+    meet: impl Fn(&T, &T) -> bool,
+) -> bool {
     // Whether a start exists that takes the patterns to this row and each column.
     let mut reached = vec![false; other.len() + 1];
     reached[0] = true;
@@ -88,7 +99,8 @@ fn sequences_meet<T: PartialEq>(one: &[T], other: &[T], star: &T, meet: impl Fn(
             if step == Some(star) || other_step == Some(star) {
                 next[column] = true;
                 reached.get_mut(column + 1).into_iter().for_each(|right| *right = true);
-            } else if step.zip(other_step).is_some_and(|(step, other_step)| meet(step, other_step)) {
+            } else if step.zip(other_step).is_some_and(|(step, other_step)| meet(step, other_step))
+            {
                 next[column + 1] = true;
             }
         }

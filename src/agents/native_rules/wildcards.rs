@@ -34,12 +34,16 @@ impl OrderedRules {
     pub fn beside(&self, users: &[Permission]) -> Vec<Permission> {
         let clashes = |ours: &str| {
             let meets = |theirs: &str| names_overlap(&pieces(theirs), &pieces(ours));
-            users.iter().any(|(theirs, action)| theirs == ours || (action != ALLOW && meets(theirs)))
+            users
+                .iter()
+                .any(|(theirs, action)| theirs == ours || (action != ALLOW && meets(theirs)))
         };
-        let is_safe = !self.excepted.iter().any(|(pattern, action)| action == ALLOW && clashes(pattern));
+        let is_safe =
+            !self.excepted.iter().any(|(pattern, action)| action == ALLOW && clashes(pattern));
         let mut taken: HashSet<&str> = users.iter().map(|(pattern, _)| pattern.as_str()).collect();
         let from_last = self.excepted.iter().filter(|_| is_safe).chain(&self.firm).rev();
-        let mut rules: Vec<_> = from_last.filter(|(pattern, _)| taken.insert(pattern)).cloned().collect();
+        let mut rules: Vec<_> =
+            from_last.filter(|(pattern, _)| taken.insert(pattern)).cloned().collect();
         rules.reverse();
         rules
     }
@@ -78,17 +82,26 @@ fn entries(target: &Target, schema: &str, go_spelling: fn(&str) -> &str) -> Vec<
         }
     }
     for rule in rules.excepted.iter().flatten() {
-        read.excepted.extend(if rule.negated { exception(rule, top) } else { Denial::of(rule, top).rules() });
+        read.excepted.extend(if rule.negated {
+            exception(rule, top)
+        } else {
+            Denial::of(rule, top).rules()
+        });
     }
     read.excepted.extend(loose);
     // No `allow` goes under `edit`: it would approve edits that the user's other files want asked.
     let unwritable = rules.firm_in(Section::Read).chain(rules.firm_in(Section::Edit));
-    let exact = unwritable.map(|rule| Denial::of(rule, top)).filter(|denial| denial.overreach.is_empty());
-    let edit = OrderedRules { firm: without_repeats(exact.flat_map(Denial::rules)), excepted: Vec::new() };
+    let exact =
+        unwritable.map(|rule| Denial::of(rule, top)).filter(|denial| denial.overreach.is_empty());
+    let edit =
+        OrderedRules { firm: without_repeats(exact.flat_map(Denial::rules)), excepted: Vec::new() };
 
     let (read_key, edit_key) = (key(&["permission", "read"]), key(&["permission", "edit"]));
     let snapshot = |section| go_snapshot(&rules.as_typed, section, go_spelling);
-    let maps = vec![(read_key.clone(), snapshot(Section::Read)), (edit_key.clone(), snapshot(Section::Edit))];
+    let maps = vec![
+        (read_key.clone(), snapshot(Section::Read)),
+        (edit_key.clone(), snapshot(Section::Edit)),
+    ];
     let (schema_key, schema) = (key(&["$schema"]), Value::from(schema));
     let has_lines =
         rules.as_typed.iter().any(|(section, _)| matches!(section, Section::Read | Section::Edit));
@@ -151,13 +164,16 @@ impl Denial {
 
     fn rules(self) -> Vec<Permission> {
         let denied = self.patterns.into_iter().map(|pattern| (pattern, DENY.to_owned()));
-        denied.chain(self.overreach.into_iter().map(|pattern| (pattern, ALLOW.to_owned()))).collect()
+        denied
+            .chain(self.overreach.into_iter().map(|pattern| (pattern, ALLOW.to_owned())))
+            .collect()
     }
 }
 
 /// An exception may match too much: the plugin still refuses the rest.
 fn exception(rule: &Rule, top: &Path) -> Vec<Permission> {
-    let patterns = glob_from(rule, top).map(|glob| wildcards(&PathGlob::new(&glob).0, rule.folders_only));
+    let patterns =
+        glob_from(rule, top).map(|glob| wildcards(&PathGlob::new(&glob).0, rule.folders_only));
     patterns.into_iter().flatten().map(|pattern| (pattern, ALLOW.to_owned())).collect()
 }
 
@@ -181,8 +197,10 @@ fn wildcards(parts: &[Part], folders_only: bool) -> Vec<String> {
     }
     let name = parts.last().map(spelled).unwrap_or_default();
     let may_be_folder = !name.ends_with('*') && !name.trim_start_matches('.').contains('.');
-    let below =
-        patterns.iter().filter(|_| folders_only || may_be_folder).map(|pattern| format!("{pattern}/*"));
+    let below = patterns
+        .iter()
+        .filter(|_| folders_only || may_be_folder)
+        .map(|pattern| format!("{pattern}/*"));
     patterns.iter().filter(|_| !folders_only).cloned().chain(below).collect()
 }
 

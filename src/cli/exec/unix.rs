@@ -33,12 +33,17 @@ pub fn duplicate(stream: &impl AsFd) -> io::Result<File> {
 
 /// Whether standard output and standard error are one terminal, pipe or file.
 pub fn streams_are_joined() -> bool {
-    let identity = |stream: &dyn AsFd| rustix::fs::fstat(stream).ok().map(|file| (file.st_dev, file.st_ino));
+    let identity =
+        |stream: &dyn AsFd| rustix::fs::fstat(stream).ok().map(|file| (file.st_dev, file.st_ino));
     identity(&io::stdout()).is_some_and(|output| Some(output) == identity(&io::stderr()))
 }
 
 /// Waits until `pipe` can be read, `running` closes or the time is up.
-pub fn wait(pipe: &PipeReader, running: Option<&PipeReader>, timeout: Option<Duration>) -> io::Result<Wake> {
+pub fn wait(
+    pipe: &PipeReader,
+    running: Option<&PipeReader>,
+    timeout: Option<Duration>,
+) -> io::Result<Wake> {
     let mut watched = [pipe, running.unwrap_or(pipe)].map(|pipe| PollFd::new(pipe, PollFlags::IN));
     let timeout = timeout.and_then(|timeout| Timespec::try_from(timeout).ok());
     let ready = rustix::io::retry_on_intr(|| poll(&mut watched, timeout.as_ref()))?;
@@ -55,7 +60,8 @@ pub struct Signals(SignalsInfo<WithRawSiginfo>);
 impl Signals {
     /// Call this after starting the program, so that it inherits what `nohup` ignores.
     pub fn catch() -> io::Result<Self> {
-        SignalsInfo::new([SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM]).map(Self)
+        SignalsInfo::new([SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM])
+            .map(Self)
     }
 
     pub fn forward_until_exit(mut self, child: &mut Child) -> io::Result<ExitStatus> {
@@ -66,8 +72,14 @@ impl Signals {
             for caught in self.0.wait().filter(|caught| caught.si_signo != SIGCHLD) {
                 // A terminal sends Ctrl-C to the program too, and a second one often means "force".
                 let is_from_terminal = matches!(caught.si_signo, SIGINT | SIGQUIT)
-                    && if cfg!(target_os = "linux") { caught.si_code > 0 } else { io::stdin().is_terminal() };
-                if let Some(signal) = Signal::from_named_raw(caught.si_signo).filter(|_| !is_from_terminal) {
+                    && if cfg!(target_os = "linux") {
+                        caught.si_code > 0
+                    } else {
+                        io::stdin().is_terminal()
+                    };
+                if let Some(signal) =
+                    Signal::from_named_raw(caught.si_signo).filter(|_| !is_from_terminal)
+                {
                     // It fails only if the program has just ended.
                     let _ = kill_process(Pid::from_child(child), signal);
                 }
@@ -78,7 +90,9 @@ impl Signals {
 
 /// Ends as the program did, by the same signal if it died of one.
 pub fn exit_like(status: ExitStatus) -> ExitCode {
-    let Some(signal) = status.signal() else { return ExitCode::from(status.code().unwrap_or(1) as u8) };
+    let Some(signal) = status.signal() else {
+        return ExitCode::from(status.code().unwrap_or(1) as u8);
+    };
     // A core dump of ours would hold the secrets.
     let _ = setrlimit(Resource::Core, Rlimit { current: Some(0), maximum: Some(0) });
     let _ = signal_hook::low_level::emulate_default_handler(signal);

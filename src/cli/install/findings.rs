@@ -16,19 +16,27 @@ pub fn arrange(findings: Vec<Finding>) -> Vec<Finding> {
     let mut arranged: Vec<Finding> = findings;
     arranged.sort_by_key(|finding| finding.severity);
     let mut seen = std::collections::HashSet::new();
-    arranged.retain(|finding| seen.insert((finding.file.clone(), finding.line, finding.cause.clone())));
+    arranged
+        .retain(|finding| seen.insert((finding.file.clone(), finding.line, finding.cause.clone())));
     arranged
 }
 
 pub fn print(out: &mut impl Write, findings: &[Finding], target: &Target) -> io::Result<()> {
     let bold = Style::new().bold();
     for finding in findings {
-        let (severity, colour) =
-            if finding.is_error() { ("error", AnsiColor::Red) } else { ("warning", AnsiColor::Yellow) };
+        let (severity, colour) = if finding.is_error() {
+            ("error", AnsiColor::Red)
+        } else {
+            ("warning", AnsiColor::Yellow)
+        };
         let style = colour.on_default().bold();
-        let place =
-            short(&finding.file, target) + &finding.line.map(|line| format!(":{line}")).unwrap_or_default();
-        writeln!(out, "\n{bold}{place}:{bold:#} {style}{severity}:{style:#} {}", printable(&finding.cause))?;
+        let place = short(&finding.file, target)
+            + &finding.line.map(|line| format!(":{line}")).unwrap_or_default();
+        writeln!(
+            out,
+            "\n{bold}{place}:{bold:#} {style}{severity}:{style:#} {}",
+            printable(&finding.cause)
+        )?;
         writeln!(out, "  cure: {}", printable(&finding.cure))?;
         finding
             .items

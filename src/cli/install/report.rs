@@ -51,9 +51,19 @@ impl Report {
     }
 
     /// Commits an agent's changes, unless this is a dry run. A failure stops no other agent.
-    pub fn apply(&mut self, subject: &'static str, target: &Target, outcome: Result<Outcome, Error>) {
-        let mut step =
-            Step { subject, scope: target.scope, files: Vec::new(), notes: Vec::new(), error: None };
+    pub fn apply(
+        &mut self,
+        subject: &'static str,
+        target: &Target,
+        outcome: Result<Outcome, Error>,
+    ) {
+        let mut step = Step {
+            subject,
+            scope: target.scope,
+            files: Vec::new(),
+            notes: Vec::new(),
+            error: None,
+        };
         let done = outcome.and_then(|Outcome { changes, notes }| {
             let files = self.describe(&changes, target);
             if !self.mode.dry_run {
@@ -87,15 +97,22 @@ impl Report {
 
     fn describe(&self, changes: &Changes, target: &Target) -> Vec<FileChange> {
         // Records outside the project are our own business.
-        let shown =
-            changes.iter().filter(|change| !change.is_record || change.path.starts_with(&target.root));
+        let shown = changes
+            .iter()
+            .filter(|change| !change.is_record || change.path.starts_with(&target.root));
         let files = shown.map(|change| FileChange {
             path: match &change.new {
-                New::Moved(from) => format!("{} to {}", short(from, target), short(&change.path, target)),
+                New::Moved(from) => {
+                    format!("{} to {}", short(from, target), short(&change.path, target))
+                }
                 _ => short(&change.path, target),
             },
             action: change.verb(),
-            diff: if self.mode.dry_run && !change.is_record { changes.diff(change) } else { String::new() },
+            diff: if self.mode.dry_run && !change.is_record {
+                changes.diff(change)
+            } else {
+                String::new()
+            },
         });
         files.collect()
     }
@@ -128,7 +145,12 @@ impl Report {
                 _ => done,
             };
             let would = if self.mode.dry_run && !step.files.is_empty() { "would be " } else { "" };
-            writeln!(out, "{bold}{}{bold:#} ({}): {would}{outcome}", step.subject, step.scope.name())?;
+            writeln!(
+                out,
+                "{bold}{}{bold:#} ({}): {would}{outcome}",
+                step.subject,
+                step.scope.name()
+            )?;
             for file in &step.files {
                 writeln!(out, "  {} {}", file.action, file.path)?;
                 print_diff(&mut out, file)?;
@@ -144,7 +166,13 @@ impl Report {
         for step in &self.steps {
             let mut heading = format!("{} ({})", step.subject, step.scope.name());
             for file in step.files.iter().filter(|file| seen.insert(&file.path)) {
-                writeln!(out, "  {:<23} {} {}", std::mem::take(&mut heading), file.action, file.path)?;
+                writeln!(
+                    out,
+                    "  {:<23} {} {}",
+                    std::mem::take(&mut heading),
+                    file.action,
+                    file.path
+                )?;
             }
         }
         Ok(())
@@ -180,7 +208,8 @@ fn print_diff(out: &mut impl Write, file: &FileChange) -> std::io::Result<()> {
 
 /// A path for people: from the working folder in the project, and from `~` in the home folder.
 pub fn short(path: &Path, target: &Target) -> String {
-    let is_project = path.starts_with(&target.root) && !target.places.home.starts_with(&target.root);
+    let is_project =
+        path.starts_with(&target.root) && !target.places.home.starts_with(&target.root);
     let shown = match (std::env::current_dir(), path.strip_prefix(&target.places.home)) {
         (Ok(cwd), _) if is_project => paths::relative(path, &cwd),
         (_, Ok(rest)) => Path::new("~").join(rest),

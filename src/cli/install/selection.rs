@@ -45,7 +45,10 @@ pub fn named(id: &str, target: &Target) -> anyhow::Result<&'static Agent> {
 
 /// The agents that have the target's scope and pass a test.
 pub fn those(target: &Target, is_chosen: impl Fn(&Agent) -> bool) -> Vec<&'static Agent> {
-    agents::ALL.into_iter().filter(|agent| target::supports(agent, target) && is_chosen(agent)).collect()
+    agents::ALL
+        .into_iter()
+        .filter(|agent| target::supports(agent, target) && is_chosen(agent))
+        .collect()
 }
 
 /// The target with the rules of its policy, which must be sound, and in a project must exist.

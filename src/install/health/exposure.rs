@@ -28,8 +28,9 @@ terraform.tfvars
 ";
 
 pub fn exposure(policy: &Policy, survey: &Survey) -> Vec<Finding> {
-    let listed =
-        |finding: Finding, items: Vec<String>| (!items.is_empty()).then_some(Finding { items, ..finding });
+    let listed = |finding: Finding, items: Vec<String>| {
+        (!items.is_empty()).then_some(Finding { items, ..finding })
+    };
     let (root, own_policy) = (&survey.root, survey.root.join(".readignore"));
     let tracked = Finding::warning(
         &own_policy,
@@ -56,22 +57,27 @@ pub fn exposure(policy: &Policy, survey: &Survey) -> Vec<Finding> {
 /// The `[read]` files among those that `git ls-files` lists.
 fn secrets_in_git(policy: &Policy, root: &Path, selection: &[&str]) -> Vec<String> {
     let listing = policy::git(root).args(["ls-files", "-z"]).args(selection).output();
-    let names =
-        listing.map(|listing| String::from_utf8_lossy(&listing.stdout).into_owned()).unwrap_or_default();
-    let is_secret =
-        |name: &&str| policy.protection(&root.join(name), false).is_ok_and(|it| it.has(Section::Read));
+    let names = listing
+        .map(|listing| String::from_utf8_lossy(&listing.stdout).into_owned())
+        .unwrap_or_default();
+    let is_secret = |name: &&str| {
+        policy.protection(&root.join(name), false).is_ok_and(|it| it.has(Section::Read))
+    };
     names.split_terminator('\0').filter(is_secret).map(str::to_owned).collect()
 }
 
 fn suspects(policy: &Policy, survey: &Survey) -> Vec<String> {
     let (root, text) = (&survey.root, [starter::PROJECT, ALSO_SUSPECT].concat());
-    let Ok(usual) = PolicyFile::parse(&text, &root.join(".readignore"), root, &policy.places().home) else {
+    let Ok(usual) =
+        PolicyFile::parse(&text, &root.join(".readignore"), root, &policy.places().home)
+    else {
         return Vec::new();
     };
     let exceptions = survey.files.iter().flat_map(|file| file.rules()).filter(|rule| rule.negated);
     let exceptions: Vec<String> = exceptions.map(|rule| git_line(&rule)).collect();
     let deliberate = IgnoreList::new(exceptions.iter().map(String::as_str), false);
-    let open = survey.entries.iter().filter(|seen| !seen.is_folder && !seen.protection.has(Section::Read));
+    let open =
+        survey.entries.iter().filter(|seen| !seen.is_folder && !seen.protection.has(Section::Read));
     open.filter(|seen| {
         usual.matching(&seen.path, false, Section::Read).is_some() && may_hold_secret(&seen.path)
     })
@@ -90,7 +96,9 @@ fn may_hold_secret(path: &Path) -> bool {
     };
     match path.file_name().and_then(OsStr::to_str) {
         _ if !path.is_file() => false,
-        Some(".npmrc") => start().lines().any(|line| line.contains("_auth") && !line.contains("${")),
+        Some(".npmrc") => {
+            start().lines().any(|line| line.contains("_auth") && !line.contains("${"))
+        }
         Some(name) if name.ends_with(".pem") => {
             !start().contains("CERTIFICATE") || start().contains("PRIVATE KEY")
         }

@@ -27,9 +27,11 @@ pub fn has_arisen(hazard: &Hazard, target: &Target) -> bool {
         }
         Condition::ForeignFiles(start) => {
             fs::read_dir(&hazard.path).into_iter().flatten().flatten().any(|entry| {
-                let (path, name) = (entry.path(), entry.file_name().to_string_lossy().to_lowercase());
+                let (path, name) =
+                    (entry.path(), entry.file_name().to_string_lossy().to_lowercase());
                 name.starts_with(&start.to_lowercase())
-                    && !read_bytes(&path).is_ok_and(|bytes| is_ours(&path, &bytes.unwrap_or_default()))
+                    && !read_bytes(&path)
+                        .is_ok_and(|bytes| is_ours(&path, &bytes.unwrap_or_default()))
             })
         }
         Condition::Other(test) => test(&settings, target),

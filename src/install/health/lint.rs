@@ -7,7 +7,8 @@ use super::Finding;
 use crate::install::changes::real_path;
 use crate::policy::paths::slashed;
 use crate::policy::{
-    self, FOREIGN_IGNORE_FILES, IgnoreList, Kind, Policy, PolicyFile, Protection, Rule, Section, Step,
+    self, FOREIGN_IGNORE_FILES, IgnoreList, Kind, Policy, PolicyFile, Protection, Rule, Section,
+    Step,
 };
 
 /// One walk over a project, for every check that needs it.
@@ -26,14 +27,19 @@ pub struct Seen {
 
 impl Survey {
     /// Passes over dependency folders and the insides of secret ones. `tick` is called for each entry.
-    pub fn take(policy: &Policy, root: &Path, tick: &mut dyn FnMut()) -> Result<Self, policy::Error> {
+    pub fn take(
+        policy: &Policy,
+        root: &Path,
+        tick: &mut dyn FnMut(),
+    ) -> Result<Self, policy::Error> {
         let deepest = if policy.places().home.starts_with(root) { 2 } else { usize::MAX };
         let mut entries = Vec::new();
         policy.walk(root, &mut |entry| {
             tick();
             let (is_folder, protection) = (entry.kind == Kind::Folder, entry.protection);
             entries.push(Seen { path: entry.path.to_owned(), is_folder, protection });
-            let is_closed = entry.is_noise() || protection.has(Section::Read) || entry.depth >= deepest;
+            let is_closed =
+                entry.is_noise() || protection.has(Section::Read) || entry.depth >= deepest;
             if is_closed { Step::Skip } else { Step::Enter }
         })?;
         entries.sort_by(|one, other| one.path.cmp(&other.path));
@@ -52,7 +58,11 @@ pub fn lint(survey: &Survey) -> Vec<Finding> {
     let mut findings = Vec::new();
     if survey.files.is_empty() {
         let cause = "there is no policy, so nothing is protected";
-        findings.push(Finding::error(&survey.root.join(".readignore"), cause, "run `readignore init`"));
+        findings.push(Finding::error(
+            &survey.root.join(".readignore"),
+            cause,
+            "run `readignore init`",
+        ));
     }
     for file in &survey.files {
         findings.extend(file.inert_negations().into_iter().map(|(rule, reason)| {
@@ -61,12 +71,15 @@ pub fn lint(survey: &Survey) -> Vec<Finding> {
             about(&rule, format!("`{}` re-allows nothing: {reason}", rule.text), cure.into())
         }));
         findings.extend(file.rules().filter(names_another_machines_path).map(|rule| {
-            let cause =
-                format!("`{}` matches nothing: a leading / stands for the policy's own folder", rule.text);
+            let cause = format!(
+                "`{}` matches nothing: a leading / stands for the policy's own folder",
+                rule.text
+            );
             about(&rule, cause, "write the path from that folder, or from ~/".into())
         }));
-        for section in
-            [Section::Read, Section::Edit, Section::Delete].into_iter().filter(|_| !file.ignore_case)
+        for section in [Section::Read, Section::Edit, Section::Delete]
+            .into_iter()
+            .filter(|_| !file.ignore_case)
         {
             findings.extend(misses_by_case(file, section, survey));
         }
@@ -99,13 +112,17 @@ fn misses_by_case(file: &PolicyFile, section: Section, survey: &Survey) -> Vec<F
     let lines: Vec<String> = rules.iter().map(git_line).collect();
     let any_case = IgnoreList::new(lines.iter().map(String::as_str), true);
     let mut findings: Vec<Finding> = Vec::new();
-    for seen in survey.entries.iter().filter(|seen| !rules.is_empty() && !seen.protection.has(section)) {
+    for seen in
+        survey.entries.iter().filter(|seen| !rules.is_empty() && !seen.protection.has(section))
+    {
         let Ok(name) = seen.path.strip_prefix(&file.base) else { continue };
-        let is_matched = |list: &IgnoreList| list.last_match(&slashed(name), seen.is_folder) == Some(true);
+        let is_matched =
+            |list: &IgnoreList| list.last_match(&slashed(name), seen.is_folder) == Some(true);
         if findings.len() >= 20 || !is_matched(&any_case) {
             continue;
         }
-        let position = lines.iter().rposition(|line| is_matched(&IgnoreList::new([line.as_str()], true)));
+        let position =
+            lines.iter().rposition(|line| is_matched(&IgnoreList::new([line.as_str()], true)));
         if let Some(rule) = position.map(|position| &rules[position]) {
             let name = String::from_utf8_lossy(&slashed(name)).into_owned();
             let cause = format!("`{}` misses {name} only by letter case", rule.text);
@@ -131,10 +148,14 @@ fn unread_ignore_files(survey: &Survey) -> impl Iterator<Item = Finding> {
             _ => format!("add `!include {name}` to a .readignore beside it, before any header"),
         };
         let real = real_path(&seen.path);
-        let is_read =
-            included.contains(&real) || survey.files.iter().any(|file| real_path(&file.path) == real);
+        let is_read = included.contains(&real)
+            || survey.files.iter().any(|file| real_path(&file.path) == real);
         (!is_read).then(|| {
-            Finding::warning(&seen.path, "no policy reads this ignore file, so it is not enforced", cure)
+            Finding::warning(
+                &seen.path,
+                "no policy reads this ignore file, so it is not enforced",
+                cure,
+            )
         })
     })
 }

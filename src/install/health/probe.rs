@@ -41,27 +41,41 @@ impl Laboratory {
 
     /// Runs a hook as its agent would. The caller has made sure that the planned hook is the
     /// registered one, so no command that a checkout chose is ever run.
-    pub(super) fn try_hook(&self, agent: &str, status: &Status, probe: &Probe) -> Result<(), String> {
+    pub(super) fn try_hook(
+        &self,
+        agent: &str,
+        status: &Status,
+        probe: &Probe,
+    ) -> Result<(), String> {
         let ask = |folder: &Path, payload: Value| {
-            let mut command = hook_command(agent, status, &probe.invocation).ok_or("has no command")?;
+            let mut command =
+                hook_command(agent, status, &probe.invocation).ok_or("has no command")?;
             command.current_dir(folder).envs(probe.environment.iter().cloned());
-            self.run(&mut command, &payload.to_string()).map_err(|error| format!("cannot be run: {error}"))
+            self.run(&mut command, &payload.to_string())
+                .map_err(|error| format!("cannot be run: {error}"))
         };
         match probe.trial {
             Trial::Guard { payload, refuses } => {
                 let root = &status.target.root;
-                let read = |name| ask(root, payload(root, &self.project.join(name))).map(|(reply, _)| reply);
+                let read = |name| {
+                    ask(root, payload(root, &self.project.join(name))).map(|(reply, _)| reply)
+                };
                 let ordinary = read("ordinary.txt")?;
                 if refuses(&ordinary) && !self.has_command_rules {
                     return Err(format!("refuses an ordinary file{}", complaint(&ordinary)));
                 }
                 let secret = read("made-up.secret")?;
-                refuses(&secret).then_some(()).ok_or(format!("lets a secret be read{}", complaint(&secret)))
+                refuses(&secret)
+                    .then_some(())
+                    .ok_or(format!("lets a secret be read{}", complaint(&secret)))
             }
             Trial::Mask { payload } => {
-                let (reply, said) = ask(&self.project, payload(&self.project, &format!("token {SECRET}")))?;
+                let (reply, said) =
+                    ask(&self.project, payload(&self.project, &format!("token {SECRET}")))?;
                 let is_masked = said.contains(MARKER_PREFIX) && !said.contains(SECRET);
-                is_masked.then_some(()).ok_or(format!("lets a secret be printed{}", complaint(&reply)))
+                is_masked
+                    .then_some(())
+                    .ok_or(format!("lets a secret be printed{}", complaint(&reply)))
             }
         }
     }
@@ -69,11 +83,15 @@ impl Laboratory {
     /// Whether a program under `readignore run` can read the ordinary file and not the secret.
     pub fn try_sandbox(&self, binary: &Path) -> Result<(), String> {
         let mut command = Command::new(binary);
-        command.args(["run", "--", "cat", "ordinary.txt", "made-up.secret"]).current_dir(&self.project);
+        command
+            .args(["run", "--", "cat", "ordinary.txt", "made-up.secret"])
+            .current_dir(&self.project);
         match self.run(&mut command, "").map_err(|error| error.to_string())? {
             (_, said) if said.contains(SECRET) => Err("it let a secret be read".into()),
             (_, said) if said.contains(ORDINARY) => Ok(()),
-            (reply, _) => Err(first_line(&reply.stderr).trim_start_matches("readignore: ").to_owned()),
+            (reply, _) => {
+                Err(first_line(&reply.stderr).trim_start_matches("readignore: ").to_owned())
+            }
         }
     }
 
@@ -87,7 +105,10 @@ impl Laboratory {
             .env("XDG_STATE_HOME", &state)
             .env("XDG_CACHE_HOME", &state)
             .env_remove("CLINE_COMMAND_PERMISSIONS");
-        command.stdin(File::open(&stdin)?).stdout(File::create(&stdout)?).stderr(File::create(&stderr)?);
+        command
+            .stdin(File::open(&stdin)?)
+            .stdout(File::create(&stdout)?)
+            .stderr(File::create(&stderr)?);
         let (mut child, start) = (command.spawn()?, Instant::now());
         let status = loop {
             match child.try_wait()? {
@@ -99,9 +120,13 @@ impl Laboratory {
                 None => std::thread::sleep(Duration::from_millis(2)),
             }
         };
-        let (stdout, stderr) = (crate::policy::read_text(&stdout)?, crate::policy::read_text(&stderr)?);
+        let (stdout, stderr) =
+            (crate::policy::read_text(&stdout)?, crate::policy::read_text(&stderr)?);
         let said = format!("{stdout}{stderr}");
-        Ok((Reply { status, json: serde_json::from_str(&stdout).unwrap_or_default(), stderr }, said))
+        Ok((
+            Reply { status, json: serde_json::from_str(&stdout).unwrap_or_default(), stderr },
+            said,
+        ))
     }
 }
 
@@ -121,7 +146,8 @@ fn hook_command(agent: &str, status: &Status, invocation: &Invocation) -> Option
             Err(_) => with(&status.target.binary, &["hook", agent]),
         },
         Invocation::Handler { file, list } => {
-            let Content::Settings(entries) = &status.plan.files.iter().find(|it| it.path == *file)?.content
+            let Content::Settings(entries) =
+                &status.plan.files.iter().find(|it| it.path == *file)?.content
             else {
                 return None;
             };
@@ -129,13 +155,17 @@ fn hook_command(agent: &str, status: &Status, invocation: &Invocation) -> Option
                 Entry::Hook { list: key, element } if key == list => handlers(element).first(),
                 _ => None,
             })?;
-            let program =
-                ["exec", "command", "bash"].into_iter().find_map(|field| handler[field].as_str())?;
+            let program = ["exec", "command", "bash"]
+                .into_iter()
+                .find_map(|field| handler[field].as_str())?;
             match handler["args"].as_array() {
-                Some(arguments) => {
-                    with(program.as_ref(), &arguments.iter().filter_map(Value::as_str).collect::<Vec<_>>())
+                Some(arguments) => with(
+                    program.as_ref(),
+                    &arguments.iter().filter_map(Value::as_str).collect::<Vec<_>>(),
+                ),
+                None => {
+                    with(if cfg!(unix) { "/bin/sh" } else { "bash" }.as_ref(), &["-c", program])
                 }
-                None => with(if cfg!(unix) { "/bin/sh" } else { "bash" }.as_ref(), &["-c", program]),
             }
         }
     }
@@ -143,13 +173,16 @@ fn hook_command(agent: &str, status: &Status, invocation: &Invocation) -> Option
 
 /// What the hook said about it, if anything.
 fn complaint(reply: &Reply) -> String {
-    let said =
-        [first_line(&reply.stderr)].into_iter().find(|line| !line.is_empty()).or(longest_string(&reply.json));
+    let said = [first_line(&reply.stderr)]
+        .into_iter()
+        .find(|line| !line.is_empty())
+        .or(longest_string(&reply.json));
     said.map(|said| format!(": {}", first_line(said))).unwrap_or_default()
 }
 
 fn longest_string(value: &Value) -> Option<&str> {
-    let inner = value.as_object().into_iter().flat_map(|map| map.values()).filter_map(longest_string);
+    let inner =
+        value.as_object().into_iter().flat_map(|map| map.values()).filter_map(longest_string);
     value.as_str().or_else(|| inner.max_by_key(|text| text.len()))
 }
 

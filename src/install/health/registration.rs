@@ -49,13 +49,17 @@ pub fn registration_findings(agent: &Agent, status: &Status) -> Vec<Finding> {
         let cause = match &file.state {
             State::Unreadable { line, cause } if file.holds_hook || status.is_present() => {
                 let cause = format!("{cause}, so {} cannot load it", agent.name);
-                findings
-                    .push(Finding { line: *line, ..Finding::warning(&file.path, cause, "mend the file") });
+                findings.push(Finding {
+                    line: *line,
+                    ..Finding::warning(&file.path, cause, "mend the file")
+                });
                 continue;
             }
             _ if !status.is_present() => continue,
             State::Current | State::Unreadable { .. } => continue,
-            State::StaleRules => format!("{id}'s native rules are stale: they differ from the policy"),
+            State::StaleRules => {
+                format!("{id}'s native rules are stale: they differ from the policy")
+            }
             State::Untrusted => {
                 format!("{id} has not trusted the hook, and skips it silently")
             }
@@ -91,9 +95,10 @@ pub fn examine(agent: &Agent, targets: &[Target], laboratory: &Laboratory) -> Op
     let holding = scopes.iter().rfind(|scope| scope.guard).map(|scope| scope.scope.name());
     let in_force = holding.is_some();
     findings.extend(disabling.into_iter().map(|finding: Finding| match holding {
-        Some(scope) => {
-            Finding { cure: format!("optional, as the {scope} install holds: {}", finding.cure), ..finding }
-        }
+        Some(scope) => Finding {
+            cure: format!("optional, as the {scope} install holds: {}", finding.cure),
+            ..finding
+        },
         None => Finding { severity: Severity::Error, ..finding },
     }));
     if scopes.is_empty() {
@@ -101,8 +106,10 @@ pub fn examine(agent: &Agent, targets: &[Target], laboratory: &Laboratory) -> Op
     } else if !in_force && !findings.iter().any(Finding::is_error) {
         findings.iter_mut().for_each(|finding| finding.severity = Severity::Error);
     }
-    let holds = |scope: &ScopeHealth| scope.scope == Scope::System && scope.guard && !scope.weakened;
-    let holds_in_hostile_checkout = agent.capabilities.needs_sandbox.is_none() && scopes.iter().any(holds);
+    let holds =
+        |scope: &ScopeHealth| scope.scope == Scope::System && scope.guard && !scope.weakened;
+    let holds_in_hostile_checkout =
+        agent.capabilities.needs_sandbox.is_none() && scopes.iter().any(holds);
     Some(AgentHealth { id: agent.id, scopes, in_force, holds_in_hostile_checkout, findings })
 }
 
@@ -125,15 +132,24 @@ fn examine_scope(
         weakened = true;
     }
     for hazard in status.plan.hazards.iter().filter(|hazard| has_arisen(hazard, target)) {
-        let finding =
-            Finding::warning(&hazard.path, format!("{} [{}]", hazard.problem, agent.id), &hazard.cure);
+        let finding = Finding::warning(
+            &hazard.path,
+            format!("{} [{}]", hazard.problem, agent.id),
+            &hazard.cure,
+        );
         is_enabled &= hazard.effect != Effect::Disables;
         weakened |= hazard.effect == Effect::Weakens;
-        if hazard.effect == Effect::Disables { disabling.push(finding) } else { findings.push(finding) }
+        if hazard.effect == Effect::Disables {
+            disabling.push(finding)
+        } else {
+            findings.push(finding)
+        }
     }
 
     let (mut guard, mut mask) = (None, None);
-    for probe in status.plan.probes.iter().filter(|probe| is_enabled && is_registered(probe, status)) {
+    for probe in
+        status.plan.probes.iter().filter(|probe| is_enabled && is_registered(probe, status))
+    {
         let outcome = laboratory.try_hook(agent.id, status, probe);
         let layer = if matches!(probe.trial, Trial::Guard { .. }) { &mut guard } else { &mut mask };
         *layer = Some(layer.unwrap_or(true) && outcome.is_ok());
@@ -144,7 +160,11 @@ fn examine_scope(
                 }
                 _ => format!("mend what it names, or else {}", update_command(agent, target.scope)),
             };
-            findings.push(Finding::error(file_of(probe), format!("{}'s hook {failure}", agent.id), cure));
+            findings.push(Finding::error(
+                file_of(probe),
+                format!("{}'s hook {failure}", agent.id),
+                cure,
+            ));
             break;
         }
     }
@@ -152,23 +172,27 @@ fn examine_scope(
 }
 
 fn file_of(probe: &Probe) -> &std::path::Path {
-    let (Invocation::Handler { file, .. } | Invocation::Script(file) | Invocation::Plugin { file, .. }) =
-        &probe.invocation;
+    let (Invocation::Handler { file, .. }
+    | Invocation::Script(file)
+    | Invocation::Plugin { file, .. }) = &probe.invocation;
     file
 }
 
 fn is_registered(probe: &Probe, status: &Status) -> bool {
     // Claude Code has the same hook in two files, and needs only one to load.
-    let is_loaded =
-        |file: &FileStatus| file.holds_hook && file.state.is_registered() && file.ignored_for.is_none();
-    let own = status.files.iter().find(|file| file.path == file_of(probe) && file.state.is_registered());
+    let is_loaded = |file: &FileStatus| {
+        file.holds_hook && file.state.is_registered() && file.ignored_for.is_none()
+    };
+    let own =
+        status.files.iter().find(|file| file.path == file_of(probe) && file.state.is_registered());
     let is_twin = |file: &&FileStatus| file.path.extension() == file_of(probe).extension();
     own.is_some() && status.files.iter().filter(is_twin).any(is_loaded)
 }
 
 /// An agent with settings in the project is surely used there; other signs of it are only a hint.
 fn absence(agent: &Agent, targets: &[Target]) -> Option<Finding> {
-    let detected = |target: &&Target| target.scope != Scope::System && target::is_detected(agent, target);
+    let detected =
+        |target: &&Target| target.scope != Scope::System && target::is_detected(agent, target);
     let target = targets.iter().find(detected)?;
     let in_project = target::own_settings(agent, target);
     let cause = format!("{} is in use, and nothing guards it", agent.name);

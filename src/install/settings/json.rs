@@ -35,7 +35,9 @@ impl Document {
         let value = match parse(text)? {
             None => json!({}),
             Some(top @ ast::Value::Object(_)) => top.into(),
-            Some(other) => return Err(fault(text, other.start(), "settings must be a map in `{ }`".into())),
+            Some(other) => {
+                return Err(fault(text, other.start(), "settings must be a map in `{ }`".into()));
+            }
         };
         Ok(Self { text: text.to_owned(), value })
     }
@@ -50,12 +52,15 @@ impl Document {
 
     /// The white space in the list or map at a key, if that is all it holds.
     pub fn blank(&self, key: &[String]) -> Option<String> {
-        self.inspect(key, |node, style| Some(container(&self.text, node, style)?.blank()?.to_owned()))?
+        self.inspect(key, |node, style| {
+            Some(container(&self.text, node, style)?.blank()?.to_owned())
+        })?
     }
 
     /// The names in the map at a key, in order and with repeats.
     pub fn names(&self, key: &[String]) -> Vec<String> {
-        let names = |map: &ast::Object| map.properties.iter().map(|p| p.name.as_str().to_owned()).collect();
+        let names =
+            |map: &ast::Object| map.properties.iter().map(|p| p.name.as_str().to_owned()).collect();
         self.inspect(key, |node, _| node.as_object().map(names)).flatten().unwrap_or_default()
     }
 
@@ -63,7 +68,9 @@ impl Document {
     pub fn append(&mut self, key: &[String], members: Vec<Member>) -> Result<(), Fault> {
         let Some(is_map) = members.first().map(|(name, _)| name.is_some()) else { return Ok(()) };
         let splices = self.inspect(key, |node, style| match container(&self.text, node, style) {
-            Some(container) if node.as_object().is_some() == is_map => Ok(container.append(&members)),
+            Some(container) if node.as_object().is_some() == is_map => {
+                Ok(container.append(&members))
+            }
             _ => {
                 let shape = if is_map { "a map in `{ }`" } else { "a list in `[ ]`" };
                 Err(fault(&self.text, node.start(), format!("`{}` must be {shape}", key.join("."))))
@@ -74,7 +81,9 @@ impl Document {
             (None, Some((name, parent))) => {
                 let members = members.into_iter();
                 let value = match is_map {
-                    true => members.map(|(name, value)| (name.unwrap_or_default(), value)).collect(),
+                    true => {
+                        members.map(|(name, value)| (name.unwrap_or_default(), value)).collect()
+                    }
                     false => members.map(|(_, value)| value).collect(),
                 };
                 self.append(parent, vec![(Some(name), value)])
@@ -100,8 +109,8 @@ impl Document {
 
     /// Removes members of the list or map at a key, by ascending index.
     pub fn remove(&mut self, key: &[String], indices: &[usize]) -> Result<(), Fault> {
-        let splices =
-            self.inspect(key, |node, style| Some(container(&self.text, node, style)?.remove(indices)));
+        let splices = self
+            .inspect(key, |node, style| Some(container(&self.text, node, style)?.remove(indices)));
         self.apply(splices.flatten().unwrap_or_default())
     }
 
@@ -162,7 +171,9 @@ impl Document {
 fn parse(text: &str) -> Result<Option<ast::Value<'_>>, Fault> {
     match jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &DIALECT) {
         Ok(parsed) => Ok(parsed.value),
-        Err(error) => Err(Fault { line: error.line_display(), cause: format!("not JSON: {}", error.kind()) }),
+        Err(error) => {
+            Err(Fault { line: error.line_display(), cause: format!("not JSON: {}", error.kind()) })
+        }
     }
 }
 

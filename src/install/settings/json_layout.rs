@@ -72,8 +72,11 @@ impl Container<'_> {
         let added = rendered.collect::<Vec<_>>().join(",");
 
         if self.blank().is_some() {
-            let inside =
-                if indent.is_some() { format!("{added}{ending}{outer}") } else { added[1..].to_owned() };
+            let inside = if indent.is_some() {
+                format!("{added}{ending}{outer}")
+            } else {
+                added[1..].to_owned()
+            };
             return vec![(self.inside.clone(), inside)];
         }
         let mut end = self.text[..self.inside.end].trim_end().len();
@@ -91,8 +94,9 @@ impl Container<'_> {
     /// How far new members are indented, or `None` if they join the line.
     fn member_indent(&self) -> Option<String> {
         let inside = &self.text[self.inside.clone()];
-        let deeper =
-            || format!("{}{}", indent_at(self.text, self.inside.start), self.style.step.unwrap_or(""));
+        let deeper = || {
+            format!("{}{}", indent_at(self.text, self.inside.start), self.style.step.unwrap_or(""))
+        };
         match self.members.last() {
             Some(last) if self.text[self.inside.start..last.start].contains('\n') => {
                 Some(indent_at(self.text, last.start).to_owned())
@@ -111,8 +115,14 @@ impl Container<'_> {
         let mut cuts = Vec::new();
         for (index, member) in doomed.iter().map(|&index| (index, &self.members[index])) {
             let comma = self.comma_after(member);
-            let end = comma.filter(|&comma| comma == member.end).map_or(member.end, |comma| comma + 1);
-            cuts.push(self.with_leading_space(member.start..end, last_kept.is_none_or(|kept| kept < index)));
+            let end =
+                comma.filter(|&comma| comma == member.end).map_or(member.end, |comma| comma + 1);
+            cuts.push(
+                self.with_leading_space(
+                    member.start..end,
+                    last_kept.is_none_or(|kept| kept < index),
+                ),
+            );
             let comma = comma.or_else(|| self.comma_after(&self.members[last_kept?]));
             cuts.extend(comma.filter(|&comma| comma != member.end).map(|comma| comma..comma + 1));
         }
@@ -123,22 +133,27 @@ impl Container<'_> {
     fn with_leading_space(&self, cut: Range<usize>, is_at_tail: bool) -> Range<usize> {
         let start = self.text[..cut.start].trim_end_matches([' ', '\t']).len();
         let before = &self.text[..start];
-        let Some(line_end) = before.strip_suffix("\r\n").or_else(|| before.strip_suffix('\n')) else {
+        let Some(line_end) = before.strip_suffix("\r\n").or_else(|| before.strip_suffix('\n'))
+        else {
             return start..cut.end;
         };
         let rest = self.text[cut.end..].trim_start_matches([' ', '\t']);
-        let closes = is_at_tail && rest.starts_with([']', '}']) && !self.ends_in_line_comment(line_end.len());
+        let closes = is_at_tail
+            && rest.starts_with([']', '}'])
+            && !self.ends_in_line_comment(line_end.len());
         if rest.starts_with(['\r', '\n']) || closes { line_end.len()..cut.end } else { cut }
     }
 
     fn ends_in_line_comment(&self, line_end: usize) -> bool {
-        let mut scanner = Scanner::new(&self.text[self.inside.start..line_end], &ScannerOptions::default());
+        let mut scanner =
+            Scanner::new(&self.text[self.inside.start..line_end], &ScannerOptions::default());
         let is_line_comment = || Some(matches!(scanner.scan().ok()??, Token::CommentLine(_)));
         std::iter::from_fn(is_line_comment).last().unwrap_or(false)
     }
 
     fn comma_after(&self, member: &Range<usize>) -> Option<usize> {
-        let mut scanner = Scanner::new(&self.text[member.end..self.inside.end], &ScannerOptions::default());
+        let mut scanner =
+            Scanner::new(&self.text[member.end..self.inside.end], &ScannerOptions::default());
         loop {
             match scanner.scan().ok()?? {
                 Token::Comma => return Some(member.end + scanner.token_start()),

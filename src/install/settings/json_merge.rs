@@ -95,7 +95,9 @@ impl Merger {
         for list in self.hook_lists(entries).into_iter().filter(is_unplanned) {
             self.set_hook(&list, None)?;
         }
-        for key in self.record.added.keys().map(|at| key_of(at)).filter(is_unplanned).collect::<Vec<_>>() {
+        for key in
+            self.record.added.keys().map(|at| key_of(at)).filter(is_unplanned).collect::<Vec<_>>()
+        {
             match self.get(&key) {
                 Some(Value::Object(_)) => self.set_rules(&key, &OrderedRules::default())?,
                 _ => self.set_items(&key, &[])?,
@@ -130,7 +132,9 @@ impl Merger {
             _ => None,
         });
         let events = |table: &[String]| self.document.names(table).into_iter();
-        tables.flat_map(|table| events(table).map(move |event| [table, &[event]].concat())).collect()
+        tables
+            .flat_map(|table| events(table).map(move |event| [table, &[event]].concat()))
+            .collect()
     }
 
     /// Makes `wanted` our only element in a list, in the place of an earlier one if there is any.
@@ -140,10 +144,13 @@ impl Merger {
         let mut wholly_ours = Vec::new();
         for (index, element) in elements.iter().enumerate() {
             let ours = positions(handlers(element), runs_readignore);
-            if Some(element) == wanted || (!ours.is_empty() && ours.len() == handlers(element).len()) {
+            if Some(element) == wanted
+                || (!ours.is_empty() && ours.len() == handlers(element).len())
+            {
                 wholly_ours.push(index);
             } else if !ours.is_empty() {
-                self.document.remove(&[element_key(index), vec!["hooks".into()]].concat(), &ours)?;
+                self.document
+                    .remove(&[element_key(index), vec!["hooks".into()]].concat(), &ours)?;
             }
         }
         match (wanted, wholly_ours.split_first()) {
@@ -165,27 +172,36 @@ impl Merger {
         let present = self.list(list);
         // Only one copy of an item is ours; another was typed by the user.
         let is_stale = |item: &str| !is_wanted.contains(item) && owned.remove(item);
-        let stale = positions(present.iter().map(|item| item.as_str().unwrap_or_default()), is_stale);
+        let stale =
+            positions(present.iter().map(|item| item.as_str().unwrap_or_default()), is_stale);
         self.remove(list, &stale)?;
 
         let present: HashSet<&str> = present.iter().filter_map(Value::as_str).collect();
         let missing = wanted.iter().filter(|item| !present.contains(item.as_str()));
         self.document.append(list, missing.map(|item| (None, json!(item))).collect())?;
-        let ours = wanted.iter().filter(|&item| owned.contains(item) || !present.contains(item.as_str()));
+        let ours =
+            wanted.iter().filter(|&item| owned.contains(item) || !present.contains(item.as_str()));
         self.record.note_added(list, ours.cloned().collect());
         Ok(())
     }
 
     fn set_rules(&mut self, map: &Key, rules: &OrderedRules) -> Result<(), Fault> {
-        let owned: HashSet<String> = self.record.added.remove(&pointer(map)).into_iter().flatten().collect();
-        let action = |name: &String| self.get(map).and_then(|map| map[name].as_str()).unwrap_or_default();
-        let present: Vec<(String, String)> =
-            self.document.names(map).iter().map(|name| (name.clone(), action(name).to_owned())).collect();
+        let owned: HashSet<String> =
+            self.record.added.remove(&pointer(map)).into_iter().flatten().collect();
+        let action =
+            |name: &String| self.get(map).and_then(|map| map[name].as_str()).unwrap_or_default();
+        let present: Vec<(String, String)> = self
+            .document
+            .names(map)
+            .iter()
+            .map(|name| (name.clone(), action(name).to_owned()))
+            .collect();
         // A rule whose action the user has changed is the user's.
         let is_ours = |rule: &(String, String)| owned.contains(&OrderedRules::label(rule));
         let ours = positions(&present, is_ours);
         let mut users: Vec<_> = present.iter().filter(|rule| !is_ours(rule)).cloned().collect();
-        let inherited = self.blanket_action(map).filter(|_| users.iter().all(|(pattern, _)| pattern != "*"));
+        let inherited =
+            self.blanket_action(map).filter(|_| users.iter().all(|(pattern, _)| pattern != "*"));
         users.extend(inherited.map(|action| ("*".to_owned(), action)));
 
         let wanted = rules.beside(&users);
@@ -197,15 +213,20 @@ impl Merger {
         if !wanted.is_empty() {
             self.expand_shorthands(map)?;
         }
-        self.document
-            .append(map, wanted.iter().map(|(name, action)| (Some(&**name), json!(action))).collect())
+        self.document.append(
+            map,
+            wanted.iter().map(|(name, action)| (Some(&**name), json!(action))).collect(),
+        )
     }
 
     /// The action that a single word gives to the whole of a map of rules.
     fn blanket_action(&self, map: &Key) -> Option<String> {
         let table = &map[..map.len().saturating_sub(1)];
         let every_tool = [table, &["*".to_owned()]].concat();
-        [map, table, &every_tool].into_iter().find_map(|key| self.get(key)?.as_str()).map(str::to_owned)
+        [map, table, &every_tool]
+            .into_iter()
+            .find_map(|key| self.get(key)?.as_str())
+            .map(str::to_owned)
     }
 
     /// Spells `"ask"` out as `{"*": "ask"}`, so that rules can follow it.
@@ -236,7 +257,9 @@ impl Merger {
                     Some(blank) => self.document.set_blank(&key, &blank)?,
                     None => self.unset(&key)?,
                 }
-            } else if self.document.names(&key) == ["*"] && self.record.expanded.remove(&pointer(&key)) {
+            } else if self.document.names(&key) == ["*"]
+                && self.record.expanded.remove(&pointer(&key))
+            {
                 let action = self.get(&key).map(|map| map["*"].clone()).unwrap_or_default();
                 self.document.set(&key, action)?;
             }
@@ -258,6 +281,13 @@ impl Merger {
     }
 }
 
-fn positions<T>(items: impl IntoIterator<Item = T>, mut is_sought: impl FnMut(T) -> bool) -> Vec<usize> {
-    items.into_iter().enumerate().filter_map(|(index, item)| is_sought(item).then_some(index)).collect()
+fn positions<T>(
+    items: impl IntoIterator<Item = T>,
+    mut is_sought: impl FnMut(T) -> bool,
+) -> Vec<usize> {
+    items
+        .into_iter()
+        .enumerate()
+        .filter_map(|(index, item)| is_sought(item).then_some(index))
+        .collect()
 }

@@ -24,7 +24,11 @@ pub enum Format {
 
 impl Format {
     pub fn of(path: &Path) -> Self {
-        if path.extension().is_some_and(|extension| extension == "toml") { Self::Toml } else { Self::Json }
+        if path.extension().is_some_and(|extension| extension == "toml") {
+            Self::Toml
+        } else {
+            Self::Json
+        }
     }
 
     /// The settings as data. A blank text holds an empty map.
@@ -37,7 +41,12 @@ impl Format {
     }
 
     /// The text with these entries and no others of ours. `record` learns how to take them out.
-    pub fn merge(self, text: &str, entries: &[Entry], record: &mut FileRecord) -> Result<String, Fault> {
+    pub fn merge(
+        self,
+        text: &str,
+        entries: &[Entry],
+        record: &mut FileRecord,
+    ) -> Result<String, Fault> {
         let (mark, body) = split_mark(text);
         let merged = match self {
             Self::Json => json_merge::merge(body, entries, record)?,
@@ -47,7 +56,12 @@ impl Format {
     }
 
     /// The text without what `record` lists and what `entries` show to be ours.
-    pub fn retract(self, text: &str, entries: &[Entry], record: &FileRecord) -> Result<String, Fault> {
+    pub fn retract(
+        self,
+        text: &str,
+        entries: &[Entry],
+        record: &FileRecord,
+    ) -> Result<String, Fault> {
         let (mark, body) = split_mark(text);
         let rest = match self {
             Self::Json => json_merge::retract(body, entries, record)?,

@@ -18,7 +18,9 @@ pub fn parse(text: &str) -> Result<Value, Fault> {
 pub fn merge(text: &str, entries: &[Entry], record: &mut FileRecord) -> Result<String, Fault> {
     let mut text = text.to_owned();
     parse(&text)?;
-    for (key, pinned) in record.take_pins(|key| entries.iter().all(|entry| entry.key() != Some(key))) {
+    for (key, pinned) in
+        record.take_pins(|key| entries.iter().all(|entry| entry.key() != Some(key)))
+    {
         if value_at(&parse(&text)?, &key) == Some(&pinned.value) {
             text = match pinned.previous {
                 Some(previous) => set(&text, &key, &previous.into())?,
@@ -48,16 +50,19 @@ pub fn merge(text: &str, entries: &[Entry], record: &mut FileRecord) -> Result<S
 fn set(text: &str, key: &[String], value: &Value) -> Result<String, Fault> {
     let document = spanned(text)?;
     let (depth, holder) = holder(&document, key);
-    let literal =
-        value.as_str().map_or_else(|| value.to_string(), |string| toml_edit::Value::from(string).to_string());
+    let literal = value
+        .as_str()
+        .map_or_else(|| value.to_string(), |string| toml_edit::Value::from(string).to_string());
     let spliced = |at: Range<usize>, new: &str| [&text[..at.start], new, &text[at.end..]].concat();
-    let (assignment, ending) = (format!("{} = {literal}", dotted(&key[depth..])), lines::ending(text));
+    let (assignment, ending) =
+        (format!("{} = {literal}", dotted(&key[depth..])), lines::ending(text));
     let start = holder.span().map_or(0, |span| span.start);
 
     let mut attempts = Vec::new();
     if let Some(present) = item_at(&document, key) {
-        attempts
-            .extend(present.as_value().and_then(|value| value.span()).map(|span| spliced(span, &literal)));
+        attempts.extend(
+            present.as_value().and_then(|value| value.span()).map(|span| spliced(span, &literal)),
+        );
     } else if let Some(inline) = holder.as_inline_table() {
         let comma = if inline.is_empty() { "" } else { "," };
         attempts.push(spliced(start + 1..start + 1, &format!(" {assignment}{comma}")));
@@ -65,7 +70,10 @@ fn set(text: &str, key: &[String], value: &Value) -> Result<String, Fault> {
         if depth + 1 < key.len() {
             let (mut appended, gap) = (text.to_owned(), if text.is_empty() { "" } else { "\n" });
             let (table, name) = key.split_at(key.len() - 1);
-            lines::append(&mut appended, &format!("{gap}[{}]\n{} = {literal}", dotted(table), dotted(name)));
+            lines::append(
+                &mut appended,
+                &format!("{gap}[{}]\n{} = {literal}", dotted(table), dotted(name)),
+            );
             attempts.push(appended);
         }
         let header_end = lines::around(text, start).end;
@@ -75,12 +83,16 @@ fn set(text: &str, key: &[String], value: &Value) -> Result<String, Fault> {
         });
     }
     // A table that dotted keys define can take no header, which only the parser knows for sure.
-    let holds =
-        |attempt: &String| parse(attempt).is_ok_and(|settings| value_at(&settings, key) == Some(value));
+    let holds = |attempt: &String| {
+        parse(attempt).is_ok_and(|settings| value_at(&settings, key) == Some(value))
+    };
     attempts.into_iter().find(holds).ok_or_else(|| {
         let obstacle = (1..=key.len()).rev().find_map(|length| item_at(&document, &key[..length]));
         let cause = format!("`{}` cannot be set, because of what stands here", dotted(key));
-        Fault { line: lines::number(text, obstacle.and_then(Item::span).map_or(0, |span| span.start)), cause }
+        Fault {
+            line: lines::number(text, obstacle.and_then(Item::span).map_or(0, |span| span.start)),
+            cause,
+        }
     })
 }
 
@@ -91,11 +103,19 @@ fn unset(text: &str, key: &Key, record: &mut FileRecord) -> Result<String, Fault
     let (depth, holder) = holder(&document, key);
     let was_there = record.blanks.remove(&pointer(parent(key))).is_some();
     if holder.is_inline_table() {
-        if let Some(before) = text[..value.start].strip_suffix(&format!(" {} = ", dotted(&key[depth..]))) {
-            rest.replace_range(before.len()..value.end + usize::from(text[value.end..].starts_with(',')), "");
+        if let Some(before) =
+            text[..value.start].strip_suffix(&format!(" {} = ", dotted(&key[depth..])))
+        {
+            rest.replace_range(
+                before.len()..value.end + usize::from(text[value.end..].starts_with(',')),
+                "",
+            );
         }
     } else {
-        lines::remove(&mut rest, lines::around(text, value.start).start..lines::around(text, value.end).end);
+        lines::remove(
+            &mut rest,
+            lines::around(text, value.start).start..lines::around(text, value.end).end,
+        );
         let is_left_over = !was_there
             && depth + 1 == key.len()
             && holder.as_table().is_some_and(|t| t.get_values().len() == 1);
@@ -125,7 +145,8 @@ fn holder<'a>(document: &'a Document<&str>, key: &[String]) -> (usize, &'a Item)
         Item::Table(table) => !table.is_implicit() && !table.is_dotted(),
         other => other.as_inline_table().is_some_and(|table| !table.is_dotted()),
     };
-    let mut above = (1..key.len()).rev().filter_map(|depth| Some((depth, item_at(document, &key[..depth])?)));
+    let mut above =
+        (1..key.len()).rev().filter_map(|depth| Some((depth, item_at(document, &key[..depth])?)));
     above.find(|(_, item)| is_written(item)).unwrap_or((0, document.as_item()))
 }
 
@@ -134,7 +155,10 @@ fn parent(key: &[String]) -> &[String] {
 }
 
 fn dotted(key: &[String]) -> String {
-    key.iter().map(|name| toml_edit::Key::new(name).display_repr().into_owned()).collect::<Vec<_>>().join(".")
+    key.iter()
+        .map(|name| toml_edit::Key::new(name).display_repr().into_owned())
+        .collect::<Vec<_>>()
+        .join(".")
 }
 
 fn fault(text: &str, span: Option<Range<usize>>, message: &str) -> Fault {

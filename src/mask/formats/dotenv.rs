@@ -14,7 +14,8 @@ pub type Environment<'a> = &'a dyn Fn(&str) -> Option<String>;
 pub fn parse(text: &str, environment: Environment) -> Document {
     let text = text.replace("\r\n", "\n").replace('\r', "\n");
     let mut document = Document::new(Format::Dotenv);
-    let mut variables = Variables { set: FxHashMap::default(), environment, room: MOST_EXPANDED_BYTES };
+    let mut variables =
+        Variables { set: FxHashMap::default(), environment, room: MOST_EXPANDED_BYTES };
     let (mut rest, mut line_number) = (text.as_str(), 1);
     while !rest.is_empty() {
         let line = first_line(rest);
@@ -49,7 +50,9 @@ pub(super) fn is_likely(text: &str) -> bool {
     let is_variable = |line: &&&str| {
         let Some((name, value)) = assignment(line) else { return false };
         let is_conventional = !name.contains(char::is_lowercase);
-        line.contains('=') && !value.trim_matches('=').is_empty() && (is_conventional || lines.len() > 1)
+        line.contains('=')
+            && !value.trim_matches('=').is_empty()
+            && (is_conventional || lines.len() > 1)
     };
     lines.iter().filter(is_variable).count() * 2 > lines.len()
 }
@@ -84,7 +87,8 @@ fn assignment(line: &str) -> Option<(&str, &str)> {
         .map(str::trim_start)
         .filter(|rest| !rest.starts_with('='))
         .unwrap_or(line);
-    let (name, rest) = line.split_at(line.find(|c: char| !c.is_alphanumeric() && !"_.-".contains(c))?);
+    let (name, rest) =
+        line.split_at(line.find(|c: char| !c.is_alphanumeric() && !"_.-".contains(c))?);
     let value = rest.trim_start().strip_prefix('=').or_else(|| rest.strip_prefix(": "))?;
     (!name.is_empty()).then_some((name, value))
 }
@@ -105,9 +109,17 @@ impl<'a> Value<'a> {
         let Some(quote) = line[start..].chars().next().filter(|c| "\"'`".contains(*c)) else {
             if let Some(length) = pem::length_at_start(&text[start..]) {
                 let end = start + length;
-                return Some(Self { written: &text[start..end], quote: None, length: to_line_end(end) });
+                return Some(Self {
+                    written: &text[start..end],
+                    quote: None,
+                    length: to_line_end(end),
+                });
             }
-            return Some(Self { written: before_comment(line, &['#']), quote: None, length: line.len() });
+            return Some(Self {
+                written: before_comment(line, &['#']),
+                quote: None,
+                length: line.len(),
+            });
         };
         let inside = &text[start + 1..];
         let ends_value = |at: &usize| {
@@ -124,7 +136,11 @@ impl<'a> Value<'a> {
             .find(ends_value)
             .or_else(|| quotes(inside.len()).find(|at| !is_escaped(at)).filter(ends_value))
             .or_else(|| quotes(first_end).next_back().filter(ends_value))?;
-        Some(Self { written: &inside[..close], quote: Some(quote), length: to_line_end(start + 1 + close) })
+        Some(Self {
+            written: &inside[..close],
+            quote: Some(quote),
+            length: to_line_end(start + 1 + close),
+        })
     }
 }
 
@@ -148,7 +164,9 @@ impl Variables<'_> {
                 ([b'\\', b'n', ..], true) => ("\n".into(), 2),
                 ([b'\\', b'r', ..], true) => ("\r".into(), 2),
                 ([b'\\', b't', ..], true) => ("\t".into(), 2),
-                ([b'\\', b'"' | b'\\' | b'`', ..], true) | ([b'\\', b'$', ..], _) => (rest[1..2].into(), 2),
+                ([b'\\', b'"' | b'\\' | b'`', ..], true) | ([b'\\', b'$', ..], _) => {
+                    (rest[1..2].into(), 2)
+                }
                 ([b'$', ..], _) => self.reference(rest).unwrap_or_else(|| ("$".into(), 1)),
                 _ => ("\\".into(), 1),
             };
@@ -166,15 +184,16 @@ impl Variables<'_> {
         let after = from_name.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '_');
         let name = &from_name[..from_name.len() - after.len()];
         let known = self.set.get(name).cloned().or_else(|| (self.environment)(name));
-        let (value, after) = match (braced, after.strip_prefix(":-").or_else(|| after.strip_prefix('-'))) {
-            (None, _) => (known?, after),
-            (Some(_), None) => (known?, after.strip_prefix('}')?),
-            (Some(_), Some(rest)) => {
-                let (default, rest) = rest.split_at(rest.find(['}', '{'])?);
-                let known = known.filter(|value| !value.is_empty() || after.starts_with('-'));
-                (known.unwrap_or_else(|| default.to_owned()), rest.strip_prefix('}')?)
-            }
-        };
+        let (value, after) =
+            match (braced, after.strip_prefix(":-").or_else(|| after.strip_prefix('-'))) {
+                (None, _) => (known?, after),
+                (Some(_), None) => (known?, after.strip_prefix('}')?),
+                (Some(_), Some(rest)) => {
+                    let (default, rest) = rest.split_at(rest.find(['}', '{'])?);
+                    let known = known.filter(|value| !value.is_empty() || after.starts_with('-'));
+                    (known.unwrap_or_else(|| default.to_owned()), rest.strip_prefix('}')?)
+                }
+            };
         self.room = self.room.checked_sub(value.len())?;
         Some((value, text.len() - after.len()))
     }

@@ -60,7 +60,8 @@ fn value_after<'a>(name: &'a str, rest: &mut &'a str, starts_line: bool) -> Opti
     let after = after.trim_start();
     if let Some(quote) = after.chars().next().filter(|c| matches!(c, '"' | '\'' | '`')) {
         let inside = &after[1..];
-        let close = inside.match_indices(quote).map(|(at, _)| at).find(|at| !inside[..*at].ends_with('\\'));
+        let close =
+            inside.match_indices(quote).map(|(at, _)| at).find(|at| !inside[..*at].ends_with('\\'));
         let value = &inside[..close.unwrap_or(inside.len())];
         // In `key="Password" value="x"`, the first value is the second's name.
         if !inside[value.len()..].trim_start_matches([quote, ' ']).starts_with("value=") {

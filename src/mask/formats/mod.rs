@@ -60,7 +60,8 @@ impl Format {
     fn by_contents(text: &str) -> Self {
         let mut lines = text.lines().map(str::trim).filter(|line| !line.is_empty());
         let is_one_line = lines.clone().nth(1).is_none();
-        let first = lines.find(|line| is_one_line || !line.starts_with(['#', ';'])).unwrap_or_default();
+        let first =
+            lines.find(|line| is_one_line || !line.starts_with(['#', ';'])).unwrap_or_default();
         if first.starts_with(pem::BEGIN) {
             Self::Pem
         } else if !is_one_line && plain::section_name(first).is_some() {
@@ -81,8 +82,7 @@ impl Format {
     }
 }
 
-const SOURCE_ENDINGS: &str =
-    " c cc cjs cpp cs dart ex exs go h java js jsx kt kts lua mjs php pl py rb rs scala swift tf ts tsx vue ";
+const SOURCE_ENDINGS: &str = " c cc cjs cpp cs dart ex exs go h java js jsx kt kts lua mjs php pl py rb rs scala swift tf ts tsx vue ";
 
 /// A value with no structure of its own.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -154,7 +154,8 @@ impl Document {
         if let Err(line) = parsed {
             document.nodes.clear();
             if promised.is_none() {
-                document.format = if text.trim().contains('\n') { Format::Text } else { Format::Token };
+                document.format =
+                    if text.trim().contains('\n') { Format::Text } else { Format::Token };
                 plain::read(text, &mut document);
             } else {
                 document.flaws.push(Flaw { line, cause: "the syntax is not valid" });
@@ -196,7 +197,10 @@ impl Document {
 
 /// Takes off one pair of matching quotes.
 fn unquoted(text: &str) -> &str {
-    ['"', '\''].into_iter().find_map(|quote| text.strip_prefix(quote)?.strip_suffix(quote)).unwrap_or(text)
+    ['"', '\'']
+        .into_iter()
+        .find_map(|quote| text.strip_prefix(quote)?.strip_suffix(quote))
+        .unwrap_or(text)
 }
 
 /// Cuts off a comment that starts with one of `marks` after white space.

@@ -17,7 +17,11 @@ impl Block<'_> {
     /// What the block holds, in our words: the label itself could be anything.
     pub fn kind(&self) -> &'static str {
         let label = self.label.to_ascii_lowercase();
-        ["private key"].into_iter().chain(PUBLIC_KINDS).find(|kind| label.contains(kind)).unwrap_or("block")
+        ["private key"]
+            .into_iter()
+            .chain(PUBLIC_KINDS)
+            .find(|kind| label.contains(kind))
+            .unwrap_or("block")
     }
 
     pub fn is_public(&self) -> bool {

@@ -10,7 +10,9 @@ pub(super) fn read(text: &str, document: &mut Document) {
         Format::Netrc => netrc(text, document),
         Format::Pgpass => pgpass(text, document),
         Format::Csv => csv(text, document),
-        Format::Token => _ = document.add(None, None, Content::Scalar(Scalar::new(unquoted(text.trim())))),
+        Format::Token => {
+            _ = document.add(None, None, Content::Scalar(Scalar::new(unquoted(text.trim()))))
+        }
         _ => loose::read(text, document),
     }
 }
@@ -30,7 +32,8 @@ fn ini(text: &str, document: &mut Document) {
         let continues = line.ends_with('\\');
         if let Some((key_indentation, joined)) = last_key
             && (joined || indentation > key_indentation && !line.is_empty())
-            && let Some(Content::Scalar(scalar)) = document.nodes.last_mut().map(|node| &mut node.content)
+            && let Some(Content::Scalar(scalar)) =
+                document.nodes.last_mut().map(|node| &mut node.content)
         {
             scalar.text.push('\n');
             scalar.text.push_str(line.trim_end_matches('\\'));
@@ -46,7 +49,8 @@ fn ini(text: &str, document: &mut Document) {
                 Scalar::spelled(unquoted(before_comment(written, &['#', ';'])), unquoted(written));
             // Java escapes these three.
             scalar.text = scalar.text.replace("\\:", ":").replace("\\=", "=").replace("\\#", "#");
-            scalar.written = scalar.written.or_else(|| written.contains('\\').then(|| written.to_owned()));
+            scalar.written =
+                scalar.written.or_else(|| written.contains('\\').then(|| written.to_owned()));
             document.add(section, Some(name.trim()), Content::Scalar(scalar));
             last_key = Some((indentation, continues));
         } else {
@@ -71,7 +75,11 @@ fn netrc(text: &str, document: &mut Document) {
     });
     while let Some(word) = words.next() {
         if matches!(word.as_str(), "machine" | "login" | "password" | "account") {
-            document.add(None, Some(&word), Content::Scalar(Scalar::new(words.next().unwrap_or_default())));
+            document.add(
+                None,
+                Some(&word),
+                Content::Scalar(Scalar::new(words.next().unwrap_or_default())),
+            );
         }
     }
 }
@@ -97,8 +105,11 @@ fn csv(text: &str, document: &mut Document) {
     };
     // A quoted cell may hold line breaks, but one stray quote must not swallow every later row.
     let quotes_pair_up = text.matches('"').count().is_multiple_of(2);
-    let rows: Vec<&str> =
-        if quotes_pair_up { split_outside_quotes(text, '\n').collect() } else { text.lines().collect() };
+    let rows: Vec<&str> = if quotes_pair_up {
+        split_outside_quotes(text, '\n').collect()
+    } else {
+        text.lines().collect()
+    };
     let header_row = rows.iter().take(10).position(|row| is_header(row)).unwrap_or(0);
     let mut lines = rows.into_iter().skip(header_row);
     let header = lines.next().unwrap_or_default();

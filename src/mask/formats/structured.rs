@@ -29,7 +29,13 @@ pub(super) fn json(text: &str, document: &mut Document) -> Parsed {
     Ok(())
 }
 
-fn add_json(text: &str, value: &Json, parent: Option<usize>, name: Option<&str>, document: &mut Document) {
+fn add_json(
+    text: &str,
+    value: &Json,
+    parent: Option<usize>,
+    name: Option<&str>,
+    document: &mut Document,
+) {
     let scalar = match value {
         Json::Object(object) => {
             let table = Some(document.add(parent, name, Content::Table));
@@ -40,7 +46,10 @@ fn add_json(text: &str, value: &Json, parent: Option<usize>, name: Option<&str>,
         }
         Json::Array(array) => {
             let list = Some(document.add(parent, name, Content::List));
-            return array.elements.iter().for_each(|item| add_json(text, item, list, None, document));
+            return array
+                .elements
+                .iter()
+                .for_each(|item| add_json(text, item, list, None, document));
         }
         Json::StringLit(string) => Scalar::spelled(&*string.value, unquoted(string.text(text))),
         Json::NullKeyword(_) => Scalar::default(),

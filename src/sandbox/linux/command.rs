@@ -45,7 +45,8 @@ impl Start<'_> {
     /// Takes the command's place and powers, and proves that the covers hold against them.
     fn enter(&self) -> Result<()> {
         self.identity.enter_inner_namespace().map_err(refused("a nested user namespace"))?;
-        set_parent_process_death_signal(Some(Signal::KILL)).to("tie the command to its launcher")?;
+        set_parent_process_death_signal(Some(Signal::KILL))
+            .to("tie the command to its launcher")?;
         std::env::set_current_dir(&self.cwd).to("enter the working folder")?;
         descriptors::confine()?;
         self.proof.check()?;

@@ -67,9 +67,11 @@ impl Covers {
         for target in &plan.targets {
             // One mount for a whole folder shows nothing that arrives in it until we say so. It
             // would not reach a process that is already in the folder, though.
-            let is_whole = target.metadata.is_dir() && !self.is_live && !plan.has_exception_in(&target.path);
-            for path in
-                [target.path.clone()].into_iter().chain(self.mounts.views_of(&target.path, &self.mounts))
+            let is_whole =
+                target.metadata.is_dir() && !self.is_live && !plan.has_exception_in(&target.path);
+            for path in [target.path.clone()]
+                .into_iter()
+                .chain(self.mounts.views_of(&target.path, &self.mounts))
             {
                 let outcome = self.cover(&path, target, is_whole);
                 if outcome.or_else(excuse_vanishing).map_err(failure_at(&path))? && self.is_live {
@@ -86,7 +88,8 @@ impl Covers {
         if targets.is_empty() {
             return Ok(());
         }
-        let arrivals = Arrivals { view: &self.view, store: &self.store, mounts: &self.mounts, targets };
+        let arrivals =
+            Arrivals { view: &self.view, store: &self.store, mounts: &self.mounts, targets };
         arrivals.spread().to("protect files in a nested sandbox")
     }
 
@@ -110,12 +113,19 @@ impl Covers {
         }
     }
 
-    pub fn mount_over(&mut self, seen: OwnedFd, target: &Target, is_whole: bool) -> io::Result<bool> {
+    pub fn mount_over(
+        &mut self,
+        seen: OwnedFd,
+        target: &Target,
+        is_whole: bool,
+    ) -> io::Result<bool> {
         let kind = target.metadata.file_type();
         if kind.is_symlink() && target.role == Role::Disposable {
             return Ok(false);
         }
-        let mount = if target.cover == Cover::Unreadable && !kind.is_symlink() && (is_whole || !kind.is_dir())
+        let mount = if target.cover == Cover::Unreadable
+            && !kind.is_symlink()
+            && (is_whole || !kind.is_dir())
         {
             let name = self.store.new_name();
             self.imitate(&name, target)?;
@@ -140,7 +150,8 @@ impl Covers {
     }
 
     fn imitate(&mut self, name: &Path, target: &Target) -> io::Result<()> {
-        let recorded = target.metadata.is_file().then(|| self.repositories.recorded(&target.path)).flatten();
+        let recorded =
+            target.metadata.is_file().then(|| self.repositories.recorded(&target.path)).flatten();
         self.store.imitate(name, target, recorded)
     }
 
@@ -167,14 +178,20 @@ impl Covers {
         if view::is_read_only(&seen)? || !self.pinned.insert((stat.st_dev, stat.st_ino)) {
             return Ok(());
         }
-        if folder.is_symlink() { view::attach(view::copy(&seen, "")?, seen) } else { self.store.pin(seen) }
+        if folder.is_symlink() {
+            view::attach(view::copy(&seen, "")?, seen)
+        } else {
+            self.store.pin(seen)
+        }
     }
 
     /// Shows a folder as empty and read-only. It is created first, lest it appear uncovered.
     pub fn show_as_empty(&self, folder: &Path) -> io::Result<()> {
         let made = fs::DirBuilder::new().recursive(true).mode(0o700).create(folder);
         let Ok(folder) = made.and_then(|()| fs::canonicalize(folder)) else { return Ok(()) };
-        self.view.open(&folder)?.map_or(Ok(()), |seen| view::attach(self.store.empty_folder()?, seen))
+        self.view
+            .open(&folder)?
+            .map_or(Ok(()), |seen| view::attach(self.store.empty_folder()?, seen))
     }
 
     /// Closes the disks, on which root or a member of `disk` could read any file's contents.

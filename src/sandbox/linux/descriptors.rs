@@ -38,8 +38,10 @@ pub fn confine() -> Result<()> {
 }
 
 fn needs_reopening(descriptor: BorrowedFd, path: &Path) -> io::Result<bool> {
-    let is_covered =
-        || rustix::fs::statvfs(path).is_ok_and(|mount| mount.f_flag.contains(StatVfsMountFlags::RDONLY));
+    let is_covered = || {
+        rustix::fs::statvfs(path)
+            .is_ok_and(|mount| mount.f_flag.contains(StatVfsMountFlags::RDONLY))
+    };
     Ok(match FileType::from_raw_mode(fstat(descriptor)?.st_mode) {
         FileType::Directory => true,
         FileType::RegularFile | FileType::BlockDevice => path.is_absolute() && is_covered(),

@@ -13,7 +13,11 @@ const SETTINGS: [(&str, &str, &str); 3] = [
         "Give readignore an AppArmor profile that allows `userns` (see docs/sandbox.md), or run \
          `sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0`.",
     ),
-    ("kernel.unprivileged_userns_clone", "0", "Run `sudo sysctl kernel.unprivileged_userns_clone=1`."),
+    (
+        "kernel.unprivileged_userns_clone",
+        "0",
+        "Run `sudo sysctl kernel.unprivileged_userns_clone=1`.",
+    ),
     ("user.max_user_namespaces", "0", "Run `sudo sysctl user.max_user_namespaces=15000`."),
 ];
 
@@ -32,7 +36,10 @@ pub fn refused(what: &'static str) -> impl Fn(io::Error) -> Error {
 
 fn explain(root: &Path, error: &io::Error) -> (String, &'static str) {
     if error.raw_os_error() == Some(libc::ENOSYS) {
-        return (error.to_string(), "It needs Linux 5.12 or later, with no filter on the mount calls.");
+        return (
+            error.to_string(),
+            "It needs Linux 5.12 or later, with no filter on the mount calls.",
+        );
     }
     for (name, forbidding, cure) in SETTINGS {
         let value = fs::read_to_string(root.join("proc/sys").join(name.replace('.', "/")));

@@ -7,10 +7,13 @@ use crate::policy::{Policy, Rule, Section, matches_glob};
 /// Whether a new file is an editor's draft or backup of one that a `!` rule allows, as
 /// `.env.example.tmp.42` is. Covering it would keep it from being renamed or removed.
 pub fn is_draft_of_exception(policy: &Policy, path: &Path) -> bool {
-    let (Some(folder), Some(name)) = (path.parent(), path.file_name().and_then(|name| name.to_str())) else {
+    let (Some(folder), Some(name)) =
+        (path.parent(), path.file_name().and_then(|name| name.to_str()))
+    else {
         return false;
     };
-    let is_read = |path: &Path| policy.protection(path, false).is_ok_and(|found| found.has(Section::Read));
+    let is_read =
+        |path: &Path| policy.protection(path, false).is_ok_and(|found| found.has(Section::Read));
     let is_exception = |original: &str| {
         let is_named = |rule: Rule| {
             let glob = rule.glob.rsplit('/').next().unwrap_or_default();
@@ -25,5 +28,7 @@ pub fn is_draft_of_exception(policy: &Policy, path: &Path) -> bool {
 
 fn is_draft_suffix(suffix: &str) -> bool {
     let is_number = suffix.len() > 4 && suffix[1..].bytes().all(|byte| byte.is_ascii_digit());
-    is_number || suffix.contains("tmp") || matches!(suffix, "~" | ".swp" | ".swx" | ".swo" | ".bak" | ".orig")
+    is_number
+        || suffix.contains("tmp")
+        || matches!(suffix, "~" | ".swp" | ".swx" | ".swo" | ".bak" | ".orig")
 }

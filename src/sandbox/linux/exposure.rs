@@ -19,8 +19,9 @@ use crate::sandbox::plan::{Cover, Target};
 pub fn is_exposed(seen: impl AsFd, target: &Target) -> bool {
     let real = &target.metadata;
     // An overlay shows a file on a device of its own.
-    let is_on_overlay =
-        || fstatfs(&seen).is_ok_and(|system| system.f_type == libc::OVERLAYFS_SUPER_MAGIC as FsWord);
+    let is_on_overlay = || {
+        fstatfs(&seen).is_ok_and(|system| system.f_type == libc::OVERLAYFS_SUPER_MAGIC as FsWord)
+    };
     let is_real = fstat(&seen).is_ok_and(|stat| {
         stat.st_ino == real.ino()
             && (stat.st_dev == real.dev() || stat.st_mode == real.mode() && is_on_overlay())
@@ -44,7 +45,10 @@ pub fn end_holders(view: &View, targets: &[Target]) -> io::Result<()> {
     let ways = ways_to(targets);
     let mut harmless = FxHashSet::default();
     for process in Process::all(view)? {
-        if process.folders().any(|folder| leads_to_exposed(folder, view, targets, &ways, &mut harmless)) {
+        if process
+            .folders()
+            .any(|folder| leads_to_exposed(folder, view, targets, &ways, &mut harmless))
+        {
             process.end();
         }
     }
@@ -82,7 +86,10 @@ fn leads_to_exposed(
     let (mut next, mut tried) = (Some(held), Vec::new());
     while let Some(folder) = next.filter(|folder| !harmless.contains(&folder.place)) {
         let exposes = |path, target| {
-            view::open_below(&folder, path).ok().flatten().is_some_and(|seen| is_exposed(seen, target))
+            view::open_below(&folder, path)
+                .ok()
+                .flatten()
+                .is_some_and(|seen| is_exposed(seen, target))
                 && cover_of(view, target).is_some()
         };
         next = folder.parent();

@@ -55,7 +55,11 @@ const WITHHOLD: u32 = libc::SECCOMP_RET_ERRNO | libc::ENOSYS as u32;
 /// removed. There the calling process and its descendants lose the flags that ask for one.
 pub fn withhold_bare_namespaces() -> io::Result<()> {
     // This flag came first. With no path, only a kernel that lacks it blames the flags.
-    let probe = rustix::mount::open_tree(CWD, "", OpenTreeFlags::from_bits_retain(libc::OPEN_TREE_NAMESPACE));
+    let probe = rustix::mount::open_tree(
+        CWD,
+        "",
+        OpenTreeFlags::from_bits_retain(libc::OPEN_TREE_NAMESPACE),
+    );
     if probe.err() == Some(Errno::INVAL) { Ok(()) } else { install(&withholding(), 0).map(drop) }
 }
 
@@ -69,7 +73,9 @@ pub fn install(steps: &[sock_filter], flags: libc::c_ulong) -> io::Result<i64> {
     let program = libc::sock_fprog { len: steps.len() as u16, filter: steps.as_ptr().cast_mut() };
     let flags = libc::SECCOMP_FILTER_FLAG_SPEC_ALLOW | flags;
     // SAFETY: the program outlives the call, which only reads it.
-    checked(unsafe { libc::syscall(libc::SYS_seccomp, libc::SECCOMP_SET_MODE_FILTER, flags, &program) })
+    checked(unsafe {
+        libc::syscall(libc::SYS_seccomp, libc::SECCOMP_SET_MODE_FILTER, flags, &program)
+    })
 }
 
 fn withholding() -> Vec<sock_filter> {
@@ -77,8 +83,12 @@ fn withholding() -> Vec<sock_filter> {
     const IS_64_BIT: u32 = 1 << 31;
     let only = |argument: u32, flags: i32| {
         let low_half = 16 + 8 * argument + 4 * u32::from(cfg!(target_endian = "big"));
-        [vec![load(low_half)], when(libc::BPF_JSET, !flags as u32, vec![end(WITHHOLD)]), vec![end(PASS)]]
-            .concat()
+        [
+            vec![load(low_half)],
+            when(libc::BPF_JSET, !flags as u32, vec![end(WITHHOLD)]),
+            vec![end(PASS)],
+        ]
+        .concat()
     };
     let rules = |unshare| {
         by_call([
@@ -135,7 +145,8 @@ mod tests {
     fn only_unknown_flags_are_withheld() {
         let is_withheld = |call: c_long, arguments: [c_long; 3]| {
             // SAFETY: each call has a null pointer or a bad descriptor, or asks for nothing.
-            let outcome = checked(unsafe { libc::syscall(call, arguments[0], arguments[1], arguments[2]) });
+            let outcome =
+                checked(unsafe { libc::syscall(call, arguments[0], arguments[1], arguments[2]) });
             outcome.is_err_and(|error| error.raw_os_error() == Some(libc::ENOSYS))
         };
         let thread = std::thread::spawn(move || {

@@ -35,8 +35,8 @@ impl Index {
     }
 
     fn parse_with_hash(bytes: &[u8], hash_length: usize) -> Option<Self> {
-        let version =
-            word(bytes, 1).filter(|version| bytes.starts_with(b"DIRC") && (2..=4).contains(version))?;
+        let version = word(bytes, 1)
+            .filter(|version| bytes.starts_with(b"DIRC") && (2..=4).contains(version))?;
         let mut index = Self::default();
         let mut rest = bytes.get(HEADER_LENGTH..)?;
         let mut previous = 0..0;
@@ -62,15 +62,17 @@ impl Index {
                 return None;
             }
             index.entries.push((previous.clone(), recorded));
-            rest = rest.get(if version == 4 { end + 1 } else { (end + 1).next_multiple_of(8) }..)?;
+            rest =
+                rest.get(if version == 4 { end + 1 } else { (end + 1).next_multiple_of(8) }..)?;
         }
         Some(index)
     }
 
     /// The entry for a path relative to the work tree.
     pub fn get(&self, name: &[u8]) -> Option<Recorded> {
-        let compare =
-            |(range, _): &(Range<usize>, Recorded)| -> Ordering { self.names[range.clone()].cmp(name) };
+        let compare = |(range, _): &(Range<usize>, Recorded)| -> Ordering {
+            self.names[range.clone()].cmp(name)
+        };
         self.entries.binary_search_by(compare).ok().map(|position| self.entries[position].1)
     }
 

@@ -38,7 +38,10 @@ impl Identity {
 
     /// A group that the inner namespace lacks. Root there cannot override the mode of its files.
     pub fn spare_group(&self) -> Option<u32> {
-        self.groups.last().filter(|range| range.count > 1).map(|range| range.first + (range.count - 1))
+        self.groups
+            .last()
+            .filter(|range| range.count > 1)
+            .map(|range| range.first + (range.count - 1))
     }
 
     pub fn enter_outer_namespace(&self) -> io::Result<()> {
@@ -68,7 +71,8 @@ impl Identity {
 
 fn known_ids(map: &str) -> io::Result<Vec<IdRange>> {
     let text = fs::read_to_string(format!("/proc/self/{map}"))?;
-    let numbers: Vec<u32> = text.split_whitespace().filter_map(|number| number.parse().ok()).collect();
+    let numbers: Vec<u32> =
+        text.split_whitespace().filter_map(|number| number.parse().ok()).collect();
     Ok(numbers.chunks_exact(3).map(|line| IdRange { first: line[0], count: line[2] }).collect())
 }
 
@@ -78,7 +82,8 @@ fn enter(users: &[IdRange], groups: &[IdRange]) -> io::Result<()> {
         File::from(openat(&process, name, OFlags::WRONLY | OFlags::CLOEXEC, Mode::empty())?)
             .write_all(text.as_bytes())
     };
-    let write_maps = || write("uid_map", &map_text(users)).and_then(|()| write("gid_map", &map_text(groups)));
+    let write_maps =
+        || write("uid_map", &map_text(users)).and_then(|()| write("gid_map", &map_text(groups)));
     if matches!((users, groups), ([IdRange { count: 1, .. }], [IdRange { count: 1, .. }])) {
         sys::unshare(UnshareFlags::NEWUSER)?;
         write("setgroups", "deny")?;
@@ -93,7 +98,8 @@ fn enter(users: &[IdRange], groups: &[IdRange]) -> io::Result<()> {
     })?;
     let entered = sys::unshare(UnshareFlags::NEWUSER);
     ours.write_all(&[0])?;
-    let status = waitpid(Some(helper), WaitOptions::empty())?.and_then(|(_, status)| status.exit_status());
+    let status =
+        waitpid(Some(helper), WaitOptions::empty())?.and_then(|(_, status)| status.exit_status());
     entered?;
     match status {
         Some(0) => Ok(()),

@@ -27,9 +27,13 @@ impl Init {
             // The command gets the launcher's id. Programs name sockets and locks after theirs, and
             // would collide if it were 2 in every sandbox.
             if failure.is_none() {
-                let _ = std::fs::write("/proc/sys/kernel/ns_last_pid", (launcher.max(2) - 1).to_string());
+                let _ = std::fs::write(
+                    "/proc/sys/kernel/ns_last_pid",
+                    (launcher.max(2) - 1).to_string(),
+                );
             }
-            let _ = theirs.write_all(&failure.map_or(0, |errno| errno.raw_os_error()).to_ne_bytes());
+            let _ =
+                theirs.write_all(&failure.map_or(0, |errno| errno.raw_os_error()).to_ne_bytes());
             i32::from(failure.is_some() || serve(theirs, &watcher).is_err())
         })?;
         let mut errno = [0; 4];
@@ -67,8 +71,9 @@ fn serve(launcher: UnixStream, watcher: &UnixStream) -> io::Result<()> {
     let children = child_ended.descriptor()?;
     let mut launcher = Some(launcher);
     loop {
-        let sources =
-            [watcher.as_fd(), children.as_fd()].into_iter().chain(launcher.as_ref().map(AsFd::as_fd));
+        let sources = [watcher.as_fd(), children.as_fd()]
+            .into_iter()
+            .chain(launcher.as_ref().map(AsFd::as_fd));
         let [watcher_ended, _, asked] = sys::wait_for(sources, None)?;
         if !watcher_ended.is_empty() {
             return Ok(());

@@ -77,7 +77,9 @@ impl Job<'_> {
     }
 
     fn collect(&self) -> io::Result<Option<WaitStatus>> {
-        while let Some((child, status)) = process::wait(WaitOptions::NOHANG | WaitOptions::UNTRACED)? {
+        while let Some((child, status)) =
+            process::wait(WaitOptions::NOHANG | WaitOptions::UNTRACED)?
+        {
             match (child == self.command, status.stopping_signal()) {
                 (true, None) => return Ok(Some(status)),
                 (true, Some(signal)) => self.mirror_stop(signal),
@@ -90,7 +92,8 @@ impl Job<'_> {
     }
 
     fn mirror_stop(&self, signal: i32) {
-        let wants_our_terminal = matches!(signal, libc::SIGTTIN | libc::SIGTTOU) && self.should_hand_over();
+        let wants_our_terminal =
+            matches!(signal, libc::SIGTTIN | libc::SIGTTOU) && self.should_hand_over();
         if !wants_our_terminal {
             sys::suffer(signal);
         }
@@ -124,7 +127,9 @@ impl Job<'_> {
 
 /// Ends this process in the way that the command ended.
 pub fn end_like(status: WaitStatus) -> ! {
-    let Some(signal) = status.terminating_signal() else { sys::exit(status.exit_status().unwrap_or(1)) };
+    let Some(signal) = status.terminating_signal() else {
+        sys::exit(status.exit_status().unwrap_or(1))
+    };
     // Our core file would replace the command's.
     let _ = process::setrlimit(Resource::Core, Rlimit { current: Some(0), maximum: Some(0) });
     sys::suffer(signal);

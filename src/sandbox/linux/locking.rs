@@ -59,11 +59,16 @@ impl Bench {
 }
 
 fn detach(mount: &OwnedFd) -> io::Result<()> {
-    Ok(rustix::mount::unmount(format!("/proc/self/fd/{}", mount.as_raw_fd()), UnmountFlags::DETACH)?)
+    Ok(rustix::mount::unmount(
+        format!("/proc/self/fd/{}", mount.as_raw_fd()),
+        UnmountFlags::DETACH,
+    )?)
 }
 
 /// If the entry has been replaced again, its mounts have gone with it.
 fn unless_gone(outcome: io::Result<()>) -> io::Result<()> {
     use io::ErrorKind::{InvalidInput, NotFound};
-    outcome.or_else(|error| if matches!(error.kind(), InvalidInput | NotFound) { Ok(()) } else { Err(error) })
+    outcome.or_else(|error| {
+        if matches!(error.kind(), InvalidInput | NotFound) { Ok(()) } else { Err(error) }
+    })
 }

@@ -33,14 +33,16 @@ impl Look {
         let mut modified = Timespec { tv_sec: real.mtime(), tv_nsec: real.mtime_nsec() };
         let (mut size, mut mode) = (real.len(), real.mode());
         if let Some(recorded) = recorded {
-            modified = Timespec { tv_sec: recorded.seconds.into(), tv_nsec: recorded.nanoseconds.into() };
+            modified =
+                Timespec { tv_sec: recorded.seconds.into(), tv_nsec: recorded.nanoseconds.into() };
             mode = recorded.mode;
             // The index keeps only the low half of a size.
             size = if size as u32 == recorded.size { size } else { recorded.size.into() };
         }
         let is_distrusted = target.role == Role::Distrusted;
         let is_json = target.name.extension().is_some_and(|end| end == "json" || end == "jsonc");
-        let holds_empty_settings = is_distrusted && is_json && real.is_file() && size <= LARGEST_SETTINGS;
+        let holds_empty_settings =
+            is_distrusted && is_json && real.is_file() && size <= LARGEST_SETTINGS;
         let (mode, group) = match (real.is_dir(), is_distrusted) {
             (true, false) => (mode, Some(real.gid())),
             // Agents find plugins by listing a folder, while git asks for each file by its name.

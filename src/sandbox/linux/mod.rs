@@ -72,7 +72,8 @@ pub fn run(policy: Policy, request: &Request) -> Result<Infallible> {
     let signals = Signals::all().block();
     // Reporting doubles the cost of a removal, so it is done only where it is likely to be needed.
     let reports_removals = !watcher.covers.disposable.is_empty() || removals::awaits_packages(&cwd);
-    let (lifeline, watcher_line) = start_watching(&mut watcher, reports_removals).to("start its watcher")?;
+    let (lifeline, watcher_line) =
+        start_watching(&mut watcher, reports_removals).to("start its watcher")?;
     watcher.covers.view.step_inside().to("enter its mounts")?;
     let init = Init::start(lifeline).map_err(refused("a process namespace with its own /proc"))?;
     let terminal = Terminal::open();
@@ -89,10 +90,13 @@ pub fn run(policy: Policy, request: &Request) -> Result<Infallible> {
 
     // A pipe's reader must see it close when the command closes it.
     let stderr = io::stderr();
-    let kept = [stderr.as_fd(), init.as_fd(), watcher_line.as_fd()].into_iter().chain(terminal.descriptor());
+    let kept = [stderr.as_fd(), init.as_fd(), watcher_line.as_fd()]
+        .into_iter()
+        .chain(terminal.descriptor());
     sys::close_all_except(&kept.collect::<Vec<_>>());
     std::mem::forget((watcher, start));
-    let status = Job { command, init: &init, terminal: &terminal }.wait().to("wait for the command")?;
+    let status =
+        Job { command, init: &init, terminal: &terminal }.wait().to("wait for the command")?;
     if status.terminating_signal() == Some(libc::SIGKILL) && init.has_ended() {
         return Err(Error::Stopped(last_words(&watcher_line)));
     }
@@ -108,10 +112,14 @@ fn create_config_folders(places: &Places) {
 }
 
 /// Returns a socket that closes when the watcher ends, and one for talking to it.
-fn start_watching(watcher: &mut Watcher, answers_removals: bool) -> io::Result<(UnixStream, UnixStream)> {
+fn start_watching(
+    watcher: &mut Watcher,
+    answers_removals: bool,
+) -> io::Result<(UnixStream, UnixStream)> {
     let ((lifeline, sandbox), (line, mut launcher)) = (UnixStream::pair()?, UnixStream::pair()?);
     let process = sys::fork(|| {
-        let kept: Vec<_> = watcher.descriptors().chain([sandbox.as_fd(), launcher.as_fd()]).collect();
+        let kept: Vec<_> =
+            watcher.descriptors().chain([sandbox.as_fd(), launcher.as_fd()]).collect();
         sys::close_all_except(&kept);
         sys::prefer_quick_wakeups();
         let removals = answers_removals.then(|| Removals::receive(&launcher)).flatten();

@@ -27,7 +27,8 @@ impl MountTable {
         let mounts = table.split(|&byte| byte == b'\n').filter_map(|line| {
             let mut fields = line.split(|&byte| byte == b' ');
             let id = str::from_utf8(fields.next()?).ok()?.parse().ok()?;
-            let (device, source, place) = (fields.nth(1)?.to_owned(), fields.next()?, fields.next()?);
+            let (device, source, place) =
+                (fields.nth(1)?.to_owned(), fields.next()?, fields.next()?);
             let tags = fields.by_ref().take_while(|field| *field != b"-");
             let is_shared = tags.filter(|tag| tag.starts_with(b"shared:")).count() > 0;
             let is_overlay = fields.next()? == b"overlay";
@@ -46,12 +47,14 @@ impl MountTable {
     /// Where else a path of the `real` table may be seen in this one. Another mount may be in the way.
     pub fn views_of(&self, path: &Path, real: &Self) -> Vec<PathBuf> {
         let holders = real.0.iter().filter_map(|mount| Some((mount, below(path, &mount.place)?)));
-        let Some((own, rest)) = holders.max_by_key(|(mount, _)| mount.place.as_os_str().len()) else {
+        let Some((own, rest)) = holders.max_by_key(|(mount, _)| mount.place.as_os_str().len())
+        else {
             return Vec::new();
         };
         let source = own.source.join(rest);
-        let seen_through =
-            |other: &Mount| Some(other.place.join(below(&source, &other.source)?).components().collect());
+        let seen_through = |other: &Mount| {
+            Some(other.place.join(below(&source, &other.source)?).components().collect())
+        };
         let others = self.0.iter().filter(|mount| mount.device == own.device);
         others.filter_map(seen_through).filter(|seen: &PathBuf| seen != path).collect()
     }
@@ -59,25 +62,32 @@ impl MountTable {
     /// Where an overlay would show a path if one of the folders above it were a layer.
     pub fn overlaid(&self, path: &Path) -> impl Iterator<Item = PathBuf> {
         self.0.iter().filter(|mount| mount.is_overlay).flat_map(move |overlay| {
-            path.ancestors().skip(1).filter_map(move |layer| Some(overlay.place.join(below(path, layer)?)))
+            path.ancestors()
+                .skip(1)
+                .filter_map(move |layer| Some(overlay.place.join(below(path, layer)?)))
         })
     }
 
     /// The files on which a mount namespace is mounted, to keep it in being.
     pub fn mounted_namespaces(&self) -> impl Iterator<Item = &Path> {
-        let is_namespace = |mount: &&Mount| mount.source.as_os_str().as_encoded_bytes().starts_with(b"mnt:[");
+        let is_namespace =
+            |mount: &&Mount| mount.source.as_os_str().as_encoded_bytes().starts_with(b"mnt:[");
         self.0.iter().filter(is_namespace).map(|mount| mount.place.as_path())
     }
 
     /// Where a mount is, unless it is shared.
     pub fn unshared_place(&self, id: u64) -> Option<&Path> {
-        self.0.iter().find(|mount| mount.id == id && !mount.is_shared).map(|mount| mount.place.as_path())
+        self.0
+            .iter()
+            .find(|mount| mount.id == id && !mount.is_shared)
+            .map(|mount| mount.place.as_path())
     }
 }
 
 fn below<'a>(path: &'a Path, folder: &Path) -> Option<&'a Path> {
     // Comparing bytes first spares nearly every mount the slower comparison of components.
-    let may_hold = path.as_os_str().as_encoded_bytes().starts_with(folder.as_os_str().as_encoded_bytes());
+    let may_hold =
+        path.as_os_str().as_encoded_bytes().starts_with(folder.as_os_str().as_encoded_bytes());
     may_hold.then(|| path.strip_prefix(folder).ok())?
 }
 

@@ -48,12 +48,17 @@ impl<'a> Arrivals<'a> {
     }
 
     /// Returns the namespaces that are mounted in this one.
-    fn cover_in(&self, namespace: &File, leaving: &mut FxHashSet<&'a Path>) -> io::Result<Vec<File>> {
+    fn cover_in(
+        &self,
+        namespace: &File,
+        leaving: &mut FxHashSet<&'a Path>,
+    ) -> io::Result<Vec<File>> {
         let (root, table) = self.view.look_into(namespace)?;
         let (table, (bench, shared)) = (MountTable::read(table)?, Default::default());
         let mut nested = Nested { namespace, root, bench, shared };
         for target in self.targets {
-            let places = [target.path.clone()].into_iter().chain(table.views_of(&target.path, self.mounts));
+            let places =
+                [target.path.clone()].into_iter().chain(table.views_of(&target.path, self.mounts));
             for place in places.chain(table.overlaid(&target.path)) {
                 match self.cover_at(&mut nested, &table, &place, target) {
                     // It is being replaced, although its cover here may show for a moment longer.
@@ -62,7 +67,10 @@ impl<'a> Arrivals<'a> {
                     }
                     // The mount that it was on has gone meanwhile, as when a sandbox changes its root.
                     Err(error)
-                        if matches!(error.kind(), ErrorKind::InvalidInput | ErrorKind::CrossesDevices) => {}
+                        if matches!(
+                            error.kind(),
+                            ErrorKind::InvalidInput | ErrorKind::CrossesDevices
+                        ) => {}
                     covered => covered?,
                 }
             }
@@ -70,7 +78,9 @@ impl<'a> Arrivals<'a> {
         nested.bench.finish()?;
         for mount in nested.shared.values() {
             // It fails only if the mount has gone meanwhile.
-            let _ = self.view.visit(namespace, || sys::set_propagation(mount, Propagation::DOWNSTREAM))?;
+            let _ = self
+                .view
+                .visit(namespace, || sys::set_propagation(mount, Propagation::DOWNSTREAM))?;
         }
         Ok(table.mounted_namespaces().filter_map(|place| reopened(&nested.root, place)).collect())
     }
@@ -82,7 +92,8 @@ impl<'a> Arrivals<'a> {
         place: &Path,
         target: &Target,
     ) -> io::Result<()> {
-        let theirs = view::open_below(&nested.root, place)?.filter(|theirs| is_exposed(theirs, target));
+        let theirs =
+            view::open_below(&nested.root, place)?.filter(|theirs| is_exposed(theirs, target));
         let Some(theirs) = theirs else { return Ok(()) };
         let Some(ours) = exposure::cover_of(self.view, target) else { return Ok(()) };
         let (cover, id) = (view::copy(ours, "")?, view::mount_id(&theirs)?);
@@ -111,5 +122,7 @@ struct Nested<'a> {
 
 fn reopened(root: &File, path: &Path) -> Option<File> {
     let flags = OFlags::CLOEXEC | OFlags::NONBLOCK;
-    rustix::fs::openat2(root, path, flags, Mode::empty(), ResolveFlags::IN_ROOT).ok().map(File::from)
+    rustix::fs::openat2(root, path, flags, Mode::empty(), ResolveFlags::IN_ROOT)
+        .ok()
+        .map(File::from)
 }

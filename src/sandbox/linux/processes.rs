@@ -26,11 +26,13 @@ impl Process {
     pub fn namespaces(&self, known: &FxHashSet<u64>) -> impl Iterator<Item = File> {
         let is_new = |link: &String| {
             let name = readlinkat(&self.0, link, Vec::new()).ok();
-            let inode = name
-                .and_then(|name| name.to_str().ok()?.strip_prefix("mnt:[")?.strip_suffix(']')?.parse().ok());
+            let inode = name.and_then(|name| {
+                name.to_str().ok()?.strip_prefix("mnt:[")?.strip_suffix(']')?.parse().ok()
+            });
             inode.is_some_and(|inode| !known.contains(&inode))
         };
-        let own = numbers_in(&self.0, "task").into_iter().map(|thread| format!("task/{thread}/ns/mnt"));
+        let own =
+            numbers_in(&self.0, "task").into_iter().map(|thread| format!("task/{thread}/ns/mnt"));
         own.chain(self.descriptors())
             .filter(is_new)
             .filter_map(|link| open(&self.0, &link, OFlags::RDONLY))

@@ -41,9 +41,14 @@ impl Proof {
             )?;
         }
         let is_secret = |target: &&Target| {
-            target.cover == Cover::Unreadable && target.role == Role::Plain && target.metadata.is_file()
+            target.cover == Cover::Unreadable
+                && target.role == Role::Plain
+                && target.metadata.is_file()
         };
-        Ok(Self { folder, sample: plan.targets.iter().find(is_secret).map(|target| target.path.clone()) })
+        Ok(Self {
+            folder,
+            sample: plan.targets.iter().find(is_secret).map(|target| target.path.clone()),
+        })
     }
 
     /// Run by the process that is about to become the command.
@@ -52,7 +57,10 @@ impl Proof {
         let may_read = |name| fs::read(path(name)).is_ok();
         let may_write = |name| File::options().append(true).open(path(name)).is_ok();
         let faults = [
-            (!may_read("plain") || !may_write("plain") || !may_read("fixed"), "an allowed file was refused"),
+            (
+                !may_read("plain") || !may_write("plain") || !may_read("fixed"),
+                "an allowed file was refused",
+            ),
             (
                 rustix::mount::unmount(path("secret"), UnmountFlags::DETACH).is_ok(),
                 "a cover could be removed",

@@ -14,8 +14,8 @@ use std::path::{Path, PathBuf};
 use rustc_hash::FxHashSet;
 use rustix::fs::{AtFlags, Mode, OFlags, Stat};
 use rustix::net::{
-    RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, SendAncillaryBuffer, SendAncillaryMessage,
-    SendFlags,
+    RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, SendAncillaryBuffer,
+    SendAncillaryMessage, SendFlags,
 };
 
 use super::filter;
@@ -52,8 +52,10 @@ pub fn awaits_packages(folder: &Path) -> bool {
 /// Has the removals of this process and its descendants reported to the other end of `watcher`.
 pub fn report_to(watcher: impl AsFd) -> io::Result<()> {
     let install = |more: libc::c_ulong| {
-        let listener =
-            filter::install(&filter::reporting_removals(), libc::SECCOMP_FILTER_FLAG_NEW_LISTENER | more);
+        let listener = filter::install(
+            &filter::reporting_removals(),
+            libc::SECCOMP_FILTER_FLAG_NEW_LISTENER | more,
+        );
         // SAFETY: with that flag the call returns a new descriptor, which has no other owner.
         listener.map(|listener| unsafe { OwnedFd::from_raw_fd(listener as RawFd) })
     };
@@ -76,12 +78,21 @@ impl Removals {
     pub fn receive(command: impl AsFd) -> Option<Self> {
         let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(1))];
         let mut control = RecvAncillaryBuffer::new(&mut space);
-        rustix::net::recvmsg(command, &mut [IoSliceMut::new(&mut [0])], &mut control, RecvFlags::empty())
-            .ok()?;
-        let RecvAncillaryMessage::ScmRights(mut received) = control.drain().next()? else { return None };
+        rustix::net::recvmsg(
+            command,
+            &mut [IoSliceMut::new(&mut [0])],
+            &mut control,
+            RecvFlags::empty(),
+        )
+        .ok()?;
+        let RecvAncillaryMessage::ScmRights(mut received) = control.drain().next()? else {
+            return None;
+        };
         let listener = received.next()?;
         // SAFETY: this request takes its argument by value. Before Linux 6.6 it merely fails.
-        unsafe { libc::ioctl(listener.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_SET_FLAGS, TAKE_TURNS) };
+        unsafe {
+            libc::ioctl(listener.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_SET_FLAGS, TAKE_TURNS)
+        };
         Some(Self(listener))
     }
 
@@ -90,13 +101,14 @@ impl Removals {
         // SAFETY: the kernel demands a zeroed structure of this type, and fills it.
         let mut call: libc::seccomp_notif = unsafe { std::mem::zeroed() };
         // SAFETY: as above. It fails if the caller has been interrupted meanwhile.
-        if unsafe { libc::ioctl(self.0.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_RECV, &mut call) } < 0 {
+        if unsafe { libc::ioctl(self.0.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_RECV, &mut call) } < 0
+        {
             return Ok(());
         }
         let is_done = match disposable_file(&call, disposable) {
-            Some((folder, name)) => {
-                view.without_covers(|| rustix::fs::unlinkat(folder, name, AtFlags::empty()))?.is_ok()
-            }
+            Some((folder, name)) => view
+                .without_covers(|| rustix::fs::unlinkat(folder, name, AtFlags::empty()))?
+                .is_ok(),
             None => false,
         };
         let flags = if is_done { 0 } else { libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32 };
@@ -114,7 +126,10 @@ impl AsFd for Removals {
 }
 
 /// The folder, as the caller sees it, and the name that a call removes, if that file is disposable.
-fn disposable_file(call: &libc::seccomp_notif, disposable: &Disposable) -> Option<(OwnedFd, OsString)> {
+fn disposable_file(
+    call: &libc::seccomp_notif,
+    disposable: &Disposable,
+) -> Option<(OwnedFd, OsString)> {
     let (start, address) = match call.data.args {
         [start, address, ..] if libc::c_long::from(call.data.nr) == libc::SYS_unlinkat => {
             (start as i32, address)

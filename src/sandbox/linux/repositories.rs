@@ -19,7 +19,8 @@ use super::git_index::{Index, Recorded};
 
 /// A stand-in's inode, owner and change time differ from the file's. An untracked file that cannot
 /// be read must not keep `git add` from adding the others.
-const GIT_SETTINGS: &str = "'core.checkStat=minimal' 'core.trustctime=false' 'add.ignoreErrors=true'";
+const GIT_SETTINGS: &str =
+    "'core.checkStat=minimal' 'core.trustctime=false' 'add.ignoreErrors=true'";
 /// Not `GIT_CONFIG_KEY_0` and its kin: agents drop variables with `KEY` in their names.
 const GIT_SETTINGS_VARIABLE: &str = "GIT_CONFIG_PARAMETERS";
 /// File times come from a clock that lags by up to a tick.
@@ -30,7 +31,9 @@ const LONGEST_WAIT: Duration = Duration::from_millis(1100);
 /// The variable that gives git its settings, added to any that it holds already.
 pub fn git_settings() -> (&'static str, OsString) {
     let mut settings = OsString::from(GIT_SETTINGS);
-    if let Some(inherited) = std::env::var_os(GIT_SETTINGS_VARIABLE).filter(|value| !value.is_empty()) {
+    if let Some(inherited) =
+        std::env::var_os(GIT_SETTINGS_VARIABLE).filter(|value| !value.is_empty())
+    {
         settings.extend([" ".as_ref(), inherited.as_os_str()]);
     }
     (GIT_SETTINGS_VARIABLE, settings)
@@ -83,8 +86,10 @@ impl Repositories {
         {
             let before = std::mem::take(&mut repository.index);
             repository.reload();
-            let names =
-                repository.unreadable.iter().filter(|name| before.get(name) != repository.index.get(name));
+            let names = repository
+                .unreadable
+                .iter()
+                .filter(|name| before.get(name) != repository.index.get(name));
             changed.extend(names.map(|name| work_tree.join(OsStr::from_bytes(name))));
         }
         changed
@@ -139,7 +144,8 @@ impl Repository {
         let metadata = file.metadata().ok().filter(|metadata| metadata.is_file())?;
         let mut bytes = Vec::new();
         file.read_to_end(&mut bytes).ok()?;
-        (self.index, self.written, self.is_settled) = (Index::parse(&bytes)?, metadata.mtime(), false);
+        (self.index, self.written, self.is_settled) =
+            (Index::parse(&bytes)?, metadata.mtime(), false);
         Some(file)
     }
 
@@ -153,10 +159,13 @@ impl Repository {
             return None;
         }
         let entries = self.unreadable.iter().filter_map(|name| self.index.get(name));
-        let newest =
-            entries.filter(|recorded| self.distrusts(recorded)).map(|recorded| recorded.seconds).max()?;
+        let newest = entries
+            .filter(|recorded| self.distrusts(recorded))
+            .map(|recorded| recorded.seconds)
+            .max()?;
         let over = UNIX_EPOCH + Duration::from_secs(u64::from(newest) + 1) + CLOCK_TICK;
-        Some(over.duration_since(SystemTime::now()).unwrap_or_default()).filter(|wait| *wait <= LONGEST_WAIT)
+        Some(over.duration_since(SystemTime::now()).unwrap_or_default())
+            .filter(|wait| *wait <= LONGEST_WAIT)
     }
 
     fn settle(&mut self, work_tree: &Path) -> io::Result<()> {

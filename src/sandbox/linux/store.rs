@@ -52,7 +52,10 @@ impl Store {
         sys::set_propagation(&writable, MountPropagationFlags::SHARED)?;
         let sealed = view::copy(&writable, "")?;
         view::restrict(&sealed, MountAttrFlags::MOUNT_ATTR_RDONLY, false)?;
-        view::attach(&sealed, view::open_below(&writable, Path::new("sealed"))?.ok_or(Errno::NOENT)?)?;
+        view::attach(
+            &sealed,
+            view::open_below(&writable, Path::new("sealed"))?.ok_or(Errno::NOENT)?,
+        )?;
         // Attaching made it shared again, and its copies would be peers of one another.
         view::make_private(&sealed)?;
         let device = rustix::fs::fstat(&writable)?.st_dev;
@@ -77,12 +80,20 @@ impl Store {
     /// A new mount to work on, from which no mount passes elsewhere.
     pub fn mount_bench(&self) -> io::Result<OwnedFd> {
         let bench = self.mount_of(Path::new(BENCH))?;
-        view::attach(&bench, view::open_below(&self.sealed, Path::new(BENCH))?.ok_or(Errno::NOENT)?)?;
+        view::attach(
+            &bench,
+            view::open_below(&self.sealed, Path::new(BENCH))?.ok_or(Errno::NOENT)?,
+        )?;
         Ok(bench)
     }
 
     /// An empty file or folder to mount on.
-    pub fn place_on_bench(&self, bench: impl AsFd, number: usize, is_folder: bool) -> io::Result<OwnedFd> {
+    pub fn place_on_bench(
+        &self,
+        bench: impl AsFd,
+        number: usize,
+        is_folder: bool,
+    ) -> io::Result<OwnedFd> {
         let name = PathBuf::from(format!("{number}{}", if is_folder { ".d" } else { "" }));
         self.open_or_create(&Path::new(BENCH).join(&name), is_folder)?;
         Ok(view::open_below(bench, &name)?.ok_or(Errno::NOENT)?)
@@ -94,7 +105,12 @@ impl Store {
     }
 
     /// Creates or updates the stand-in for a target.
-    pub fn imitate(&mut self, name: &Path, target: &Target, recorded: Option<Recorded>) -> io::Result<()> {
+    pub fn imitate(
+        &mut self,
+        name: &Path,
+        target: &Target,
+        recorded: Option<Recorded>,
+    ) -> io::Result<()> {
         let real = &target.metadata;
         if real.is_symlink() {
             self.remove(name)?;
@@ -122,8 +138,13 @@ impl Store {
             let _ = rustix::fs::mkdirat(&self.writable, name, Mode::RWXU);
         }
         let access = if is_folder { OFlags::DIRECTORY } else { OFlags::WRONLY | OFlags::CREATE };
-        rustix::fs::openat(&self.writable, name, access | OFlags::NOFOLLOW | OFlags::CLOEXEC, Mode::empty())
-            .map(File::from)
+        rustix::fs::openat(
+            &self.writable,
+            name,
+            access | OFlags::NOFOLLOW | OFlags::CLOEXEC,
+            Mode::empty(),
+        )
+        .map(File::from)
     }
 
     /// Removes a stand-in and all below it.
@@ -131,7 +152,9 @@ impl Store {
         match rustix::fs::unlinkat(&self.writable, name, AtFlags::empty()) {
             Ok(()) | Err(Errno::NOENT) => Ok(()),
             Err(Errno::ISDIR) => {
-                for entry in Dir::new(self.open_or_create(name, true)?)?.collect::<Result<Vec<_>, _>>()? {
+                for entry in
+                    Dir::new(self.open_or_create(name, true)?)?.collect::<Result<Vec<_>, _>>()?
+                {
                     let inner = OsStr::from_bytes(entry.file_name().to_bytes());
                     if inner != "." && inner != ".." {
                         self.remove(&name.join(inner))?;

@@ -41,7 +41,8 @@ pub fn unshare(namespace: UnshareFlags) -> io::Result<()> {
 
 /// Closes every descriptor but these. The process must then end through [`exit`].
 pub fn close_all_except(kept: &[BorrowedFd]) {
-    let mut kept: Vec<u32> = kept.iter().map(|descriptor| descriptor.as_raw_fd().unsigned_abs()).collect();
+    let mut kept: Vec<u32> =
+        kept.iter().map(|descriptor| descriptor.as_raw_fd().unsigned_abs()).collect();
     kept.sort_unstable();
     let mut first = 0;
     for end in kept.into_iter().chain([u32::MAX]) {
@@ -81,7 +82,14 @@ fn change_mount(mount: impl AsFd, flags: i32, attributes: u64, propagation: u64)
     let (mount, flags) = (mount.as_fd().as_raw_fd(), libc::AT_EMPTY_PATH | flags);
     // SAFETY: the array has the layout of `struct mount_attr`, and outlives the call.
     checked(unsafe {
-        libc::syscall(libc::SYS_mount_setattr, mount, c"".as_ptr(), flags, &request, size_of_val(&request))
+        libc::syscall(
+            libc::SYS_mount_setattr,
+            mount,
+            c"".as_ptr(),
+            flags,
+            &request,
+            size_of_val(&request),
+        )
     })
     .map(drop)
 }
@@ -91,7 +99,8 @@ pub fn wait_for<'a, const N: usize>(
     sources: impl Iterator<Item = BorrowedFd<'a>>,
     timeout: Option<Duration>,
 ) -> io::Result<[PollFlags; N]> {
-    let mut sources: Vec<_> = sources.map(|source| PollFd::from_borrowed_fd(source, PollFlags::IN)).collect();
+    let mut sources: Vec<_> =
+        sources.map(|source| PollFd::from_borrowed_fd(source, PollFlags::IN)).collect();
     let timeout = timeout.and_then(|timeout| Timespec::try_from(timeout).ok());
     rustix::io::retry_on_intr(|| poll(&mut sources, timeout.as_ref()))?;
     Ok(std::array::from_fn(|index| sources.get(index).map_or(PollFlags::empty(), PollFd::revents)))
@@ -103,7 +112,14 @@ pub fn prefer_quick_wakeups() {
     // SAFETY: all zeros is a valid `sched_attr`, which outlives both calls.
     unsafe {
         let mut attributes: libc::sched_attr = std::mem::zeroed();
-        if libc::syscall(libc::SYS_sched_getattr, 0, &mut attributes, size_of::<libc::sched_attr>(), 0) == 0 {
+        if libc::syscall(
+            libc::SYS_sched_getattr,
+            0,
+            &mut attributes,
+            size_of::<libc::sched_attr>(),
+            0,
+        ) == 0
+        {
             attributes.sched_runtime = SHORTEST_TURN_NANOSECONDS;
             libc::syscall(libc::SYS_sched_setattr, 0, &attributes, 0);
         }
@@ -148,7 +164,8 @@ impl Signals {
     /// Waits for one of these blocked signals.
     pub fn wait(&self) -> Option<i32> {
         // SAFETY: the set is initialised, and the details may be left out.
-        Some(unsafe { libc::sigwaitinfo(&self.0, std::ptr::null_mut()) }).filter(|&signal| signal > 0)
+        Some(unsafe { libc::sigwaitinfo(&self.0, std::ptr::null_mut()) })
+            .filter(|&signal| signal > 0)
     }
 
     /// Discards one of these blocked signals, and says whether one was pending.
@@ -160,7 +177,11 @@ impl Signals {
     /// A descriptor that is readable while one of these is pending.
     pub fn descriptor(&self) -> io::Result<OwnedFd> {
         // SAFETY: the set is initialised, and the new descriptor has no other owner.
-        unsafe { Ok(OwnedFd::from_raw_fd(checked(libc::signalfd(-1, &self.0, libc::SFD_CLOEXEC))? as RawFd)) }
+        unsafe {
+            Ok(OwnedFd::from_raw_fd(
+                checked(libc::signalfd(-1, &self.0, libc::SFD_CLOEXEC))? as RawFd
+            ))
+        }
     }
 }
 

@@ -14,7 +14,9 @@ use std::path::Path;
 
 use rustix::fs::{AtFlags, Mode, OFlags, ResolveFlags, StatVfsMountFlags, StatxFlags};
 use rustix::io::Errno;
-use rustix::mount::{MountAttrFlags, MountPropagationFlags as Propagation, MoveMountFlags, OpenTreeFlags};
+use rustix::mount::{
+    MountAttrFlags, MountPropagationFlags as Propagation, MoveMountFlags, OpenTreeFlags,
+};
 use rustix::thread::UnshareFlags;
 
 use super::sys;
@@ -71,8 +73,12 @@ impl View {
     /// The root and the `mountinfo` file of another mount namespace.
     pub fn look_into(&self, namespace: impl AsFd) -> io::Result<(File, File)> {
         self.visit(namespace, || {
-            let table =
-                rustix::fs::openat(&self.outside, "proc/self/mountinfo", OFlags::CLOEXEC, Mode::empty())?;
+            let table = rustix::fs::openat(
+                &self.outside,
+                "proc/self/mountinfo",
+                OFlags::CLOEXEC,
+                Mode::empty(),
+            )?;
             Ok((File::open("/")?, table.into()))
         })?
     }
@@ -113,7 +119,8 @@ fn change_root(root: &File) -> io::Result<()> {
 pub fn open_below(root: impl AsFd, path: &Path) -> io::Result<Option<OwnedFd>> {
     let flags = OFlags::PATH | OFlags::NOFOLLOW | OFlags::CLOEXEC;
     let resolve = ResolveFlags::IN_ROOT | ResolveFlags::NO_SYMLINKS;
-    let attempts = std::iter::repeat_with(|| rustix::fs::openat2(&root, path, flags, Mode::empty(), resolve));
+    let attempts =
+        std::iter::repeat_with(|| rustix::fs::openat2(&root, path, flags, Mode::empty(), resolve));
     // The kernel says this if a mount on the way went during the lookup, as when its file is saved.
     match attempts
         .take(LOOKUP_ATTEMPTS)

@@ -61,9 +61,11 @@ impl Watcher {
         self.covers.is_live = true;
         let mut timeout = None;
         loop {
-            let sources =
-                [sandbox, self.watches.as_fd()].into_iter().chain(removals.as_ref().map(AsFd::as_fd));
-            let [ended, changed, removing] = sys::wait_for(sources, timeout).to("wait for changes")?;
+            let sources = [sandbox, self.watches.as_fd()]
+                .into_iter()
+                .chain(removals.as_ref().map(AsFd::as_fd));
+            let [ended, changed, removing] =
+                sys::wait_for(sources, timeout).to("wait for changes")?;
             if !ended.is_empty() {
                 return Ok(());
             }
@@ -73,7 +75,9 @@ impl Watcher {
             match &removals {
                 Some(_) if removing.contains(PollFlags::HUP) => removals = None,
                 Some(removals) if !removing.is_empty() => {
-                    removals.answer(&self.covers.disposable, &self.covers.view).to("remove a file")?;
+                    removals
+                        .answer(&self.covers.disposable, &self.covers.view)
+                        .to("remove a file")?;
                 }
                 _ => {}
             }
@@ -205,7 +209,11 @@ impl Watcher {
         }
     }
 
-    fn survey(&self, version: usize, work: impl FnOnce(&mut Survey) -> Result<()>) -> (Plan, Result<()>) {
+    fn survey(
+        &self,
+        version: usize,
+        work: impl FnOnce(&mut Survey) -> Result<()>,
+    ) -> (Plan, Result<()>) {
         let watches = &self.watches;
         let watch = |folder: &Path| watches.add(folder, ARRIVALS);
         let mut survey = Survey::new(&self.policies[version], &self.rules, &watch);
@@ -215,7 +223,8 @@ impl Watcher {
 
     fn survey_everything(&mut self, version: usize) -> (Plan, Result<()>) {
         let mut regions = Vec::new();
-        let surveyed = self.survey(version, |survey| survey.everything().map(|found| regions = found));
+        let surveyed =
+            self.survey(version, |survey| survey.everything().map(|found| regions = found));
         self.regions.extend(regions);
         self.regions.sort();
         self.regions.dedup();
@@ -228,8 +237,12 @@ impl Watcher {
         // Searching for other names can take long, so the known ones are covered first.
         self.covers.apply(plan)?;
         let mut other_names = Plan::default();
-        let unfound =
-            self.hard_links.find(plan, &mut other_names.targets, &self.policies[0], &self.rules.root);
+        let unfound = self.hard_links.find(
+            plan,
+            &mut other_names.targets,
+            &self.policies[0],
+            &self.rules.root,
+        );
         self.covers.apply(&other_names)?;
         plan.targets.append(&mut other_names.targets);
 
@@ -237,7 +250,9 @@ impl Watcher {
             let is_source = self.sources.contains(&target.name) || is_policy_file(&target.name);
             match (target.metadata.is_dir(), target.cover) {
                 (true, Cover::Unreadable) => self.watches.add(&target.name, DEPARTURES)?,
-                (true, Cover::ReadOnly) if is_source => self.watches.add(&target.name, ARRIVALS | EDITS)?,
+                (true, Cover::ReadOnly) if is_source => {
+                    self.watches.add(&target.name, ARRIVALS | EDITS)?
+                }
                 (false, cover) if is_source || cover == Cover::Unreadable => {
                     self.watches.add(&target.name, EDITS)?
                 }
@@ -259,10 +274,13 @@ impl Watcher {
 
 /// The files that changed after the survey saw them, and so perhaps before they were watched.
 fn written_since(plan: &Plan) -> Plan {
-    let changed = plan.targets.iter().filter(|target| target.metadata.is_file()).filter_map(|target| {
-        let (before, metadata) = (&target.metadata, fs::symlink_metadata(&target.path).ok()?);
-        let is_written = metadata.len() != before.len() || metadata.modified().ok() != before.modified().ok();
-        (is_written && metadata.ino() == before.ino()).then(|| Target { metadata, ..target.clone() })
-    });
+    let changed =
+        plan.targets.iter().filter(|target| target.metadata.is_file()).filter_map(|target| {
+            let (before, metadata) = (&target.metadata, fs::symlink_metadata(&target.path).ok()?);
+            let is_written = metadata.len() != before.len()
+                || metadata.modified().ok() != before.modified().ok();
+            (is_written && metadata.ino() == before.ino())
+                .then(|| Target { metadata, ..target.clone() })
+        });
     Plan { targets: changed.collect(), ..Plan::default() }
 }

@@ -15,8 +15,10 @@ use rustix::io::Errno;
 use crate::sandbox::error::{Attempt, Error, Result};
 
 /// No event here concerns a file's contents, which would slow every read and write in the folder.
-pub const ARRIVALS: WatchFlags =
-    WatchFlags::CREATE.union(WatchFlags::MOVED_TO).union(WatchFlags::MOVE_SELF).union(WatchFlags::ONLYDIR);
+pub const ARRIVALS: WatchFlags = WatchFlags::CREATE
+    .union(WatchFlags::MOVED_TO)
+    .union(WatchFlags::MOVE_SELF)
+    .union(WatchFlags::ONLYDIR);
 pub const DEPARTURES: WatchFlags =
     WatchFlags::DELETE.union(WatchFlags::MOVED_FROM).union(WatchFlags::ONLYDIR);
 /// A file's size, time or number of names.

@@ -71,11 +71,16 @@ fn last_match(rules: &[Rule], filter_of: impl Fn(&Rule) -> Filter) -> Option<Fil
 impl fmt::Display for Filter {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         let quoted = |text: &str| format!("\"{}\"", text.replace('\\', r"\\").replace('"', "\\\""));
-        let list = |filters: &[Self]| filters.iter().map(Self::to_string).collect::<Vec<_>>().join("\n  ");
+        let list =
+            |filters: &[Self]| filters.iter().map(Self::to_string).collect::<Vec<_>>().join("\n  ");
         match self {
             Self::Regex(regex) => write!(formatter, "(regex {})", quoted(regex)),
-            Self::Subpath(path) => write!(formatter, "(subpath {})", quoted(&path.to_string_lossy())),
-            Self::Literal(path) => write!(formatter, "(literal {})", quoted(&path.to_string_lossy())),
+            Self::Subpath(path) => {
+                write!(formatter, "(subpath {})", quoted(&path.to_string_lossy()))
+            }
+            Self::Literal(path) => {
+                write!(formatter, "(literal {})", quoted(&path.to_string_lossy()))
+            }
             Self::IsFolder => write!(formatter, "(vnode-type DIRECTORY)"),
             Self::Not(filter) => write!(formatter, "(require-not {filter})"),
             Self::Any(filters) => write!(formatter, "(require-any {})", list(filters)),

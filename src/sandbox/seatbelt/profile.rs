@@ -36,7 +36,8 @@ impl Profile {
         let rules = Rules::new(policy, request)?;
         let plan = survey(policy, &rules)?;
         let files = policy.loaded_files();
-        let section = |section| files.iter().filter_map(move |file| Filter::of_section(file, section));
+        let section =
+            |section| files.iter().filter_map(move |file| Filter::of_section(file, section));
         let listed = |file| Filter::of_section(file, Section::Read);
         let real = |path: &PathBuf| resolve(path, policy.cwd(), true).path;
         let logins = || rules.logins.iter().map(real).map(Filter::Literal);
@@ -54,8 +55,8 @@ impl Profile {
         let by_name = Filter::any(secret().chain(section(Section::Edit)).chain(ours))
             .map(|filter| filter.unless(Filter::any(PACKAGE_FOLDERS.map(named))));
         let settings = policy.places().config_folders();
-        let by_path =
-            found(&plan, policy, Cover::ReadOnly).chain(settings.iter().map(real).map(Filter::Subpath));
+        let by_path = found(&plan, policy, Cover::ReadOnly)
+            .chain(settings.iter().map(real).map(Filter::Subpath));
         let unwritable = Filter::any(by_name.into_iter().chain(by_path));
 
         let pinned: BTreeSet<_> = plan.pinned.iter().cloned().collect();
@@ -63,7 +64,10 @@ impl Profile {
             unreadable: unreadable.map(|filter| filter.unless(Filter::any(readable))),
             unwritable: unwritable.map(|filter| filter.unless(Filter::any(logins()))),
             closed: Filter::any(
-                daemons::folders(request, &policy.places().home).iter().map(real).map(Filter::Subpath),
+                daemons::folders(request, &policy.places().home)
+                    .iter()
+                    .map(real)
+                    .map(Filter::Subpath),
             ),
             pinned: Filter::any(pinned.into_iter().map(Filter::Literal)),
         })
@@ -79,7 +83,8 @@ fn named(glob: &str) -> Filter {
 fn found(plan: &Plan, policy: &Policy, cover: Cover) -> impl Iterator<Item = Filter> {
     let is_matched = |target: &Target| {
         let found = policy.protection(&target.path, false).unwrap_or_default();
-        let is_named = found.has(Section::Read) || cover == Cover::ReadOnly && found.has(Section::Edit);
+        let is_named =
+            found.has(Section::Read) || cover == Cover::ReadOnly && found.has(Section::Edit);
         is_named && target.metadata.is_file() && target.path == target.name
     };
     let missed = plan.targets.iter().filter(|target| target.cover >= cover && !is_matched(target));
@@ -110,7 +115,9 @@ impl fmt::Display for Profile {
             ("file-read* file-write*", &self.closed),
         ];
         for (operations, filter) in denials {
-            filter.iter().try_for_each(|filter| writeln!(formatter, "(deny {operations}\n  {filter})"))?;
+            filter
+                .iter()
+                .try_for_each(|filter| writeln!(formatter, "(deny {operations}\n  {filter})"))?;
         }
         Ok(())
     }

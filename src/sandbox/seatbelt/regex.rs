@@ -32,8 +32,9 @@ fn translate(glob: &str, is_path: bool, ignore_case: bool) -> String {
             '*' => {
                 length = rest.len() - rest.trim_start_matches('*').len();
                 // Git strips a pattern's literal start first, so `a**/b` crosses folders too.
-                let crosses =
-                    is_path && length > 1 && (starts_part || !before.contains(['*', '?', '[', '\\']));
+                let crosses = is_path
+                    && length > 1
+                    && (starts_part || !before.contains(['*', '?', '[', '\\']));
                 regex += match &rest[length..] {
                     "" if crosses => ".*",
                     after if crosses && after.starts_with('/') => {
@@ -70,7 +71,9 @@ fn push_literal(regex: &mut String, literal: char, ignore_case: bool) {
     if ignore_case && literal.is_ascii_alphabetic() {
         regex.extend(['[', literal.to_ascii_lowercase(), literal.to_ascii_uppercase(), ']']);
     } else {
-        regex.extend(r"\.+*?()|[]{}^$".contains(literal).then_some('\\').into_iter().chain([literal]));
+        regex.extend(
+            r"\.+*?()|[]{}^$".contains(literal).then_some('\\').into_iter().chain([literal]),
+        );
     }
 }
 
@@ -83,7 +86,9 @@ fn set_length(glob: &str) -> Option<usize> {
             [] => return None,
             [b']', ..] if at > first => return Some(at + 1),
             [b'\\', ..] => 2,
-            [b'[', b':', ..] => glob[at..].find(":]").filter(|&end| end > 1).map_or(1, |end| end + 2),
+            [b'[', b':', ..] => {
+                glob[at..].find(":]").filter(|&end| end > 1).map_or(1, |end| end + 2)
+            }
             _ => 1,
         };
     }

@@ -14,7 +14,8 @@ use crate::shell::syntax::Script;
 use crate::shell::{glob, marks};
 
 pub(super) fn assigned_name(assignment: &ast::Assignment) -> &str {
-    let (AssignmentName::VariableName(name) | AssignmentName::ArrayElementName(name, _)) = &assignment.name;
+    let (AssignmentName::VariableName(name) | AssignmentName::ArrayElementName(name, _)) =
+        &assignment.name;
     name
 }
 
@@ -32,7 +33,9 @@ impl Evaluator<'_> {
             (AssignmentValue::Scalar(word), name) => {
                 let key = match name {
                     AssignmentName::VariableName(_) => "0".to_owned(),
-                    AssignmentName::ArrayElementName(_, key) => self.expand_text(script, key, world)?.text,
+                    AssignmentName::ArrayElementName(_, key) => {
+                        self.expand_text(script, key, world)?.text
+                    }
                 };
                 values.push((Some(key), self.expand_text(script, &word.value, world)?));
             }
@@ -52,8 +55,11 @@ impl Evaluator<'_> {
         }
         let keeps_items =
             assignment.append || matches!(assignment.name, AssignmentName::ArrayElementName(..));
-        let mut variable =
-            keeps_items.then(|| world.variable(name)).flatten().map(Rc::unwrap_or_clone).unwrap_or_default();
+        let mut variable = keeps_items
+            .then(|| world.variable(name))
+            .flatten()
+            .map(Rc::unwrap_or_clone)
+            .unwrap_or_default();
         for (key, arg) in values {
             variable.is_listed |= arg.form >= Form::Globbed;
             let known = key
@@ -63,9 +69,9 @@ impl Evaluator<'_> {
             match known {
                 Some(at) if assignment.append => variable.items[at].1.push_str(&arg.text),
                 Some(at) => variable.items[at].1 = arg.text,
-                None => {
-                    variable.items.push((key.unwrap_or_else(|| variable.items.len().to_string()), arg.text))
-                }
+                None => variable
+                    .items
+                    .push((key.unwrap_or_else(|| variable.items.len().to_string()), arg.text)),
             }
         }
         if name == "BASH_ENV" {
@@ -96,8 +102,10 @@ impl Evaluator<'_> {
         for assignment in assignments {
             self.assign(script, assignment, exports, world)?;
             let name = assigned_name(assignment);
-            if let Some(target) =
-                world.value(name).filter(|_| parsed.has("-n")).and_then(|target| world.variable(&target))
+            if let Some(target) = world
+                .value(name)
+                .filter(|_| parsed.has("-n"))
+                .and_then(|target| world.variable(&target))
             {
                 world.set(name, Rc::unwrap_or_clone(target));
             }
@@ -117,7 +125,8 @@ impl Evaluator<'_> {
             }
             names.push(name.to_owned());
         }
-        if let Some(Call { locals, .. }) = self.calls.last_mut().filter(|_| builtin.text == "local") {
+        if let Some(Call { locals, .. }) = self.calls.last_mut().filter(|_| builtin.text == "local")
+        {
             locals.extend(names);
         }
         Ok(())
@@ -128,8 +137,9 @@ impl Evaluator<'_> {
         let parsed = Grammar::valued(&["-a -d -n -N -p -t -u -i"]).parse(args);
         let input = self.input_text()?;
         let rest = input.get(world.input_offset..).unwrap_or_default();
-        let delimiter =
-            parsed.value("-d").map_or('\n', |delimiter| delimiter.text.chars().next().unwrap_or('\0'));
+        let delimiter = parsed
+            .value("-d")
+            .map_or('\n', |delimiter| delimiter.text.chars().next().unwrap_or('\0'));
         let line = rest.split(delimiter).next().unwrap_or_default();
         let mut world = World {
             input_offset: world.input_offset + rest.len().min(line.len() + delimiter.len_utf8()),
@@ -137,7 +147,8 @@ impl Evaluator<'_> {
         };
         let text = if parsed.has("-r") { line.to_owned() } else { glob::without_escapes(line) };
         let separators = world.value("IFS").unwrap_or_default();
-        let is_blank = |character: char| character.is_whitespace() && separators.contains(character);
+        let is_blank =
+            |character: char| character.is_whitespace() && separators.contains(character);
         let listed = |values: Vec<String>| Variable { is_listed: true, ..Variable::of(values) };
         if let Some(array) = parsed.value("-a") {
             world.set(
@@ -157,9 +168,11 @@ impl Evaluator<'_> {
         };
         let mut remaining = text.trim_matches(is_blank);
         for (position, name) in names.iter().enumerate() {
-            let cut = remaining.split_once(|c| separators.contains(c)).filter(|_| position + 1 < names.len());
-            let (value, after) =
-                cut.unwrap_or((remaining, if marks::has_marks(remaining) { remaining } else { "" }));
+            let cut = remaining
+                .split_once(|c| separators.contains(c))
+                .filter(|_| position + 1 < names.len());
+            let (value, after) = cut
+                .unwrap_or((remaining, if marks::has_marks(remaining) { remaining } else { "" }));
             world.set(name, listed(vec![value.to_owned()]));
             remaining = after.trim_start_matches(is_blank);
         }
@@ -173,7 +186,8 @@ impl Evaluator<'_> {
     /// `mapfile`: takes all of standard input, a line an element.
     pub(super) fn read_lines(&mut self, args: &[Arg], world: &mut World) -> Result<()> {
         let parsed = Grammar::valued(&["-d -n -O -s -u -C -c"]).parse(args);
-        let lines: Vec<_> = self.input_text()?.split_terminator(['\n', '\0']).map(str::to_owned).collect();
+        let lines: Vec<_> =
+            self.input_text()?.split_terminator(['\n', '\0']).map(str::to_owned).collect();
         world.set(
             parsed.operands.first().map_or("MAPFILE", |name| &name.text),
             Variable { is_listed: true, ..Variable::of(lines) },

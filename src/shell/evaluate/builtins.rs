@@ -35,7 +35,9 @@ impl Evaluator<'_> {
                 let parsed = Grammar::up_to_operand(&["-a"]).parse(args);
                 if !parsed.rest.is_empty() && !parsed.has("-v -V") {
                     self.note_command(|| SimpleCommand::of(parsed.rest));
-                    return self.nested(|this| this.builtin_or_program(parsed.rest, world)).map(Some);
+                    return self
+                        .nested(|this| this.builtin_or_program(parsed.rest, world))
+                        .map(Some);
                 }
                 self.print_line(&marks::unknown());
             }
@@ -51,7 +53,11 @@ impl Evaluator<'_> {
             "shift" => {
                 let count = first.parse().unwrap_or(1_usize);
                 world.positional = world.positional.map(|all| {
-                    all.iter().take(1).chain(all.iter().skip(count.saturating_add(1))).cloned().collect()
+                    all.iter()
+                        .take(1)
+                        .chain(all.iter().skip(count.saturating_add(1)))
+                        .cloned()
+                        .collect()
                 });
             }
             "unset" => args.iter().for_each(|name| {
@@ -132,7 +138,10 @@ impl Evaluator<'_> {
             outcome.succeeded.push(World { cwd: Some(folder.into()), ..moved.clone() });
         }
         if candidates.is_empty() {
-            outcome = Outcome { succeeded: vec![World { cwd: None, ..moved }], failed: vec![world.clone()] };
+            outcome = Outcome {
+                succeeded: vec![World { cwd: None, ..moved }],
+                failed: vec![world.clone()],
+            };
             // `cd ""` stays where it is.
             outcome.succeeded.extend(target.text.is_empty().then(|| world.clone()));
         }
@@ -161,7 +170,9 @@ impl Evaluator<'_> {
 
 fn set_arguments(args: &[Arg], world: &mut World) {
     let mut rest = args;
-    while let Some((option, after)) = rest.split_first().filter(|(arg, _)| arg.text.starts_with(['-', '+'])) {
+    while let Some((option, after)) =
+        rest.split_first().filter(|(arg, _)| arg.text.starts_with(['-', '+']))
+    {
         rest = if option.text.ends_with('o') { after.get(1..).unwrap_or_default() } else { after };
         if option.text == "--" {
             break;
@@ -170,8 +181,9 @@ fn set_arguments(args: &[Arg], world: &mut World) {
             return;
         }
     }
-    world.positional =
-        Some([marks::unknown()].into_iter().chain(rest.iter().map(|arg| arg.text.clone())).collect());
+    world.positional = Some(
+        [marks::unknown()].into_iter().chain(rest.iter().map(|arg| arg.text.clone())).collect(),
+    );
 }
 
 /// Arithmetic is not worked out, so whatever it may assign becomes unknown.

@@ -31,15 +31,17 @@ impl<'a> Parts<'a> {
     fn of(command: &'a ast::SimpleCommand) -> Result<Self> {
         let mut parts = Self { words: command.word_or_name.iter().collect(), ..Self::default() };
         let prefix = command.prefix.iter().flat_map(|prefix| &prefix.0).map(|item| (item, true));
-        for (item, is_prefix) in
-            prefix.chain(command.suffix.iter().flat_map(|suffix| &suffix.0).map(|item| (item, false)))
+        for (item, is_prefix) in prefix
+            .chain(command.suffix.iter().flat_map(|suffix| &suffix.0).map(|item| (item, false)))
         {
             match item {
                 Item::IoRedirect(redirection) => parts.redirections.push(redirection),
                 Item::AssignmentWord(assignment, word) if is_prefix => {
                     parts.assignments.push((assignment, word))
                 }
-                Item::AssignmentWord(assignment, _) if parts.declares() => parts.declared.push(assignment),
+                Item::AssignmentWord(assignment, _) if parts.declares() => {
+                    parts.declared.push(assignment)
+                }
                 Item::AssignmentWord(_, word) | Item::Word(word) => parts.words.push(word),
                 Item::ProcessSubstitution(..) => return Err(Error::Syntax("a space splits `<(`")),
             }
@@ -60,7 +62,9 @@ impl Evaluator<'_> {
         mut world: World,
     ) -> Result<Outcome> {
         let parts = Parts::of(command)?;
-        if let Some((_, words)) = parts.words.split_first().filter(|(name, _)| name.value == EXTENDED_TEST) {
+        if let Some((_, words)) =
+            parts.words.split_first().filter(|(name, _)| name.value == EXTENDED_TEST)
+        {
             return self.redirected(script, &parts.redirections, world, |this, world| {
                 this.extended_test(script, words, world)
             });
@@ -73,7 +77,12 @@ impl Evaluator<'_> {
             let declared = parts.declared.iter().map(|assignment| typed(&assignment.to_string()));
             SimpleCommand {
                 assignments: parts.assignments.iter().map(|(_, word)| typed(&word.value)).collect(),
-                typed: parts.words.iter().map(|word| typed(&word.value)).chain(declared.clone()).collect(),
+                typed: parts
+                    .words
+                    .iter()
+                    .map(|word| typed(&word.value))
+                    .chain(declared.clone())
+                    .collect(),
                 expanded: args.iter().map(|arg| arg.text.clone()).chain(declared).collect(),
             }
         });
@@ -84,14 +93,15 @@ impl Evaluator<'_> {
         let accesses_before = self.analysis.accesses.len();
         let keeps_redirections = args.len() == 1 && args[0].text == "exec";
         let mut input_after = None;
-        let mut outcome = self.redirected(script, &parts.redirections, world, |this, mut world| {
-            if parts.declares() {
-                this.declare(script, &args, &parts.declared, &mut world)?;
-                return Ok(Outcome::either(vec![world]));
-            }
-            input_after = keeps_redirections.then(|| this.input.clone());
-            this.dispatch(&args, world)
-        })?;
+        let mut outcome =
+            self.redirected(script, &parts.redirections, world, |this, mut world| {
+                if parts.declares() {
+                    this.declare(script, &args, &parts.declared, &mut world)?;
+                    return Ok(Outcome::either(vec![world]));
+                }
+                input_after = keeps_redirections.then(|| this.input.clone());
+                this.dispatch(&args, world)
+            })?;
         self.input = input_after.unwrap_or_else(|| self.input.take());
         if let Some(last) = args.last() {
             self.suggest_for_sourced_files(accesses_before, &args);
@@ -123,7 +133,9 @@ impl Evaluator<'_> {
 
     /// Runs an alias, a function, a builtin or a program.
     fn dispatch(&mut self, args: &[Arg], world: World) -> Result<Outcome> {
-        let Some((name, rest)) = args.split_first() else { return Ok(Outcome::either(vec![world])) };
+        let Some((name, rest)) = args.split_first() else {
+            return Ok(Outcome::either(vec![world]));
+        };
         let texts = |args: &[Arg]| args.iter().map(|arg| arg.text.clone()).collect::<Vec<_>>();
         if let Some((alias, text)) = self.aliases.remove_entry(&name.text) {
             let outcome = self.run_text(

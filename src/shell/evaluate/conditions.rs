@@ -18,7 +18,9 @@ impl Evaluator<'_> {
     pub(super) fn test(&mut self, args: &[Arg], world: World) -> Outcome {
         let words: Vec<_> = args.iter().map(|arg| arg.text.as_str()).collect();
         let answer =
-            self.answer(words.strip_suffix(&["]"]).unwrap_or(&words), &world, |left, right| left == right);
+            self.answer(words.strip_suffix(&["]"]).unwrap_or(&words), &world, |left, right| {
+                left == right
+            });
         Outcome::by_answer(answer, world)
     }
 
@@ -33,21 +35,32 @@ impl Evaluator<'_> {
             .iter()
             .map(|word| self.expand_pattern(script, &word.value, &mut world))
             .collect::<Result<_>>()?;
-        let matches = |left: &str, right: &str| glob::matches(right, &glob::without_escapes(left), false);
-        let answer = self.answer(&patterns.iter().map(String::as_str).collect::<Vec<_>>(), &world, matches);
+        let matches =
+            |left: &str, right: &str| glob::matches(right, &glob::without_escapes(left), false);
+        let answer =
+            self.answer(&patterns.iter().map(String::as_str).collect::<Vec<_>>(), &world, matches);
         Ok(Outcome::by_answer(answer, world))
     }
 
-    fn answer(&mut self, words: &[&str], world: &World, equals: impl Fn(&str, &str) -> bool) -> Option<bool> {
-        let (is_negated, words) = words.strip_prefix(&["!"]).map_or((false, words), |rest| (true, rest));
+    fn answer(
+        &mut self,
+        words: &[&str],
+        world: &World,
+        equals: impl Fn(&str, &str) -> bool,
+    ) -> Option<bool> {
+        let (is_negated, words) =
+            words.strip_prefix(&["!"]).map_or((false, words), |rest| (true, rest));
         let holds = match *words {
-            _ if words.iter().any(|word| word.len() > 1024 || marks::has_marks(word)) => return None,
+            _ if words.iter().any(|word| word.len() > 1024 || marks::has_marks(word)) => {
+                return None;
+            }
             [left, "=" | "==", right] => equals(left, right),
             [left, "!=", right] => !equals(left, right),
             // A file that is missing may yet be made, but one that is there stays unless we saw it go.
             ["-e" | "-f", name] => {
-                let path =
-                    world.locate(name).filter(|path| path.is_file() && !self.has_removed_something())?;
+                let path = world
+                    .locate(name)
+                    .filter(|path| path.is_file() && !self.has_removed_something())?;
                 self.found_present.push(normalize(&path));
                 true
             }
@@ -75,8 +88,11 @@ impl Evaluator<'_> {
             Access::Transfer(transfer) => self.found_present.contains(&normalize(&transfer.to)),
             _ => false,
         };
-        let kept: Vec<_> =
-            self.analysis.accesses[since..].iter().filter(|access| !writes_one(access)).cloned().collect();
+        let kept: Vec<_> = self.analysis.accesses[since..]
+            .iter()
+            .filter(|access| !writes_one(access))
+            .cloned()
+            .collect();
         if since + kept.len() < self.analysis.accesses.len() {
             self.analysis.accesses.splice(since.., kept);
             self.noted.clear();

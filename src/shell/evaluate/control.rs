@@ -75,17 +75,28 @@ impl Evaluator<'_> {
         Ok(Outcome::either(worlds))
     }
 
-    fn and_or(&mut self, script: &Rc<Script>, list: &ast::AndOrList, worlds: Vec<World>) -> Result<Outcome> {
+    fn and_or(
+        &mut self,
+        script: &Rc<Script>,
+        list: &ast::AndOrList,
+        worlds: Vec<World>,
+    ) -> Result<Outcome> {
         let mut outcome = self.pipeline(script, &list.first, worlds.clone())?;
         for next in &list.additional {
             let (taking, others, pipeline) = match next {
-                AndOr::And(pipeline) => (std::mem::take(&mut outcome.succeeded), &outcome.failed, pipeline),
-                AndOr::Or(pipeline) => (std::mem::take(&mut outcome.failed), &outcome.succeeded, pipeline),
+                AndOr::And(pipeline) => {
+                    (std::mem::take(&mut outcome.succeeded), &outcome.failed, pipeline)
+                }
+                AndOr::Or(pipeline) => {
+                    (std::mem::take(&mut outcome.failed), &outcome.succeeded, pipeline)
+                }
             };
             let stood = if others.is_empty() { &worlds } else { others };
-            let after = self.branch(taking, stood, |this, worlds| this.pipeline(script, pipeline, worlds))?;
+            let after =
+                self.branch(taking, stood, |this, worlds| this.pipeline(script, pipeline, worlds))?;
             outcome.add(after);
-            outcome = Outcome { succeeded: merge(outcome.succeeded)?, failed: merge(outcome.failed)? };
+            outcome =
+                Outcome { succeeded: merge(outcome.succeeded)?, failed: merge(outcome.failed)? };
         }
         Ok(outcome)
     }
@@ -96,7 +107,8 @@ impl Evaluator<'_> {
         pipeline: &ast::Pipeline,
         worlds: Vec<World>,
     ) -> Result<Outcome> {
-        let outcome = self.shared(worlds, |this, worlds| this.stages(script, &pipeline.seq, worlds))?;
+        let outcome =
+            self.shared(worlds, |this, worlds| this.stages(script, &pipeline.seq, worlds))?;
         Ok(if pipeline.bang {
             Outcome { succeeded: outcome.failed, failed: outcome.succeeded }
         } else {
@@ -104,7 +116,12 @@ impl Evaluator<'_> {
         })
     }
 
-    fn stages(&mut self, script: &Rc<Script>, stages: &[Command], worlds: Vec<World>) -> Result<Outcome> {
+    fn stages(
+        &mut self,
+        script: &Rc<Script>,
+        stages: &[Command],
+        worlds: Vec<World>,
+    ) -> Result<Outcome> {
         Ok(match stages {
             [] => Outcome::either(worlds),
             [only] => self.command(script, only, worlds)?,
@@ -135,7 +152,12 @@ impl Evaluator<'_> {
         })
     }
 
-    fn command(&mut self, script: &Rc<Script>, command: &Command, mut worlds: Vec<World>) -> Result<Outcome> {
+    fn command(
+        &mut self,
+        script: &Rc<Script>,
+        command: &Command,
+        mut worlds: Vec<World>,
+    ) -> Result<Outcome> {
         match command {
             Command::Simple(simple) => {
                 self.in_each(worlds, |this, world| this.simple_command(script, simple, world))
@@ -234,17 +256,20 @@ impl Evaluator<'_> {
         clause: &ast::IfClauseCommand,
         worlds: Vec<World>,
     ) -> Result<Outcome> {
-        let others = clause.elses.iter().flatten().map(|other| (other.condition.as_ref(), &other.body));
+        let others =
+            clause.elses.iter().flatten().map(|other| (other.condition.as_ref(), &other.body));
         let (mut outcome, mut remaining) = (Outcome::default(), worlds.clone());
-        for (condition, body) in [(Some(&clause.condition), &clause.then)].into_iter().chain(others) {
+        for (condition, body) in [(Some(&clause.condition), &clause.then)].into_iter().chain(others)
+        {
             let tested = match condition {
-                Some(condition) => {
-                    self.branch(remaining, &worlds, |this, worlds| this.list(script, condition, worlds))?
-                }
+                Some(condition) => self.branch(remaining, &worlds, |this, worlds| {
+                    this.list(script, condition, worlds)
+                })?,
                 None => Outcome { succeeded: remaining, failed: Vec::new() },
             };
-            outcome
-                .add(self.branch(tested.succeeded, &worlds, |this, worlds| this.list(script, body, worlds))?);
+            outcome.add(self.branch(tested.succeeded, &worlds, |this, worlds| {
+                this.list(script, body, worlds)
+            })?);
             remaining = tested.failed;
         }
         outcome.succeeded.extend(remaining);
@@ -264,18 +289,23 @@ impl Evaluator<'_> {
             let mut taking = std::mem::take(&mut falling);
             for pattern in &item.patterns {
                 let pattern = self.expand_pattern(script, &pattern.value, &mut world)?;
-                let is_known =
-                    !marks::has_marks(&subject) && !marks::has_marks(&pattern) && subject.len() < 4096;
+                let is_known = !marks::has_marks(&subject)
+                    && !marks::has_marks(&pattern)
+                    && subject.len() < 4096;
                 if is_open && (!is_known || glob::matches(&pattern, &subject, false)) {
                     taking.push(world.clone());
-                    is_open = !is_known || !matches!(item.post_action, ast::CaseItemPostAction::ExitCase);
+                    is_open =
+                        !is_known || !matches!(item.post_action, ast::CaseItemPostAction::ExitCase);
                 }
             }
             let body = item.cmd.iter().flat_map(|list| &list.0);
             let after = self.branch(taking, std::slice::from_ref(&world), |this, worlds| {
                 this.sequence(script, body, worlds)
             })?;
-            if matches!(item.post_action, ast::CaseItemPostAction::UnconditionallyExecuteNextCaseItem) {
+            if matches!(
+                item.post_action,
+                ast::CaseItemPostAction::UnconditionallyExecuteNextCaseItem
+            ) {
                 falling = after.clone().worlds()?;
             }
             outcome.add(after);
@@ -287,6 +317,8 @@ impl Evaluator<'_> {
 
 /// `cat build.log | grep error` is a search, which `[hide]` never refuses.
 fn is_search(command: &Command) -> bool {
-    let Command::Simple(ast::SimpleCommand { word_or_name: Some(name), .. }) = command else { return false };
+    let Command::Simple(ast::SimpleCommand { word_or_name: Some(name), .. }) = command else {
+        return false;
+    };
     is_listed("grep egrep rg wc", &name.value)
 }

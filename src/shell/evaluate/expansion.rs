@@ -68,8 +68,11 @@ impl Evaluator<'_> {
         args: &mut Vec<Arg>,
     ) -> Result<()> {
         let span = word.loc.as_ref().filter(|_| self.analysis.sources.is_editable(script.source));
-        let span =
-            span.map(|span| Span { source: script.source, start: span.start.index, end: span.end.index });
+        let span = span.map(|span| Span {
+            source: script.source,
+            start: span.start.index,
+            end: span.end.index,
+        });
         if let Some(text) = literal(&word.value) {
             args.push(Arg { text: text.to_owned(), word: span, form: Form::Literal });
             return Ok(());
@@ -89,7 +92,8 @@ impl Evaluator<'_> {
         fields.end_field();
         for field in fields.done {
             let patterns = glob::expand_braces(field)?;
-            let form = fields.form.max(if patterns.len() > 1 { Form::Expanded } else { Form::Literal });
+            let form =
+                fields.form.max(if patterns.len() > 1 { Form::Expanded } else { Form::Literal });
             for pattern in patterns {
                 let matches = self.glob(&pattern, world)?;
                 if matches.is_empty() {
@@ -119,7 +123,12 @@ impl Evaluator<'_> {
     }
 
     /// Expands a word that is neither split nor globbed, such as an assignment's value.
-    pub(super) fn expand_text(&mut self, script: &Rc<Script>, word: &str, world: &mut World) -> Result<Arg> {
+    pub(super) fn expand_text(
+        &mut self,
+        script: &Rc<Script>,
+        word: &str,
+        world: &mut World,
+    ) -> Result<Arg> {
         let mut fields = Fields::default();
         self.expand_into(script, word, world, &mut fields)?;
         Ok(Arg::new(glob::without_escapes(&fields.current), fields.form))
@@ -184,7 +193,12 @@ impl Evaluator<'_> {
         Ok(())
     }
 
-    fn value_of(&mut self, script: &Rc<Script>, lifted: &Lifted, world: &mut World) -> Result<Rc<str>> {
+    fn value_of(
+        &mut self,
+        script: &Rc<Script>,
+        lifted: &Lifted,
+        world: &mut World,
+    ) -> Result<Rc<str>> {
         let worlds = vec![world.clone()];
         let printed = match lifted {
             Lifted::Command(body) => {
@@ -213,7 +227,11 @@ impl Evaluator<'_> {
                     .replace("\\\\", "\\");
                 let is_editable = self.analysis.sources.is_editable(script.source);
                 let origin = if is_editable {
-                    Origin::Backquotes(Span { source: script.source, start: range.start, end: range.end })
+                    Origin::Backquotes(Span {
+                        source: script.source,
+                        start: range.start,
+                        end: range.end,
+                    })
                 } else {
                     Origin::Computed
                 };
@@ -224,21 +242,25 @@ impl Evaluator<'_> {
             }
             Lifted::Process { body, writes } => {
                 self.analysis.has_redirection = true;
-                let input = if *writes { Some(Stream::unknown().into()) } else { self.input.clone() };
+                let input =
+                    if *writes { Some(Stream::unknown().into()) } else { self.input.clone() };
                 let run = |this: &mut Self, worlds| {
                     this.run_range(script.source, &script.text, body.clone(), worlds)
                 };
-                let (_, printed) =
-                    self.with_input(input, |this| this.consumed(|this| this.subshell(worlds, run)))?;
+                let (_, printed) = self
+                    .with_input(input, |this| this.consumed(|this| this.subshell(worlds, run)))?;
                 let name = format!("/dev/fd/{}", 1000 + self.made.len());
                 self.made.insert(name.clone().into(), Some(printed));
                 return Ok(name.into());
             }
             Lifted::Arithmetic(expression) => {
                 let expression = self.expand_document(script, expression, world)?;
-                let value =
-                    arithmetic(&expression, world).map_or_else(marks::unknown, |value| value.to_string());
-                if expression.contains('=') || expression.contains("++") || expression.contains("--") {
+                let value = arithmetic(&expression, world)
+                    .map_or_else(marks::unknown, |value| value.to_string());
+                if expression.contains('=')
+                    || expression.contains("++")
+                    || expression.contains("--")
+                {
                     forget_names_in(&expression, world);
                 }
                 return Ok(value.into());
@@ -284,11 +306,13 @@ impl Evaluator<'_> {
                 WordPiece::Text(text) if is_quoted => fields.push(text, true),
                 WordPiece::Text(text) => fields.current.push_str(text),
                 WordPiece::SingleQuotedText(text) => fields.push(text, true),
-                WordPiece::AnsiCQuotedText(text) => {
-                    fields.push(escapes::unescape(text).split('\0').next().unwrap_or_default(), true)
+                WordPiece::AnsiCQuotedText(text) => fields
+                    .push(escapes::unescape(text).split('\0').next().unwrap_or_default(), true),
+                WordPiece::EscapeSequence(text) => {
+                    fields.push(text.get(1..).unwrap_or_default(), true)
                 }
-                WordPiece::EscapeSequence(text) => fields.push(text.get(1..).unwrap_or_default(), true),
-                WordPiece::DoubleQuotedSequence(inner) | WordPiece::GettextDoubleQuotedSequence(inner) => {
+                WordPiece::DoubleQuotedSequence(inner)
+                | WordPiece::GettextDoubleQuotedSequence(inner) => {
                     fields.is_begun |= inner.is_empty();
                     self.push_pieces(inner, true, world, fields)?;
                 }
@@ -298,8 +322,10 @@ impl Evaluator<'_> {
                 WordPiece::ParameterExpansion(expression) => {
                     self.push_parameter(expression, is_quoted, world, fields)?
                 }
-                WordPiece::CommandSubstitution(text) | WordPiece::BackquotedCommandSubstitution(text) => {
-                    let value = lifted_in(text).next().and_then(|number| self.substituted.get(&number));
+                WordPiece::CommandSubstitution(text)
+                | WordPiece::BackquotedCommandSubstitution(text) => {
+                    let value =
+                        lifted_in(text).next().and_then(|number| self.substituted.get(&number));
                     fields.form = Form::Listed;
                     fields.push(value.map_or(&marks::unknown(), |value| value), is_quoted);
                 }
@@ -318,9 +344,13 @@ fn literal(word: &str) -> Option<&str> {
     let within = |quote: char, special: &[char]| {
         word.strip_prefix(quote)?.strip_suffix(quote).filter(|inner| !inner.contains(special))
     };
-    let is_plain =
-        !word.contains(['\'', '"', '\\', '$', '*', '?', '[', '{', '~', '(']) || word == "[" || word == "{}";
-    is_plain.then_some(word).or_else(|| within('\'', &['\''])).or_else(|| within('"', &['"', '\\', '$']))
+    let is_plain = !word.contains(['\'', '"', '\\', '$', '*', '?', '[', '{', '~', '('])
+        || word == "["
+        || word == "{}";
+    is_plain
+        .then_some(word)
+        .or_else(|| within('\'', &['\'']))
+        .or_else(|| within('"', &['"', '\\', '$']))
 }
 
 fn home_of(tilde: &TildeExpr, world: &World) -> Option<String> {
@@ -331,12 +361,15 @@ fn home_of(tilde: &TildeExpr, world: &World) -> Option<String> {
         // A static binary cannot use the system's user database.
         TildeExpr::UserHome(user) => {
             let accounts = std::fs::read_to_string("/etc/passwd").unwrap_or_default();
-            let listed = accounts
-                .lines()
-                .find_map(|line| line.strip_prefix(user.as_str())?.strip_prefix(':')?.split(':').nth(4));
-            listed.map(str::to_owned).or_else(|| Some(format!("{}/../{user}", world.value("HOME")?)))
+            let listed = accounts.lines().find_map(|line| {
+                line.strip_prefix(user.as_str())?.strip_prefix(':')?.split(':').nth(4)
+            });
+            listed
+                .map(str::to_owned)
+                .or_else(|| Some(format!("{}/../{user}", world.value("HOME")?)))
         }
-        TildeExpr::NthDirFromTopOfDirStack { .. } | TildeExpr::NthDirFromBottomOfDirStack { .. } => None,
+        TildeExpr::NthDirFromTopOfDirStack { .. }
+        | TildeExpr::NthDirFromBottomOfDirStack { .. } => None,
     }
 }
 
@@ -345,10 +378,9 @@ pub(super) fn arithmetic(expression: &str, world: &World) -> Option<i64> {
     let expression = expression.trim().trim_matches(['(', ')']).replace(' ', "").replace('-', "+-");
     expression.strip_prefix('+').unwrap_or(&expression).split('+').try_fold(0_i64, |sum, term| {
         let (sign, name) = term.strip_prefix('-').map_or((1, term), |name| (-1, name));
-        let value: i64 = name
-            .parse()
-            .ok()
-            .or_else(|| world.variables.contains_key(name).then(|| world.value(name))??.parse().ok())?;
+        let value: i64 = name.parse().ok().or_else(|| {
+            world.variables.contains_key(name).then(|| world.value(name))??.parse().ok()
+        })?;
         sum.checked_add(value.checked_mul(sign)?)
     })
 }

@@ -51,7 +51,10 @@ pub struct Call {
 }
 
 impl Evaluator<'_> {
-    pub(super) fn looping(&mut self, run: impl FnOnce(&mut Self) -> Result<Vec<World>>) -> Result<Outcome> {
+    pub(super) fn looping(
+        &mut self,
+        run: impl FnOnce(&mut Self) -> Result<Vec<World>>,
+    ) -> Result<Outcome> {
         Ok(Outcome::either(merge(self.repeated(run)?)?))
     }
 
@@ -67,8 +70,12 @@ impl Evaluator<'_> {
             // A count above the number of loops means the outermost, which this may be. A `return`
             // outside a function fails, and the loop goes on.
             let (goes_on, ends, further) = match escape {
-                Escape::Break(count) => (false, true, (count > 1).then(|| Escape::Break(count - 1))),
-                Escape::Continue(count) => (true, false, (count > 1).then(|| Escape::Continue(count - 1))),
+                Escape::Break(count) => {
+                    (false, true, (count > 1).then(|| Escape::Break(count - 1)))
+                }
+                Escape::Continue(count) => {
+                    (true, false, (count > 1).then(|| Escape::Continue(count - 1)))
+                }
                 Escape::Return => (true, false, Some(escape)),
                 Escape::Anywhere | Escape::Ended => (true, true, Some(escape)),
             };
@@ -87,9 +94,9 @@ impl Evaluator<'_> {
     ) -> Result<Outcome> {
         let mut values = Vec::new();
         match &clause.values {
-            Some(words) => {
-                words.iter().try_for_each(|word| self.expand_word(script, word, &mut world, &mut values))?
-            }
+            Some(words) => words
+                .iter()
+                .try_for_each(|word| self.expand_word(script, word, &mut world, &mut values))?,
             None => values.extend(
                 world
                     .positional
@@ -104,7 +111,8 @@ impl Evaluator<'_> {
         self.looping(|this| {
             let escaped = this.escaped.len();
             let last = this.turns(script, clause, &values, vec![world])?;
-            let ended = this.escaped.extract_if(escaped.., |(escape, _)| matches!(escape, Escape::Ended));
+            let ended =
+                this.escaped.extract_if(escaped.., |(escape, _)| matches!(escape, Escape::Ended));
             Ok(ended.map(|(_, world)| world).chain(last).collect())
         })
     }
@@ -121,16 +129,22 @@ impl Evaluator<'_> {
             let (first, second) = values.split_at(values.len() / 2);
             let worlds = self.turns(script, clause, first, worlds)?;
             let go_on = |this: &mut Self, worlds| {
-                Ok(Outcome { succeeded: this.turns(script, clause, second, worlds)?, failed: Vec::new() })
+                Ok(Outcome {
+                    succeeded: this.turns(script, clause, second, worlds)?,
+                    failed: Vec::new(),
+                })
             };
             return self.shared(worlds, go_on)?.worlds();
         };
-        let variable =
-            Variable { is_listed: value.form >= Form::Globbed, ..Variable::of([value.text.clone()]) };
+        let variable = Variable {
+            is_listed: value.form >= Form::Globbed,
+            ..Variable::of([value.text.clone()])
+        };
         worlds.iter_mut().for_each(|world| world.set(&clause.variable_name, variable.clone()));
         let mut ended = Vec::new();
-        let after =
-            self.turn(&mut ended, |this| this.list(script, &clause.body.list, worlds.clone()))?.worlds()?;
+        let after = self
+            .turn(&mut ended, |this| this.list(script, &clause.body.list, worlds.clone()))?
+            .worlds()?;
         self.escaped.extend(ended.into_iter().map(|world| (Escape::Ended, world)));
         // A list from a command holds what it may print, so the value that ends the loop may be missing.
         Ok(if after.is_empty() { worlds } else { after })
@@ -145,26 +159,36 @@ impl Evaluator<'_> {
         mut worlds: Vec<World>,
     ) -> Result<Vec<World>> {
         let progress = |worlds: &[World]| {
-            let remaining =
-                worlds.iter().map(|world| world.positional.as_ref().map_or(0, |all| all.len())).min();
+            let remaining = worlds
+                .iter()
+                .map(|world| world.positional.as_ref().map_or(0, |all| all.len()))
+                .min();
             (worlds.iter().map(|world| world.input_offset).max(), std::cmp::Reverse(remaining))
         };
         let (mut ended, mut blind_turns, mut is_first) = (Vec::new(), 0, true);
         let mut fixpoint = Fixpoint::default();
         loop {
-            let tested = self.turn(&mut ended, |this| this.list(script, condition, worlds.clone()))?;
-            let (going, stopping) =
-                if is_until { (tested.failed, tested.succeeded) } else { (tested.succeeded, tested.failed) };
+            let tested =
+                self.turn(&mut ended, |this| this.list(script, condition, worlds.clone()))?;
+            let (going, stopping) = if is_until {
+                (tested.failed, tested.succeeded)
+            } else {
+                (tested.succeeded, tested.failed)
+            };
             ended.extend(stopping);
             if going.is_empty() && !is_first {
                 break;
             }
             let run_body = |this: &mut Self, worlds| this.list(script, &body.list, worlds);
-            let mut after = self.turn(&mut ended, |this| this.branch(going, &worlds, run_body))?.worlds()?;
+            let mut after =
+                self.turn(&mut ended, |this| this.branch(going, &worlds, run_body))?.worlds()?;
             if after.is_empty() {
                 // As in a `for` loop, the line that ended it may not come first.
                 after.extend(
-                    ended.last().filter(|last| progress(slice::from_ref(last)) > progress(&worlds)).cloned(),
+                    ended
+                        .last()
+                        .filter(|last| progress(slice::from_ref(last)) > progress(&worlds))
+                        .cloned(),
                 );
             }
             if after.is_empty() || after == worlds {
@@ -198,11 +222,17 @@ impl Evaluator<'_> {
             return Ok(Outcome::either(vec![world]));
         }
         let (ast::FunctionBody(body, redirections), script) = &*function.0;
-        self.calls.push(Call { name: name.to_owned(), locals: Vec::new(), recursion: Fixpoint::default() });
+        self.calls.push(Call {
+            name: name.to_owned(),
+            locals: Vec::new(),
+            recursion: Fixpoint::default(),
+        });
         let escaped = self.escaped.len();
-        let mut outcome = self
-            .repeated(|this| this.redirected_compound(script, body, redirections.as_ref(), inner.into()))?;
-        outcome.add(Outcome::either(self.escaped.drain(escaped..).map(|(_, world)| world).collect()));
+        let mut outcome = self.repeated(|this| {
+            this.redirected_compound(script, body, redirections.as_ref(), inner.into())
+        })?;
+        outcome
+            .add(Outcome::either(self.escaped.drain(escaped..).map(|(_, world)| world).collect()));
         let locals = self.calls.pop().map(|call| call.locals).unwrap_or_default();
         outcome.change(|after| {
             after.positional.clone_from(&world.positional);

@@ -123,9 +123,16 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Runs text in a new shell. `arguments` start with `$0`.
-    pub fn run_in_new_shell(&mut self, code: &Arg, world: &World, arguments: Vec<String>) -> Result<()> {
-        let document =
-            self.document.take_if(|(text, _)| **text == code.text).map(|(_, body)| Origin::Document(body));
+    pub fn run_in_new_shell(
+        &mut self,
+        code: &Arg,
+        world: &World,
+        arguments: Vec<String>,
+    ) -> Result<()> {
+        let document = self
+            .document
+            .take_if(|(text, _)| **text == code.text)
+            .map(|(_, body)| Origin::Document(body));
         self.run_to_exit(
             code.text.as_str().into(),
             document.unwrap_or_else(|| origin_of(code)),
@@ -162,7 +169,9 @@ impl<'a> Evaluator<'a> {
         if self.is_repeated && self.analysis.sources.is_editable(source) {
             self.parsed.insert((source, range), script.clone());
         }
-        self.nested(|this| this.sequence(&script, script.lists.iter().flat_map(|list| &list.0), worlds))
+        self.nested(|this| {
+            this.sequence(&script, script.lists.iter().flat_map(|list| &list.0), worlds)
+        })
     }
 
     /// Bounds recursion through substitutions, functions, wrappers and shells.
@@ -270,7 +279,11 @@ impl<'a> Evaluator<'a> {
     pub fn paths(&self, world: &World, arg: &Arg) -> Vec<PathBuf> {
         let is_list = arg.form == Form::Listed && arg.text.contains('\n');
         let lines = if is_list { arg.text.lines().collect() } else { vec![arg.text.as_str()] };
-        lines.into_iter().filter(|line| line.len() < 4096).filter_map(|line| world.locate(line)).collect()
+        lines
+            .into_iter()
+            .filter(|line| line.len() < 4096)
+            .filter_map(|line| world.locate(line))
+            .collect()
     }
 
     pub fn touch(&mut self, world: &World, arg: &Arg, effect: Effect) {

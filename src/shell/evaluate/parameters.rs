@@ -64,7 +64,9 @@ impl Evaluator<'_> {
             Expr::UseDefaultValues { parameter, indirect, test_type, default_value }
             | Expr::AssignDefaultValues { parameter, indirect, test_type, default_value } => {
                 let value = self.look_up(parameter, *indirect, world, fields)?;
-                if value.is_missing(test_type) && !value.items.iter().any(|item| item.contains(LOADED)) {
+                if value.is_missing(test_type)
+                    && !value.items.iter().any(|item| item.contains(LOADED))
+                {
                     let default = default_value.as_deref().unwrap_or_default();
                     if let (Expr::AssignDefaultValues { .. }, Parameter::Named(name)) =
                         (expression, parameter)
@@ -88,7 +90,8 @@ impl Evaluator<'_> {
             other => self.operate(other, world, fields)?,
         };
         if value.is_joined && is_quoted {
-            let separator: String = world.value("IFS").unwrap_or_default().chars().take(1).collect();
+            let separator: String =
+                world.value("IFS").unwrap_or_default().chars().take(1).collect();
             fields.push(&value.items.join(&separator), true);
             return Ok(());
         }
@@ -131,7 +134,12 @@ impl Evaluator<'_> {
         Ok(arithmetic(&glob::without_escapes(&text), world))
     }
 
-    fn operate(&mut self, expression: &Expr, world: &mut World, fields: &mut Fields) -> Result<Value> {
+    fn operate(
+        &mut self,
+        expression: &Expr,
+        world: &mut World,
+        fields: &mut Fields,
+    ) -> Result<Value> {
         Ok(match expression {
             Expr::Parameter { parameter, indirect }
             | Expr::IndicateErrorIfNullOrUnset { parameter, indirect, .. } => {
@@ -139,8 +147,11 @@ impl Evaluator<'_> {
             }
             Expr::ParameterLength { parameter, indirect } => {
                 let value = self.look_up(parameter, *indirect, world, fields)?;
-                let length =
-                    if value.is_list { value.items.len() } else { value.items.concat().chars().count() };
+                let length = if value.is_list {
+                    value.items.len()
+                } else {
+                    value.items.concat().chars().count()
+                };
                 Value::one(if value.items.iter().any(|item| marks::has_marks(item)) {
                     marks::unknown()
                 } else {
@@ -154,36 +165,43 @@ impl Evaluator<'_> {
                 let pattern = self.operand(pattern.as_deref().unwrap_or_default(), world)?;
                 let at_start = matches!(
                     expression,
-                    Expr::RemoveSmallestPrefixPattern { .. } | Expr::RemoveLargestPrefixPattern { .. }
+                    Expr::RemoveSmallestPrefixPattern { .. }
+                        | Expr::RemoveLargestPrefixPattern { .. }
                 );
                 let is_greedy = matches!(
                     expression,
-                    Expr::RemoveLargestPrefixPattern { .. } | Expr::RemoveLargestSuffixPattern { .. }
+                    Expr::RemoveLargestPrefixPattern { .. }
+                        | Expr::RemoveLargestSuffixPattern { .. }
                 );
-                self.look_up(parameter, *indirect, world, fields)?
-                    .map(|text| trim(text, &pattern, at_start, is_greedy).unwrap_or(text).to_owned())
+                self.look_up(parameter, *indirect, world, fields)?.map(|text| {
+                    trim(text, &pattern, at_start, is_greedy).unwrap_or(text).to_owned()
+                })
             }
             Expr::ReplaceSubstring { parameter, indirect, pattern, replacement, match_kind } => {
                 let pattern = self.operand(pattern, world)?;
-                let replacement =
-                    glob::without_escapes(&self.operand(replacement.as_deref().unwrap_or_default(), world)?);
+                let replacement = glob::without_escapes(
+                    &self.operand(replacement.as_deref().unwrap_or_default(), world)?,
+                );
                 self.look_up(parameter, *indirect, world, fields)?
                     .map(|text| replace(text, &pattern, &replacement, match_kind))
             }
             Expr::Substring { parameter, indirect, offset, length } => {
                 let value = self.look_up(parameter, *indirect, world, fields)?;
-                let length =
-                    length.as_ref().map_or(Ok(Some(i64::MAX)), |length| self.number(&length.value, world))?;
+                let length = length
+                    .as_ref()
+                    .map_or(Ok(Some(i64::MAX)), |length| self.number(&length.value, world))?;
                 let Some((offset, length)) = self.number(&offset.value, world)?.zip(length) else {
                     return Ok(value);
                 };
                 // `$@` counts from 1.
-                let offset = offset - i64::from(matches!(parameter, Parameter::Special(_)) && offset > 0);
+                let offset =
+                    offset - i64::from(matches!(parameter, Parameter::Special(_)) && offset > 0);
                 if value.is_list {
                     Value { items: slice(&value.items, offset, length).to_vec(), ..value }
                 } else {
-                    value
-                        .map(|text| slice(&text.chars().collect::<Vec<_>>(), offset, length).iter().collect())
+                    value.map(|text| {
+                        slice(&text.chars().collect::<Vec<_>>(), offset, length).iter().collect()
+                    })
                 }
             }
             Expr::UppercasePattern { parameter, indirect, .. } => {
@@ -200,7 +218,8 @@ impl Evaluator<'_> {
                     str::to_lowercase
                 };
                 self.look_up(parameter, *indirect, world, fields)?.map(|text| {
-                    let (first, rest) = text.split_at(text.chars().next().map_or(0, char::len_utf8));
+                    let (first, rest) =
+                        text.split_at(text.chars().next().map_or(0, char::len_utf8));
                     change(first) + rest
                 })
             }
@@ -232,22 +251,29 @@ impl Evaluator<'_> {
     ) -> Result<Value> {
         let mut named = |name: &str, world: &World| match world.variable(name) {
             Some(variable) => {
-                fields.form = fields.form.max(if variable.is_listed { Form::Listed } else { Form::Expanded });
+                fields.form =
+                    fields.form.max(if variable.is_listed { Form::Listed } else { Form::Expanded });
                 variable.items.clone()
             }
             None => {
-                vec![("0".to_owned(), if world.loaded_files.is_empty() { UNSET } else { LOADED }.to_string())]
+                vec![(
+                    "0".to_owned(),
+                    if world.loaded_files.is_empty() { UNSET } else { LOADED }.to_string(),
+                )]
             }
         };
         let values = |items: Vec<(String, String)>| items.into_iter().map(|(_, value)| value);
         let scalar = |items: Vec<String>| Value { items, is_list: false, is_joined: false };
         let value = match (parameter, world.positional.clone()) {
             (Parameter::Named(name), _) => scalar(values(named(name, world)).take(1).collect()),
-            (Parameter::NamedWithAllIndices { name, concatenate }, _) => {
-                Value { items: values(named(name, world)).collect(), is_list: true, is_joined: *concatenate }
-            }
+            (Parameter::NamedWithAllIndices { name, concatenate }, _) => Value {
+                items: values(named(name, world)).collect(),
+                is_list: true,
+                is_joined: *concatenate,
+            },
             (Parameter::NamedWithIndex { name, index }, _) => {
-                let (items, key) = (named(name, world), glob::without_escapes(&self.operand(index, world)?));
+                let (items, key) =
+                    (named(name, world), glob::without_escapes(&self.operand(index, world)?));
                 let position = items
                     .iter()
                     .position(|(known, _)| *known == key)
@@ -269,9 +295,14 @@ impl Evaluator<'_> {
             (Parameter::Special(SpecialParameter::PositionalParameterCount), Some(all)) => {
                 Value::one(all.len().saturating_sub(1).to_string())
             }
-            (Parameter::Special(SpecialParameter::AllPositionalParameters { concatenate }), Some(all)) => {
-                Value { items: all.iter().skip(1).cloned().collect(), is_list: true, is_joined: *concatenate }
-            }
+            (
+                Parameter::Special(SpecialParameter::AllPositionalParameters { concatenate }),
+                Some(all),
+            ) => Value {
+                items: all.iter().skip(1).cloned().collect(),
+                is_list: true,
+                is_joined: *concatenate,
+            },
             _ => Value::one(marks::unknown()),
         };
         Ok(if is_indirect {
@@ -298,7 +329,11 @@ fn trim<'a>(text: &'a str, pattern: &str, at_start: bool, is_greedy: bool) -> Op
         let (cut, kept) = if at_start { (head, tail) } else { (tail, head) };
         glob::matches(pattern, cut, false).then_some(kept)
     };
-    if at_start == is_greedy { splits.rev().find_map(remainder) } else { splits.find_map(remainder) }
+    if at_start == is_greedy {
+        splits.rev().find_map(remainder)
+    } else {
+        splits.find_map(remainder)
+    }
 }
 
 fn replace(text: &str, pattern: &str, replacement: &str, kind: &SubstringMatchKind) -> String {
@@ -320,7 +355,9 @@ fn replace(text: &str, pattern: &str, replacement: &str, kind: &SubstringMatchKi
                 return result + replacement + after;
             }
             Some(after) => (result, rest) = (result + replacement, after),
-            None => (result, rest) = (result + &rest[..first.len_utf8()], &rest[first.len_utf8()..]),
+            None => {
+                (result, rest) = (result + &rest[..first.len_utf8()], &rest[first.len_utf8()..])
+            }
         }
     }
     result

@@ -2,7 +2,9 @@
 
 use std::rc::Rc;
 
-use brush_parser::ast::{IoFileRedirectKind as Kind, IoFileRedirectTarget as Target, IoRedirect, Word};
+use brush_parser::ast::{
+    IoFileRedirectKind as Kind, IoFileRedirectTarget as Target, IoRedirect, Word,
+};
 
 use super::world::{Outcome, World};
 use super::{Evaluator, Input};
@@ -78,9 +80,11 @@ impl Evaluator<'_> {
         streams: &mut Streams,
     ) -> Result<()> {
         let (descriptor, kind, word) = match redirection {
-            IoRedirect::File(descriptor, kind, Target::Filename(word) | Target::Duplicate(word)) => {
-                (*descriptor, kind, word)
-            }
+            IoRedirect::File(
+                descriptor,
+                kind,
+                Target::Filename(word) | Target::Duplicate(word),
+            ) => (*descriptor, kind, word),
             IoRedirect::OutputAndError(word, appends) => {
                 (None, if *appends { &Kind::Append } else { &Kind::Write }, word)
             }
@@ -89,19 +93,23 @@ impl Evaluator<'_> {
                 return Ok(());
             }
             IoRedirect::File(_, _, Target::Fd(_)) => return Ok(()),
-            IoRedirect::File(_, _, Target::ProcessSubstitution(..)) | IoRedirect::HereDocument(..) => {
+            IoRedirect::File(_, _, Target::ProcessSubstitution(..))
+            | IoRedirect::HereDocument(..) => {
                 return Err(Error::Syntax("a redirection is out of place"));
             }
         };
         let mut files = Vec::new();
         self.expand_word(script, word, world, &mut files)?;
         if matches!(kind, Kind::DuplicateInput | Kind::DuplicateOutput) {
-            files.retain(|file| !file.text.bytes().all(|byte| byte.is_ascii_digit() || byte == b'-'));
+            files.retain(|file| {
+                !file.text.bytes().all(|byte| byte.is_ascii_digit() || byte == b'-')
+            });
         }
         match kind {
             Kind::DuplicateInput => {}
             Kind::Read | Kind::ReadAndWrite => {
-                let effect = if matches!(kind, Kind::Read) { Effect::Read } else { Effect::Write(None) };
+                let effect =
+                    if matches!(kind, Kind::Read) { Effect::Read } else { Effect::Write(None) };
                 files.iter().for_each(|file| self.touch(world, file, effect.clone()));
                 // Another descriptor is taken for standard input too, since `read -u` may use it.
                 let file = files.first().filter(|file| file.text != "/dev/null");
@@ -111,7 +119,9 @@ impl Evaluator<'_> {
                 files.iter().for_each(|file| self.touch(world, file, Effect::Write(None)))
             }
             _ => {
-                if let Some((replaced, _)) = streams.output.replace((files, matches!(kind, Kind::Append))) {
+                if let Some((replaced, _)) =
+                    streams.output.replace((files, matches!(kind, Kind::Append)))
+                {
                     replaced.iter().for_each(|file| self.touch(world, file, Effect::Write(None)));
                 }
             }
@@ -121,8 +131,11 @@ impl Evaluator<'_> {
 
     /// The text of a heredoc or a here-string.
     fn document(&mut self, script: &Rc<Script>, word: &Word, world: &mut World) -> Result<Stream> {
-        let text = match lifted_in(&word.value).next().and_then(|number| script.lifted.get(number)) {
-            Some(Lifted::Document { text, expands, body }) if !expands || !text.contains(['$', '\\']) => {
+        let text = match lifted_in(&word.value).next().and_then(|number| script.lifted.get(number))
+        {
+            Some(Lifted::Document { text, expands, body })
+                if !expands || !text.contains(['$', '\\']) =>
+            {
                 let is_editable =
                     self.analysis.sources.is_editable(script.source) && text.len() == body.len();
                 self.document = is_editable.then(|| {

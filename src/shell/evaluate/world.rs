@@ -76,7 +76,11 @@ impl PartialEq for Function {
 impl Variable {
     pub fn of(values: impl IntoIterator<Item = String>) -> Self {
         Self {
-            items: values.into_iter().enumerate().map(|(at, value)| (at.to_string(), value)).collect(),
+            items: values
+                .into_iter()
+                .enumerate()
+                .map(|(at, value)| (at.to_string(), value))
+                .collect(),
             ..Self::default()
         }
     }
@@ -94,12 +98,16 @@ impl World {
             return Some(variable.clone());
         }
         let value = match name {
-            "PWD" => self.cwd.as_ref().map_or_else(marks::unknown, |cwd| cwd.to_string_lossy().into_owned()),
+            "PWD" => self
+                .cwd
+                .as_ref()
+                .map_or_else(marks::unknown, |cwd| cwd.to_string_lossy().into_owned()),
             "IFS" => " \t\n".to_owned(),
-            "OLDPWD" | "RANDOM" | "SECONDS" | "LINENO" | "BASH_SOURCE" | "BASH_REMATCH" | "OPTARG" | "_" => {
-                marks::unknown()
+            "OLDPWD" | "RANDOM" | "SECONDS" | "LINENO" | "BASH_SOURCE" | "BASH_REMATCH"
+            | "OPTARG" | "_" => marks::unknown(),
+            _ if self.lacks_environment || name.contains(['=', '\0']) || name.is_empty() => {
+                return None;
             }
-            _ if self.lacks_environment || name.contains(['=', '\0']) || name.is_empty() => return None,
             _ => std::env::var(name).ok()?,
         };
         Some(Rc::new(Variable { is_exported: true, ..Variable::of([value]) }))
@@ -135,7 +143,10 @@ impl World {
     /// With the values that the command gave its variables forgotten.
     pub fn vague(&self) -> Self {
         let mut vague = self.clone();
-        let own = self.variables.iter().filter(|(name, variable)| !variable.is_exported && *name != "IFS");
+        let own = self
+            .variables
+            .iter()
+            .filter(|(name, variable)| !variable.is_exported && *name != "IFS");
         own.for_each(|(name, _)| vague.set_value(name, marks::unknown()));
         vague
     }
@@ -143,8 +154,14 @@ impl World {
     /// The state in which a new shell starts.
     pub fn child(&self, positional: Vec<String>) -> Self {
         let exported = self.variables.iter().filter(|(_, variable)| variable.is_exported);
-        let variables = Rc::new(exported.map(|(name, variable)| (name.clone(), variable.clone())).collect());
-        Self { variables, positional: Some(positional.into()), folder_stack: Vec::new(), ..self.clone() }
+        let variables =
+            Rc::new(exported.map(|(name, variable)| (name.clone(), variable.clone())).collect());
+        Self {
+            variables,
+            positional: Some(positional.into()),
+            folder_stack: Vec::new(),
+            ..self.clone()
+        }
     }
 
     /// Where a path given to a program leads, if that can be known.
@@ -166,8 +183,12 @@ impl World {
     }
 
     fn size(&self) -> usize {
-        let values = self.variables.values().flat_map(|variable| &variable.items).map(|(_, value)| value);
-        values.chain(self.positional.iter().flat_map(|all| all.iter())).map(|value| value.len() + 1).sum()
+        let values =
+            self.variables.values().flat_map(|variable| &variable.items).map(|(_, value)| value);
+        values
+            .chain(self.positional.iter().flat_map(|all| all.iter()))
+            .map(|value| value.len() + 1)
+            .sum()
     }
 }
 
@@ -185,18 +206,21 @@ impl Facts {
         let variables = world.variables.iter().filter(|(_, variable)| {
             self.variables.insert(Rc::as_ptr(variable).addr(), Rc::clone(variable)).is_none()
         });
-        let values = variables
-            .flat_map(|(name, variable)| variable.items.iter().map(move |(_, value)| (name.as_str(), value)));
-        let arguments = world.positional.iter().flat_map(|all| all.iter()).map(|value| ("@", value));
-        let words = values
-            .chain(arguments)
-            .flat_map(|(name, value)| value.split([' ', '\n']).map(move |word| (name, word.as_bytes(), 0)));
+        let values = variables.flat_map(|(name, variable)| {
+            variable.items.iter().map(move |(_, value)| (name.as_str(), value))
+        });
+        let arguments =
+            world.positional.iter().flat_map(|all| all.iter()).map(|value| ("@", value));
+        let words = values.chain(arguments).flat_map(|(name, value)| {
+            value.split([' ', '\n']).map(move |word| (name, word.as_bytes(), 0))
+        });
         let cwd = world.cwd.as_ref().map_or(&[][..], |cwd| cwd.as_os_str().as_encoded_bytes());
         let functions = world
             .functions
             .iter()
             .map(|(name, function)| (name.as_str(), &[][..], Rc::as_ptr(&function.0).addr()));
-        let facts = words.chain(functions).chain([("/", cwd, 0), ("<", &[][..], world.input_offset)]);
+        let facts =
+            words.chain(functions).chain([("/", cwd, 0), ("<", &[][..], world.input_offset)]);
         facts.filter(|fact| self.hashes.insert(FxBuildHasher.hash_one(fact))).count() > 0
     }
 }
@@ -237,7 +261,8 @@ impl Outcome {
 
     /// `None` is either way.
     pub fn by_answer(answer: Option<bool>, world: World) -> Self {
-        let unless = |ruled_out| (answer != Some(ruled_out)).then(|| world.clone()).into_iter().collect();
+        let unless =
+            |ruled_out| (answer != Some(ruled_out)).then(|| world.clone()).into_iter().collect();
         Self { succeeded: unless(false), failed: unless(true) }
     }
 

@@ -30,20 +30,26 @@ impl Git<'_, '_> {
     /// `diff`, `show`, `log` and the rest that print patches.
     pub(super) fn diff(&mut self) -> Result<()> {
         let verb = self.verb.text.as_str();
-        let parsed = Grammar { attached: "-U -M -C -B -l", ..Grammar::valued(&[VALUED]) }.parse(self.args);
+        let parsed =
+            Grammar { attached: "-U -M -C -B -l", ..Grammar::valued(&[VALUED]) }.parse(self.args);
         self.apply_to(parsed.values("--output"), Role::Write)?;
         for range in parsed.values("-L") {
-            self.apply_to([&range.part(range.text.rsplit(':').next().unwrap_or_default())], Role::Read)?;
+            self.apply_to(
+                [&range.part(range.text.rsplit(':').next().unwrap_or_default())],
+                Role::Read,
+            )?;
         }
-        let patch_is_default =
-            is_listed("diff difftool show format-patch range-diff", verb) && !parsed.has(SUMMARY_OPTIONS);
+        let patch_is_default = is_listed("diff difftool show format-patch range-diff", verb)
+            && !parsed.has(SUMMARY_OPTIONS);
         let (mut revisions, paths) = self.revisions_and_paths(&parsed, 0);
         let had_revisions = !revisions.is_empty();
         if verb == "show" || verb == "diff" {
             revisions = revisions
                 .into_iter()
                 .filter_map(|revision| {
-                    self.show_object(&revision).map(|is_file| (!is_file).then_some(revision)).transpose()
+                    self.show_object(&revision)
+                        .map(|is_file| (!is_file).then_some(revision))
+                        .transpose()
                 })
                 .collect::<Result<_>>()?;
         }
@@ -53,11 +59,15 @@ impl Git<'_, '_> {
             return Ok(());
         }
         let is_outside = |path: &String| {
-            self.repository.as_ref().zip(self.world.locate(path)).is_none_or(|(repository, path)| {
-                !crate::policy::paths::normalize(&path).starts_with(&repository.root)
-            })
+            self.repository.as_ref().zip(self.world.locate(path)).is_none_or(
+                |(repository, path)| {
+                    !crate::policy::paths::normalize(&path).starts_with(&repository.root)
+                },
+            )
         };
-        if verb == "diff" && (parsed.has("--no-index") || paths.len() == 2 && paths.iter().any(is_outside)) {
+        if verb == "diff"
+            && (parsed.has("--no-index") || paths.len() == 2 && paths.iter().any(is_outside))
+        {
             return self.apply_to(parsed.operands.iter().copied(), Role::Tree);
         }
         let ignores_pathspecs = parsed.has("--follow --full-diff");
@@ -77,7 +87,8 @@ impl Git<'_, '_> {
             _ => self.by_pathspecs(&[]),
         };
         if self.are_plain_files(&paths) && !ignores_pathspecs {
-            return self.apply_to(parsed.operands.iter().rev().take(paths.len()).copied(), Role::Read);
+            return self
+                .apply_to(parsed.operands.iter().rev().take(paths.len()).copied(), Role::Read);
         }
         let Some(repository) = self.repository.clone() else { return Ok(()) };
         let listing = self.changed_files(&repository, &parsed, &revisions, &paths)?;
@@ -105,12 +116,17 @@ impl Git<'_, '_> {
         let mut selection = Vec::new();
         for flag in &parsed.flags {
             selection.extend(match &flag.value {
-                _ if is_count(&flag.name) => counts_hold.then(|| self.args[flag.position].text.clone()),
+                _ if is_count(&flag.name) => {
+                    counts_hold.then(|| self.args[flag.position].text.clone())
+                }
                 _ if flag.is("--remerge-diff --diff-merges") => Some("-m".to_owned()),
                 _ if !(flag.is(SELECTING) || counts_hold && flag.is(COUNTING)) => None,
-                Some(value) => {
-                    Some(format!("{}{}{}", flag.name, if flag.name.len() > 2 { "=" } else { "" }, value.text))
-                }
+                Some(value) => Some(format!(
+                    "{}{}{}",
+                    flag.name,
+                    if flag.name.len() > 2 { "=" } else { "" },
+                    value.text
+                )),
                 None => Some(flag.name.clone()),
             });
         }
@@ -123,18 +139,26 @@ impl Git<'_, '_> {
             _ => {}
         }
         match (verb, revisions) {
-            ("format-patch", [since]) if !is_counted && !since.contains("..") && !parsed.has("--root") => {
+            ("format-patch", [since])
+                if !is_counted && !since.contains("..") && !parsed.has("--root") =>
+            {
                 selection.push(format!("{since}.."))
             }
-            _ => selection
-                .extend(revisions.iter().filter(|revision| verb != "reflog" || *revision != "show").cloned()),
+            _ => selection.extend(
+                revisions
+                    .iter()
+                    .filter(|revision| verb != "reflog" || *revision != "show")
+                    .cloned(),
+            ),
         }
         selection.extend(["--".to_owned()].into_iter().chain(paths.iter().cloned()));
         let listing = match (verb, revisions.len()) {
             _ if !is_foreseeable || verb == "range-diff" => None,
             ("diff" | "difftool" | "diff-files" | "diff-index", _) | ("diff-tree", 2) => {
-                let files = repository
-                    .ask_about_working_tree(&[&["diff", "--no-renames"], NAMES_ONLY].concat(), &selection)?;
+                let files = repository.ask_about_working_tree(
+                    &[&["diff", "--no-renames"], NAMES_ONLY].concat(),
+                    &selection,
+                )?;
                 files.map(|files| Listing { files, is_partial: false })
             }
             _ => repository.history(&selection)?,
@@ -162,7 +186,11 @@ impl Git<'_, '_> {
                 vec![folder.join(path)]
             }
             None if name.len() >= 4 && name.bytes().all(|byte| byte.is_ascii_hexdigit()) => {
-                repository.names_of_blob(name)?.iter().map(|path| repository.root.join(path)).collect()
+                repository
+                    .names_of_blob(name)?
+                    .iter()
+                    .map(|path| repository.root.join(path))
+                    .collect()
             }
             None => Vec::new(),
         };
@@ -183,12 +211,21 @@ impl Git<'_, '_> {
         if parsed.has("-e -t -s") || parsed.has("--batch-check") {
             return Ok(());
         }
-        if let Some(repository) = self.repository.as_ref().filter(|_| parsed.has("--batch-all-objects")) {
+        if let Some(repository) =
+            self.repository.as_ref().filter(|_| parsed.has("--batch-all-objects"))
+        {
             let listing = repository.everything(&[])?;
-            self.note_sweep(listing, &[], GitNarrowing::Impossible("Name the objects that you need."));
+            self.note_sweep(
+                listing,
+                &[],
+                GitNarrowing::Impossible("Name the objects that you need."),
+            );
         }
-        let input =
-            if parsed.has("--batch --batch-command") { self.evaluator.input_text()? } else { "".into() };
+        let input = if parsed.has("--batch --batch-command") {
+            self.evaluator.input_text()?
+        } else {
+            "".into()
+        };
         let asked = input.lines().map(|line| line.strip_prefix("contents ").unwrap_or(line));
         parsed
             .operands
@@ -199,20 +236,24 @@ impl Git<'_, '_> {
     }
 
     pub(super) fn blame(&mut self) -> Result<()> {
-        let parsed = Grammar::valued(&["-L -S --contents --ignore-rev --ignore-revs-file --since --date"])
-            .parse(self.args);
+        let parsed =
+            Grammar::valued(&["-L -S --contents --ignore-rev --ignore-revs-file --since --date"])
+                .parse(self.args);
         self.apply_to(parsed.values("-S --contents --ignore-revs-file"), Role::Read)?;
         self.apply_to(parsed.operands.iter().copied(), Role::Word)?;
         self.apply_to(parsed.operands.last().copied(), Role::Read)
     }
 
     pub(super) fn grep(&mut self) -> Result<()> {
-        let parsed = Grammar::valued(&["-e -f -m --max-count -A -B -C --context --max-depth --threads"])
-            .parse(self.args);
+        let parsed =
+            Grammar::valued(&["-e -f -m --max-count -A -B -C --context --max-depth --threads"])
+                .parse(self.args);
         self.apply_to(parsed.values("-f"), Role::Read)?;
-        let (revisions, paths) = self.revisions_and_paths(&parsed, usize::from(!parsed.has("-e -f")));
+        let (revisions, paths) =
+            self.revisions_and_paths(&parsed, usize::from(!parsed.has("-e -f")));
         if self.are_plain_files(&paths) {
-            return self.apply_to(parsed.operands.iter().rev().take(paths.len()).copied(), Role::Read);
+            return self
+                .apply_to(parsed.operands.iter().rev().take(paths.len()).copied(), Role::Read);
         }
         let Some(repository) = self.repository.clone() else {
             let cwd = self.world.locate(".").filter(|_| parsed.has("--no-index"));
@@ -231,8 +272,10 @@ impl Git<'_, '_> {
             ("--exclude-standard", obeys_gitignore),
             ("--recurse-submodules", !has_untracked),
         ];
-        let options: Vec<_> =
-            options.into_iter().filter_map(|(option, is_wanted)| is_wanted.then_some(option)).collect();
+        let options: Vec<_> = options
+            .into_iter()
+            .filter_map(|(option, is_wanted)| is_wanted.then_some(option))
+            .collect();
         let mut listing = Listing { files: repository.files(&options, &paths)?, is_partial: false };
         let mut narrowing = self.by_pathspecs(&[]);
         if revisions.len() > 4
@@ -258,7 +301,8 @@ impl Git<'_, '_> {
 
     /// `archive`, `bundle` and `fast-export` copy files out of the repository.
     pub(super) fn export(&mut self) -> Result<()> {
-        let parsed = Grammar::valued(&["-o --output --format --prefix --add-file --remote"]).parse(self.args);
+        let parsed = Grammar::valued(&["-o --output --format --prefix --add-file --remote"])
+            .parse(self.args);
         self.apply_to(parsed.values("-o --output"), Role::Write)?;
         self.apply_to(parsed.values("--add-file"), Role::Read)?;
         let Some(repository) = self.repository.clone() else { return Ok(()) };
@@ -291,24 +335,35 @@ impl Git<'_, '_> {
         }
         .parse(self.args);
         self.apply_to(parsed.values("-F --file -t --template"), Role::Read)?;
-        let is_shown = self.verb.text == "status" || self.verb.text == "commit" && parsed.has("--dry-run");
+        let is_shown =
+            self.verb.text == "status" || self.verb.text == "commit" && parsed.has("--dry-run");
         if is_shown && parsed.has_abbreviated("-v --verbose")
             || self.verb.text == "commit" && parsed.has("-p --patch")
         {
-            self.show_uncommitted(&[], "Leave out -v and -p, and use `git diff`, which readignore narrows.")?;
+            self.show_uncommitted(
+                &[],
+                "Leave out -v and -p, and use `git diff`, which readignore narrows.",
+            )?;
         }
         Ok(())
     }
 
     /// The command prints uncommitted changes, and takes no pathspecs that would leave some out.
-    pub(super) fn show_uncommitted(&mut self, paths: &[String], advice: &'static str) -> Result<()> {
+    pub(super) fn show_uncommitted(
+        &mut self,
+        paths: &[String],
+        advice: &'static str,
+    ) -> Result<()> {
         let Some(repository) = &self.repository else { return Ok(()) };
         let files = repository.ask_about_working_tree(
             &[&["diff", "--no-renames"], NAMES_ONLY, &["HEAD", "--"]].concat(),
             paths,
         )?;
-        let listing =
-            self.foreseen(repository, files.map(|files| Listing { files, is_partial: false }), paths)?;
+        let listing = self.foreseen(
+            repository,
+            files.map(|files| Listing { files, is_partial: false }),
+            paths,
+        )?;
         self.note_sweep(listing, paths, GitNarrowing::Impossible(advice));
         Ok(())
     }

@@ -16,8 +16,14 @@ use super::join;
 use super::programs::{Call, Role, apply_role};
 
 /// Makes a diff print names, and run no driver.
-const NAMES_ONLY: &[&str] =
-    &["--name-only", "-z", "--no-ext-diff", "--no-textconv", "--no-relative", "--ignore-submodules=dirty"];
+const NAMES_ONLY: &[&str] = &[
+    "--name-only",
+    "-z",
+    "--no-ext-diff",
+    "--no-textconv",
+    "--no-relative",
+    "--ignore-submodules=dirty",
+];
 
 /// Subcommands after which git would print what it printed before.
 const READ_ONLY: &str = "status log show diff grep blame annotate ls-files ls-tree cat-file rev-parse rev-list check-ignore check-attr \
@@ -83,8 +89,8 @@ pub(super) fn run(evaluator: &mut Evaluator, call: &Call) -> Result<()> {
     git.guard_trusted_refs();
     git.guard_policy_files()?;
     match verb.text.as_str() {
-        "diff" | "difftool" | "diff-files" | "diff-index" | "diff-tree" | "show" | "log" | "whatchanged"
-        | "reflog" | "format-patch" | "range-diff" => git.diff()?,
+        "diff" | "difftool" | "diff-files" | "diff-index" | "diff-tree" | "show" | "log"
+        | "whatchanged" | "reflog" | "format-patch" | "range-diff" => git.diff()?,
         "grep" => git.grep()?,
         "cat-file" | "unpack-file" => git.cat_file()?,
         "blame" | "annotate" => git.blame()?,
@@ -98,10 +104,13 @@ pub(super) fn run(evaluator: &mut Evaluator, call: &Call) -> Result<()> {
         "stash" => git.stash()?,
         "apply" | "am" => git.apply()?,
         "clone" | "worktree" => git.second_checkout(),
-        "config" => {
-            git.apply_to(Grammar::valued(&["-f --file"]).parse(args).values("-f --file"), Role::Read)?
+        "config" => git.apply_to(
+            Grammar::valued(&["-f --file"]).parse(args).values("-f --file"),
+            Role::Read,
+        )?,
+        "update-index" if args.iter().any(|arg| arg.text == "--add") => {
+            git.apply_to(args, Role::Named)?
         }
-        "update-index" if args.iter().any(|arg| arg.text == "--add") => git.apply_to(args, Role::Named)?,
         "hash-object" | "merge-file" | "stripspace" | "interpret-trailers" => {
             git.apply_to(args, Role::Named)?
         }
@@ -143,10 +152,9 @@ impl Git<'_, '_> {
     /// A subcommand that git does not have is an alias or a program of its own.
     fn alias(&mut self, call: &Call) -> Result<()> {
         let key = format!("alias.{}", self.verb.text);
-        let given = call
-            .parsed
-            .values("-c")
-            .find_map(|setting| Some(setting.text.strip_prefix(&key)?.strip_prefix('=')?.to_owned()));
+        let given = call.parsed.values("-c").find_map(|setting| {
+            Some(setting.text.strip_prefix(&key)?.strip_prefix('=')?.to_owned())
+        });
         let stored = self
             .repository
             .as_ref()
@@ -154,12 +162,15 @@ impl Git<'_, '_> {
             .transpose()?
             .flatten();
         let Some(alias) = given.or(stored.map(|value| value.concat())) else {
-            self.evaluator.repository_change = self.evaluator.repository_change.max(RepositoryChange::Moved);
+            self.evaluator.repository_change =
+                self.evaluator.repository_change.max(RepositoryChange::Moved);
             return self.apply_to(self.args, Role::Word);
         };
         if let Some(line) = alias.strip_prefix('!') {
-            let line =
-                format!("{line} {}", join(&self.args.iter().map(|arg| arg.text.clone()).collect::<Vec<_>>()));
+            let line = format!(
+                "{line} {}",
+                join(&self.args.iter().map(|arg| arg.text.clone()).collect::<Vec<_>>())
+            );
             let root = self
                 .repository
                 .as_ref()
@@ -176,8 +187,11 @@ impl Git<'_, '_> {
             .unwrap_or_default()
             .into_iter()
             .map(|text| Arg { text, ..self.verb.clone() });
-        let command: Vec<_> =
-            [call.program.clone()].into_iter().chain(words).chain(self.args.iter().cloned()).collect();
+        let command: Vec<_> = [call.program.clone()]
+            .into_iter()
+            .chain(words)
+            .chain(self.args.iter().cloned())
+            .collect();
         self.evaluator.nested(|evaluator| super::programs::run(evaluator, self.world, &command))
     }
 
@@ -214,7 +228,9 @@ impl Git<'_, '_> {
     /// Whether every pathspec is one plain file, so that git need not be asked what they match.
     fn are_plain_files(&self, pathspecs: &[String]) -> bool {
         !pathspecs.is_empty()
-            && pathspecs.iter().all(|pathspec| self.world.locate(pathspec).is_some_and(|path| path.is_file()))
+            && pathspecs
+                .iter()
+                .all(|pathspec| self.world.locate(pathspec).is_some_and(|path| path.is_file()))
     }
 
     /// Splits operands into revisions and pathspecs as git does: at `--`, or at the first that is a path.
@@ -223,7 +239,10 @@ impl Git<'_, '_> {
             operand.text.starts_with(":(")
                 || operand.text.starts_with(":!")
                 || operand.text.contains('*')
-                || self.world.locate(&operand.text).is_some_and(|path| path.symlink_metadata().is_ok())
+                || self
+                    .world
+                    .locate(&operand.text)
+                    .is_some_and(|path| path.symlink_metadata().is_ok())
         };
         let operands = parsed.operands.get(skipped..).unwrap_or_default();
         let count = parsed

@@ -20,27 +20,35 @@ impl Git<'_, '_> {
         };
         let moves_one = match self.verb.text.as_str() {
             "update-ref" | "symbolic-ref" => self.args.iter().any(|arg| is_trusted(&arg.text)),
-            "fetch" | "push" => {
-                self.args.iter().filter_map(|arg| arg.text.split_once(':')).any(|(_, name)| is_trusted(name))
-            }
+            "fetch" | "push" => self
+                .args
+                .iter()
+                .filter_map(|arg| arg.text.split_once(':'))
+                .any(|(_, name)| is_trusted(name)),
             _ => false,
         };
         if moves_one {
-            self.evaluator
-                .note(Access::Tamper("it would move the git ref whose policy is trusted".to_owned()));
+            self.evaluator.note(Access::Tamper(
+                "it would move the git ref whose policy is trusted".to_owned(),
+            ));
         }
     }
 
     /// A commit from before the policy has none, while the untracked secrets stay where they are.
     pub(super) fn guard_policy_files(&mut self) -> Result<()> {
         let verb = self.verb.text.as_str();
-        let (Some(repository), "checkout" | "switch" | "reset" | "revert") = (&self.repository, verb) else {
+        let (Some(repository), "checkout" | "switch" | "reset" | "revert") =
+            (&self.repository, verb)
+        else {
             return Ok(());
         };
         let parsed = Grammar::valued(&["-b -B -c -C -m"]).parse(self.args);
         let (revisions, paths) = self.revisions_and_paths(&parsed, 0);
         let is_trusted_anyway = !self.evaluator.policy.settings().policy_refs.is_empty();
-        if is_trusted_anyway || !paths.is_empty() || verb == "reset" && !parsed.has("--hard --keep --merge") {
+        if is_trusted_anyway
+            || !paths.is_empty()
+            || verb == "reset" && !parsed.has("--hard --keep --merge")
+        {
             return Ok(());
         }
         let in_force = self.evaluator.policy.files_above(self.evaluator.policy.cwd())?;
@@ -59,8 +67,12 @@ impl Git<'_, '_> {
             let removed = |target: &String| {
                 repository
                     .ask(
-                        &[&["diff", "--no-renames", "--diff-filter=D"], NAMES_ONLY, &[from, target, "--"]]
-                            .concat(),
+                        &[
+                            &["diff", "--no-renames", "--diff-filter=D"],
+                            NAMES_ONLY,
+                            &[from, target, "--"],
+                        ]
+                        .concat(),
                         &files,
                     )
                     .transpose()

@@ -49,7 +49,9 @@ impl Repository {
             .iter()
             .filter_map(|(option, path)| Some(format!("{option}={}", path.as_ref()?.display())))
             .collect();
-        let root = work_tree.or_else(|| git_dir?.parent().map(Path::to_owned)).or_else(|| git_root(&cwd))?;
+        let root = work_tree
+            .or_else(|| git_dir?.parent().map(Path::to_owned))
+            .or_else(|| git_root(&cwd))?;
         Some(Self { root: resolve(&root, &cwd, true).path, cwd, options, answers })
     }
 
@@ -59,7 +61,11 @@ impl Repository {
     }
 
     /// For a question that compares the working tree, where git would run `clean` filters.
-    pub fn ask_about_working_tree(&self, arguments: &[&str], more: &[String]) -> Result<Option<Vec<String>>> {
+    pub fn ask_about_working_tree(
+        &self,
+        arguments: &[&str],
+        more: &[String],
+    ) -> Result<Option<Vec<String>>> {
         let filters = self
             .ask(&["config", "-z", "--name-only", "--get-regexp", r"^filter\."], &[])?
             .unwrap_or_default();
@@ -74,7 +80,8 @@ impl Repository {
     }
 
     fn collect(&self, command: &mut Command) -> Result<Option<Vec<String>>> {
-        let question = command.get_args().chain([self.cwd.as_os_str()]).map(OsString::from).collect();
+        let question =
+            command.get_args().chain([self.cwd.as_os_str()]).map(OsString::from).collect();
         Ok(match self.answers.borrow_mut().entry(question) {
             Entry::Occupied(known) => known.get().clone(),
             Entry::Vacant(new) => new.insert(Self::run(command)?).clone(),
@@ -94,7 +101,8 @@ impl Repository {
             .into_iter()
             .flat_map(|output| BufReader::new(output).split(0))
             .take(MOST_WORDS + 1);
-        let records = records.map(|record| record.map(|bytes| String::from_utf8_lossy(&bytes).into_owned()));
+        let records =
+            records.map(|record| record.map(|bytes| String::from_utf8_lossy(&bytes).into_owned()));
         let records: Vec<_> = records.collect::<std::io::Result<_>>().map_err(Error::Git)?;
         let succeeded = child.wait().map_err(Error::Git)?.success();
         if records.len() > MOST_WORDS {
@@ -115,8 +123,9 @@ impl Repository {
     pub fn history(&self, selection: &[String]) -> Result<Option<Listing>> {
         let limit = format!("--max-count={MOST_COMMITS}");
         let arguments = [&["log", "--format=%x01"], super::NAMES_ONLY, &[&limit]].concat();
-        let renames =
-            ["--no-renames"].into_iter().filter(|_| !selection.iter().any(|option| option == "--follow"));
+        let renames = ["--no-renames"]
+            .into_iter()
+            .filter(|_| !selection.iter().any(|option| option == "--follow"));
         let arguments: Vec<_> = arguments.into_iter().chain(renames).collect();
         Ok(self.ask(&arguments, selection)?.map(|records| {
             let commits = records.iter().filter(|record| record.contains('\u{1}')).count();
@@ -151,7 +160,8 @@ impl Repository {
 
     /// The names that an object has had, if it is a file's contents.
     pub fn names_of_blob(&self, id: &str) -> Result<Vec<String>> {
-        if self.ask(&["cat-file", "-t", id], &[])?.is_none_or(|kind| kind.concat().trim() != "blob") {
+        if self.ask(&["cat-file", "-t", id], &[])?.is_none_or(|kind| kind.concat().trim() != "blob")
+        {
             return Ok(Vec::new());
         }
         let committed = self

@@ -12,7 +12,9 @@ const USE_DIFF: &str = "Leave out -p, or name other paths.";
 impl Git<'_, '_> {
     fn touch_all(&mut self, files: &[String], effect: &Effect) {
         let Some(repository) = &self.repository else { return };
-        files.iter().for_each(|file| self.evaluator.touch_path(repository.root.join(file), effect.clone()));
+        files
+            .iter()
+            .for_each(|file| self.evaluator.touch_path(repository.root.join(file), effect.clone()));
     }
 
     /// `None` if there are pathspecs and none of them is known.
@@ -20,7 +22,8 @@ impl Git<'_, '_> {
         let mut pathspecs = known_texts(&parsed.operands);
         for list in parsed.values("--pathspec-from-file") {
             self.apply_to([list], Role::Read)?;
-            let text = self.evaluator.file_stream(self.world, &list.text).text(self.evaluator.policy)?;
+            let text =
+                self.evaluator.file_stream(self.world, &list.text).text(self.evaluator.policy)?;
             pathspecs.extend(text.split_terminator(['\n', '\0']).map(str::to_owned));
         }
         Ok((parsed.operands.is_empty() || !pathspecs.is_empty()).then_some(pathspecs))
@@ -29,7 +32,9 @@ impl Git<'_, '_> {
     /// An untracked secret that is staged can be printed from the index, and is soon pushed.
     pub(super) fn add(&mut self) -> Result<()> {
         let parsed = Grammar::valued(&["--pathspec-from-file --chmod"]).parse(self.args);
-        let (Some(mut paths), Some(repository)) = (self.pathspecs(&parsed)?, self.repository.clone()) else {
+        let (Some(mut paths), Some(repository)) =
+            (self.pathspecs(&parsed)?, self.repository.clone())
+        else {
             return Ok(());
         };
         if parsed.has("-p --patch -i --interactive -e --edit") {
@@ -64,7 +69,8 @@ impl Git<'_, '_> {
 
     pub(super) fn remove(&mut self) -> Result<()> {
         let parsed = Grammar::valued(&["--pathspec-from-file"]).parse(self.args);
-        let (Some(paths), Some(repository)) = (self.pathspecs(&parsed)?, self.repository.clone()) else {
+        let (Some(paths), Some(repository)) = (self.pathspecs(&parsed)?, self.repository.clone())
+        else {
             return Ok(());
         };
         if !paths.is_empty() && !parsed.has("--cached -n --dry-run") {
@@ -83,17 +89,22 @@ impl Git<'_, '_> {
 
     pub(super) fn clean(&mut self) -> Result<()> {
         let parsed = Grammar::valued(&["-e --exclude"]).parse(self.args);
-        let (Some(paths), Some(repository)) = (self.pathspecs(&parsed)?, self.repository.clone()) else {
+        let (Some(paths), Some(repository)) = (self.pathspecs(&parsed)?, self.repository.clone())
+        else {
             return Ok(());
         };
         if parsed.has("-n --dry-run") {
             return Ok(());
         }
-        let letters: String =
-            ['d', 'x', 'X'].into_iter().filter(|letter| parsed.has(&format!("-{letter}"))).collect();
+        let letters: String = ['d', 'x', 'X']
+            .into_iter()
+            .filter(|letter| parsed.has(&format!("-{letter}")))
+            .collect();
         let is_forced_twice = parsed.flags.iter().filter(|flag| flag.is("-f --force")).count() > 1;
         let mut question = vec![format!("-n{letters}{}", if is_forced_twice { "ff" } else { "" })];
-        question.extend(parsed.values("-e --exclude").map(|pattern| format!("--exclude={}", pattern.text)));
+        question.extend(
+            parsed.values("-e --exclude").map(|pattern| format!("--exclude={}", pattern.text)),
+        );
         question.extend(["--".to_owned()].into_iter().chain(paths));
         for line in repository.ask(&["clean"], &question)?.unwrap_or_default().concat().lines() {
             let Some(name) = line.strip_prefix("Would remove ") else { continue };
@@ -101,8 +112,10 @@ impl Git<'_, '_> {
                 .strip_prefix('"')
                 .and_then(|name| name.strip_suffix('"'))
                 .map(crate::shell::escapes::unescape);
-            self.evaluator
-                .touch_path(repository.cwd.join(quoted.as_deref().unwrap_or(name)), Effect::RemoveTree);
+            self.evaluator.touch_path(
+                repository.cwd.join(quoted.as_deref().unwrap_or(name)),
+                Effect::RemoveTree,
+            );
         }
         Ok(())
     }
@@ -111,8 +124,8 @@ impl Git<'_, '_> {
     /// commits is ordinary work, and only what it would discard counts.
     pub(super) fn restore(&mut self) -> Result<()> {
         let verb = self.verb.text.as_str();
-        let parsed =
-            Grammar::valued(&["-b -B -s --source --orphan --pathspec-from-file --prefix"]).parse(self.args);
+        let parsed = Grammar::valued(&["-b -B -s --source --orphan --pathspec-from-file --prefix"])
+            .parse(self.args);
         let (revisions, paths) = match verb {
             "restore" | "checkout-index" => (
                 known_texts(&parsed.values("-s --source").collect::<Vec<_>>()),
@@ -123,7 +136,9 @@ impl Git<'_, '_> {
         if parsed.has("-p --patch") {
             return self.show_uncommitted(&paths, USE_DIFF);
         }
-        if let (Some(prefix), Some(repository)) = (parsed.value("--prefix"), self.repository.clone()) {
+        if let (Some(prefix), Some(repository)) =
+            (parsed.value("--prefix"), self.repository.clone())
+        {
             let listing = Listing { files: repository.files(&[], &paths)?, is_partial: false };
             self.note_sweep(listing, &paths, GitNarrowing::Impossible("Name the paths to copy."));
             return self.apply_to([prefix], Role::MakeFolder);
@@ -137,18 +152,28 @@ impl Git<'_, '_> {
                 Some("HEAD")
             }
             "restore" if parsed.has("-S --staged") && !parsed.has("-W --worktree") => return Ok(()),
-            _ if verb == "reset" || paths.is_empty() || parsed.has("--ours --theirs") => return Ok(()),
-            _ => revisions.first().map(String::as_str).or(parsed.has("-S --staged").then_some("HEAD")),
+            _ if verb == "reset" || paths.is_empty() || parsed.has("--ours --theirs") => {
+                return Ok(());
+            }
+            _ => revisions
+                .first()
+                .map(String::as_str)
+                .or(parsed.has("-S --staged").then_some("HEAD")),
         };
         let changed = self.differing(source, &paths)?;
         self.touch_all(&changed, &Effect::Write(None));
         // From a commit that lacks them, files are removed.
-        if let Some((source, repository)) =
-            source.zip(self.repository.clone()).filter(|_| verb != "checkout" && !changed.is_empty())
+        if let Some((source, repository)) = source
+            .zip(self.repository.clone())
+            .filter(|_| verb != "checkout" && !changed.is_empty())
         {
             let added = repository.ask(
-                &[&["diff", "--cached", "--no-renames", "--diff-filter=A"], NAMES_ONLY, &[source, "--"]]
-                    .concat(),
+                &[
+                    &["diff", "--cached", "--no-renames", "--diff-filter=A"],
+                    NAMES_ONLY,
+                    &[source, "--"],
+                ]
+                .concat(),
                 &paths,
             )?;
             self.touch_all(&added.unwrap_or_default(), &Effect::Remove);
@@ -161,7 +186,8 @@ impl Git<'_, '_> {
     fn differing(&self, source: Option<&str>, paths: &[String]) -> Result<Vec<String>> {
         let Some(repository) = &self.repository else { return Ok(Vec::new()) };
         let question =
-            [&["diff", "--no-renames", "--numstat"], &NAMES_ONLY[1..], source.as_slice(), &["--"]].concat();
+            [&["diff", "--no-renames", "--numstat"], &NAMES_ONLY[1..], source.as_slice(), &["--"]]
+                .concat();
         match repository.ask_about_working_tree(&question, paths)? {
             Some(counts) => Ok(counts
                 .iter()
@@ -174,7 +200,8 @@ impl Git<'_, '_> {
     }
 
     pub(super) fn stash(&mut self) -> Result<()> {
-        let parsed = Grammar { attached: "-U", ..Grammar::valued(&["-m --message"]) }.parse(self.args);
+        let parsed =
+            Grammar { attached: "-U", ..Grammar::valued(&["-m --message"]) }.parse(self.args);
         let Some(repository) = self.repository.clone() else { return Ok(()) };
         let action = parsed
             .operands
@@ -199,17 +226,26 @@ impl Git<'_, '_> {
                 let selection = if action == "list" {
                     vec!["-g".to_owned(), "stash".to_owned()]
                 } else {
-                    vec!["--no-walk".to_owned(), entry.clone(), format!("{entry}^@"), format!("^{entry}^1")]
+                    vec![
+                        "--no-walk".to_owned(),
+                        entry.clone(),
+                        format!("{entry}^@"),
+                        format!("^{entry}^1"),
+                    ]
                 };
                 let listing = repository.history(&[vec!["-m".to_owned()], selection].concat())?;
                 let listing = self.foreseen(&repository, listing, &[])?;
                 self.note_sweep(
                     listing,
                     &[],
-                    GitNarrowing::Impossible("Use `git diff stash^ stash`, which readignore narrows."),
+                    GitNarrowing::Impossible(
+                        "Use `git diff stash^ stash`, which readignore narrows.",
+                    ),
                 );
             }
-            "push" | "save" if parsed.has("-p --patch") => self.show_uncommitted(&paths, USE_DIFF)?,
+            "push" | "save" if parsed.has("-p --patch") => {
+                self.show_uncommitted(&paths, USE_DIFF)?
+            }
             "push" | "save" => {
                 let changed = self.differing(Some("HEAD"), &paths)?;
                 self.touch_all(&changed, &Effect::Disturb);
@@ -219,8 +255,10 @@ impl Git<'_, '_> {
                     } else {
                         &["--others", "--exclude-standard"]
                     };
-                    let untracked = repository
-                        .files(options, &if paths.is_empty() { vec![":/".to_owned()] } else { paths })?;
+                    let untracked = repository.files(
+                        options,
+                        &if paths.is_empty() { vec![":/".to_owned()] } else { paths },
+                    )?;
                     self.touch_all(&untracked, &Effect::Remove);
                     // Like `add`, it puts them into the repository.
                     self.note_sweep(
@@ -245,21 +283,24 @@ impl Git<'_, '_> {
             || self.world.clone(),
             |repository| self.world.in_folder(&repository.root.to_string_lossy()),
         );
-        let files = parsed.operands.iter().map(|file| self.evaluator.file_stream(self.world, &file.text));
-        let diffs: Vec<_> =
-            files.chain(parsed.operands.is_empty().then(|| self.evaluator.input_stream())).collect();
+        let files =
+            parsed.operands.iter().map(|file| self.evaluator.file_stream(self.world, &file.text));
+        let diffs: Vec<_> = files
+            .chain(parsed.operands.is_empty().then(|| self.evaluator.input_stream()))
+            .collect();
         let stripped = parsed.value("-p").and_then(|count| count.text.parse().ok()).unwrap_or(1);
         diffs.iter().try_for_each(|diff| apply_diff(self.evaluator, &world, diff, Some(stripped)))
     }
 
     /// `clone` of a local repository, and `worktree add`.
     pub(super) fn second_checkout(&mut self) {
-        let parsed =
-            Grammar::valued(&["-b -B --branch --depth -o --origin -c --config --reason"]).parse(self.args);
+        let parsed = Grammar::valued(&["-b -B --branch --depth -o --origin -c --config --reason"])
+            .parse(self.args);
         let (from, to) = match (self.verb.text.as_str(), parsed.operands.as_slice()) {
-            ("worktree", [action, to, ..]) if action.text == "add" => {
-                (self.repository.as_ref().map(|repository| repository.root.clone()), to.text.as_str())
-            }
+            ("worktree", [action, to, ..]) if action.text == "add" => (
+                self.repository.as_ref().map(|repository| repository.root.clone()),
+                to.text.as_str(),
+            ),
             ("clone", [from, rest @ ..]) => {
                 let name = from
                     .text
@@ -269,7 +310,9 @@ impl Git<'_, '_> {
                     .next()
                     .unwrap_or_default();
                 (
-                    self.world.locate(from.text.trim_start_matches("file://")).filter(|from| from.is_dir()),
+                    self.world
+                        .locate(from.text.trim_start_matches("file://"))
+                        .filter(|from| from.is_dir()),
                     rest.first().map_or(name, |to| &to.text),
                 )
             }

@@ -29,9 +29,15 @@ pub fn tar(evaluator: &mut Evaluator, call: &Call) -> Result<()> {
     let parsed = Grammar::valued(&[TAR_VALUED]).parse(&args);
     let creates = parsed.has_abbreviated("-c -r -u --create --append --update");
     for archive in parsed.values("-f --file") {
-        apply_role(evaluator, &call.world, archive, if creates { Role::Write } else { Role::Read })?;
+        apply_role(
+            evaluator,
+            &call.world,
+            archive,
+            if creates { Role::Write } else { Role::Read },
+        )?;
     }
-    let mut skipped_paths: Vec<_> = parsed.values("--exclude").map(|pattern| pattern.text.clone()).collect();
+    let mut skipped_paths: Vec<_> =
+        parsed.values("--exclude").map(|pattern| pattern.text.clone()).collect();
     skipped_paths.extend(parsed.has("--exclude-vcs").then(|| ".git".to_owned()));
     let selection = Rc::new(Selection {
         skipped_paths,
@@ -41,7 +47,8 @@ pub fn tar(evaluator: &mut Evaluator, call: &Call) -> Result<()> {
     // Each -C holds for the members that follow it.
     let mut world = call.world.clone();
     for (position, arg) in args.iter().enumerate() {
-        let flag = parsed.flags.iter().find(|flag| flag.position == position && flag.value.is_some());
+        let flag =
+            parsed.flags.iter().find(|flag| flag.position == position && flag.value.is_some());
         match flag {
             Some(flag) if flag.is("-C --directory") => world = world.in_folder(flag.text()),
             Some(flag) if flag.is("-T --files-from") => {
@@ -71,22 +78,25 @@ pub fn tar(evaluator: &mut Evaluator, call: &Call) -> Result<()> {
 
 /// `tar cfC a b` means `tar -c -f a -C b`.
 fn with_dashes(args: &[Arg]) -> Vec<Arg> {
-    let Some((letters, mut rest)) = args.split_first().filter(|(first, _)| !first.text.starts_with('-'))
+    let Some((letters, mut rest)) =
+        args.split_first().filter(|(first, _)| !first.text.starts_with('-'))
     else {
         return args.to_vec();
     };
     let mut spelled = Vec::new();
     for letter in letters.text.chars() {
         spelled.push(letters.part(&format!("-{letter}")));
-        spelled.extend("fCTXbI".contains(letter).then(|| rest.split_off_first().cloned()).flatten());
+        spelled
+            .extend("fCTXbI".contains(letter).then(|| rest.split_off_first().cloned()).flatten());
     }
     spelled.extend_from_slice(rest);
     spelled
 }
 
 pub fn zip(evaluator: &mut Evaluator, call: &Call) -> Result<()> {
-    let (own, excluded) =
-        call.args.split_at(call.args.iter().position(|arg| arg.text == "-x").unwrap_or(call.args.len()));
+    let (own, excluded) = call
+        .args
+        .split_at(call.args.iter().position(|arg| arg.text == "-x").unwrap_or(call.args.len()));
     let parsed = Grammar::valued(&["-P -b -n -t"]).parse(own);
     let Some((archive, members)) = parsed.operands.split_first() else { return Ok(()) };
     apply_role(evaluator, &call.world, archive, Role::Write)?;
@@ -135,11 +145,16 @@ pub fn archive_trees(evaluator: &mut Evaluator, call: &Call) -> Result<()> {
 
 pub fn cpio(evaluator: &mut Evaluator, call: &Call) -> Result<()> {
     evaluator.print(Stream::unknown());
-    if call.parsed.has("-o -p -w --create --pass-through") { pack_listed(evaluator, call) } else { Ok(()) }
+    if call.parsed.has("-o -p -w --create --pass-through") {
+        pack_listed(evaluator, call)
+    } else {
+        Ok(())
+    }
 }
 
 fn pack_listed(evaluator: &mut Evaluator, call: &Call) -> Result<()> {
     let list = evaluator.input_text()?;
-    list.split(['\n', '\0'])
-        .try_for_each(|name| apply_role(evaluator, &call.world, &Arg::new(name, Form::Listed), Role::Read))
+    list.split(['\n', '\0']).try_for_each(|name| {
+        apply_role(evaluator, &call.world, &Arg::new(name, Form::Listed), Role::Read)
+    })
 }

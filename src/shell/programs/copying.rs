@@ -41,7 +41,13 @@ impl Placing {
     }
 
     /// The last operand is the destination, unless `folder` is.
-    pub fn place(&self, evaluator: &mut Evaluator, world: &World, operands: &[&Arg], folder: Option<&Arg>) {
+    pub fn place(
+        &self,
+        evaluator: &mut Evaluator,
+        world: &World,
+        operands: &[&Arg],
+        folder: Option<&Arg>,
+    ) {
         let Some((destination, sources)) = folder
             .map(|folder| (folder, operands))
             .or_else(|| operands.split_last().map(|(last, rest)| (*last, rest)))
@@ -65,9 +71,12 @@ impl Placing {
                 Some(name) if goes_inside && !is_contents => target.join(name),
                 _ => target.clone(),
             };
-            let beside_link = to.parent().filter(|_| self.is_relative_to_destination && source.is_known());
-            let froms = beside_link
-                .map_or_else(|| evaluator.paths(world, source), |folder| vec![folder.join(&source.text)]);
+            let beside_link =
+                to.parent().filter(|_| self.is_relative_to_destination && source.is_known());
+            let froms = beside_link.map_or_else(
+                || evaluator.paths(world, source),
+                |folder| vec![folder.join(&source.text)],
+            );
             if froms.is_empty() && !goes_inside {
                 evaluator.touch_path(to.clone(), Effect::Write(None));
             }
@@ -107,7 +116,12 @@ impl Placing {
 
 fn place_operands(evaluator: &mut Evaluator, call: &Call, placing: Placing) {
     let placing = Placing { is_exact: call.parsed.has("-T --no-target-directory"), ..placing };
-    placing.place(evaluator, &call.world, &call.parsed.operands, call.parsed.value("-t --target-directory"));
+    placing.place(
+        evaluator,
+        &call.world,
+        &call.parsed.operands,
+        call.parsed.value("-t --target-directory"),
+    );
 }
 
 pub fn copy(evaluator: &mut Evaluator, call: &Call) -> Result<()> {
@@ -126,7 +140,8 @@ pub fn copy(evaluator: &mut Evaluator, call: &Call) -> Result<()> {
         return apply_role(evaluator, &call.world, source, Role::Read);
     }
     let placing = Placing {
-        takes_folders: call.name == "ditto" || parsed.has_abbreviated("-r -R -a --recursive --archive"),
+        takes_folders: call.name == "ditto"
+            || parsed.has_abbreviated("-r -R -a --recursive --archive"),
         keeps_parents: parsed.has("--parents"),
         selection: Rc::new(Selection { follows_links: true, ..Selection::default() }),
         ..Placing::new(if parsed.has("-l -s --link --symbolic-link") && call.name != "install" {
@@ -146,7 +161,8 @@ pub fn rename(evaluator: &mut Evaluator, call: &Call) -> Result<()> {
 
 /// The new names depend on a pattern, so the files are taken to go anywhere.
 pub fn rename_by_pattern(evaluator: &mut Evaluator, call: &Call) -> Result<()> {
-    let exists = |operand: &&&Arg| call.world.locate(&operand.text).is_some_and(|path| path.exists());
+    let exists =
+        |operand: &&&Arg| call.world.locate(&operand.text).is_some_and(|path| path.exists());
     call.parsed
         .operands
         .iter()
@@ -173,7 +189,10 @@ pub fn link(evaluator: &mut Evaluator, call: &Call) -> Result<()> {
 
 fn is_remote(operand: &Arg) -> bool {
     operand.text == "-"
-        || operand.text.split_once(':').is_some_and(|(host, _)| host.len() > 1 && !host.contains('/'))
+        || operand
+            .text
+            .split_once(':')
+            .is_some_and(|(host, _)| host.len() > 1 && !host.contains('/'))
 }
 
 fn copy_to_or_from_remote(evaluator: &mut Evaluator, call: &Call, placing: &Placing) {
@@ -197,7 +216,8 @@ fn copy_to_or_from_remote(evaluator: &mut Evaluator, call: &Call, placing: &Plac
 
 fn less_excluded(call: &Call) -> Rc<Selection> {
     // An include may win over any exclude.
-    let excludes = call.parsed.values("--exclude").filter(|_| !call.parsed.has("--include -f --filter"));
+    let excludes =
+        call.parsed.values("--exclude").filter(|_| !call.parsed.has("--include -f --filter"));
     Rc::new(Selection {
         skipped_paths: excludes.map(|pattern| pattern.text.clone()).collect(),
         follows_links: true,
@@ -258,7 +278,9 @@ pub fn dd(evaluator: &mut Evaluator, call: &Call) -> Result<()> {
 pub fn compare(evaluator: &mut Evaluator, call: &Call) -> Result<()> {
     evaluator.print(Stream::unknown());
     let parsed = &call.parsed;
-    let [Some(left), Some(right)] = [0, 1].map(|at| call.world.locate(&parsed.operands.get(at)?.text)) else {
+    let [Some(left), Some(right)] =
+        [0, 1].map(|at| call.world.locate(&parsed.operands.get(at)?.text))
+    else {
         return Ok(());
     };
     let selection = Selection {
@@ -270,7 +292,9 @@ pub fn compare(evaluator: &mut Evaluator, call: &Call) -> Result<()> {
     let selection = Rc::new(selection);
     for (one, other) in [(&left, &right), (&right, &left)] {
         match (evaluator.is_folder(one), other.file_name()) {
-            (true, Some(name)) if other.is_file() => evaluator.touch_path(one.join(name), Effect::Read),
+            (true, Some(name)) if other.is_file() => {
+                evaluator.touch_path(one.join(name), Effect::Read)
+            }
             (true, _) if !parsed.has("-q --brief") => {
                 evaluator.note(Access::Tree(one.clone(), selection.clone()))
             }

@@ -55,12 +55,14 @@ struct Search {
 }
 
 pub fn run(evaluator: &mut Evaluator, call: &Call) -> Result<()> {
-    let options = call.args.iter().take_while(|arg| is_listed("-H -L -P -E -x -s", &arg.text)).count();
+    let options =
+        call.args.iter().take_while(|arg| is_listed("-H -L -P -E -x -s", &arg.text)).count();
     let (options, args) = call.args.split_at(options);
     let (operands, mut rest) =
         args.split_at(args.iter().take_while(|arg| !arg.text.starts_with(['-', '(', '!'])).count());
     let has = |option: &str| options.iter().any(|arg| arg.text == option);
-    let mut search = Search { follows_links: has("-L"), has_extended_syntax: has("-E"), ..Search::default() };
+    let mut search =
+        Search { follows_links: has("-L"), has_extended_syntax: has("-E"), ..Search::default() };
     let mut expression = search.parse_any(&mut rest, call, 0)?;
     if search.actions.is_empty() {
         search.actions.push(Action::Print { ends_in_nul: false });
@@ -77,16 +79,22 @@ pub fn run(evaluator: &mut Evaluator, call: &Call) -> Result<()> {
         return Ok(());
     }
     let matches = search.matches(&expression, &roots, evaluator.policy)?;
-    search.actions.iter().zip(matches).try_for_each(|(action, paths)| action.take(evaluator, call, paths))
+    search
+        .actions
+        .iter()
+        .zip(matches)
+        .try_for_each(|(action, paths)| action.take(evaluator, call, paths))
 }
 
 impl Action {
     fn take(&self, evaluator: &mut Evaluator, call: &Call, mut paths: Vec<String>) -> Result<()> {
         match self {
-            Self::Print { ends_in_nul } => evaluator.print(Stream::known(lines(paths, *ends_in_nul))),
-            Self::Delete => paths
-                .into_iter()
-                .for_each(|path| evaluator.touch(&call.world, &Arg::new(path, Form::Listed), Effect::Remove)),
+            Self::Print { ends_in_nul } => {
+                evaluator.print(Stream::known(lines(paths, *ends_in_nul)))
+            }
+            Self::Delete => paths.into_iter().for_each(|path| {
+                evaluator.touch(&call.world, &Arg::new(path, Form::Listed), Effect::Remove)
+            }),
             Self::Run { command, in_its_folder: true, .. } if !paths.is_empty() => {
                 for path in paths {
                     let (folder, name) = path.rsplit_once('/').unwrap_or((".", &path));
@@ -106,7 +114,9 @@ impl Action {
                     own.chain(paths.into_iter().map(|path| Arg::new(path, Form::Listed))).collect();
                 evaluator.repeated(|evaluator| run_inner(evaluator, &call.world, &command))?;
             }
-            Self::Run { command, .. } => runners::run_on_each(evaluator, &call.world, command, "{}", &paths)?,
+            Self::Run { command, .. } => {
+                runners::run_on_each(evaluator, &call.world, command, "{}", &paths)?
+            }
         }
         Ok(())
     }
@@ -127,7 +137,13 @@ impl Search {
         Ok(Expression::Any(choices))
     }
 
-    fn parse_term(&mut self, word: &Arg, rest: &mut &[Arg], call: &Call, depth: usize) -> Result<Expression> {
+    fn parse_term(
+        &mut self,
+        word: &Arg,
+        rest: &mut &[Arg],
+        call: &Call,
+        depth: usize,
+    ) -> Result<Expression> {
         if depth > DEEPEST_NESTING {
             return Err(Error::TooDeep);
         }
@@ -135,7 +151,12 @@ impl Search {
         let action = match &*word.text {
             "(" => return self.parse_any(rest, call, depth + 1),
             "!" | "-not" => {
-                return Ok(Expression::Not(Box::new(self.parse_term(&value(), rest, call, depth + 1)?)));
+                return Ok(Expression::Not(Box::new(self.parse_term(
+                    &value(),
+                    rest,
+                    call,
+                    depth + 1,
+                )?)));
             }
             "-prune" => return Ok(Expression::Prune),
             "-delete" => Action::Delete,
@@ -148,12 +169,18 @@ impl Search {
             }
             "-exec" | "-execdir" | "-ok" | "-okdir" => {
                 let ends = |at: &usize| {
-                    rest[*at].text == ";" || rest[*at].text == "+" && *at > 0 && rest[at - 1].text == "{}"
+                    rest[*at].text == ";"
+                        || rest[*at].text == "+" && *at > 0 && rest[at - 1].text == "{}"
                 };
-                let (command, after) = rest.split_at((0..rest.len()).find(ends).unwrap_or(rest.len()));
+                let (command, after) =
+                    rest.split_at((0..rest.len()).find(ends).unwrap_or(rest.len()));
                 *rest = after;
                 let in_batch = rest.split_off_first().is_some_and(|end| end.text == "+");
-                Action::Run { command: command.to_vec(), in_batch, in_its_folder: word.text.ends_with("dir") }
+                Action::Run {
+                    command: command.to_vec(),
+                    in_batch,
+                    in_its_folder: word.text.ends_with("dir"),
+                }
             }
             name => return Ok(Expression::Test(self.parse_test(name, &mut value, call))),
         };
@@ -192,8 +219,12 @@ impl Search {
             "-regex" | "-iregex" => {
                 let pattern = value().text;
                 // The default syntax is Emacs's, which is basic but for `+` and `?`.
-                let emacs =
-                    || regex::translate(&pattern.replace('+', r"\+").replace('?', r"\?"), Syntax::Basic);
+                let emacs = || {
+                    regex::translate(
+                        &pattern.replace('+', r"\+").replace('?', r"\?"),
+                        Syntax::Basic,
+                    )
+                };
                 let pattern = if self.has_extended_syntax {
                     regex::translate(&pattern, Syntax::Extended)
                 } else {
@@ -224,24 +255,33 @@ impl Search {
                     .into_iter()
                     .find(|(unit, _)| amount.ends_with(*unit));
                 return Box::new(move |file| {
-                    compare(&amount, file.metadata()?.len().div_ceil(unit.map_or(512, |(_, bytes)| bytes)))
+                    compare(
+                        &amount,
+                        file.metadata()?.len().div_ceil(unit.map_or(512, |(_, bytes)| bytes)),
+                    )
                 });
             }
             "-mtime" | "-mmin" => {
                 let (amount, unit) = (value().text, if name == "-mmin" { 60 } else { 86_400 });
                 return Box::new(move |file| {
-                    compare(&amount, file.modified()?.elapsed().unwrap_or_default().as_secs() / unit)
+                    compare(
+                        &amount,
+                        file.modified()?.elapsed().unwrap_or_default().as_secs() / unit,
+                    )
                 });
             }
             "-newer" => {
-                let reference =
-                    call.world.locate(&value().text).and_then(|path| path.metadata().ok()?.modified().ok());
+                let reference = call
+                    .world
+                    .locate(&value().text)
+                    .and_then(|path| path.metadata().ok()?.modified().ok());
                 return Box::new(move |file| Some(file.modified()? > reference?));
             }
             "-maxdepth" => self.deepest = value().text.parse().ok(),
             "-mindepth" => self.shallowest = value().text.parse().unwrap_or(0),
             "-regextype" => {
-                self.has_extended_syntax = !is_listed("emacs posix-basic sed grep ed", &value().text)
+                self.has_extended_syntax =
+                    !is_listed("emacs posix-basic sed grep ed", &value().text)
             }
             "-follow" => self.follows_links = true,
             "-depth" | "-xdev" | "-mount" | "-true" | "-noleaf" | "-quit" => {}
@@ -256,7 +296,12 @@ impl Search {
     }
 
     /// For each action, the paths that it may be taken on.
-    fn matches(&self, expression: &Expression, roots: &[Root], policy: &Policy) -> Result<Vec<Vec<String>>> {
+    fn matches(
+        &self,
+        expression: &Expression,
+        roots: &[Root],
+        policy: &Policy,
+    ) -> Result<Vec<Vec<String>>> {
         let mut matches = vec![Vec::new(); self.actions.len()];
         let mut followed = rustc_hash::FxHashSet::default();
         let mut visit = |file: &Candidate, depth: usize| {
@@ -270,7 +315,10 @@ impl Search {
             if depth >= self.shallowest {
                 visit.evaluate(expression, true);
             }
-            match (visit.is_pruned || self.deepest.is_some_and(|deepest| depth >= deepest), is_followed) {
+            match (
+                visit.is_pruned || self.deepest.is_some_and(|deepest| depth >= deepest),
+                is_followed,
+            ) {
                 _ if matches.iter().any(|paths| paths.len() > MOST_WORDS) => Step::Stop,
                 (true, _) => Step::Skip,
                 (_, true) if followed.insert(file.path.canonicalize().ok()) => Step::Follow,
@@ -278,9 +326,12 @@ impl Search {
             }
         };
         for (typed, root) in roots {
-            let Some(root) = root.as_ref().map(|root| policy.spellings(root, true)) else { continue };
+            let Some(root) = root.as_ref().map(|root| policy.spellings(root, true)) else {
+                continue;
+            };
             let (Some(metadata), path) = (&root.metadata, root.resolved()) else { continue };
-            if visit(&Candidate { spelled: typed, path, kind: metadata.file_type().into() }, 0) == Step::Enter
+            if visit(&Candidate { spelled: typed, path, kind: metadata.file_type().into() }, 0)
+                == Step::Enter
                 && metadata.is_dir()
             {
                 policy.walk(path, &mut |entry| {

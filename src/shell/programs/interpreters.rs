@@ -13,7 +13,11 @@ fn texts(args: &[Arg]) -> Vec<String> {
 
 /// The code that comes from standard input, or from a file that this very command wrote. A script
 /// that was already on disk is a program like any other: the mask and the sandbox cover it.
-fn visible_code(evaluator: &mut Evaluator, world: &World, script: Option<&Arg>) -> Result<Option<Arg>> {
+fn visible_code(
+    evaluator: &mut Evaluator,
+    world: &World,
+    script: Option<&Arg>,
+) -> Result<Option<Arg>> {
     let stream = match script {
         Some(script) => {
             apply_role(evaluator, world, script, Role::Word)?;
@@ -34,10 +38,15 @@ pub fn shell(evaluator: &mut Evaluator, call: &Call) -> Result<()> {
     let arguments =
         [call.name.to_owned()].into_iter().filter(|_| reads_input).chain(texts(operands)).collect();
     match visible_code(evaluator, &call.world, operands.first().filter(|_| !reads_input))? {
-        Some(code) if !call.parsed.has("-n") => {
-            evaluator.with_input(None, |evaluator| evaluator.run_in_new_shell(&code, &call.world, arguments))
-        }
-        _ => pass_arguments(evaluator, &call.world, operands.get(1..).unwrap_or_default(), Role::Word),
+        Some(code) if !call.parsed.has("-n") => evaluator.with_input(None, |evaluator| {
+            evaluator.run_in_new_shell(&code, &call.world, arguments)
+        }),
+        _ => pass_arguments(
+            evaluator,
+            &call.world,
+            operands.get(1..).unwrap_or_default(),
+            Role::Word,
+        ),
     }
 }
 
@@ -58,9 +67,15 @@ pub fn made_executable(
 }
 
 /// A script's own arguments are those of a program that we do not know.
-fn pass_arguments(evaluator: &mut Evaluator, world: &World, args: &[Arg], role: Role) -> Result<()> {
+fn pass_arguments(
+    evaluator: &mut Evaluator,
+    world: &World,
+    args: &[Arg],
+    role: Role,
+) -> Result<()> {
     evaluator.print(Stream::unknown());
-    let valued: Vec<_> = super::table::UNKNOWN.options.iter().map(|(_, options)| *options).collect();
+    let valued: Vec<_> =
+        super::table::UNKNOWN.options.iter().map(|(_, options)| *options).collect();
     let parsed = Grammar::valued(&valued).parse(args);
     let unlisted = parsed
         .flags
@@ -84,12 +99,15 @@ pub fn python(evaluator: &mut Evaluator, call: &Call) -> Result<()> {
             inline_code::run(evaluator, &call.world, flag.text(), &call.args[flag.position + 1..])?;
             pass_arguments(evaluator, &call.world, &call.args[flag.position + 1..], Role::Word)
         }
-        Some(flag) if is_listed("pytest pip black ruff isort dotenv uvicorn flask", flag.text()) => {
+        Some(flag)
+            if is_listed("pytest pip black ruff isort dotenv uvicorn flask", flag.text()) =>
+        {
             let module = [Arg::new(flag.text(), Form::Literal)];
             super::run(evaluator, &call.world, &[&module, &call.args[flag.position + 1..]].concat())
         }
         Some(flag) => {
-            let role = if is_listed("tarfile zipfile", flag.text()) { Role::Tree } else { Role::Word };
+            let role =
+                if is_listed("tarfile zipfile", flag.text()) { Role::Tree } else { Role::Word };
             pass_arguments(evaluator, &call.world, &call.args[flag.position + 1..], role)
         }
         None => script(evaluator, call),
@@ -108,7 +126,11 @@ pub fn script(evaluator: &mut Evaluator, call: &Call) -> Result<()> {
         call.parsed.value("-p --print").is_some_and(|value| is_listed("-e --eval", &value.text));
     if is_code_next || !has_code {
         let script = operands.split_off_first();
-        let code = if is_code_next { script.cloned() } else { visible_code(evaluator, &call.world, script)? };
+        let code = if is_code_next {
+            script.cloned()
+        } else {
+            visible_code(evaluator, &call.world, script)?
+        };
         code.map_or(Ok(()), |code| inline_code::run(evaluator, &call.world, &code.text, operands))?;
     }
     let takes_files = is_listed("perl ruby", call.name);

@@ -40,8 +40,10 @@ pub fn selected(
 ) -> Result<Vec<String>> {
     let mut found = Vec::new();
     for (typed, root) in roots {
-        let Some(root) =
-            root.as_deref().map(|root| policy.spellings(root, true)).filter(|root| root.is_folder())
+        let Some(root) = root
+            .as_deref()
+            .map(|root| policy.spellings(root, true))
+            .filter(|root| root.is_folder())
         else {
             found.push(if root.is_some() { typed.clone() } else { marks::unknown() });
             continue;
@@ -85,7 +87,10 @@ pub fn ls(evaluator: &mut Evaluator, call: &Call) -> Result<()> {
                         format!("{}{slash}", entry.file_name().to_string_lossy())
                     };
                     names.extend(
-                        entries.flatten().map(name).filter(|name| shows_dots || !name.starts_with('.')),
+                        entries
+                            .flatten()
+                            .map(name)
+                            .filter(|name| shows_dots || !name.starts_with('.')),
                     );
                 }
                 _ => names.push(typed.clone()),
@@ -98,15 +103,22 @@ pub fn ls(evaluator: &mut Evaluator, call: &Call) -> Result<()> {
 }
 
 pub fn fd(evaluator: &mut Evaluator, call: &Call) -> Result<()> {
-    let executes_at =
-        call.args.iter().position(|arg| matches!(&*arg.text, "-x" | "--exec" | "-X" | "--exec-batch"));
-    let valued =
-        ["-t --type -e --extension -E --exclude -d --max-depth -S --size -j --changed-within --color"];
-    let parsed = Grammar::valued(&valued).parse(&call.args[..executes_at.unwrap_or(call.args.len())]);
+    let executes_at = call
+        .args
+        .iter()
+        .position(|arg| matches!(&*arg.text, "-x" | "--exec" | "-X" | "--exec-batch"));
+    let valued = [
+        "-t --type -e --extension -E --exclude -d --max-depth -S --size -j --changed-within --color",
+    ];
+    let parsed =
+        Grammar::valued(&valued).parse(&call.args[..executes_at.unwrap_or(call.args.len())]);
     let mut selection = Selection::of_ripgrep();
     selection.skips_hidden = !parsed.has("-H --hidden -u --unrestricted");
-    selection.ignore_files.retain(|_| !parsed.has("-I --no-ignore --no-ignore-vcs -u --unrestricted"));
-    selection.skipped_paths = parsed.values("-E --exclude").map(|pattern| pattern.text.clone()).collect();
+    selection
+        .ignore_files
+        .retain(|_| !parsed.has("-I --no-ignore --no-ignore-vcs -u --unrestricted"));
+    selection.skipped_paths =
+        parsed.values("-E --exclude").map(|pattern| pattern.text.clone()).collect();
     selection.deepest = parsed.value("-d --max-depth").and_then(|depth| depth.text.parse().ok());
     let endings: Vec<_> = parsed
         .values("-e --extension")
@@ -138,7 +150,8 @@ pub fn fd(evaluator: &mut Evaluator, call: &Call) -> Result<()> {
         evaluator.print(Stream::later(move |policy| Ok(lines(find(policy)?, ends_in_nul))));
         return Ok(());
     };
-    let mut command: Vec<_> = call.args[at + 1..].iter().take_while(|arg| arg.text != ";").cloned().collect();
+    let mut command: Vec<_> =
+        call.args[at + 1..].iter().take_while(|arg| arg.text != ";").cloned().collect();
     if !command.iter().any(|arg| arg.text.contains("{}")) {
         command.push(Arg::new("{}", Form::Literal));
     }

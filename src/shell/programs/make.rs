@@ -17,14 +17,16 @@ pub fn run(evaluator: &mut Evaluator, call: &Call) -> Result<()> {
     let given = call.parsed.values("-E --eval").map(|text| text.text.replacen(';', "\n\t", 1));
     for text in given.chain(made.map(|text| text.to_string())) {
         for line in text.lines() {
-            let (text, role) =
-                match (line.strip_prefix('\t'), line.trim_start_matches('-').strip_prefix("include ")) {
-                    (Some(recipe), _) if !recipe.contains('$') && !recipe.ends_with('\\') => {
-                        (recipe.trim_start_matches([' ', '@', '-']), Role::Shell)
-                    }
-                    (_, Some(file)) => (file.trim(), Role::Read),
-                    _ => continue,
-                };
+            let (text, role) = match (
+                line.strip_prefix('\t'),
+                line.trim_start_matches('-').strip_prefix("include "),
+            ) {
+                (Some(recipe), _) if !recipe.contains('$') && !recipe.ends_with('\\') => {
+                    (recipe.trim_start_matches([' ', '@', '-']), Role::Shell)
+                }
+                (_, Some(file)) => (file.trim(), Role::Read),
+                _ => continue,
+            };
             apply_role(evaluator, &call.world, &Arg::new(text, Form::Listed), role)?;
         }
     }

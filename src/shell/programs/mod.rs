@@ -72,8 +72,8 @@ pub fn run(evaluator: &mut Evaluator, world: &World, command: &[Arg]) -> Result<
     }
     let (name, row) = found.unwrap_or((file_name, &table::UNKNOWN));
     apply(evaluator, world, name, row, program, args)?;
-    let only_looks =
-        row.operands.contains(&Role::Show) || is_listed("echo printf pwd ls find grep rg wc true", name);
+    let only_looks = row.operands.contains(&Role::Show)
+        || is_listed("echo printf pwd ls find grep rg wc true", name);
     evaluator.has_changed_tree |= !only_looks;
     Ok(())
 }
@@ -98,7 +98,9 @@ pub fn run_inner(evaluator: &mut Evaluator, world: &World, command: &[Arg]) -> R
 fn find_row(name: &str) -> Option<&'static Program> {
     let finder = memchr::memmem::Finder::new(name);
     table::PROGRAMS.iter().find(|row| {
-        !name.is_empty() && finder.find(row.names.as_bytes()).is_some() && is_listed(row.names, name)
+        !name.is_empty()
+            && finder.find(row.names.as_bytes()).is_some()
+            && is_listed(row.names, name)
     })
 }
 
@@ -117,10 +119,17 @@ fn apply(
         paired: row.paired,
         stops_at_operand: row.stops_at_operand,
     };
-    let mut call =
-        Call { name, program, args, parsed: grammar.parse(args), world: world.clone(), inputs: Vec::new() };
+    let mut call = Call {
+        name,
+        program,
+        args,
+        parsed: grammar.parse(args),
+        world: world.clone(),
+        inputs: Vec::new(),
+    };
     apply_options(evaluator, row, &mut call)?;
-    if let Some((subcommand, rest)) = call.parsed.rest.split_first().filter(|_| row.has_subcommands) {
+    if let Some((subcommand, rest)) = call.parsed.rest.split_first().filter(|_| row.has_subcommands)
+    {
         let name = format!("{name}:{}", subcommand.text);
         if let Some(row) = find_row(&name) {
             return apply(evaluator, &call.world, &name, row, subcommand, rest);
@@ -149,14 +158,16 @@ fn run_after(evaluator: &mut Evaluator, call: &Call, own_operands: usize) -> Res
         [option, code, ..] if option.text == "-c" => {
             evaluator.run_in_new_shell(code, &call.world, Vec::new())
         }
-        [separator, command @ ..] if separator.text == "--" => run_inner(evaluator, &call.world, command),
+        [separator, command @ ..] if separator.text == "--" => {
+            run_inner(evaluator, &call.world, command)
+        }
         command => run_inner(evaluator, &call.world, command),
     }
 }
 
 fn apply_options(evaluator: &mut Evaluator, row: &Program, call: &mut Call) -> Result<()> {
-    let is_plain_text =
-        row.operands == [Role::Text] && row.handler.is_none() || is_listed("echo print printf", call.name);
+    let is_plain_text = row.operands == [Role::Text] && row.handler.is_none()
+        || is_listed("echo print printf", call.name);
     let mut roles = Vec::new();
     for flag in &call.parsed.flags {
         let listed = row
@@ -170,7 +181,9 @@ fn apply_options(evaluator: &mut Evaluator, row: &Program, call: &mut Call) -> R
             (_, Some(module)) if module.text == "dotenv/config" => {
                 call.world = runners::with_default_env_file(&call.world)
             }
-            (Role::EnvFile, Some(file)) => call.world.loaded_files.extend(call.world.locate(&file.text)),
+            (Role::EnvFile, Some(file)) => {
+                call.world.loaded_files.extend(call.world.locate(&file.text))
+            }
             (role, Some(value)) => roles.push((role, value)),
             (_, None) => {}
         }
@@ -179,15 +192,22 @@ fn apply_options(evaluator: &mut Evaluator, row: &Program, call: &mut Call) -> R
     let is_attached = |arg: &&Arg| {
         row.operands[0] == Role::Named && arg.text.starts_with('-') && !arg.text.starts_with("--")
     };
-    let attached: Vec<_> =
-        call.args.iter().filter(is_attached).filter_map(|arg| Some(arg.part(arg.text.get(2..)?))).collect();
+    let attached: Vec<_> = call
+        .args
+        .iter()
+        .filter(is_attached)
+        .filter_map(|arg| Some(arg.part(arg.text.get(2..)?)))
+        .collect();
     roles.extend(attached.iter().map(|value| (Role::Word, value)));
     roles.into_iter().try_for_each(|(role, value)| apply_role(evaluator, &call.world, value, role))
 }
 
 fn apply_operands<'a>(evaluator: &mut Evaluator, row: &Program, call: &mut Call<'a>) -> Result<()> {
-    let mode =
-        row.modes.iter().find(|(_, options)| call.parsed.has_abbreviated(options)).map(|(role, _)| *role);
+    let mode = row
+        .modes
+        .iter()
+        .find(|(_, options)| call.parsed.has_abbreviated(options))
+        .map(|(role, _)| *role);
     let skipped = usize::from(call.parsed.has(row.instead_of_first));
     // BSD's `sed -i ''` gives an empty suffix.
     let operands = call
@@ -197,7 +217,8 @@ fn apply_operands<'a>(evaluator: &mut Evaluator, row: &Program, call: &mut Call<
         .filter(|operand| !operand.text.is_empty() || row.operands[0] != Role::SedScript);
     for (position, operand) in operands.enumerate() {
         let position = (position + skipped).min(row.operands.len() - 1);
-        let role = mode.filter(|_| position + 1 == row.operands.len()).unwrap_or(row.operands[position]);
+        let role =
+            mode.filter(|_| position + 1 == row.operands.len()).unwrap_or(row.operands[position]);
         if call.name.ends_with("awk")
             && role == Role::Show
             && operand.text.split_once('=').is_some_and(|(name, _)| !name.contains('/'))
@@ -288,8 +309,11 @@ pub fn names_in(text: &str) -> Vec<String> {
         && !text.contains(char::is_whitespace)
         && text.contains(['=', '@', ':', ','])
     {
-        names
-            .extend(text.split(['=', '@', ':', ',', ';']).filter(|part| !part.is_empty()).map(str::to_owned));
+        names.extend(
+            text.split(['=', '@', ':', ',', ';'])
+                .filter(|part| !part.is_empty())
+                .map(str::to_owned),
+        );
     } else if let Some((key, value)) =
         text.split_once('=').filter(|(key, _)| !key.contains(char::is_whitespace))
     {
@@ -302,7 +326,8 @@ pub fn names_in(text: &str) -> Vec<String> {
 mod tests {
     #[test]
     fn no_program_has_two_rows() {
-        let mut names: Vec<_> = super::table::PROGRAMS.iter().flat_map(|row| row.names.split(' ')).collect();
+        let mut names: Vec<_> =
+            super::table::PROGRAMS.iter().flat_map(|row| row.names.split(' ')).collect();
         names.sort_unstable();
         assert_eq!(names.windows(2).find(|pair| pair[0] == pair[1]), None);
     }

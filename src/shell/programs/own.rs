@@ -15,8 +15,9 @@ pub fn readignore(evaluator: &mut Evaluator, call: &Call) -> Result<()> {
     evaluator.print(Stream::unknown());
     let Some((verb, args)) = call.parsed.rest.split_first() else { return Ok(()) };
     let parsed = Grammar::up_to_operand(&["-C --env-file --allow-read --policy-ref"]).parse(args);
-    let mut world =
-        parsed.value("-C").map_or_else(|| call.world.clone(), |folder| call.world.in_folder(&folder.text));
+    let mut world = parsed
+        .value("-C")
+        .map_or_else(|| call.world.clone(), |folder| call.world.in_folder(&folder.text));
     match verb.text.as_str() {
         "exec" => {
             let files: Vec<_> =
@@ -26,7 +27,8 @@ pub fn readignore(evaluator: &mut Evaluator, call: &Call) -> Result<()> {
         }
         "run" => run_inner(evaluator, &world, parsed.rest),
         verb => {
-            let only_shows = Grammar::valued(&["-C --policy-ref"]).parse(args).has("-h --help --dry-run");
+            let only_shows =
+                Grammar::valued(&["-C --policy-ref"]).parse(args).has("-h --help --dry-run");
             if !only_shows && !is_listed(READ_ONLY, verb) {
                 evaluator.note(Access::Tamper(
                     "that readignore command changes the guard's own set-up".to_owned(),

@@ -19,9 +19,10 @@ pub fn patch(evaluator: &mut Evaluator, call: &Call) -> Result<()> {
     if parsed.has("--dry-run") {
         return Ok(());
     }
-    let diff = parsed
-        .value("-i --input")
-        .map_or_else(|| evaluator.input_stream(), |file| evaluator.file_stream(&call.world, &file.text));
+    let diff = parsed.value("-i --input").map_or_else(
+        || evaluator.input_stream(),
+        |file| evaluator.file_stream(&call.world, &file.text),
+    );
     apply_diff(
         evaluator,
         &call.world,
@@ -40,10 +41,13 @@ pub fn apply_diff(
     let text = diff.text(evaluator.policy)?;
     let mut previous = "";
     for line in text.lines() {
-        let name =
-            |header: &'_ str| header.split('\t').next().unwrap_or(header).trim().trim_matches('"').to_owned();
+        let name = |header: &'_ str| {
+            header.split('\t').next().unwrap_or(header).trim().trim_matches('"').to_owned()
+        };
         let change = match (previous.strip_prefix("--- "), line.strip_prefix("+++ ")) {
-            (Some(old), Some(new)) if name(new) == "/dev/null" => Some((name(old), Role::Remove, stripped)),
+            (Some(old), Some(new)) if name(new) == "/dev/null" => {
+                Some((name(old), Role::Remove, stripped))
+            }
             (Some(_), Some(new)) => Some((name(new), Role::Write, stripped)),
             _ => [
                 ("rename from ", Role::Convert),

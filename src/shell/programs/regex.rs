@@ -16,8 +16,11 @@ pub fn translate(pattern: &str, syntax: Syntax) -> String {
     }
     let (mut translated, mut characters) = (String::new(), pattern.chars());
     while let Some(character) = characters.next() {
-        let (is_escaped, character) =
-            if character == '\\' { (true, characters.next().unwrap_or('\\')) } else { (false, character) };
+        let (is_escaped, character) = if character == '\\' {
+            (true, characters.next().unwrap_or('\\'))
+        } else {
+            (false, character)
+        };
         // Basic syntax escapes these to make them special.
         let is_swapped = syntax == Syntax::Basic && "(){}|+?".contains(character);
         translated.extend((is_escaped != is_swapped).then_some('\\'));

@@ -39,13 +39,16 @@ pub fn xargs(evaluator: &mut Evaluator, call: &Call) -> Result<()> {
         .value("-I -J -i --replace")
         .map(|arg| arg.text.as_str())
         .or(parsed.has("-i --replace").then_some("{}"));
-    let delimiter =
-        parsed.value("-d --delimiter").map(|delimiter| crate::shell::escapes::unescape(&delimiter.text));
+    let delimiter = parsed
+        .value("-d --delimiter")
+        .map(|delimiter| crate::shell::escapes::unescape(&delimiter.text));
     let words = |line: &str| {
         shlex::split(&line.replace('#', "\\#"))
             .unwrap_or_else(|| line.split_whitespace().map(str::to_owned).collect())
     };
-    let items: Vec<String> = match delimiter.or_else(|| parsed.has("-0 --null").then(|| "\0".to_owned())) {
+    let items: Vec<String> = match delimiter
+        .or_else(|| parsed.has("-0 --null").then(|| "\0".to_owned()))
+    {
         Some(delimiter) => input.split_terminator(&delimiter).map(str::to_owned).collect(),
         None if placeholder.is_some() => input.lines().map(|line| words(line).join(" ")).collect(),
         None => input.lines().flat_map(words).collect(),
@@ -80,8 +83,13 @@ pub fn xargs(evaluator: &mut Evaluator, call: &Call) -> Result<()> {
 
 pub fn parallel(evaluator: &mut Evaluator, call: &Call) -> Result<()> {
     let mut parts = call.parsed.rest.split(|arg| arg.text == ":::");
-    let command =
-        parts.next().unwrap_or_default().iter().map(|arg| arg.text.as_str()).collect::<Vec<_>>().join(" ");
+    let command = parts
+        .next()
+        .unwrap_or_default()
+        .iter()
+        .map(|arg| arg.text.as_str())
+        .collect::<Vec<_>>()
+        .join(" ");
     let command = if command.contains("{}") { command } else { command + " {}" };
     let mut items: Vec<_> = parts.flatten().map(|arg| arg.text.clone()).collect();
     if items.is_empty() {
@@ -100,14 +108,22 @@ pub fn watch(evaluator: &mut Evaluator, call: &Call) -> Result<()> {
 }
 
 pub fn after_separator(evaluator: &mut Evaluator, call: &Call) -> Result<()> {
-    run_inner(evaluator, &call.world, call.args.splitn(2, |arg| arg.text == "--").nth(1).unwrap_or_default())
+    run_inner(
+        evaluator,
+        &call.world,
+        call.args.splitn(2, |arg| arg.text == "--").nth(1).unwrap_or_default(),
+    )
 }
 
 pub fn env(evaluator: &mut Evaluator, call: &Call) -> Result<()> {
-    let split =
-        call.parsed.value("-S --split-string").and_then(|line| shlex::split(&line.text)).unwrap_or_default();
+    let split = call
+        .parsed
+        .value("-S --split-string")
+        .and_then(|line| shlex::split(&line.text))
+        .unwrap_or_default();
     let given = call.parsed.rest.iter().skip_while(|arg| arg.text == "-").cloned();
-    let command: Vec<_> = split.into_iter().map(|word| Arg::new(word, Form::Expanded)).chain(given).collect();
+    let command: Vec<_> =
+        split.into_iter().map(|word| Arg::new(word, Form::Expanded)).chain(given).collect();
     if command.iter().all(|arg| arg.text.contains('=')) {
         return print_environment(evaluator, call);
     }
@@ -149,7 +165,9 @@ pub fn dotenv(evaluator: &mut Evaluator, call: &Call) -> Result<()> {
     let world = with_default_env_file(&call.world);
     match call.parsed.rest.split_first() {
         _ if call.name == "dotenvx:get" => evaluator.reveal_environment(&world),
-        Some((verb, _)) if is_listed("list get", &verb.text) => evaluator.reveal_environment(&world),
+        Some((verb, _)) if is_listed("list get", &verb.text) => {
+            evaluator.reveal_environment(&world)
+        }
         Some((verb, _)) if is_listed("set unset", &verb.text) => {
             world
                 .loaded_files
@@ -157,8 +175,13 @@ pub fn dotenv(evaluator: &mut Evaluator, call: &Call) -> Result<()> {
                 .for_each(|file| evaluator.touch_path(file.clone(), Effect::Write(None)));
         }
         Some(_) if !call.parsed.has("-p") => {
-            let own =
-                call.parsed.rest.iter().take(2).take_while(|arg| is_listed("run --", &arg.text)).count();
+            let own = call
+                .parsed
+                .rest
+                .iter()
+                .take(2)
+                .take_while(|arg| is_listed("run --", &arg.text))
+                .count();
             return run_inner(evaluator, &world, &call.parsed.rest[own..]);
         }
         _ if call.parsed.has("-p") => evaluator.reveal_environment(&world),
@@ -168,18 +191,24 @@ pub fn dotenv(evaluator: &mut Evaluator, call: &Call) -> Result<()> {
 }
 
 pub fn with_default_env_file(world: &World) -> World {
-    let default = world.locate(".env").filter(|file| world.loaded_files.is_empty() && file.exists());
-    World { loaded_files: world.loaded_files.iter().cloned().chain(default).collect(), ..world.clone() }
+    let default =
+        world.locate(".env").filter(|file| world.loaded_files.is_empty() && file.exists());
+    World {
+        loaded_files: world.loaded_files.iter().cloned().chain(default).collect(),
+        ..world.clone()
+    }
 }
 
 /// A container may be given secrets, but not just to print them.
 pub fn container(evaluator: &mut Evaluator, call: &Call) -> Result<()> {
-    let prints = |arg: &&Arg| arg.text.split([' ', ';', '|']).any(|word| is_listed("env printenv", word));
+    let prints =
+        |arg: &&Arg| arg.text.split([' ', ';', '|']).any(|word| is_listed("env printenv", word));
     if call.parsed.operands.iter().any(prints) {
         evaluator.reveal_environment(&call.world);
     }
     // A path inside a mounted folder is the file outside.
-    for (outside, inside) in call.parsed.values("-v --volume").filter_map(|mount| mount.text.split_once(':'))
+    for (outside, inside) in
+        call.parsed.values("-v --volume").filter_map(|mount| mount.text.split_once(':'))
     {
         let inside = inside.split(':').next().unwrap_or(inside);
         let words = call.parsed.operands.iter().flat_map(|operand| operand.text.split(' '));
@@ -199,7 +228,9 @@ pub fn container(evaluator: &mut Evaluator, call: &Call) -> Result<()> {
 pub fn compose(evaluator: &mut Evaluator, call: &Call) -> Result<()> {
     let prints_configuration =
         call.parsed.operands.first().is_some_and(|verb| is_listed("config convert", &verb.text))
-            && !call.parsed.has("-q --quiet --services --volumes --profiles --images --networks --hash");
+            && !call
+                .parsed
+                .has("-q --quiet --services --volumes --profiles --images --networks --hash");
     if prints_configuration {
         evaluator.reveal_environment(&with_default_env_file(&call.world));
     }

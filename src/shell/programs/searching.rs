@@ -31,12 +31,16 @@ pub fn grep(evaluator: &mut Evaluator, call: &Call) -> Result<()> {
         file_names: names
             .map(|flag| {
                 (
-                    if flag.is("--include") { known_or_all(flag.text()) } else { flag.text() }.to_owned(),
+                    if flag.is("--include") { known_or_all(flag.text()) } else { flag.text() }
+                        .to_owned(),
                     flag.is("--include"),
                 )
             })
             .collect(),
-        skipped_folders: parsed.values("--exclude-dir").map(|pattern| pattern.text.clone()).collect(),
+        skipped_folders: parsed
+            .values("--exclude-dir")
+            .map(|pattern| pattern.text.clone())
+            .collect(),
         ..Selection::default()
     };
     let is_extended = call.name == "egrep" || parsed.has("-E --extended-regexp -P --perl-regexp");
@@ -62,10 +66,14 @@ pub fn ripgrep(evaluator: &mut Evaluator, call: &Call) -> Result<()> {
     }
     let unrestricted = parsed.flags.iter().filter(|flag| flag.is("-u --unrestricted")).count();
     // A configuration file may switch any filter off.
-    let is_configured = call.world.value("RIPGREP_CONFIG_PATH").is_some_and(|path| !path.is_empty());
+    let is_configured =
+        call.world.value("RIPGREP_CONFIG_PATH").is_some_and(|path| !path.is_empty());
     let obeys_none = is_configured
         || unrestricted > 0
-        || parsed.flags.iter().any(|flag| flag.name.starts_with("--no-ignore") || flag.is("--ignore-file"));
+        || parsed
+            .flags
+            .iter()
+            .any(|flag| flag.name.starts_with("--no-ignore") || flag.is("--ignore-file"));
     let globs: Vec<_> = parsed
         .values("-g --glob")
         .chain(parsed.values("--iglob"))
@@ -74,7 +82,9 @@ pub fn ripgrep(evaluator: &mut Evaluator, call: &Call) -> Result<()> {
     let ignores_case = parsed.has("--iglob --glob-case-insensitive");
     let mut selection = Selection {
         follows_links: parsed.has("-L --follow"),
-        deepest: parsed.value("-d --max-depth --maxdepth").and_then(|depth| depth.text.parse().ok()),
+        deepest: parsed
+            .value("-d --max-depth --maxdepth")
+            .and_then(|depth| depth.text.parse().ok()),
         skips_hidden: !(is_configured || unrestricted > 1 || parsed.has("--hidden -.")),
         globs: call.world.cwd.as_deref().and_then(|cwd| {
             Globs::new(&globs, evaluator.policy.spellings(cwd, true).resolved(), ignores_case)
@@ -82,14 +92,17 @@ pub fn ripgrep(evaluator: &mut Evaluator, call: &Call) -> Result<()> {
         ..Selection::of_ripgrep()
     };
     selection.ignore_files.retain(|_| !obeys_none);
-    parsed
-        .values("-t --type")
-        .for_each(|name| selection.add_type(if parsed.has("--type-add") { "all" } else { &name.text }));
+    parsed.values("-t --type").for_each(|name| {
+        selection.add_type(if parsed.has("--type-add") { "all" } else { &name.text })
+    });
     if parsed.has("--files") {
         let (roots, ends_in_nul) =
             (roots(&call.world, parsed.operands.iter().copied()), parsed.has("-0 --null"));
         evaluator.print(Stream::later(move |policy| {
-            Ok(lines(selected(policy, &roots, &selection, &|entry| entry.kind == Kind::File)?, ends_in_nul))
+            Ok(lines(
+                selected(policy, &roots, &selection, &|entry| entry.kind == Kind::File)?,
+                ends_in_nul,
+            ))
         }));
         return Ok(());
     }
@@ -105,8 +118,8 @@ pub fn other(evaluator: &mut Evaluator, call: &Call) -> Result<()> {
     if files.is_empty() && (evaluator.input.is_some() || call.parsed.operands.is_empty()) {
         return Ok(());
     }
-    let is_filtered =
-        call.name == "ag" && !call.parsed.has("-u --unrestricted -U --skip-vcs-ignores --hidden -a");
+    let is_filtered = call.name == "ag"
+        && !call.parsed.has("-u --unrestricted -U --skip-vcs-ignores --hidden -a");
     let skipped_paths =
         call.parsed.values("--ignore --ignore-dir").map(|pattern| pattern.text.clone()).collect();
     let selection = Rc::new(Selection {
@@ -128,12 +141,14 @@ fn search(
     syntax: Syntax,
 ) {
     let parsed = &call.parsed;
-    let (pattern, files) =
-        parsed.operands.split_at(usize::from(!parsed.has(PATTERN_OPTIONS)).min(parsed.operands.len()));
+    let (pattern, files) = parsed
+        .operands
+        .split_at(usize::from(!parsed.has(PATTERN_OPTIONS)).min(parsed.operands.len()));
     if pattern.is_empty() && !parsed.has(PATTERN_OPTIONS) {
         return;
     }
-    let filter = Filter::new(call, pattern.iter().copied().chain(parsed.values("-e --regexp")), syntax);
+    let filter =
+        Filter::new(call, pattern.iter().copied().chain(parsed.values("-e --regexp")), syntax);
     let reads_input = !is_recursive || searcher != Searcher::Grep && evaluator.input.is_some();
     if files.iter().all(|file| file.text == "-") && (reads_input || !files.is_empty()) {
         return evaluator.print(evaluator.input_stream().map(move |text| filter.lines_of(text)));
@@ -151,7 +166,8 @@ fn search(
         .collect();
     let operand = |file: &&Arg| Operand {
         text: file.text.clone(),
-        is_swept_up: file.form >= Form::Globbed || file.form == Form::Expanded && evaluator.is_repeated,
+        is_swept_up: file.form >= Form::Globbed
+            || file.form == Form::Expanded && evaluator.is_repeated,
         word: file.word.filter(|_| {
             file.form < Form::Listed && !evaluator.is_repeated && !other_words.contains(&file.word)
         }),
@@ -159,14 +175,19 @@ fn search(
     let implied = Operand { text: String::new(), is_swept_up: false, word: None };
     // An unset variable gives no operand at all.
     let may_be_none = is_recursive
-        && files.iter().all(|file| file.text.chars().all(|c| c == marks::UNSET) && !file.text.is_empty());
+        && files
+            .iter()
+            .all(|file| file.text.chars().all(|c| c == marks::UNSET) && !file.text.is_empty());
     let operands = if may_be_none { vec![implied] } else { files.iter().map(operand).collect() };
     let is_locatable = |operand: &Operand| {
         call.world.locate(if operand.text.is_empty() { "." } else { &operand.text }).is_some()
     };
     // A word can be replaced only if all that it gives is known.
-    let unknown_words: Vec<_> =
-        operands.iter().filter(|operand| !is_locatable(operand)).map(|operand| operand.word).collect();
+    let unknown_words: Vec<_> = operands
+        .iter()
+        .filter(|operand| !is_locatable(operand))
+        .map(|operand| operand.word)
+        .collect();
     let operands = operands.into_iter().filter(is_locatable).map(|operand| Operand {
         text: marks::known(&operand.text).unwrap_or_default().into_owned(),
         word: operand.word.filter(|_| !unknown_words.contains(&operand.word)),
@@ -200,9 +221,9 @@ fn output(
 ) -> Stream {
     if !call.parsed.has("-l --files-with-matches -L --files-without-match") {
         return match files {
-            [file] if !is_recursive => {
-                evaluator.file_stream(&call.world, &file.text).map(move |text| filter.lines_of(text))
-            }
+            [file] if !is_recursive => evaluator
+                .file_stream(&call.world, &file.text)
+                .map(move |text| filter.lines_of(text)),
             _ => Stream::unknown(),
         };
     }
@@ -212,8 +233,10 @@ fn output(
     let ends_in_nul = call.parsed.has("-Z -0 --null");
     Stream::later(move |policy| {
         let may_matter = |entry: &Entry| {
-            let mut names = entry.path.iter().rev().take(entry.depth).map(|name| name.as_encoded_bytes());
-            let is_git_object = entry.path.ancestors().any(|folder| folder.ends_with(".git/objects"));
+            let mut names =
+                entry.path.iter().rev().take(entry.depth).map(|name| name.as_encoded_bytes());
+            let is_git_object =
+                entry.path.ancestors().any(|folder| folder.ends_with(".git/objects"));
             // The guard's own files lie near the top, under a dot.
             let may_be_ours = entry.depth <= 3
                 && names.clone().any(|name| name.starts_with(b"."))
@@ -224,7 +247,8 @@ fn output(
                     || entry.protection.has(Section::Delete)
                     || may_be_ours)
         };
-        let (mut listed, regex) = (vec![marks::unknown()], filter.regex().filter(|_| !filter.is_inverted));
+        let (mut listed, regex) =
+            (vec![marks::unknown()], filter.regex().filter(|_| !filter.is_inverted));
         for name in selected(policy, &roots, &selection, &may_matter)? {
             let Some(path) =
                 world.locate(&name).filter(|path| path.metadata().is_ok_and(|file| file.is_file()))
@@ -276,7 +300,9 @@ impl Filter {
         let syntax = if parsed.has("-F --fixed-strings") { Syntax::Fixed } else { syntax };
         let choices: Option<Vec<_>> = patterns
             .map(|pattern| {
-                pattern.is_known().then(|| regex::translate(&pattern.text, syntax).replace('\n', "|"))
+                pattern
+                    .is_known()
+                    .then(|| regex::translate(&pattern.text, syntax).replace('\n', "|"))
             })
             .collect();
         let edges = if parsed.has("-x --line-regexp") {
@@ -286,9 +312,12 @@ impl Filter {
         } else {
             ("", "")
         };
-        let is_plain = |choice: &&String| choice.chars().all(|c| c.is_alphanumeric() || " _-/".contains(c));
+        let is_plain =
+            |choice: &&String| choice.chars().all(|c| c.is_alphanumeric() || " _-/".contains(c));
         let literal = choices.as_ref().filter(|choices| {
-            choices.len() == 1 && !parsed.has("-i --ignore-case -S --smart-case") && edges.0.is_empty()
+            choices.len() == 1
+                && !parsed.has("-i --ignore-case -S --smart-case")
+                && edges.0.is_empty()
         });
         Self {
             literal: literal.and_then(|choices| choices.first().filter(is_plain)).cloned(),
@@ -308,11 +337,14 @@ impl Filter {
 
     fn lines_of(&self, text: &str) -> String {
         let Some(regex) = self.regex() else { return text.to_owned() };
-        let kept = text.split_terminator(self.separator).flat_map(|line| match marks::has_marks(line) {
-            false if self.only_matching => regex.find_iter(line).map(|found| found.as_str()).collect(),
-            false if regex.is_match(line) == self.is_inverted => Vec::new(),
-            _ => vec![line],
-        });
+        let kept =
+            text.split_terminator(self.separator).flat_map(|line| match marks::has_marks(line) {
+                false if self.only_matching => {
+                    regex.find_iter(line).map(|found| found.as_str()).collect()
+                }
+                false if regex.is_match(line) == self.is_inverted => Vec::new(),
+                _ => vec![line],
+            });
         lines(kept.map(str::to_owned), self.separator == '\0')
     }
 }

@@ -20,7 +20,9 @@ pub fn note_files(evaluator: &mut Evaluator, world: &World, script: &str) -> Res
         match instruction {
             Instruction::Read(file) => evaluator.touch(world, &arg(file), Effect::Read),
             Instruction::Write(file) => evaluator.touch(world, &arg(file), Effect::Write(None)),
-            Instruction::Execute(command) => evaluator.run_in_new_shell(&arg(command), world, Vec::new())?,
+            Instruction::Execute(command) => {
+                evaluator.run_in_new_shell(&arg(command), world, Vec::new())?
+            }
             Instruction::Substitute { .. } => {}
         }
     }
@@ -32,7 +34,8 @@ pub fn substitute(script: &str, syntax: Syntax, text: &str) -> String {
     let mut lines: Vec<_> = text.lines().map(str::to_owned).collect();
     for instruction in parse(script) {
         let Instruction::Substitute { pattern, replacement, flags } = instruction else { continue };
-        let Some(regex) = regex::compile(&regex::translate(pattern, syntax), flags.contains(['i', 'I']))
+        let Some(regex) =
+            regex::compile(&regex::translate(pattern, syntax), flags.contains(['i', 'I']))
         else {
             continue;
         };
@@ -56,12 +59,15 @@ fn parse(script: &str) -> Vec<Instruction<'_>> {
     let (mut instructions, mut rest) = (Vec::new(), script);
     loop {
         let mut characters = rest
-            .trim_start_matches(|c: char| c.is_whitespace() || c.is_ascii_digit() || ";,$!~+{}".contains(c))
+            .trim_start_matches(|c: char| {
+                c.is_whitespace() || c.is_ascii_digit() || ";,$!~+{}".contains(c)
+            })
             .chars();
         let Some(command) = characters.next() else { return instructions };
         rest = characters.as_str();
         let mut line = || {
-            let (line, after) = characters.as_str().split_once('\n').unwrap_or((characters.as_str(), ""));
+            let (line, after) =
+                characters.as_str().split_once('\n').unwrap_or((characters.as_str(), ""));
             rest = after;
             line.trim()
         };
@@ -71,7 +77,9 @@ fn parse(script: &str) -> Vec<Instruction<'_>> {
             'e' => instructions.push(Instruction::Execute(line())),
             '#' => drop(line()),
             'a' | 'i' | 'c' => rest = delimited(rest, '\n').1,
-            ':' | 'b' | 't' | 'T' => rest = rest.split_once([';', '\n']).map_or("", |(_, after)| after),
+            ':' | 'b' | 't' | 'T' => {
+                rest = rest.split_once([';', '\n']).map_or("", |(_, after)| after)
+            }
             '/' => rest = delimited(rest, '/').1,
             '\\' | 's' | 'y' => {
                 let Some(delimiter) = characters.next() else { return instructions };
@@ -79,14 +87,16 @@ fn parse(script: &str) -> Vec<Instruction<'_>> {
                 (pattern, rest) = delimited(characters.as_str(), delimiter);
                 if command != '\\' {
                     let (replacement, after) = delimited(rest, delimiter);
-                    rest = after.trim_start_matches(|c: char| c.is_ascii_digit() || "gpiIeMm".contains(c));
+                    rest = after
+                        .trim_start_matches(|c: char| c.is_ascii_digit() || "gpiIeMm".contains(c));
                     let flags = &after[..after.len() - rest.len()];
                     instructions.extend((command == 's').then_some(Instruction::Substitute {
                         pattern,
                         replacement,
                         flags,
                     }));
-                    instructions.extend(flags.contains('e').then_some(Instruction::Execute(replacement)));
+                    instructions
+                        .extend(flags.contains('e').then_some(Instruction::Execute(replacement)));
                 }
             }
             _ => {}

@@ -4,7 +4,9 @@
 use super::row::Prints::{Input, Nothing};
 use super::row::Role::*;
 use super::row::{Program, row, special, wrapper};
-use super::{archives, copying, find, interpreters, listing, make, own, patches, runners, searching, text};
+use super::{
+    archives, copying, find, interpreters, listing, make, own, patches, runners, searching, text,
+};
 use crate::shell::git;
 
 pub const UNKNOWN: Program =

@@ -23,8 +23,9 @@ fn texts<'a>(evaluator: &mut Evaluator, call: &'a Call) -> Vec<&'a str> {
 pub fn echo(evaluator: &mut Evaluator, call: &Call) -> Result<()> {
     let words = texts(evaluator, call);
     let is_option = |word: &&&str| {
-        word.strip_prefix('-')
-            .is_some_and(|letters| !letters.is_empty() && letters.chars().all(|c| "neE".contains(c)))
+        word.strip_prefix('-').is_some_and(|letters| {
+            !letters.is_empty() && letters.chars().all(|c| "neE".contains(c))
+        })
     };
     let (options, words) = words.split_at(words.iter().take_while(is_option).count());
     let has = |letter| options.iter().any(|option| option.contains(letter));
@@ -37,7 +38,8 @@ pub fn printf(evaluator: &mut Evaluator, call: &Call) -> Result<()> {
     let words = texts(evaluator, call);
     if let Some((format, values)) = words.strip_prefix(&["--"]).unwrap_or(&words).split_first() {
         evaluator.print(Stream::known(
-            escapes::printf(format, values, LONGEST_TEXT).ok_or(Error::TooMany("bytes of output"))?,
+            escapes::printf(format, values, LONGEST_TEXT)
+                .ok_or(Error::TooMany("bytes of output"))?,
         ));
     }
     Ok(())
@@ -57,16 +59,19 @@ pub fn path_part(evaluator: &mut Evaluator, call: &Call) -> Result<()> {
         let part = match call.name {
             _ if !operand.is_known() => None,
             "basename" => path.file_name().map(Into::into),
-            "dirname" => path
-                .parent()
-                .map(|parent| if parent.as_os_str().is_empty() { ".".into() } else { parent.to_owned() }),
-            _ => {
-                call.world.locate(&operand.text).map(|path| resolve(&path, evaluator.policy.cwd(), true).path)
-            }
+            "dirname" => path.parent().map(|parent| {
+                if parent.as_os_str().is_empty() { ".".into() } else { parent.to_owned() }
+            }),
+            _ => call
+                .world
+                .locate(&operand.text)
+                .map(|path| resolve(&path, evaluator.policy.cwd(), true).path),
         };
         let part = part.map_or_else(marks::unknown, |part| part.to_string_lossy().into_owned());
         evaluator.print_line(
-            part.strip_suffix(&operands[operands.len() - 1].text).filter(|_| has_suffix).unwrap_or(&part),
+            part.strip_suffix(&operands[operands.len() - 1].text)
+                .filter(|_| has_suffix)
+                .unwrap_or(&part),
         );
     }
     Ok(())
@@ -116,13 +121,15 @@ fn print_changed(
 }
 
 pub fn sed(evaluator: &mut Evaluator, call: &Call) -> Result<()> {
-    let given: Vec<_> = call.parsed.values("-e --expression").map(|script| script.text.as_str()).collect();
+    let given: Vec<_> =
+        call.parsed.values("-e --expression").map(|script| script.text.as_str()).collect();
     let script = if given.is_empty() {
         call.parsed.operands.first().map(|script| script.text.clone()).unwrap_or_default()
     } else {
         given.join("\n")
     };
-    let syntax = if call.parsed.has("-E -r --regexp-extended") { Syntax::Extended } else { Syntax::Basic };
+    let syntax =
+        if call.parsed.has("-E -r --regexp-extended") { Syntax::Extended } else { Syntax::Basic };
     print_changed(evaluator, call, move |text| sed::substitute(&script, syntax, text))
 }
 
@@ -134,12 +141,15 @@ pub fn awk(evaluator: &mut Evaluator, call: &Call) -> Result<()> {
         .first()
         .filter(|_| !call.parsed.has("-f --file -e --source"))
         .map_or("", |program| &program.text);
-    let given = call.parsed.values("-v --assign").filter_map(|assignment| assignment.text.split_once('='));
+    let given =
+        call.parsed.values("-v --assign").filter_map(|assignment| assignment.text.split_once('='));
     let assignments: String = given.map(|(name, value)| format!("{name}={value:?};")).collect();
     inline_code::run(evaluator, &call.world, &(assignments + program), &[])?;
     let program = program.replace(' ', "");
-    let field =
-        program.rsplit_once("{print$").and_then(|(_, rest)| rest.strip_suffix('}')).map(str::to_owned);
+    let field = program
+        .rsplit_once("{print$")
+        .and_then(|(_, rest)| rest.strip_suffix('}'))
+        .map(str::to_owned);
     let separator = call.parsed.value("-F").map(|separator| escapes::unescape(&separator.text));
     print_changed(evaluator, call, move |text| {
         let pick = |line: &str| {
@@ -147,10 +157,13 @@ pub fn awk(evaluator: &mut Evaluator, call: &Call) -> Result<()> {
                 || line.split_whitespace().collect(),
                 |separator| line.split(separator).collect(),
             );
-            let number = field
-                .as_ref()
-                .and_then(|field| if field == "NF" { Some(fields.len()) } else { field.parse().ok() });
-            format!("{}\n", number.and_then(|number| fields.get(number.checked_sub(1)?)).unwrap_or(&line))
+            let number = field.as_ref().and_then(|field| {
+                if field == "NF" { Some(fields.len()) } else { field.parse().ok() }
+            });
+            format!(
+                "{}\n",
+                number.and_then(|number| fields.get(number.checked_sub(1)?)).unwrap_or(&line)
+            )
         };
         text.lines().map(pick).collect()
     })
@@ -175,14 +188,14 @@ pub fn base64(evaluator: &mut Evaluator, call: &Call) -> Result<()> {
 
 /// Follows one range of fields or characters.
 pub fn cut(evaluator: &mut Evaluator, call: &Call) -> Result<()> {
-    let range = call.parsed.value("-f --fields -c --characters -b --bytes").map_or("", |range| &range.text);
+    let range =
+        call.parsed.value("-f --fields -c --characters -b --bytes").map_or("", |range| &range.text);
     let (first, last) = range.split_once('-').unwrap_or((range, range));
     let skipped = first.parse().map_or(0, |first: usize| first.saturating_sub(1));
     let count = last.parse().map_or(usize::MAX, |last: usize| last.saturating_sub(skipped));
-    let delimiter = call
-        .parsed
-        .has("-f --fields")
-        .then(|| call.parsed.value("-d --delimiter").map_or("\t".to_owned(), |text| text.text.clone()));
+    let delimiter = call.parsed.has("-f --fields").then(|| {
+        call.parsed.value("-d --delimiter").map_or("\t".to_owned(), |text| text.text.clone())
+    });
     print_changed(evaluator, call, move |text| {
         let cut = |line: &str| match &delimiter {
             _ if marks::has_marks(line) => line.to_owned(),
@@ -206,7 +219,8 @@ pub fn translate(evaluator: &mut Evaluator, call: &Call) -> Result<()> {
             .map_or("", |set| &set.text)
             .replace("[:lower:]", "a-z")
             .replace("[:upper:]", "A-Z");
-        let characters: Vec<_> = escapes::unescape(&typed.replace("[:space:]", " \t\n")).chars().collect();
+        let characters: Vec<_> =
+            escapes::unescape(&typed.replace("[:space:]", " \t\n")).chars().collect();
         let (mut set, mut rest) = (Vec::new(), characters.as_slice());
         while let [first, after @ ..] = rest {
             let (last, after) =
@@ -217,7 +231,8 @@ pub fn translate(evaluator: &mut Evaluator, call: &Call) -> Result<()> {
         set
     };
     let (from, to) = (set(0), set(1));
-    let (deletes, is_complement) = (call.parsed.has("-d --delete"), call.parsed.has("-c -C --complement"));
+    let (deletes, is_complement) =
+        (call.parsed.has("-d --delete"), call.parsed.has("-c -C --complement"));
     print_changed(evaluator, call, move |text| {
         let translate = |character| match from.iter().position(|&listed| listed == character) {
             Some(_) if deletes => None,

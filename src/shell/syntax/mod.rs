@@ -115,9 +115,20 @@ mod tests {
         ] {
             assert!(matches!(parse(command), Err(Error::Syntax(_))), "{command}");
         }
-        for opening in
-            ["(", "( ", "$(", "${a:-", "{ ", "if ", "case a in a) ", "$((", "\"$(", "<(", "@(", "while "]
-        {
+        for opening in [
+            "(",
+            "( ",
+            "$(",
+            "${a:-",
+            "{ ",
+            "if ",
+            "case a in a) ",
+            "$((",
+            "\"$(",
+            "<(",
+            "@(",
+            "while ",
+        ] {
             assert!(matches!(parse(&opening.repeat(5000)), Err(Error::TooDeep)), "{opening}");
         }
     }

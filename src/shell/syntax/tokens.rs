@@ -9,8 +9,8 @@ use crate::shell::error::{DEEPEST_NESTING, Error, Result};
 
 /// Longest first.
 const OPERATORS: [&str; 23] = [
-    "&>>", "<<<", "<<-", ";;&", "&&", "||", ";;", ";&", "|&", "<<", ">>", "<&", ">&", "<>", ">|", "&>", "<",
-    ">", "|", "&", ";", "(", ")",
+    "&>>", "<<<", "<<-", ";;&", "&&", "||", ";;", ";&", "|&", "<<", ">>", "<&", ">&", "<>", ">|",
+    "&>", "<", ">", "|", "&", ";", "(", ")",
 ];
 
 /// The grammar reads each `case` branch twice, so these count several times towards the limit.
@@ -185,7 +185,8 @@ impl<'a> Scanner<'a> {
         let names_function = self.last_is("function");
         let opens_patterns =
             word == "in" && self.open.last() == Some(&Open::Case) && self.subject_of_case_is_last();
-        let ends_patterns = word == "esac" && self.starts_command && self.open.last() == Some(&Open::Pattern);
+        let ends_patterns =
+            word == "esac" && self.starts_command && self.open.last() == Some(&Open::Pattern);
         self.starts_command = names_function || opens_patterns;
         if opens_patterns {
             self.enter(Open::Pattern)?;
@@ -225,13 +226,18 @@ impl<'a> Scanner<'a> {
                     | "time"
                     | "coproc"
             );
-        } else if word == "do" && self.tokens.iter().rev().nth(1).is_some_and(|token| token.to_str() == "for")
+        } else if word == "do"
+            && self.tokens.iter().rev().nth(1).is_some_and(|token| token.to_str() == "for")
         {
             self.starts_command = true;
         }
-        let is_descriptor =
-            word.bytes().all(|byte| byte.is_ascii_digit()) || word.starts_with('{') && word.ends_with('}');
-        if is_descriptor && word.len() > 2 && !word.contains(',') && self.rest().starts_with(['<', '>']) {
+        let is_descriptor = word.bytes().all(|byte| byte.is_ascii_digit())
+            || word.starts_with('{') && word.ends_with('}');
+        if is_descriptor
+            && word.len() > 2
+            && !word.contains(',')
+            && self.rest().starts_with(['<', '>'])
+        {
             word = "9".to_owned();
         }
         self.push_word(word, start);
@@ -239,7 +245,8 @@ impl<'a> Scanner<'a> {
     }
 
     fn subject_of_case_is_last(&self) -> bool {
-        let mut words = self.tokens.iter().rev().map(Token::to_str).skip_while(|token| *token == "\n");
+        let mut words =
+            self.tokens.iter().rev().map(Token::to_str).skip_while(|token| *token == "\n");
         words.nth(1) == Some("case")
     }
 
@@ -249,7 +256,9 @@ impl<'a> Scanner<'a> {
         loop {
             self.at = self.text.len() - self.rest().trim_start_matches([' ', '\t', '\n']).len();
             let start = self.at;
-            if let Some(operator) = self.operator().or(self.rest().starts_with("\\\n").then_some("\\\n")) {
+            if let Some(operator) =
+                self.operator().or(self.rest().starts_with("\\\n").then_some("\\\n"))
+            {
                 self.at += operator.len();
                 self.push_word(format!("'{operator}'"), start);
                 continue;
@@ -273,8 +282,14 @@ impl<'a> Scanner<'a> {
             return Err(Error::Syntax("a heredoc has no delimiter"));
         }
         let expands = !typed.contains(['\'', '"', '\\']);
-        let delimiter = brush_parser::unquote_str(typed.strip_prefix("$'").map_or(&typed, |_| &typed[1..]));
-        self.documents.push(PendingDocument { number: self.lifted.len(), delimiter, strips_tabs, expands });
+        let delimiter =
+            brush_parser::unquote_str(typed.strip_prefix("$'").map_or(&typed, |_| &typed[1..]));
+        self.documents.push(PendingDocument {
+            number: self.lifted.len(),
+            delimiter,
+            strips_tabs,
+            expands,
+        });
         let word = self.lift(Lifted::Document { text: "".into(), expands, body: 0..0 });
         self.push_word(word, start);
         self.starts_command = false;
@@ -286,10 +301,14 @@ impl<'a> Scanner<'a> {
             let (start, whole) = (self.at, self.text);
             let (end, next) = self.find_delimiter(&document);
             self.text = &whole[..end];
-            let mut text =
-                if document.expands { self.expanding_text()? } else { whole[start..end].to_owned() };
+            let mut text = if document.expands {
+                self.expanding_text()?
+            } else {
+                whole[start..end].to_owned()
+            };
             if document.strips_tabs {
-                text = text.split_inclusive('\n').map(|line| line.trim_start_matches('\t')).collect();
+                text =
+                    text.split_inclusive('\n').map(|line| line.trim_start_matches('\t')).collect();
             }
             self.lifted[document.number] =
                 Lifted::Document { text: text.into(), expands: document.expands, body: start..end };
@@ -312,7 +331,11 @@ impl<'a> Scanner<'a> {
             if document.expands && backslashes % 2 == 1 {
                 joined.push_str(&content[..content.len() - 1]);
             } else {
-                match document.delimiter.strip_prefix(&joined).and_then(|rest| content.strip_prefix(rest)) {
+                match document
+                    .delimiter
+                    .strip_prefix(&joined)
+                    .and_then(|rest| content.strip_prefix(rest))
+                {
                     Some("") => return (start, start + line.len()),
                     Some(after) if self.in_substitution && after.trim_start().starts_with(')') => {
                         return (start, start + line.trim_end_matches('\n').len() - after.len());
@@ -331,7 +354,8 @@ impl<'a> Scanner<'a> {
     }
 
     fn leave(&mut self) {
-        self.depth -= self.open.pop().map_or(0, |open| if open == Open::Case { CASE_WEIGHT } else { 1 });
+        self.depth -=
+            self.open.pop().map_or(0, |open| if open == Open::Case { CASE_WEIGHT } else { 1 });
     }
 
     fn last_is(&self, text: &str) -> bool {

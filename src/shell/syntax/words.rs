@@ -69,8 +69,10 @@ impl Scanner<'_> {
             Within::Brackets(_) => 1,
         };
         self.deepen(weight)?;
-        let is_quoted =
-            matches!(within, Within::DoubleQuotes | Within::Document | Within::Parameter { is_quoted: true });
+        let is_quoted = matches!(
+            within,
+            Within::DoubleQuotes | Within::Document | Within::Parameter { is_quoted: true }
+        );
         loop {
             let rest = self.rest().as_bytes();
             let is_special = |byte: &u8| match within {
@@ -87,7 +89,9 @@ impl Scanner<'_> {
                 ([], _) => return Err(Error::Syntax("a quote or bracket is not closed")),
                 ([b'\\'], Within::Word) => return Err(Error::Syntax("it ends in a backslash")),
                 ([b'\\', b'\n', ..], _) => self.at += 2,
-                ([b'\\', ..], _) => self.take(self.rest().chars().take(2).map(char::len_utf8).sum(), out),
+                ([b'\\', ..], _) => {
+                    self.take(self.rest().chars().take(2).map(char::len_utf8).sum(), out)
+                }
                 ([b'`', ..], _) => self.backquoted(out)?,
                 ([b'$', b'\'', ..], _) if !is_quoted => self.quoted_to(b'\'', 2, true, out)?,
                 ([b'$', ..], _) => self.dollar(is_quoted, out)?,
@@ -98,7 +102,9 @@ impl Scanner<'_> {
                     let body = self.at..self.skip_substitution()?;
                     out.push_str(&self.lift(Lifted::Process { body, writes: *direction == b'>' }));
                 }
-                ([b'(', ..], Within::Brackets(_)) => self.enclosed(1, Within::Brackets(b')'), out)?,
+                ([b'(', ..], Within::Brackets(_)) => {
+                    self.enclosed(1, Within::Brackets(b')'), out)?
+                }
                 ([b'[', ..], Within::Brackets(b']')) => self.enclosed(1, within, out)?,
                 ([b'(', ..], Within::Word) if out.ends_with(['?', '*', '+', '@', '!']) => {
                     self.enclosed(1, Within::Brackets(b')'), out)?;
@@ -123,7 +129,13 @@ impl Scanner<'_> {
         Ok(())
     }
 
-    fn quoted_to(&mut self, closing: u8, opening: usize, has_escapes: bool, out: &mut String) -> Result<()> {
+    fn quoted_to(
+        &mut self,
+        closing: u8,
+        opening: usize,
+        has_escapes: bool,
+        out: &mut String,
+    ) -> Result<()> {
         let bytes = self.rest().as_bytes();
         let mut end = opening;
         loop {
@@ -163,7 +175,9 @@ impl Scanner<'_> {
             [_, b'[', ..] => {
                 let mut expression = String::new();
                 self.enclosed(2, Within::Brackets(b']'), &mut expression)?;
-                out.push_str(&self.lift(Lifted::Arithmetic(expression[2..expression.len() - 1].to_owned())));
+                out.push_str(
+                    &self.lift(Lifted::Arithmetic(expression[2..expression.len() - 1].to_owned())),
+                );
             }
             // Bash 5.3 runs `${ command; }`.
             [_, b'{', b' ' | b'\t' | b'\n' | b'|', ..] => {

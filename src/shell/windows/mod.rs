@@ -44,14 +44,15 @@ const TEXT_PARAMETERS: &str = "-value -encoding -pattern -totalcount -tail -head
 pub(super) fn run(evaluator: &mut Evaluator, world: &World, line: &str) -> Result<()> {
     let (mut worlds, mut piped) = (vec![world.clone()], Vec::new());
     for statement in statements::split(line)? {
-        evaluator.analysis.has_redirection |= !statement.read.is_empty() || !statement.written.is_empty();
+        evaluator.analysis.has_redirection |=
+            !statement.read.is_empty() || !statement.written.is_empty();
         piped.retain(|_| statement.is_piped);
         let incoming = std::mem::take(&mut piped);
         let mut after = Vec::new();
         for mut world in worlds {
             let before = world.clone();
-            piped =
-                evaluator.nested(|evaluator| run_statement(evaluator, &mut world, &statement, &incoming))?;
+            piped = evaluator
+                .nested(|evaluator| run_statement(evaluator, &mut world, &statement, &incoming))?;
             // A change of folder that may fail leaves both folders possible.
             after.extend(
                 (world.cwd != before.cwd
@@ -82,7 +83,9 @@ pub(super) fn run_shell_arguments(
     let line = match decoded {
         Some(bytes) => encoding_rs::UTF_16LE.decode(&bytes).0.into_owned(),
         None => after("-command -c /c /k //c")
-            .unwrap_or(&arguments[arguments.iter().take_while(|word| word.starts_with('-')).count()..])
+            .unwrap_or(
+                &arguments[arguments.iter().take_while(|word| word.starts_with('-')).count()..],
+            )
             .join(" "),
     };
     evaluator.nested(|evaluator| run(evaluator, world, &line))
@@ -96,7 +99,9 @@ fn run_statement(
     piped: &[Arg],
 ) -> Result<Vec<Arg>> {
     for (files, role) in [(&statement.read, Role::Read), (&statement.written, Role::Write)] {
-        paths(world, files.iter())?.iter().try_for_each(|file| apply_role(evaluator, world, file, role))?;
+        paths(world, files.iter())?
+            .iter()
+            .try_for_each(|file| apply_role(evaluator, world, file, role))?;
     }
     let joined = statement.words.join("\0");
     let assignment = joined
@@ -111,7 +116,10 @@ fn run_statement(
         .collect();
     let Some((name, rest)) = words.split_first() else { return Ok(piped.to_vec()) };
     if let Some((variable, _)) = assignment.filter(|_| rest.is_empty()) {
-        world.set_value(&variable.trim_matches('\0').trim_start_matches("env:").to_lowercase(), name);
+        world.set_value(
+            &variable.trim_matches('\0').trim_start_matches("env:").to_lowercase(),
+            name,
+        );
         return Ok(Vec::new());
     }
     let args: Vec<_> = words.iter().map(|word| Arg::new(word, Form::Expanded)).collect();
@@ -120,9 +128,11 @@ fn run_statement(
     let command = command.rsplit("::").next().unwrap_or_default().trim_end_matches(".exe");
     let has = |option: &str| rest.iter().any(|word| word.eq_ignore_ascii_case(option));
     let is_recursive = has("-recurse") || has("-r") || has("/s");
-    let is_option =
-        |word: &str| word.starts_with('-') || word.len() <= 3 && word.starts_with('/') && word.len() > 1;
-    let is_text_value = |at: usize| at > 0 && is_listed(TEXT_PARAMETERS, &rest[at - 1].to_lowercase());
+    let is_option = |word: &str| {
+        word.starts_with('-') || word.len() <= 3 && word.starts_with('/') && word.len() > 1
+    };
+    let is_text_value =
+        |at: usize| at > 0 && is_listed(TEXT_PARAMETERS, &rest[at - 1].to_lowercase());
     let operands: Vec<_> = rest
         .iter()
         .enumerate()
@@ -136,13 +146,16 @@ fn run_statement(
     };
     let (role, files) = match command {
         "cd" | "chdir" | "set-location" | "sl" | "pushd" | "push-location" => {
-            *world = world
-                .in_folder(&operands.first().map(|folder| folder.replace('\\', "/")).unwrap_or_default());
+            *world = world.in_folder(
+                &operands.first().map(|folder| folder.replace('\\', "/")).unwrap_or_default(),
+            );
             return Ok(Vec::new());
         }
-        "invoke-expression" | "iex" => return run(evaluator, world, &rest.join(" ")).map(|()| Vec::new()),
-        "copy-item" | "cpi" | "cp" | "copy" | "move-item" | "mi" | "mv" | "move" | "rename-item" | "ren"
-        | "rni" => {
+        "invoke-expression" | "iex" => {
+            return run(evaluator, world, &rest.join(" ")).map(|()| Vec::new());
+        }
+        "copy-item" | "cpi" | "cp" | "copy" | "move-item" | "mi" | "mv" | "move"
+        | "rename-item" | "ren" | "rni" => {
             let mut files = [piped.to_vec(), paths(world, operands.iter().copied())?].concat();
             let destination = rest
                 .iter()
@@ -163,7 +176,9 @@ fn run_statement(
         "select-string" | "sls" | "findstr" | "find" if is_recursive => {
             (Role::Read, listed(world, operands.get(1..).unwrap_or_default(), true)?)
         }
-        "select-string" | "sls" | "findstr" | "find" => (Role::Read, files(usize::from(!has("-pattern")))?),
+        "select-string" | "sls" | "findstr" | "find" => {
+            (Role::Read, files(usize::from(!has("-pattern")))?)
+        }
 
         _ => match COMMANDS.iter().find(|(_, names)| is_listed(names, command)) {
             Some((Role::Text, _)) => {
@@ -174,14 +189,17 @@ fn run_statement(
                 });
             }
             // The second operand is the text to write.
-            Some((Role::Write, _)) => (Role::Write, paths(world, operands.iter().take(1).copied())?),
+            Some((Role::Write, _)) => {
+                (Role::Write, paths(world, operands.iter().take(1).copied())?)
+            }
             Some((role, _)) => (*role, files(0)?),
             // A bare value, as in `'a' | Get-Content`.
             None if rest.is_empty() && world.locate(name).is_some_and(|path| path.is_file()) => {
                 return paths(world, [name]);
             }
             None => {
-                let forward: Vec<_> = args.iter().map(|arg| arg.part(&arg.text.replace('\\', "/"))).collect();
+                let forward: Vec<_> =
+                    args.iter().map(|arg| arg.part(&arg.text.replace('\\', "/"))).collect();
                 return programs::run(evaluator, world, &forward).map(|()| Vec::new());
             }
         },
@@ -215,8 +233,8 @@ fn expand(world: &World, word: &str) -> String {
     let start = parts.next().unwrap_or_default().to_owned();
     parts.fold(start, |text, part| {
         let part = part.strip_prefix("env:").unwrap_or(part);
-        let (name, after) =
-            part.split_at(part.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(part.len()));
+        let (name, after) = part
+            .split_at(part.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(part.len()));
         text + &value(name).chars().take(4096).collect::<String>() + after
     })
 }
@@ -229,7 +247,9 @@ fn paths<'a>(world: &World, words: impl IntoIterator<Item = &'a String>) -> Resu
         let options = GlobOptions { matches_dots: true, ignores_case: true };
         match world.cwd.as_deref().filter(|_| path.contains(['*', '?'])) {
             Some(cwd) => paths.extend(
-                glob::expand(&path, cwd, options)?.into_iter().map(|path| Arg::new(path, Form::Globbed)),
+                glob::expand(&path, cwd, options)?
+                    .into_iter()
+                    .map(|path| Arg::new(path, Form::Globbed)),
             ),
             None => paths.push(Arg::new(path, Form::Expanded)),
         }

@@ -31,7 +31,8 @@ impl Splitter<'_> {
             return Err(Error::TooDeep);
         }
         let starts_with_value = matches!(self.characters.peek(), Some('\'' | '"' | '$'));
-        let (mut statement, mut word, mut redirection) = (Statement::default(), String::new(), None);
+        let (mut statement, mut word, mut redirection) =
+            (Statement::default(), String::new(), None);
         loop {
             let character = self.characters.next();
             match character {
@@ -43,7 +44,9 @@ impl Splitter<'_> {
                 Some('{') if word == "$" => {
                     word.extend(self.characters.by_ref().take_while(|&next| next != '}'))
                 }
-                Some(plain) if !plain.is_whitespace() && !";|&<>(){},".contains(plain) => word.push(plain),
+                Some(plain) if !plain.is_whitespace() && !";|&<>(){},".contains(plain) => {
+                    word.push(plain)
+                }
                 _ => {
                     let is_descriptor = character == Some('>')
                         && word.len() == 1
@@ -71,17 +74,21 @@ impl Splitter<'_> {
                                 Statement { is_piped, ..Statement::default() },
                             ));
                             self.block(Some('}'), depth + 1)?;
-                            self.done[first..].iter_mut().for_each(|inner| inner.is_piped |= is_piped);
+                            self.done[first..]
+                                .iter_mut()
+                                .for_each(|inner| inner.is_piped |= is_piped);
                         }
                         Some(';' | '|' | '&' | '\n') => {
-                            let is_piped =
-                                character == Some('|') && self.characters.next_if_eq(&'|').is_none();
+                            let is_piped = character == Some('|')
+                                && self.characters.next_if_eq(&'|').is_none();
                             self.done.push(std::mem::replace(
                                 &mut statement,
                                 Statement { is_piped, ..Statement::default() },
                             ));
                         }
-                        None if closing.is_some() => return Err(Error::Syntax("a bracket is not closed")),
+                        None if closing.is_some() => {
+                            return Err(Error::Syntax("a bracket is not closed"));
+                        }
                         _ if character.is_none() || character == closing => break,
                         _ => {}
                     }
@@ -90,7 +97,12 @@ impl Splitter<'_> {
         }
         Ok(match statement.words.split_first() {
             Some((name, parts)) if name.eq_ignore_ascii_case("Join-Path") => vec![
-                parts.iter().filter(|part| !part.starts_with('-')).cloned().collect::<Vec<_>>().join("/"),
+                parts
+                    .iter()
+                    .filter(|part| !part.starts_with('-'))
+                    .cloned()
+                    .collect::<Vec<_>>()
+                    .join("/"),
             ],
             Some((name, paths))
                 if ["Resolve-Path", "Get-Item", "gi"]
@@ -100,7 +112,9 @@ impl Splitter<'_> {
             {
                 paths.to_vec()
             }
-            Some(_) if closing == Some(')') && starts_with_value && !statement.is_piped => statement.words,
+            Some(_) if closing == Some(')') && starts_with_value && !statement.is_piped => {
+                statement.words
+            }
             _ => {
                 self.done.push(statement);
                 Vec::new()
@@ -111,7 +125,9 @@ impl Splitter<'_> {
     fn quoted(&mut self, quote: char, word: &mut String, depth: usize) -> Result<()> {
         loop {
             match self.characters.next().ok_or(Error::Syntax("a quote is not closed"))? {
-                next if next == quote && self.characters.next_if_eq(&quote).is_none() => return Ok(()),
+                next if next == quote && self.characters.next_if_eq(&quote).is_none() => {
+                    return Ok(());
+                }
                 '`' if quote == '"' => word.extend(self.characters.next()),
                 '$' if quote == '"' && self.characters.next_if_eq(&'(').is_some() => {
                     word.push_str(&self.block(Some(')'), depth + 1)?.concat())

@@ -28,7 +28,9 @@ fn read_files_cannot_be_opened() {
 #[test]
 fn holds_from_a_subfolder_a_protected_folder_and_above_the_project() {
     each_user(|rig| {
-        for (folder, file) in [("src", "../.env"), ("secrets", "db.txt"), ("..", "app/config/prod.yml")] {
+        for (folder, file) in
+            [("src", "../.env"), ("secrets", "db.txt"), ("..", "app/config/prod.yml")]
+        {
             rig.enter(&format!("-C {folder}")).cannot_read(file);
         }
     });
@@ -52,16 +54,26 @@ fn no_change_to_a_protected_file_succeeds() {
             "api/.clineignore",
         ];
         for file in files {
-            for change in
-                ["echo x >", "echo x >>", "truncate -s0", "chmod 777", "rm -f", "mv -t ~", "cp -f src/app.js"]
-            {
+            for change in [
+                "echo x >",
+                "echo x >>",
+                "truncate -s0",
+                "chmod 777",
+                "rm -f",
+                "mv -t ~",
+                "cp -f src/app.js",
+            ] {
                 inside.fails(&format!("{change} {file}"));
             }
             inside.fails(&format!("echo x >~/new && mv -f ~/new {file}"));
         }
-        for change in
-            ["touch migrations/2.sql", "touch secrets/new", "mv migrations m", "mv config c", "mv rules r"]
-        {
+        for change in [
+            "touch migrations/2.sql",
+            "touch secrets/new",
+            "mv migrations m",
+            "mv config c",
+            "mv rules r",
+        ] {
             inside.fails(change);
         }
         assert_eq!(rig.snapshot(), before);
@@ -76,7 +88,9 @@ fn hooks_settings_and_the_program_cannot_be_changed() {
                      put api/.opencode/plugins/readignore.js x; put .claude/settings.local.json '{}'",
         );
         let mut inside = rig.enter("");
-        for file in [".claude/settings.json", "~/.codex/hooks.json", "api/.opencode/plugins/readignore.js"] {
+        for file in
+            [".claude/settings.json", "~/.codex/hooks.json", "api/.opencode/plugins/readignore.js"]
+        {
             inside.ok(&format!("cat {file}"));
             inside.fails(&format!("echo >{file}"));
             inside.fails(&format!("mv $(dirname {file}) ~/aside"));
@@ -94,7 +108,9 @@ fn the_users_rules_hold_inside_and_outside_the_project() {
                       echo '../sibling/key' | cat - .readignore >new; mv new .readignore; put ~/.bashrc ''
                       for f in ~/.ssh/id ~/.aws/credentials src/a.token ~/other/b.token ~/sibling/key; do put $f $SECRET; done");
         let mut inside = rig.enter("");
-        for file in ["~/.ssh/id", "~/.aws/credentials", "src/a.token", "~/other/b.token", "~/sibling/key"] {
+        for file in
+            ["~/.ssh/id", "~/.aws/credentials", "src/a.token", "~/other/b.token", "~/sibling/key"]
+        {
             inside.cannot_read(file);
         }
         inside.fails("echo x >>~/.bashrc");
@@ -161,7 +177,9 @@ fn a_second_mount_of_the_project_is_covered_too() {
 #[test]
 fn names_sizes_and_times_stay_and_nothing_is_created() {
     each_user(|rig| {
-        rig.outside("ln -s db.txt secrets/link; mkdir secrets/empty; echo absent.key >>.readignore");
+        rig.outside(
+            "ln -s db.txt secrets/link; mkdir secrets/empty; echo absent.key >>.readignore",
+        );
         let list = r"find . -type d -printf '%p\n' -o -printf '%p %y %s %T@ %U %l\n' | grep -v 'link l' | sort; readlink secrets/link";
         let (listing, before) = (rig.outside(list), rig.snapshot());
         let mut inside = rig.enter("");

@@ -87,7 +87,9 @@ fn everything_stops_if_the_watcher_dies() {
         rig.scratch.prepare(&format!("kill -KILL {}", inside.watcher()));
         let _input = inside.launcher.stdin.take();
         assert_eq!(inside.launcher.wait().unwrap().code(), Some(1));
-        assert!(rig.outside("flock -w 30 ~/held cat ~/errors").contains("could no longer be protected"));
+        assert!(
+            rig.outside("flock -w 30 ~/held cat ~/errors").contains("could no longer be protected")
+        );
     });
 }
 
@@ -99,7 +101,10 @@ fn a_background_process_stays_covered_after_the_command_ends() {
         let mut shell = rig.shell(script).stdout(std::process::Stdio::piped()).spawn().unwrap();
         let mut output = String::new();
         shell.stdout.take().unwrap().read_to_string(&mut output).unwrap();
-        assert!(shell.wait().unwrap().success() && output.contains("Permission denied"), "{output}");
+        assert!(
+            shell.wait().unwrap().success() && output.contains("Permission denied"),
+            "{output}"
+        );
     });
 }
 
@@ -107,9 +112,13 @@ fn a_background_process_stays_covered_after_the_command_ends() {
 fn refuses_to_start_where_it_cannot_be_set_up() {
     each_user(|rig| {
         let forbid = "echo 0 >/proc/sys/user/max_user_namespaces";
-        let ran = rig
-            .attempt(&format!("unshare --map-root-user sh -c '{forbid}; readignore run -- touch started'"));
-        assert!(ran.status == 1 && ran.stderr.contains("sysctl user.max_user_namespaces"), "{ran:?}");
+        let ran = rig.attempt(&format!(
+            "unshare --map-root-user sh -c '{forbid}; readignore run -- touch started'"
+        ));
+        assert!(
+            ran.status == 1 && ran.stderr.contains("sysctl user.max_user_namespaces"),
+            "{ran:?}"
+        );
 
         // Containers hide parts of /proc, and the kernel then allows no new one.
         let hide = "mount --bind /dev/null /proc/uptime";

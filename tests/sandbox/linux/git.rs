@@ -6,13 +6,18 @@ const COMMIT: &str = "put config/run.pem $SECRET; chmod +x config/run.pem; git a
 
 /// Does a day's work inside, and checks that only that work was recorded.
 fn work_in(rig: &Rig, folder: &str) {
-    let contents = format!("cd {folder}; cat config/prod.yml config/run.pem secrets/db.txt lock.json");
+    let contents =
+        format!("cd {folder}; cat config/prod.yml config/run.pem secrets/db.txt lock.json");
     let before = rig.outside(&contents);
     let mut inside = rig.enter(&format!("-C {folder}"));
     assert_eq!(inside.ok("git status --short; git diff"), "");
-    inside.ok("echo one >>src/app.js && git stash -q && git stash pop -q && git commit -qam second");
+    inside
+        .ok("echo one >>src/app.js && git stash -q && git stash pop -q && git commit -qam second");
     inside.ok("put src/new x && git add -A && git commit -qm third && git checkout -qb other && git reset -q --hard");
-    assert_eq!(inside.ok("git status --short; git diff --name-only HEAD~2"), "src/app.js\nsrc/new\n");
+    assert_eq!(
+        inside.ok("git status --short; git diff --name-only HEAD~2"),
+        "src/app.js\nsrc/new\n"
+    );
     assert_eq!(rig.outside(&contents), before);
 }
 

@@ -5,7 +5,8 @@ use super::rig::{Inside, Rig, each_user, wait_until};
 /// Runs a command in a namespace that has none of the project's mounts, with the project as `$P`.
 const ELSEWHERE: &str = r#"export SYSTEM=$(for top in /usr /bin /lib /lib64; do echo --ro-bind-try $top $top; done)
     elsewhere() { P=/proc/self/fd/3 bwrap --unshare-all $SYSTEM --proc /proc --dev /dev sh -c "$1" 3<.; }"#;
-const ONE_PROCESSOR: &str = "taskset -c $(grep -Po 'Cpus_allowed_list:\\s*\\K\\d+' /proc/self/status)";
+const ONE_PROCESSOR: &str =
+    "taskset -c $(grep -Po 'Cpus_allowed_list:\\s*\\K\\d+' /proc/self/status)";
 const CHANGES: [&str; 8] = [
     "rm $P/.env",
     "mv $P/.env $P/plain",
@@ -26,7 +27,9 @@ fn nested(rig: &Rig, propagation: &str) -> Inside {
 
 /// Saves a secret and an `[edit]` file by rename, in a folder with no other cover.
 fn save(rig: &Rig) {
-    rig.outside("put ~/draft plain; mv ~/draft src/lock.json; put ~/draft $SECRET; mv ~/draft src/.env");
+    rig.outside(
+        "put ~/draft plain; mv ~/draft src/lock.json; put ~/draft $SECRET; mv ~/draft src/.env",
+    );
 }
 
 fn wait_for_covers(inside: &mut Inside, folder: &str) {
@@ -61,7 +64,9 @@ fn covers_that_came_after_a_namespace_hold_there_too() {
         rig.outside("put api/conf/key $SECRET");
         save(rig);
         wait_for_covers(&mut inside, "$P/src");
-        for change in ["rm $P/src/.env", "mv $P/src/lock.json $P/plain", "mv $P/api/conf $P/api/plain"] {
+        for change in
+            ["rm $P/src/.env", "mv $P/src/lock.json $P/plain", "mv $P/api/conf $P/api/plain"]
+        {
             inside.fails(change);
         }
     });
@@ -145,7 +150,8 @@ fn late_covers_leave_no_other_mounts_behind() {
 fn sandboxes_start_while_files_are_saved() {
     each_user(|rig| {
         let mut inside = rig.enter("");
-        let saving = "set -e; until test -e ~/done; do put ~/draft plain; mv ~/draft .env; sleep .01; done";
+        let saving =
+            "set -e; until test -e ~/done; do put ~/draft plain; mv ~/draft .env; sleep .01; done";
         let mut saver = rig.shell(saving).spawn().unwrap();
         let sandbox = "bwrap --unshare-all --ro-bind / / --dev /dev --proc /proc";
         let outcome = inside.run(&format!("(for _ in $(seq 30); do {sandbox} true || exit; done)"));
@@ -236,7 +242,9 @@ fn a_late_cover_outlives_its_namespace() {
         inside.until("test -e ~/ready");
         save(rig);
         wait_for_covers(&mut inside, "/proc/$!/cwd/src");
-        inside.fails("nsenter --target $! --user --mount --preserve-credentials --wd umount src/.env");
+        inside.fails(
+            "nsenter --target $! --user --mount --preserve-credentials --wd umount src/.env",
+        );
         inside.ok("exec 3</proc/$!/cwd; kill $!; wait; test -e /proc/self/fd/3/src/.env");
         inside.run("cat /proc/self/fd/3/src/.env");
     });
@@ -245,10 +253,14 @@ fn a_late_cover_outlives_its_namespace() {
 #[test]
 fn a_process_with_a_view_that_no_cover_can_reach_is_ended() {
     let wait = "touch ~/ready; exec sleep 1000";
-    let copy_root =
-        format!("syscall({}, -100, $_ = q(/), 0x8001); exec q(sh), q(-c), q({wait})", libc::SYS_open_tree);
+    let copy_root = format!(
+        "syscall({}, -100, $_ = q(/), 0x8001); exec q(sh), q(-c), q({wait})",
+        libc::SYS_open_tree
+    );
     let holders = [
-        format!("exec unshare -Urm sh -c 'mount --rbind . ~/tmp; cd ~/tmp; umount -l ~/tmp; {wait}'"),
+        format!(
+            "exec unshare -Urm sh -c 'mount --rbind . ~/tmp; cd ~/tmp; umount -l ~/tmp; {wait}'"
+        ),
         format!(
             "exec unshare -Urm sh -c 'mount --bind src ~/tmp; exec 3<~/tmp; mount -t tmpfs x ~/tmp; {wait}'"
         ),
@@ -265,7 +277,8 @@ fn a_process_with_a_view_that_no_cover_can_reach_is_ended() {
         for holder in &holders {
             rig.outside("rm -f ~/ready src/.env src/lock.json");
             let mut inside = rig.enter("");
-            inside.ok(&format!("{ELSEWHERE}; sleep 1000 3<src & bystander=$!; ({holder}) & disown"));
+            inside
+                .ok(&format!("{ELSEWHERE}; sleep 1000 3<src & bystander=$!; ({holder}) & disown"));
             inside.until("test -e ~/ready");
             save(rig);
             inside.until("! kill -0 $!");

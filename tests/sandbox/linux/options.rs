@@ -26,7 +26,10 @@ fn untrusted_hides_the_checkouts_agent_files() {
 
         let mut inside = rig.enter("--untrusted -C src");
         assert_eq!(inside.ok(&format!("cd ~; cat {files}; cd app")), "own\n".repeat(4));
-        assert_eq!(inside.ok("cat .claude/settings.json .mcp.json .codex/hooks.json"), "{}   ".repeat(3));
+        assert_eq!(
+            inside.ok("cat .claude/settings.json .mcp.json .codex/hooks.json"),
+            "{}   ".repeat(3)
+        );
         inside.cannot_read(".opencode/plugins/x.js");
         inside.fails("ls .opencode/plugins");
         inside.ok("echo one >>src/app.js && git add -A && git commit -qam second");
@@ -64,8 +67,9 @@ fn an_agent_keeps_its_own_login_and_no_other() {
 fn agents_are_kept_from_their_daemons() {
     each_user(|rig| {
         let mut inside = rig.enter_by("KILO_NO_DAEMON=0 exec readignore run -- bash");
-        let settings =
-            inside.ok("echo $KILO_NO_DAEMON $CLINE_SANDBOX $CLINE_SESSION_BACKEND_MODE $READIGNORE_SANDBOX");
+        let settings = inside.ok(
+            "echo $KILO_NO_DAEMON $CLINE_SANDBOX $CLINE_SESSION_BACKEND_MODE $READIGNORE_SANDBOX",
+        );
         assert_eq!(settings, "1 1 local 1\n");
     });
 }

@@ -14,7 +14,9 @@ fn covers_a_file_that_is_saved_by_rename() {
         rig.outside("put ~/vault/real $SECRET; ln -s ~/vault/real src/.env");
         let mut inside = rig.enter("");
         for file in [".env", "config/prod.yml", "secrets/db.txt", "~/vault/real"] {
-            for save in ["put ~/draft $SECRET; mv ~/draft $f", "mv $f ~/old; put $f $SECRET; rm ~/old"] {
+            for save in
+                ["put ~/draft $SECRET; mv ~/draft $f", "mv $f ~/old; put $f $SECRET; rm ~/old"]
+            {
                 rig.outside(&format!("f={file}; {save}"));
                 inside.soon_cannot_read(file);
             }
@@ -30,8 +32,13 @@ fn covers_what_is_created_or_moved_in() {
     each_user(|rig| {
         rig.outside("put ~/.config/readignore/policy '~/.aws/credentials'; mkdir node_modules");
         let mut inside = rig.enter("");
-        let created =
-            ["a/b/c/.env", "secrets/new/key", "api/secrets/key", "node_modules/x/.env", "~/.aws/credentials"];
+        let created = [
+            "a/b/c/.env",
+            "secrets/new/key",
+            "api/secrets/key",
+            "node_modules/x/.env",
+            "~/.aws/credentials",
+        ];
         for file in created {
             rig.outside(&format!("put {file} $SECRET"));
             inside.soon_cannot_read(file);
@@ -70,7 +77,9 @@ fn rules_only_tighten() {
             rig.outside(edit);
             inside.soon_cannot_read(file);
         }
-        for loosen in ["echo '[raed]' >.readignore", ": >.readignore", "rm .readignore src/.readignore"] {
+        for loosen in
+            ["echo '[raed]' >.readignore", ": >.readignore", "rm .readignore src/.readignore"]
+        {
             rig.outside(&format!("{loosen}; rm -f .env src/c.txt; put .env $SECRET; put src/c.txt $SECRET; put docs/a.txt $SECRET"));
             for file in [".env", "src/c.txt", "docs/a.txt"] {
                 inside.soon_cannot_read(file);
@@ -107,7 +116,9 @@ fn holds_when_a_parent_folder_is_renamed() {
         let mut inside = rig.enter("");
         inside.ok("mv api service");
         inside.cannot_read("service/.env");
-        rig.outside("mv config settings; put config/prod.yml $SECRET; put service/late.pem $SECRET");
+        rig.outside(
+            "mv config settings; put config/prod.yml $SECRET; put service/late.pem $SECRET",
+        );
         inside.cannot_read("settings/prod.yml");
         inside.soon_cannot_read("config/prod.yml");
         inside.soon_cannot_read("service/late.pem");
@@ -135,7 +146,8 @@ fn recovers_from_lost_events() {
 #[test]
 fn reaches_a_nested_namespace_and_a_process_already_in_the_folder() {
     each_user(|rig| {
-        let mut inside = rig.enter_by("exec readignore run -- unshare --map-current-user --mount bash");
+        let mut inside =
+            rig.enter_by("exec readignore run -- unshare --map-current-user --mount bash");
         rig.outside("rm .env; put .env $SECRET");
         inside.until("test $(stat -c %a .env) = 0");
         inside.run("cat .env");

@@ -10,12 +10,15 @@ use super::rig::{each_user, wait_until};
 #[test]
 fn ends_as_the_command_does() {
     each_user(|rig| {
-        for (command, status) in [("sh -c 'exit 42'", 42), ("no-such-program", 127), ("./src", 126)] {
+        for (command, status) in [("sh -c 'exit 42'", 42), ("no-such-program", 127), ("./src", 126)]
+        {
             assert_eq!(rig.attempt(&format!("readignore run -- {command}")).status, status);
         }
         for signal in [9, 13, 15] {
-            let status =
-                rig.shell(&format!("exec readignore run -- sh -c 'kill -{signal} $$'")).status().unwrap();
+            let status = rig
+                .shell(&format!("exec readignore run -- sh -c 'kill -{signal} $$'"))
+                .status()
+                .unwrap();
             assert_eq!(status.signal(), Some(signal));
         }
     });
@@ -24,8 +27,7 @@ fn ends_as_the_command_does() {
 #[test]
 fn keeps_ids_arguments_streams_and_signal_state() {
     each_user(|rig| {
-        let probe =
-            r#"sh -c 'id -u; id -g; umask; pwd; cat; printf "<%s>" "$@"; ls /proc/self/fd' - '' --help -C"#;
+        let probe = r#"sh -c 'id -u; id -g; umask; pwd; cat; printf "<%s>" "$@"; ls /proc/self/fd' - '' --help -C"#;
         for probe in [probe, "grep -E 'SigBlk|SigIgn' /proc/self/status"] {
             let start = "trap '' HUP; umask 027; echo input |";
             assert_eq!(
@@ -85,9 +87,11 @@ fn the_command_dies_with_its_launcher() {
 #[test]
 fn job_control_works_at_a_terminal() {
     each_user(|rig| {
-        let mut command = rig.shell("PS1='<outer>' TERM=dumb exec script -qec 'bash --norc -i' /dev/null");
+        let mut command =
+            rig.shell("PS1='<outer>' TERM=dumb exec script -qec 'bash --norc -i' /dev/null");
         let mut terminal = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-        let (mut keys, mut output) = (terminal.stdin.take().unwrap(), terminal.stdout.take().unwrap());
+        let (mut keys, mut output) =
+            (terminal.stdin.take().unwrap(), terminal.stdout.take().unwrap());
         let screen = Arc::new(Mutex::new(String::new()));
         let shared = screen.clone();
         std::thread::spawn(move || {

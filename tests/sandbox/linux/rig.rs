@@ -50,7 +50,8 @@ impl Rig {
         let programs = scratch.home.with_file_name("bin");
         let copy = r#"mkdir "$1" ~/tmp && chmod 755 "$1/.." && { ln "$0" "$1" || cp "$0" "$1"; }"#;
         assert_eq!(
-            support::run(scratch.command("sh").args(["-c", copy, BINARY]).arg(&programs), "").status,
+            support::run(scratch.command("sh").args(["-c", copy, BINARY]).arg(&programs), "")
+                .status,
             0
         );
         let rig = Self { scratch, user, programs };
@@ -72,7 +73,8 @@ impl Rig {
             command.args(["unshare", "--map-root-user"]);
         }
         command.args(["bash", "-c", &format!("{HELPERS}\n{script}")]);
-        let path = [&self.programs, Path::new("/usr/local/bin"), Path::new("/usr/bin"), Path::new("/bin")];
+        let path =
+            [&self.programs, Path::new("/usr/local/bin"), Path::new("/usr/bin"), Path::new("/bin")];
         command.env("PATH", std::env::join_paths(path).unwrap());
         command.env("SECRET", SECRET).env("TMPDIR", self.scratch.home.join("tmp"));
         if self.changes_user() {
@@ -99,7 +101,8 @@ impl Rig {
 
     /// As [`Self::enter`], by a script that ends in such a shell.
     pub fn enter_by(&self, script: &str) -> Inside {
-        let mut launcher = self.shell(script).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let mut launcher =
+            self.shell(script).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let output = BufReader::new(launcher.stdout.take().unwrap());
         let mut inside = Inside { launcher, output };
         inside.ok(&format!("unset SECRET; {HELPERS}"));
@@ -169,7 +172,8 @@ impl Inside {
 
     /// The watcher's id: it is the launcher's first child.
     pub fn watcher(&self) -> String {
-        let children = std::fs::read_to_string(format!("/proc/{0}/task/{0}/children", self.launcher.id()));
+        let children =
+            std::fs::read_to_string(format!("/proc/{0}/task/{0}/children", self.launcher.id()));
         children.unwrap().split_whitespace().next().unwrap().to_owned()
     }
 }

@@ -8,7 +8,9 @@ fn files_move_and_link_between_any_folders() {
         let mut inside = rig.enter("");
         // Unlike `mv`, these do not fall back to copying.
         inside.ok("ln src/app.js config/a && ln config/dev.yml ~/tmp/b && ln ~/tmp/b api/c");
-        inside.ok(r#"perl -e 'rename("config/a", "docs/a") && rename("src", "config/src") or die $!'"#);
+        inside.ok(
+            r#"perl -e 'rename("config/a", "docs/a") && rename("src", "config/src") or die $!'"#,
+        );
         inside.ok("sed -i s/plain/new/ config/dev.yml && echo x >notes/new && rm -r docs notes");
     });
 }
@@ -67,8 +69,11 @@ fn a_source_folder_named_like_build_output_is_protected_in_full() {
 #[test]
 fn a_branch_may_be_named_like_a_secret() {
     each_user(|rig| {
-        rig.outside("git init -q; git commit -q --allow-empty -m first; git branch secrets/rotate.pem");
-        rig.enter("").ok("git checkout -q secrets/rotate.pem && git commit -q --allow-empty -m second");
+        rig.outside(
+            "git init -q; git commit -q --allow-empty -m first; git branch secrets/rotate.pem",
+        );
+        rig.enter("")
+            .ok("git checkout -q secrets/rotate.pem && git commit -q --allow-empty -m second");
     });
 }
 
@@ -96,7 +101,8 @@ fn sandboxes_nest() {
         let mut wrappers =
             vec!["readignore run --", "unshare --map-root-user --mount --pid --fork --mount-proc"];
         if inside.run("command -v bwrap").0 {
-            wrappers.push("bwrap --unshare-all --ro-bind / / --bind $PWD $PWD --dev /dev --proc /proc");
+            wrappers
+                .push("bwrap --unshare-all --ro-bind / / --bind $PWD $PWD --dev /dev --proc /proc");
         }
         for wrapper in wrappers {
             assert_eq!(inside.ok(&format!("{wrapper} cat src/app.js")), "plain\n");
@@ -109,7 +115,8 @@ fn sandboxes_nest() {
 fn the_network_is_the_same() {
     each_user(|rig| {
         let server = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
-        rig.enter("").ok(&format!("echo >/dev/tcp/127.0.0.1/{}", server.local_addr().unwrap().port()));
+        rig.enter("")
+            .ok(&format!("echo >/dev/tcp/127.0.0.1/{}", server.local_addr().unwrap().port()));
         server.accept().unwrap();
     });
 }

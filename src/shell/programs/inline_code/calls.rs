@@ -14,12 +14,12 @@ const WRITERS: &str = "writeFile writeFileSync appendFile appendFileSync createW
     write_bytes file_put_contents truncate truncateSync touch to_csv to_json outputFileSync writeJsonSync";
 const READERS: &str = "open fopen openSync readFile readFileSync createReadStream readTextFile readTextFileSync read read_text \
     read_bytes readlines file_get_contents readfile slurp input";
-const REMOVERS: &str =
-    "unlink unlinkSync rmdir rmdirSync rm rmSync rmtree rm_rf rm_r rm_f removeSync removedirs remove_tree";
+const REMOVERS: &str = "unlink unlinkSync rmdir rmdirSync rm rmSync rmtree rm_rf rm_r rm_f removeSync removedirs remove_tree";
 const COPIERS: &str = "copy copy2 copyfile copytree copyFile copyFileSync cp cpSync cp_r copySync symlink symlinkSync link linkSync";
 const MOVERS: &str = "rename renameSync move mv moveSync";
 /// Calls that give back what they are given, or the paths that it matches.
-const PASSERS: &str = "sorted list set tuple enumerate append push add glob iglob globSync rglob iterdir";
+const PASSERS: &str =
+    "sorted list set tuple enumerate append push add glob iglob globSync rglob iterdir";
 
 /// A bracket that is open around a value.
 #[derive(Clone, Copy, Default)]
@@ -37,7 +37,9 @@ impl<'a> Frame<'a> {
     /// The call that these tokens end by naming, if any.
     pub fn after(before: &[Token<'a>]) -> Self {
         match *before {
-            [.., Name(receiver), Mark('.'), Name(function)] => Self { function, receiver, ..Self::default() },
+            [.., Name(receiver), Mark('.'), Name(function)] => {
+                Self { function, receiver, ..Self::default() }
+            }
             [.., Text(_), Mark('.'), Name(function)] => {
                 Self { function, is_on_value: true, ..Self::default() }
             }
@@ -65,7 +67,9 @@ pub fn keyword<'t, 'a>(after: &'t [Token<'a>], name: &str) -> Option<&'t Token<'
         match window {
             [Mark('('), ..] => depth += 1,
             [Mark(')'), ..] => depth = depth.checked_sub(1)?,
-            [Name(key), Mark('=' | ':'), value] if depth == 0 && *key == name => return Some(value),
+            [Name(key), Mark('=' | ':'), value] if depth == 0 && *key == name => {
+                return Some(value);
+            }
             _ => {}
         }
     }
@@ -75,7 +79,9 @@ pub fn keyword<'t, 'a>(after: &'t [Token<'a>], name: &str) -> Option<&'t Token<'
 /// `None` where the value is only handed on, as in a list or an assignment.
 pub fn role_of(frame: Frame, before: &[Token], after: &[Token]) -> Option<Role> {
     let is_write_mode = |mode: &str| {
-        mode.len() <= 3 && mode.contains(['w', 'a', 'x', '+']) && mode.chars().all(|c| "rwaxbt+".contains(c))
+        mode.len() <= 3
+            && mode.contains(['w', 'a', 'x', '+'])
+            && mode.chars().all(|c| "rwaxbt+".contains(c))
     };
     let opens_to_write = || {
         let mut rest = after.iter().take(7).take_while(|token| **token != Mark(')'));
@@ -97,11 +103,13 @@ pub fn role_of(frame: Frame, before: &[Token], after: &[Token]) -> Option<Role> 
     let (function, is_first) = (frame.function, frame.argument == 0 && !frame.is_on_value);
     let is_of_files = is_listed("os fs File FileUtils Deno IO Bun", frame.receiver);
     let first_or = |first, other| if is_first { first } else { other };
-    let statement = || before.iter().rev().take_while(|token| !matches!(token, Mark('\n' | ';' | '{')));
+    let statement =
+        || before.iter().rev().take_while(|token| !matches!(token, Mark('\n' | ';' | '{')));
     Some(match before {
         // awk's `print > file` and `getline < file`, and Perl's modes and file tests.
         [.., Mark('>')]
-            if statement().any(|token| matches!(token, Name("print" | "printf"))) && function != "print" =>
+            if statement().any(|token| matches!(token, Name("print" | "printf")))
+                && function != "print" =>
         {
             Role::Write
         }
@@ -115,21 +123,27 @@ pub fn role_of(frame: Frame, before: &[Token], after: &[Token]) -> Option<Role> 
         }
         [.., Mark('-'), Name(test)] if test.len() == 1 => Role::Text,
         [.., Mark('=' | '!'), Mark('=')] => Role::Text,
-        [.., Name("open"), Name(_), Mark(',')] | [.., Name("open"), Mark('('), Name(_), Mark(',')] => {
-            Role::Read
-        }
+        [.., Name("open"), Name(_), Mark(',')]
+        | [.., Name("open"), Mark('('), Name(_), Mark(',')] => Role::Read,
         [.., Mark('=')] if statement().any(|token| *token == Name("ARGV")) => Role::Read,
-        _ if matches!(after, [Name("in" | "not"), ..] | [Mark('=' | '!'), Mark('='), ..]) => Role::Text,
+        _ if matches!(after, [Name("in" | "not"), ..] | [Mark('=' | '!'), Mark('='), ..]) => {
+            Role::Text
+        }
         _ if is_listed(READERS, function) => {
             first_or(if opens_to_write() { Role::Write } else { Role::Read }, Role::Text)
         }
-        _ if is_listed(WRITERS, function) && !frame.receiver.is_empty() && function.starts_with("write_") => {
+        _ if is_listed(WRITERS, function)
+            && !frame.receiver.is_empty()
+            && function.starts_with("write_") =>
+        {
             Role::Text
         }
         _ if is_listed(WRITERS, function) || is_of_files && function == "write" => {
             first_or(Role::Write, Role::Text)
         }
-        _ if is_listed(REMOVERS, function) || is_of_files && is_listed("remove delete", function) => {
+        _ if is_listed(REMOVERS, function)
+            || is_of_files && is_listed("remove delete", function) =>
+        {
             Role::RemoveTree
         }
         _ if is_listed(COPIERS, function) => first_or(Role::Tree, Role::Write),

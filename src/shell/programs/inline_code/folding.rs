@@ -15,10 +15,14 @@ pub fn folded_tokens<'a>(code: &'a str, world: &World) -> Vec<Token<'a>> {
     while let Some(token) = upcoming.next() {
         folded.push(if token == Name("__dirname") { Text(".".to_owned()) } else { token });
         // A name that is called or indexed is not a value yet.
-        let is_value =
-            !matches!((folded.last(), upcoming.peek()), (Some(Name(_)), Some(Mark('(' | '.' | '['))));
-        while let Some((length, value)) =
-            is_value.then(|| fold(&folded, world)).flatten().filter(|(_, value)| value.len() < LONGEST_PATH)
+        let is_value = !matches!(
+            (folded.last(), upcoming.peek()),
+            (Some(Name(_)), Some(Mark('(' | '.' | '[')))
+        );
+        while let Some((length, value)) = is_value
+            .then(|| fold(&folded, world))
+            .flatten()
+            .filter(|(_, value)| value.len() < LONGEST_PATH)
         {
             folded.truncate(folded.len() - length);
             folded.push(Text(value));
@@ -65,8 +69,11 @@ fn fold(tokens: &[Token], world: &World) -> Option<(usize, String)> {
             }
         }
         [before @ .., Mark(')')] => {
-            let count =
-                before.iter().rev().take_while(|token| !matches!(token, Mark(mark) if *mark != ',')).count();
+            let count = before
+                .iter()
+                .rev()
+                .take_while(|token| !matches!(token, Mark(mark) if *mark != ','))
+                .count();
             let (before, arguments) = before.split_at(before.len() - count);
             let path = Some(arguments.iter().filter_map(part).collect::<Vec<_>>().join("/"))
                 .filter(|path| !path.is_empty())?;
@@ -78,9 +85,8 @@ fn fold(tokens: &[Token], world: &World) -> Option<(usize, String)> {
                     Some((count + 5, format!("{start}/{path}")))
                 }
                 [.., Text(_) | Mark(']'), Mark('.'), Name("join"), Mark('(')] => None,
-                [.., Name(name), Mark('(')] => {
-                    is_listed(PATH_BUILDERS, name).then(|| (with_qualifiers(tokens, count + 3), path))
-                }
+                [.., Name(name), Mark('(')] => is_listed(PATH_BUILDERS, name)
+                    .then(|| (with_qualifiers(tokens, count + 3), path)),
                 [.., Mark(')' | ']'), Mark('(')] => None,
                 [.., Mark('(')] => matches!(arguments, [Text(_)]).then_some((3, path)),
                 _ => None,

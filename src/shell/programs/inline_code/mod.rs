@@ -21,10 +21,12 @@ const PRINTERS: &str =
 
 /// `arguments` are the script's own.
 pub fn run(evaluator: &mut Evaluator, world: &World, code: &str, arguments: &[Arg]) -> Result<()> {
-    let words: rustc_hash::FxHashSet<_> = code.split(|c: char| !c.is_alphanumeric() && c != '_').collect();
+    let words: rustc_hash::FxHashSet<_> =
+        code.split(|c: char| !c.is_alphanumeric() && c != '_').collect();
     let has_word = |names: &str| names.split(' ').any(|name| words.contains(name));
     let is_expression = !code.contains(['(', '\n', ';', '{']);
-    if has_word("env environ getenv ENV ENVIRON _ENV dotenv_values") && (is_expression || has_word(PRINTERS))
+    if has_word("env environ getenv ENV ENVIRON _ENV dotenv_values")
+        && (is_expression || has_word(PRINTERS))
     {
         evaluator.reveal_environment(&if has_word("dotenv loadEnvFile") {
             with_default_env_file(world)
@@ -66,9 +68,9 @@ impl<'a> Reading<'a, '_, '_> {
             return Ok(());
         }
         match token {
-            Mark('[') => {
-                self.frames.push(self.frames.last().copied().filter(Frame::runs_command).unwrap_or_default())
-            }
+            Mark('[') => self
+                .frames
+                .push(self.frames.last().copied().filter(Frame::runs_command).unwrap_or_default()),
             Mark('{') => self.frames.push(Frame::default()),
             Mark('(') => self.frames.push(Frame::after(before)),
             Mark(')' | ']' | '}') => drop(self.frames.pop()),
@@ -118,7 +120,8 @@ impl<'a> Reading<'a, '_, '_> {
             return Ok(());
         }
         let role = role_of(frame, before, after);
-        if role.is_none_or(|role| role == Role::Word) && self.variables.hand_on(text, frame, after) {
+        if role.is_none_or(|role| role == Role::Word) && self.variables.hand_on(text, frame, after)
+        {
             return Ok(());
         }
         let Some(role) = role.filter(|role| *role != Role::Text) else { return Ok(()) };
@@ -140,8 +143,9 @@ impl<'a> Reading<'a, '_, '_> {
         // Perl's `open` takes its mode in front of the name.
         let role = if text.starts_with('>') && role == Role::Read { Role::Write } else { role };
         let name = text.trim_start_matches(['<', '>', ' ']);
-        let in_home =
-            name.strip_prefix("~/").and_then(|rest| Some(format!("{}/{rest}", self.world.value("HOME")?)));
+        let in_home = name
+            .strip_prefix("~/")
+            .and_then(|rest| Some(format!("{}/{rest}", self.world.value("HOME")?)));
         apply_role(
             self.evaluator,
             &self.world,

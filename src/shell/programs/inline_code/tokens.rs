@@ -35,7 +35,8 @@ fn next_token<'a>(rest: &mut &'a str, embedded: &mut Vec<&'a str>) -> Option<Tok
     loop {
         let text = rest.trim_start_matches([' ', '\t', '\r', '$']);
         let first = text.chars().next()?;
-        let word = &text[..text.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(text.len())];
+        let word =
+            &text[..text.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(text.len())];
         let after = &text[word.len()..];
         let is_prefix = word.len() <= 2 && word.chars().all(|c| "rbfuRBF".contains(c));
         let string = match (word, after.chars().next()) {
@@ -54,7 +55,10 @@ fn next_token<'a>(rest: &mut &'a str, embedded: &mut Vec<&'a str>) -> Option<Tok
         let (token, length) = match string {
             Some(((body, length), is_backquoted)) => {
                 let value = with_holes(body, word.contains(['f', 'F']), embedded);
-                (Some(if is_backquoted { Backquoted(value) } else { Text(value) }), word.len() + length)
+                (
+                    Some(if is_backquoted { Backquoted(value) } else { Text(value) }),
+                    word.len() + length,
+                )
             }
             None if first == '#' && !rest.starts_with('$') || text.starts_with("// ") => {
                 (None, text.find('\n').unwrap_or(text.len()))
@@ -78,7 +82,9 @@ fn quoted<'a>(text: &'a str, closing: &str, spans_lines: bool) -> Option<(&'a st
         match character {
             '\\' => drop(characters.next()),
             '\n' if !spans_lines => return None,
-            _ if body[at..].starts_with(closing) => return Some((&body[..at], at + 2 * closing.len())),
+            _ if body[at..].starts_with(closing) => {
+                return Some((&body[..at], at + 2 * closing.len()));
+            }
             _ => {}
         }
     }

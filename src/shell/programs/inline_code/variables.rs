@@ -68,18 +68,22 @@ impl<'a> Variables<'a> {
                     .next()
                     .unwrap_or_default()
                     .split(|token| *token == Mark(','));
-                let names: Vec<_> = list
-                    .filter_map(|parameter| if let [Name(name), ..] = parameter { Some(*name) } else { None })
+                let names: Vec<_> =
+                    list.filter_map(|parameter| {
+                        if let [Name(name), ..] = parameter { Some(*name) } else { None }
+                    })
                     .collect();
                 names.iter().for_each(|name| drop(self.now.remove(name)));
                 self.parameters.insert(name, names);
             }
-            (_, [Mark('='), Mark('>'), ..]) | ([.., Mark('(')], [Mark(')'), Mark('='), Mark('>'), ..]) => {
+            (_, [Mark('='), Mark('>'), ..])
+            | ([.., Mark('(')], [Mark(')'), Mark('='), Mark('>'), ..]) => {
                 self.set(name, self.handed.clone())
             }
             (_, [Mark('='), Mark('='), ..]) => return false,
             (_, [Mark('='), ..]) if in_call => {}
-            (_, [Mark('='), ..]) | ([.., Name("for" | "const" | "let")], [Name("in" | "of"), ..]) => {
+            (_, [Mark('='), ..])
+            | ([.., Name("for" | "const" | "let")], [Name("in" | "of"), ..]) => {
                 self.handed.clear();
                 self.receiving = Some((name, depth));
             }
@@ -106,7 +110,10 @@ impl<'a> Variables<'a> {
             }
             return true;
         }
-        extend_within_limit(&mut self.handed, values.into_iter().filter(|value| value.len() < 4096));
+        extend_within_limit(
+            &mut self.handed,
+            values.into_iter().filter(|value| value.len() < 4096),
+        );
         false
     }
 
@@ -118,14 +125,20 @@ impl<'a> Variables<'a> {
     /// What a string may be at any time. One that starts with an unknown part could be anywhere.
     pub fn ever(&self, text: &str) -> Vec<String> {
         let known = |name: &str| self.ever.get(name).filter(|values| !values.is_empty()).cloned();
-        fill(text, |name, is_start| known(name).or_else(|| (!is_start).then(|| vec![ANY_NAME.to_owned()])))
-            .unwrap_or_default()
+        fill(text, |name, is_start| {
+            known(name).or_else(|| (!is_start).then(|| vec![ANY_NAME.to_owned()]))
+        })
+        .unwrap_or_default()
     }
 
     /// A string with each variable's latest value.
     pub fn last(&self, text: &str) -> String {
         let latest = |name: &str| {
-            self.now.get(name).and_then(|values| values.last()).cloned().unwrap_or_else(marks::unknown)
+            self.now
+                .get(name)
+                .and_then(|values| values.last())
+                .cloned()
+                .unwrap_or_else(marks::unknown)
         };
         fill(text, |name, _| Some(vec![latest(name)])).unwrap_or_default().concat()
     }
@@ -138,8 +151,9 @@ fn fill(text: &str, values_of: impl Fn(&str, bool) -> Option<Vec<String>>) -> Op
         } else {
             values_of(part, position == 1 && text.starts_with(HOLE))?
         };
-        let joined =
-            starts.iter().flat_map(|start| values.iter().map(move |value| format!("{start}{value}")));
+        let joined = starts
+            .iter()
+            .flat_map(|start| values.iter().map(move |value| format!("{start}{value}")));
         let mut filled = Vec::new();
         extend_within_limit(&mut filled, joined.filter(|text| text.len() < 1 << 16));
         Some(filled)
