@@ -8,7 +8,7 @@ use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
-use crate::policy::Places;
+use crate::host::Places;
 
 const FORMAT_VERSION: u32 = 1;
 /// A log of this size replaces the one before it, so the two stay near twice this.
@@ -154,7 +154,7 @@ fn may_grow_to(_: u64) -> bool {
 pub fn read(places: &Places) -> io::Result<Vec<Line<'static>>> {
     let mut lines = Vec::new();
     for file in [places.state.join(OLDER_LOG), path(places)] {
-        let text = match crate::policy::read_text(&file) {
+        let text = match crate::host::read_text(&file) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => continue,
             text => text?,
         };

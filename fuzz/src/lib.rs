@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 use std::{env, fs};
 
-use readignore::policy::{Places, Policy};
+use readignore::host::Places;
+use readignore::policy::Policy;
 
 /// Made up, and in no seed: it can reach a reply only from a protected file.
 pub const SECRET: &str = "q8Zt3LmX0vRb7NcK2wYs9HdF4gJp";

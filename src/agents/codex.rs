@@ -15,7 +15,7 @@ use super::{
     registration,
 };
 use crate::guard::{Action, HookFile, HookFileKind};
-use crate::policy::Places;
+use crate::host::Places;
 
 pub static AGENT: Agent = Agent {
     id: "codex",

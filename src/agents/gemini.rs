@@ -16,7 +16,7 @@ use super::{
     Agent, Capabilities, Detection, Failure, Launch, Protocol, Reply, actions, registration,
 };
 use crate::guard::{Action, Decision, HookFile, HookFileKind, Rewrite, Search};
-use crate::policy::Places;
+use crate::host::Places;
 
 const SETTINGS: HookFileKind = HookFileKind::Json(&["hooksConfig", "hooks.BeforeTool"]);
 

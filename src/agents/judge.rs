@@ -8,8 +8,9 @@ use serde_json::Value;
 use super::{Agent, Failure, hook_files, repeats};
 use crate::audit;
 use crate::guard::{Action, Decision, Guard, Narrowing, Rewrite, ToolCall};
-use crate::mask::Mask;
-use crate::policy::{Operation, Places, Policy, Verdict, printable};
+use crate::host::{Places, printable};
+use crate::policy::{Operation, Policy, Verdict};
+use crate::secrets::Mask;
 
 /// The policy in force where one tool call runs.
 pub struct Judge<'a> {

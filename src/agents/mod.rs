@@ -31,7 +31,7 @@ pub use protocol::{Failure, Reply};
 
 use crate::audit;
 use crate::guard::{Finding, HookFile};
-use crate::policy::Places;
+use crate::host::Places;
 
 /// A coding agent that readignore can guard.
 #[derive(Debug)]

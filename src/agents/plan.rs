@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::native_rules::{NativeRules, OrderedRules};
-use crate::policy::Places;
+use crate::host::Places;
 
 /// Every whole file that we write holds these words, by which later runs know it for ours.
 pub const MARKER: &str = "Written by readignore";

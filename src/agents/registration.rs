@@ -8,7 +8,7 @@ use super::plan::{
     self, Condition, Effect, Entry, Hazard, Invocation, Probe, Scope, Target, Trial, key,
 };
 use super::{Agent, Reply};
-use crate::policy::{Places, read_text};
+use crate::host::{Places, read_text};
 use crate::shell::quote;
 
 /// How long an agent waits for us: well past our own deadline, since most run the tool on a timeout.

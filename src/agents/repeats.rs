@@ -11,7 +11,8 @@ use sha2::{Digest, Sha256};
 use super::Agent;
 use super::payload::Fields;
 use super::plan::{Scope, Target};
-use crate::policy::{Policy, read_text};
+use crate::host::read_text;
+use crate::policy::Policy;
 
 /// Fields that tell one call from an equal later one.
 const CALL_IDS: [&str; 3] = ["tool_use_id", "timestamp", "prompt_id"];

@@ -8,7 +8,8 @@ use serde::Serialize;
 
 use super::output::print_json;
 use crate::agents::{self, Capabilities};
-use crate::policy::{Places, Policy};
+use crate::host::Places;
+use crate::policy::Policy;
 
 const HEADING: Style = Style::new().bold();
 

@@ -11,10 +11,11 @@ use super::install::report::short;
 use super::output::{Progress, print_json};
 use crate::agents;
 use crate::agents::plan::{Scope, Target};
+use crate::host::printable;
 use crate::install::health::{self, AgentHealth, Finding, Laboratory, ScopeHealth, Survey};
 use crate::install::target;
-use crate::mask::Mask;
-use crate::policy::{self, Policy, printable};
+use crate::policy::{self, Policy};
+use crate::secrets::Mask;
 
 const LEGEND: &str =
     "The guard refuses a tool call before it runs; the mask hides secrets in what a call prints.";

@@ -14,9 +14,10 @@ use std::{env, thread};
 
 use anyhow::{Context, bail, ensure};
 
-use crate::mask::formats::dotenv;
-use crate::mask::{Collector, Masker};
-use crate::policy::{Places, Policy, printable, read_text};
+use crate::host::{Places, printable, read_text};
+use crate::policy::Policy;
+use crate::secrets::formats::dotenv;
+use crate::secrets::{Collector, Masker};
 use relay::{Ending, Target};
 
 /// Give a program the variables of a dotenv file, and mask secrets in its output

@@ -10,8 +10,9 @@ use serde::Serialize;
 use super::output::print_json;
 use crate::agents::hook_files;
 use crate::guard::{Action, Decision, Dialect, Guard, Rewrite, ToolCall};
-use crate::policy::paths::{normalize, relative};
-use crate::policy::{Policy, printable};
+use crate::host::paths::{normalize, relative};
+use crate::host::printable;
+use crate::policy::Policy;
 use crate::shell::{self, Access, Effect, Way};
 
 /// Show what a command or a path would touch, and which rule decides

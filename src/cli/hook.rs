@@ -9,7 +9,7 @@ use clap::builder::PossibleValuesParser;
 use serde_json::{Map, Value};
 
 use crate::agents::{self, Agent, Reply, payload};
-use crate::sandbox::last_resort::{self, LastReply};
+use crate::host::last_resort::{self, LastReply};
 
 /// The Go tool registers its script with a timeout of 5 s, after which the call would run.
 const DEADLINE: Duration = Duration::from_secs(4);

@@ -14,7 +14,7 @@ use super::install::findings::counted;
 use super::install::selection::agent_ids;
 use super::output::print_json;
 use crate::audit::{self, Line};
-use crate::policy::{Places, paths, printable};
+use crate::host::{Places, paths, printable};
 
 const RECORDS_SHOWN: usize = 20;
 const PATHS_SHOWN: usize = 10;

@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use super::output::{Progress, print_json};
-use crate::policy::{Kind, Policy, Rule, Section, Step, paths, printable};
+use crate::host::{paths, printable};
+use crate::policy::{Kind, Policy, Rule, Section, Step};
 
 /// List every protected file, with the rule that covers it
 #[derive(clap::Args)]

@@ -31,7 +31,7 @@ use anyhow::Context;
 use clap::error::ErrorKind;
 use clap::{ArgAction, CommandFactory, Parser, Subcommand};
 
-use crate::policy::printable;
+use crate::host::printable;
 
 /// One gitignore-style file says what AI coding agents may not read, edit or delete
 #[derive(Parser)]

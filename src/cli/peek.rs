@@ -8,8 +8,8 @@ use std::process::ExitCode;
 use anyhow::{Context, ensure};
 
 use super::output::print_json;
-use crate::mask::Outline;
-use crate::policy::printable;
+use crate::host::printable;
+use crate::secrets::Outline;
 
 const MOST_MEBIBYTES: u64 = 16;
 

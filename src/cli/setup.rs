@@ -10,8 +10,8 @@ use super::install::report::{Mode, Report};
 use super::install::{USER_POLICY_NOTE, selection};
 use crate::agents::plan::{Scope, Target};
 use crate::agents::{self, Agent};
+use crate::host::printable;
 use crate::install::{self, Status, starter, target};
-use crate::policy::printable;
 
 const PROJECT_POLICY_NOTE: &str = "Add your own secrets to .readignore, and commit it with .readignore.installed and the agents' settings.";
 

@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use semver::Version;
 
-use crate::policy::{Places, git};
+use crate::host::{Places, git};
 
 /// Empty unless the package names one.
 const REPOSITORY: &str = env!("CARGO_PKG_REPOSITORY");

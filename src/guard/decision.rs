@@ -48,7 +48,7 @@ pub enum Rewrite {
 impl Finding {
     /// A refusal that no rule decided, such as for a malformed payload.
     pub fn failure(cause: impl std::fmt::Display) -> Self {
-        let message = crate::policy::printable(&format!("readignore refused this call: {cause}"));
+        let message = crate::host::printable(&format!("readignore refused this call: {cause}"));
         Self { message, path: None, rule: None }
     }
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use rustc_hash::FxHashSet;
 
 use super::{Guard, Judged};
-use crate::policy::paths::normalize;
+use crate::host::paths::normalize;
 use crate::policy::{Operation, Verdict};
 
 /// A longer word is data, unless it starts as a path does.

@@ -3,8 +3,9 @@
 use std::path::Path;
 
 use super::{Finding, Guard};
-use crate::policy::paths::relative;
-use crate::policy::{Hit, Section, printable};
+use crate::host::paths::relative;
+use crate::host::printable;
+use crate::policy::{Hit, Section};
 use crate::shell::quote;
 
 /// A notice names this many files, and counts the rest.

@@ -25,8 +25,8 @@ pub use call::{Action, Change, Dialect, Search, ToolCall};
 pub use decision::{Decision, Finding, Narrowing, Rewrite};
 pub use hook_file::{HookFile, HookFileKind};
 
-use crate::mask::MARKER_PREFIX;
 use crate::policy::{Hit, Kind, Operation, Policy, Step, Verdict};
+use crate::secrets::MARKER_PREFIX;
 use crate::shell::{self, Effect, Selection, Transfer, Way};
 
 /// An error is a refusal, so that whatever goes wrong, nothing passes.

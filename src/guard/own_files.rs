@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 
 use super::settings_change::keeps_guard_on;
 use super::{Change, Guard, HookFile, HookFileKind, Judged};
-use crate::policy::paths::{resolve, slashed};
-use crate::policy::{POLICY_FILE_NAMES, Spellings, matches_glob, read_text};
+use crate::host::paths::{resolve, slashed};
+use crate::host::read_text;
+use crate::policy::{POLICY_FILE_NAMES, Spellings, matches_glob};
 use crate::shell::glob;
 
 const ONLY_USER: &str = "Only the user may do that.";

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::exclusions::{MOST_WORDS, literal_glob};
 use super::{Finding, Guard, Judged, LeftOut};
-use crate::policy::paths::normalize;
+use crate::host::paths::normalize;
 use crate::policy::{Hit, Operation, Section, Verdict, escape_glob};
 use crate::shell::{Edits, GitNarrowing, GitSweep, quote};
 

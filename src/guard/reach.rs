@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Finding, Guard, Judged};
-use crate::policy::paths::{shared_identity, slashed};
+use crate::host::paths::{shared_identity, slashed};
 use crate::policy::{self, Entry, Hit, Kind, Operation, Policy, Section, Step, Verdict};
 use crate::shell::Selection;
 

@@ -113,7 +113,7 @@ impl Guard<'_> {
     fn roots<'s>(&self, search: &'s shell::Search) -> Judged<Vec<Root<'s>>> {
         let mut roots = Vec::new();
         for operand in &search.operands {
-            let path = search.cwd.join(crate::policy::paths::native(&operand.text));
+            let path = search.cwd.join(crate::host::paths::native(&operand.text));
             let spellings = self.policy.spellings(&path, true);
             let is_folder = spellings.is_folder();
             let is_searched = (search.is_recursive || !is_folder)

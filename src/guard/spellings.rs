@@ -7,7 +7,7 @@ use percent_encoding::percent_decode_str;
 use unicode_normalization::UnicodeNormalization;
 
 use super::{Finding, Guard, Judged};
-use crate::policy::paths::{from_file_url, native};
+use crate::host::paths::{from_file_url, native};
 
 /// Longer than any system allows.
 const LONGEST_PATH: usize = 32 << 10;

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::{Guard, Judged};
-use crate::policy::paths::normalize;
+use crate::host::paths::normalize;
 use crate::policy::{Hit, Kind, Operation, Section, Step, Verdict};
 use crate::shell::{Access, Effect, Transfer, Way};
 

@@ -8,7 +8,7 @@ use std::path::Path;
 use serde_json::Value;
 
 use super::{Dialect, Finding, Guard, Judged, Rewrite, ToolCall, check_no_marker};
-use crate::policy::paths::from_file_url;
+use crate::host::paths::from_file_url;
 use crate::shell::{Effect, Selection, Transfer, Way};
 
 const DEEPEST_JSON_IN_TEXT: usize = 4;

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use super::Error;
 use super::changes::{Change, Changes, New, Phase, read_bytes, real_path};
 use super::new_file::{create, give_name, inherit, set_mode};
-use crate::policy::Places;
+use crate::host::Places;
 
 /// Makes other installs of this user wait until the result is dropped.
 pub fn lock(places: &Places) -> Option<File> {

@@ -9,7 +9,7 @@ use std::fmt::Write;
 use similar::{ChangeTag, TextDiff};
 
 use super::changes::{Change, Changes, New};
-use crate::policy::printable;
+use crate::host::printable;
 
 impl Changes {
     /// The hunks of a unified diff of one change.

@@ -28,8 +28,8 @@ pub fn set(
         let rule = literal_glob(file.strip_prefix(base).unwrap_or(file));
         // Worktrees share one list, and each must be able to take out its own lines.
         let worktree = base.file_name().filter(|_| base.join(".git").is_file());
-        let owner = worktree
-            .map(|name| format!(" ({})", crate::policy::printable(&name.to_string_lossy())));
+        let owner =
+            worktree.map(|name| format!(" ({})", crate::host::printable(&name.to_string_lossy())));
         lists.push((list, format!("{COMMENT}{}\n/{rule}", owner.unwrap_or_default())));
     }
 
@@ -71,6 +71,6 @@ fn exclude_file(top: &Path) -> Option<PathBuf> {
         return Some(top.join(".git/info/exclude"));
     }
     let output =
-        crate::policy::git(top).args(["rev-parse", "--git-path", "info/exclude"]).output().ok()?;
+        crate::host::git(top).args(["rev-parse", "--git-path", "info/exclude"]).output().ok()?;
     output.status.success().then(|| top.join(String::from_utf8_lossy(&output.stdout).trim_end()))
 }

@@ -8,7 +8,8 @@ use super::changes::real_path;
 use crate::agents::Agent;
 use crate::agents::native_rules::NativeRules;
 use crate::agents::plan::{Scope, Target};
-use crate::policy::{self, POLICY_FILE_NAMES, Places, Policy, git_root};
+use crate::host::{Places, git_root};
+use crate::policy::{self, POLICY_FILE_NAMES, Policy};
 
 /// The target for this process's working folder, without any rules yet.
 ///

@@ -4,9 +4,9 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::paths::{below, slashed};
 use super::patterns::{Pattern, Patterns};
 use super::{Rule, Section};
+use crate::host::paths::{below, slashed};
 
 /// The lists in each of which the last match wins: the sections, and the noise before any header.
 pub(super) const LISTS: [Section; 5] =

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use rustc_hash::FxHashSet;
 
 use super::links::LinkCache;
-use super::paths::resolve;
 use super::{Error, Kind, Policy, Section, Step};
+use crate::host::paths::resolve;
 
 /// How deep to look in a folder that is no project, such as the home folder.
 const SHALLOW: usize = 4;

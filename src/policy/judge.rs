@@ -3,8 +3,8 @@
 use std::fs::Metadata;
 use std::path::{Path, PathBuf};
 
-use super::paths::{normalize, resolve, shared_identity, slashed};
 use super::{Error, Hit, Operation, Policy, Protection, Rule, Section, Verdict};
+use crate::host::paths::{normalize, resolve, shared_identity, slashed};
 
 /// The names by which one path reaches a file.
 #[derive(Debug)]

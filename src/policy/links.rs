@@ -14,9 +14,10 @@ use std::time::Duration;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::paths::{identity, resolve, shared_identity};
 use super::walk::list;
-use super::{Error, Kind, Places, Policy, Section, Step, noise};
+use super::{Error, Kind, Policy, Section, Step, noise};
+use crate::host::Places;
+use crate::host::paths::{identity, resolve, shared_identity};
 
 /// About a tenth of a millisecond, in the units of [`work_of`].
 const SMALL_PROJECT: usize = 600;

@@ -6,10 +6,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::file::{NOISE, Origin, Source};
-use super::paths::{self, below, normalize, slashed};
 use super::patterns::{Parts, Patterns};
 use super::syntax::{self, Fault, Line};
-use super::{Error, PolicyFile, Problem, Section, decode_text, noise};
+use super::{Error, PolicyFile, Problem, Section, noise};
+use crate::host::decode_text;
+use crate::host::paths::{self, below, normalize, slashed};
 
 const LARGEST_POLICY: usize = 16 << 20;
 const MOST_INCLUDES: usize = 256;

@@ -2,37 +2,30 @@
 
 mod error;
 mod file;
-mod git;
 mod inventory;
 mod judge;
 mod links;
 mod lint;
 mod loader;
 mod noise;
-pub mod paths;
 mod patterns;
-mod places;
 mod rule;
 mod scope;
 mod settings;
 mod sources;
 mod syntax;
-mod text;
 mod trusted_ref;
 mod walk;
 
 pub use error::{Error, Problem};
 pub use file::PolicyFile;
-pub use git::{git, git_root};
 pub use judge::Spellings;
 pub use noise::is_bulk_folder;
 pub use patterns::{IgnoreList, matches_glob};
-pub use places::Places;
 pub use rule::{Hit, Operation, Protection, Rule, Section, Verdict};
 pub use settings::{CommandRules, Settings};
 pub use sources::Policy;
 pub use syntax::{brace_list, escape_glob};
-pub use text::{decode_text, printable, read_text};
 pub use walk::{Entry, Kind, Step};
 
 /// Read in every folder above a path.

@@ -87,7 +87,8 @@ impl fmt::Display for Rule {
 impl Rule {
     /// As [`Display`](fmt::Display), with the file's name relative to `folder` where that is shorter.
     pub fn seen_from(&self, folder: &Path) -> String {
-        Self { file: super::paths::relative(&self.file, folder).into(), ..self.clone() }.to_string()
+        Self { file: crate::host::paths::relative(&self.file, folder).into(), ..self.clone() }
+            .to_string()
     }
 }
 

@@ -4,7 +4,8 @@ use std::path::Path;
 
 use serde::Deserialize;
 
-use super::{Error, read_text};
+use super::Error;
+use crate::host::read_text;
 
 /// Every trusted `config.toml`, merged so that none loosens another's limits.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]

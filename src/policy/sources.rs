@@ -7,9 +7,10 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::links::Links;
-use super::paths::{normalize, resolve, slashed};
 use super::scope::Scope;
-use super::{Error, POLICY_FILE_NAMES, Places, PolicyFile, Settings, git_root, trusted_ref};
+use super::{Error, POLICY_FILE_NAMES, PolicyFile, Settings, trusted_ref};
+use crate::host::paths::{normalize, resolve, slashed};
+use crate::host::{Places, git_root};
 
 /// Every rule in force for calls made from one folder. Open a new one to see edits.
 #[derive(Debug, Clone)]

@@ -5,8 +5,9 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 
 use super::loader::{Context, read_file};
-use super::paths::{ignores_case, slashed};
-use super::{Error, POLICY_FILE_NAMES, PolicyFile, git};
+use super::{Error, POLICY_FILE_NAMES, PolicyFile};
+use crate::host::git;
+use crate::host::paths::{ignores_case, slashed};
 
 /// The policy files at `reference` in each repository around `cwd`. Outside git there are none.
 pub(super) fn files_at(reference: &str, cwd: &Path, home: &Path) -> Result<Vec<PolicyFile>, Error> {

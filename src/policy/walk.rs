@@ -5,9 +5,9 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use super::paths::{normalize, slashed};
 use super::scope::Scope;
 use super::{Error, POLICY_FILE_NAMES, Policy, Protection, Rule, Section, noise};
+use crate::host::paths::{normalize, slashed};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Kind {

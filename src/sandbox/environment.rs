@@ -8,7 +8,7 @@ use std::process::Command;
 
 use super::{MARKER_VARIABLE, Request, daemons};
 use crate::agents;
-use crate::policy::printable;
+use crate::host::printable;
 
 /// Keeps every agent from handing its tools to a daemon outside, whichever starts which.
 fn prepare(command: &mut Command, home: &Path) {

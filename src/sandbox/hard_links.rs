@@ -125,7 +125,7 @@ pub fn warn_of_unfound(files: &[PathBuf]) {
         eprintln!(
             "readignore: {}{others} has a hard link that was not found, and that name is not protected. \
              Replace the file with a copy of itself.",
-            crate::policy::printable(&first.to_string_lossy())
+            crate::host::printable(&first.to_string_lossy())
         );
     }
 }

@@ -7,8 +7,9 @@ use rustc_hash::FxHashSet;
 
 use crate::agents;
 use crate::guard::{HookFile, HookFileKind};
-use crate::policy::paths::slashed;
-use crate::policy::{matches_glob, read_text};
+use crate::host::paths::slashed;
+use crate::host::read_text;
+use crate::policy::matches_glob;
 
 pub struct HookFiles {
     pub all: Vec<HookFile>,

@@ -7,8 +7,6 @@
 mod backlog;
 #[cfg(unix)]
 mod daemons;
-#[cfg(all(target_os = "linux", target_env = "gnu"))]
-pub mod entry;
 #[cfg(unix)]
 mod environment;
 mod error;
@@ -16,7 +14,6 @@ mod error;
 mod hard_links;
 #[cfg(unix)]
 mod hook_files;
-pub mod last_resort;
 #[cfg(target_os = "linux")]
 mod linux;
 #[cfg(unix)]

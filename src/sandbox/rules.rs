@@ -12,10 +12,11 @@ use super::error::Result;
 use super::hook_files::HookFiles;
 use super::plan::{Cover, Role};
 use crate::agents;
-use crate::policy::paths::slashed;
+use crate::host::paths::slashed;
+use crate::host::read_text;
 use crate::policy::{
-    self, FOREIGN_IGNORE_FILES, IgnoreList, POLICY_FILE_NAMES, Policy, PolicyFile, Rule, Section,
-    is_bulk_folder, read_text,
+    FOREIGN_IGNORE_FILES, IgnoreList, POLICY_FILE_NAMES, Policy, PolicyFile, Rule, Section,
+    is_bulk_folder,
 };
 
 /// Names that mean build output where git ignores them, and may mean source elsewhere.
@@ -210,7 +211,7 @@ fn folders_named_by(rule: &Rule, path: &Path) -> usize {
 
 /// Outside a repository nothing says otherwise, so the name alone decides.
 fn is_git_ignored(folder: &Path) -> bool {
-    let Some(repository) = policy::git_root(folder) else { return true };
+    let Some(repository) = crate::host::git_root(folder) else { return true };
     let mut above = folder.ancestors().skip(1).take_while(|above| above.starts_with(&repository));
     let verdict = above.find_map(|above| {
         let list = above.join(".gitignore");

@@ -12,7 +12,7 @@ use super::error::Result;
 use super::plan::{Cover, Plan, Target};
 use super::regions::{self, NEARBY, Region, UNLIMITED};
 use super::rules::{Need, Rules};
-use crate::policy::paths::resolve;
+use crate::host::paths::resolve;
 use crate::policy::{Entry, Kind, Policy, Section, Step, is_bulk_folder};
 
 /// No secret of the user's is here. A link in a protected folder, such as a Python environment

@@ -3,8 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use super::glob;
-use crate::policy::paths::slashed;
-use crate::policy::{IgnoreList, Kind, git_root};
+use crate::host::git_root;
+use crate::host::paths::slashed;
+use crate::policy::{IgnoreList, Kind};
 
 /// The default selects everything. Where a rule is not understood, more is selected, never less.
 #[derive(Debug, Default)]

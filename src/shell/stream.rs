@@ -5,7 +5,8 @@ use std::rc::Rc;
 
 use super::error::{Error, LONGEST_TEXT, Result};
 use super::marks::UNKNOWN;
-use crate::policy::{Operation, Policy, Verdict, read_text};
+use crate::host::read_text;
+use crate::policy::{Operation, Policy, Verdict};
 
 /// A list of files or a script is smaller than this.
 const LARGEST_FILE: u64 = 8 << 20;

@@ -62,7 +62,7 @@ fn inputs_that_fuzzing_found_are_judged_safely() {
 #[test]
 fn padding_hides_nothing() {
     let names = "'a', ".repeat(300);
-    let marker = readignore::mask::MARKER_PREFIX;
+    let marker = readignore::secrets::MARKER_PREFIX;
     crate::assert_commands(
         &project(),
         &[

@@ -15,7 +15,8 @@ mod windows;
 
 use readignore::agents::hook_files;
 use readignore::guard::{Action, Decision, Dialect, Guard, Rewrite, ToolCall};
-use readignore::policy::{Places, Policy};
+use readignore::host::Places;
+use readignore::policy::Policy;
 use support::Scratch;
 
 const POLICY: &str = ".env\n*.key\nsecrets/\n/config/prod.yml\ndist/\n*.log\n[edit]\nspec.md\nmigrations/\n[delete]\ndocs/\n";

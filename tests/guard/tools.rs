@@ -1,7 +1,7 @@
 //! File tools, mentions, and tools that we do not know.
 
 use readignore::guard::{Action, Change, Decision};
-use readignore::mask::MARKER_PREFIX;
+use readignore::secrets::MARKER_PREFIX;
 use serde_json::json;
 
 use crate::{assert_commands, assert_split, decide, decide_as, project};

@@ -8,7 +8,7 @@ use readignore::agents::plan::{
     self, Content, Entry, Invocation, Plan, Probe, Scope, Target, Trial,
 };
 use readignore::agents::{ALL, Agent, find};
-use readignore::policy::Places;
+use readignore::host::Places;
 use serde_json::{Value, json};
 
 use crate::dialects::is_refusal;

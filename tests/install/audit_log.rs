@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use readignore::audit::{self, MOST_BYTES, Outcome, ROTATION_BYTES, Record};
-use readignore::policy::Places;
+use readignore::host::Places;
 use serde_json::{Value, json};
 
 use crate::support::{Ran, Scratch};

@@ -4,7 +4,8 @@ use std::path::Path;
 
 use readignore::agents::native_rules::{Anchor, NativeRules, claude_code, opencode};
 use readignore::agents::plan::{Entry, Scope, Target};
-use readignore::policy::{IgnoreList, Places, PolicyFile, Section};
+use readignore::host::Places;
+use readignore::policy::{IgnoreList, PolicyFile, Section};
 use serde_json::{Value, json};
 
 use crate::support::Scratch;

@@ -1,6 +1,7 @@
 //! The policies that `init` and a first `--global` install write.
 
-use readignore::policy::{Operation, Places, Policy, Verdict};
+use readignore::host::Places;
+use readignore::policy::{Operation, Policy, Verdict};
 
 use crate::support::Scratch;
 use crate::{assert_has, assert_lacks};

@@ -10,8 +10,9 @@ mod stream;
 mod support;
 mod values;
 
-use readignore::mask::Mask;
-use readignore::policy::{Places, Policy};
+use readignore::host::Places;
+use readignore::policy::Policy;
+use readignore::secrets::Mask;
 use support::Scratch;
 
 const TOKEN: &str = "q8Zt3LmX0vRb7NcK2wYs9HdF4gJp";

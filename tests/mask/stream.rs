@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use readignore::mask::Mask;
+use readignore::secrets::Mask;
 
 use crate::{TOKEN, mask_of, masked, pem, protecting};
 

@@ -11,7 +11,8 @@ mod support;
 
 use std::path::Path;
 
-use readignore::policy::{Operation, Places, Policy, Verdict};
+use readignore::host::Places;
+use readignore::policy::{Operation, Policy, Verdict};
 use support::Scratch;
 
 fn open(scratch: &Scratch) -> Result<Policy, readignore::policy::Error> {

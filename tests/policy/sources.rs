@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use readignore::policy::{Operation, Places, Policy, Verdict};
+use readignore::host::Places;
+use readignore::policy::{Operation, Policy, Verdict};
 
 use crate::support::Scratch;
 use crate::{assert_reads, open, outcome};

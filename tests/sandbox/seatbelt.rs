@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use readignore::policy::{Places, Policy, PolicyFile, Section};
+use readignore::host::Places;
+use readignore::policy::{Policy, PolicyFile, Section};
 use readignore::sandbox::Request;
 use readignore::sandbox::seatbelt::{Filter, Profile};
 use regex::Regex;
@@ -139,7 +140,7 @@ fn a_profile_covers_links_our_files_and_the_options() {
         ("node_modules/a/migrations/1.js", false, false),
         ("src/app.js", false, false),
     ] {
-        let path = readignore::policy::paths::normalize(&scratch.root.join(name));
+        let path = readignore::host::paths::normalize(&scratch.root.join(name));
         assert_eq!(kernel.denies(&profile.unreadable, &path, false), is_unreadable, "{name}");
         assert_eq!(kernel.denies(&profile.unwritable, &path, false), is_unwritable, "{name}");
     }

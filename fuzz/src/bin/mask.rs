@@ -4,8 +4,8 @@
 use std::path::Path;
 
 use libfuzzer_sys::fuzz_target;
-use readignore::mask::formats::Document;
-use readignore::mask::{Collector, Masker, Outline};
+use readignore::secrets::formats::Document;
+use readignore::secrets::{Collector, Masker, Outline};
 use readignore_fuzz::{PROJECT, SECRET, policy_at};
 
 fn masked(masker: &Masker, text: &str, chunk_bytes: usize) -> String {

@@ -6,8 +6,8 @@ use std::path::Path;
 use libfuzzer_sys::fuzz_target;
 use readignore::agents::plan::{self, Scope, Target, Trial};
 use readignore::agents::{self, Agent, Reply, payload};
-use readignore::mask::MARKER_PREFIX;
-use readignore::policy::Places;
+use readignore::host::Places;
+use readignore::secrets::MARKER_PREFIX;
 use readignore_fuzz::{BROKEN_PROJECT, PROJECT, SECRET};
 use serde_json::Value;
 

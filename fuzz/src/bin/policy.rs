@@ -4,7 +4,8 @@
 use std::path::Path;
 
 use libfuzzer_sys::fuzz_target;
-use readignore::policy::{Error, PolicyFile, Section, decode_text};
+use readignore::host::decode_text;
+use readignore::policy::{Error, PolicyFile, Section};
 use readignore_fuzz::PROJECT;
 
 const SECTIONS: [Section; 4] = [Section::Read, Section::Edit, Section::Delete, Section::Hide];

@@ -3,7 +3,7 @@
 
 use libfuzzer_sys::fuzz_target;
 use readignore::guard::{Action, Decision, Dialect, Guard, Rewrite, ToolCall};
-use readignore::mask::MARKER_PREFIX;
+use readignore::secrets::MARKER_PREFIX;
 use readignore::shell::quote;
 use readignore_fuzz::{PROJECT, SECRET, policy_at};
 

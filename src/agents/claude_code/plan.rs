@@ -11,7 +11,7 @@ use crate::agents::plan::{
     Trial, key,
 };
 use crate::agents::registration::{self, TIMEOUT_SECONDS};
-use crate::policy::Places;
+use crate::host::Places;
 
 const EVENTS: [&str; 7] = [
     "PreToolUse",

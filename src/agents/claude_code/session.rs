@@ -17,7 +17,7 @@ use crate::agents::plan::{key, value_at};
 use crate::agents::registration::{registers_hook, settings_in};
 use crate::agents::{Failure, Reply};
 use crate::guard::Action;
-use crate::policy::{Places, read_text};
+use crate::host::{Places, read_text};
 
 const HOW_TO_GO_ON: &str = "To go on, leave Claude Code and start it with `claude --continue`, which masks the \
     value in the conversation; or use /clear.";

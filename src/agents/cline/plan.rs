@@ -8,7 +8,7 @@ use super::AGENT;
 use crate::agents::judge::Judge;
 use crate::agents::plan::{Condition, Invocation, MARKER, Plan, PlannedFile, Probe, Scope, Target};
 use crate::agents::{registration, shim};
-use crate::policy::Places;
+use crate::host::Places;
 use crate::shell::quote;
 
 const EVENTS: [&str; 3] = ["PreToolUse", "PostToolUse", "UserPromptSubmit"];

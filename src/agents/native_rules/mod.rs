@@ -14,7 +14,7 @@ pub use claude::{Anchor, claude_code};
 pub use wildcards::{OrderedRules, kilo, opencode};
 
 use super::plan::Scope;
-use crate::policy::paths::slashed;
+use crate::host::paths::slashed;
 use crate::policy::{
     Error, Kind, Policy, PolicyFile, Rule, Section, Step, escape_glob, matches_glob,
 };

@@ -5,7 +5,7 @@ use std::io::{self, PipeReader, Read, Write};
 use std::time::{Duration, Instant};
 
 use super::platform;
-use crate::mask::Masker;
+use crate::secrets::Masker;
 
 /// Small enough to stay in the processor's cache between reading, searching and writing.
 const CHUNK_BYTES: usize = 64 * 1024;

@@ -6,8 +6,8 @@ use anstyle::{AnsiColor, Style};
 
 use super::report::short;
 use crate::agents::plan::Target;
+use crate::host::printable;
 use crate::install::health::Finding;
-use crate::policy::printable;
 
 const ITEMS_SHOWN: usize = 10;
 

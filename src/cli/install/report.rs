@@ -9,8 +9,8 @@ use serde::Serialize;
 
 use crate::agents::plan::{Scope, Target};
 use crate::cli::output::print_json;
+use crate::host::{paths, printable};
 use crate::install::{Changes, Error, New, Outcome};
-use crate::policy::{paths, printable};
 
 #[derive(clap::Args, Clone, Copy, Default)]
 pub struct Mode {

@@ -8,9 +8,9 @@ use std::path::Path;
 use super::Finding;
 use super::lint::{Survey, git_line};
 use crate::agents::native_rules::literal_glob;
+use crate::host::paths::slashed;
 use crate::install::starter;
-use crate::policy::paths::slashed;
-use crate::policy::{self, IgnoreList, Policy, PolicyFile, Section};
+use crate::policy::{IgnoreList, Policy, PolicyFile, Section};
 
 /// Names that are secret often enough to ask about, but not to protect unasked.
 const ALSO_SUSPECT: &str = "[read]
@@ -56,7 +56,7 @@ pub fn exposure(policy: &Policy, survey: &Survey) -> Vec<Finding> {
 
 /// The `[read]` files among those that `git ls-files` lists.
 fn secrets_in_git(policy: &Policy, root: &Path, selection: &[&str]) -> Vec<String> {
-    let listing = policy::git(root).args(["ls-files", "-z"]).args(selection).output();
+    let listing = crate::host::git(root).args(["ls-files", "-z"]).args(selection).output();
     let names = listing
         .map(|listing| String::from_utf8_lossy(&listing.stdout).into_owned())
         .unwrap_or_default();
@@ -92,7 +92,7 @@ fn may_hold_secret(path: &Path) -> bool {
     let start = || {
         let mut bytes = Vec::new();
         let _ = File::open(path).and_then(|file| file.take(64 << 10).read_to_end(&mut bytes));
-        policy::decode_text(&bytes).into_owned()
+        crate::host::decode_text(&bytes).into_owned()
     };
     match path.file_name().and_then(OsStr::to_str) {
         _ if !path.is_file() => false,

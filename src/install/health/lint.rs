@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::Finding;
+use crate::host::paths::slashed;
 use crate::install::changes::real_path;
-use crate::policy::paths::slashed;
 use crate::policy::{
     self, FOREIGN_IGNORE_FILES, IgnoreList, Kind, Policy, PolicyFile, Protection, Rule, Section,
     Step,

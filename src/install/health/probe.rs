@@ -10,10 +10,10 @@ use percent_encoding::{AsciiSet, CONTROLS, percent_encode};
 use serde_json::Value;
 
 use crate::agents::plan::{Content, Entry, Invocation, Probe, Reply, Trial, handlers};
+use crate::host::paths::slashed;
 use crate::install::Status;
 use crate::install::changes::real_path;
-use crate::mask::MARKER_PREFIX;
-use crate::policy::paths::slashed;
+use crate::secrets::MARKER_PREFIX;
 
 const SECRET: &str = "made-up-4f9a1c7e2b8d6035";
 const ORDINARY: &str = "nothing to hide";
@@ -120,8 +120,7 @@ impl Laboratory {
                 None => std::thread::sleep(Duration::from_millis(2)),
             }
         };
-        let (stdout, stderr) =
-            (crate::policy::read_text(&stdout)?, crate::policy::read_text(&stderr)?);
+        let (stdout, stderr) = (crate::host::read_text(&stdout)?, crate::host::read_text(&stderr)?);
         let said = format!("{stdout}{stderr}");
         Ok((
             Reply { status, json: serde_json::from_str(&stdout).unwrap_or_default(), stderr },

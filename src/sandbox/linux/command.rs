@@ -12,7 +12,7 @@ use super::job::Terminal;
 use super::proof::Proof;
 use super::sys::Signals;
 use super::{descriptors, filter, removals, repositories};
-use crate::policy::printable;
+use crate::host::printable;
 use crate::sandbox::error::{Attempt, Result};
 use crate::sandbox::{Request, environment};
 

@@ -52,7 +52,8 @@ use self::watcher::Watcher;
 use super::error::{Attempt, Error, Result};
 use super::rules::Rules;
 use super::{Request, daemons};
-use crate::policy::{Places, Policy};
+use crate::host::Places;
+use crate::policy::Policy;
 
 pub fn run(policy: Policy, request: &Request) -> Result<Infallible> {
     let rules = Rules::new(&policy, request)?;

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use super::filter::Filter;
 use super::regex;
 use crate::guard::HookFileKind;
-use crate::policy::paths::resolve;
+use crate::host::paths::resolve;
 use crate::policy::{POLICY_FILE_NAMES, Policy, Section};
 use crate::sandbox::error::Result;
 use crate::sandbox::hard_links::{HardLinks, warn_of_unfound};

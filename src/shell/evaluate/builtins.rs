@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::loops::Escape;
 use super::world::{Outcome, Variable, World};
 use super::{Evaluator, origin_of};
-use crate::policy::paths::{normalize, resolve};
+use crate::host::paths::{normalize, resolve};
 use crate::shell::access::{Effect, SimpleCommand};
 use crate::shell::arguments::{Arg, Form, Grammar};
 use crate::shell::error::{Error, LONGEST_TEXT, Result};

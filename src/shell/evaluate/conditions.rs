@@ -6,7 +6,7 @@ use brush_parser::ast::Word;
 
 use super::Evaluator;
 use super::world::{Outcome, World};
-use crate::policy::paths::normalize;
+use crate::host::paths::normalize;
 use crate::shell::access::{Access, Effect, Way};
 use crate::shell::arguments::Arg;
 use crate::shell::error::Result;

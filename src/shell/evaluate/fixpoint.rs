@@ -6,7 +6,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashSet;
 
 use super::world::{FEW_WORLDS, Facts, World};
-use crate::policy::paths::normalize;
+use crate::host::paths::normalize;
 use crate::shell::marks;
 
 /// After this many turns a value may go on growing only while it names a file.

@@ -31,8 +31,8 @@ use super::marks;
 use super::rewrite::{Origin, Span};
 use super::stream::Stream;
 use super::syntax::Script;
+use crate::host::paths::normalize;
 use crate::policy::Policy;
-use crate::policy::paths::normalize;
 
 pub(super) struct Evaluator<'a> {
     pub policy: &'a Policy,

@@ -8,7 +8,7 @@ use brush_parser::ast::{
 
 use super::world::{Outcome, World};
 use super::{Evaluator, Input};
-use crate::policy::paths::normalize;
+use crate::host::paths::normalize;
 use crate::shell::access::Effect;
 use crate::shell::arguments::Arg;
 use crate::shell::error::{Error, Result};

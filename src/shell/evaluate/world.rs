@@ -9,7 +9,7 @@ use std::rc::Rc;
 use brush_parser::ast::FunctionBody;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use crate::policy::paths::native;
+use crate::host::paths::native;
 use crate::shell::error::{Error, Result};
 use crate::shell::glob::GlobOptions;
 use crate::shell::marks;

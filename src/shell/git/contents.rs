@@ -61,7 +61,7 @@ impl Git<'_, '_> {
         let is_outside = |path: &String| {
             self.repository.as_ref().zip(self.world.locate(path)).is_none_or(
                 |(repository, path)| {
-                    !crate::policy::paths::normalize(&path).starts_with(&repository.root)
+                    !crate::host::paths::normalize(&path).starts_with(&repository.root)
                 },
             )
         };

@@ -10,8 +10,8 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use crate::policy::paths::resolve;
-use crate::policy::{git, git_root};
+use crate::host::paths::resolve;
+use crate::host::{git, git_root};
 use crate::shell::error::{Error, MOST_WORDS, Result};
 
 /// Commits looked through for one command. Beyond them, rules stand in for file names.

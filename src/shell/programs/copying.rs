@@ -93,7 +93,7 @@ impl Placing {
             }
             evaluator.make_folder(&to);
         } else if let Some(text) = evaluator.made_file(world, &from.to_string_lossy()) {
-            evaluator.made.insert(crate::policy::paths::normalize(&to), Some(text));
+            evaluator.made.insert(crate::host::paths::normalize(&to), Some(text));
         }
         evaluator.note(Access::Transfer(Transfer {
             from,

@@ -28,7 +28,7 @@ pub fn roots<'a>(world: &World, operands: impl IntoIterator<Item = &'a Arg>) -> 
 pub fn spelled(typed: &str, root: &Path, path: &Path) -> String {
     let slash = if typed.is_empty() || typed.ends_with('/') { "" } else { "/" };
     let inside = path.strip_prefix(root).unwrap_or(path);
-    format!("{typed}{slash}{}", String::from_utf8_lossy(&crate::policy::paths::slashed(inside)))
+    format!("{typed}{slash}{}", String::from_utf8_lossy(&crate::host::paths::slashed(inside)))
 }
 
 /// The selected paths below some roots for which `keep` holds.

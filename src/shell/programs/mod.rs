@@ -303,7 +303,7 @@ pub fn names_in(text: &str) -> Vec<String> {
         return Vec::new();
     }
     let mut names = vec![text.to_owned()];
-    if let Some(path) = crate::policy::paths::from_file_url(text) {
+    if let Some(path) = crate::host::paths::from_file_url(text) {
         names.push(path);
     } else if !text.contains("://")
         && !text.contains(char::is_whitespace)

@@ -1,7 +1,7 @@
 //! Programs that run other programs, or that can show the environment.
 
 use super::{Call, Role, apply_role, run_inner};
-use crate::policy::paths::from_file_url;
+use crate::host::paths::from_file_url;
 use crate::shell::access::Effect;
 use crate::shell::arguments::{Arg, Form, is_listed};
 use crate::shell::error::Result;

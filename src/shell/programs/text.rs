@@ -6,7 +6,7 @@ use base64::Engine;
 
 use super::regex::Syntax;
 use super::{Call, inline_code, sed};
-use crate::policy::paths::resolve;
+use crate::host::paths::resolve;
 use crate::shell::error::{Error, LONGEST_TEXT, Result};
 use crate::shell::escapes;
 use crate::shell::evaluate::Evaluator;

@@ -7,7 +7,7 @@
 use std::ops::Range;
 
 use super::needle::{ANCHOR_BYTES, Needle, gram_at};
-use super::secrets::{LEAST_BYTES, Reach};
+use super::pick::{LEAST_BYTES, Reach};
 use super::shapes;
 
 /// A longer value is searched for in parts, so that a stream never holds back much.

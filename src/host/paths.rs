@@ -89,7 +89,7 @@ pub fn slashed(path: &Path) -> Cow<'_, [u8]> {
 }
 
 /// The part of a slashed path below a slashed folder.
-pub(super) fn below<'a>(path: &'a [u8], folder: &[u8], ignore_case: bool) -> Option<&'a [u8]> {
+pub fn below<'a>(path: &'a [u8], folder: &[u8], ignore_case: bool) -> Option<&'a [u8]> {
     if folder == b"/" {
         return Some(path.strip_prefix(b"/").unwrap_or(path));
     }
@@ -182,7 +182,7 @@ pub fn identity(_: &Metadata) -> Option<(u64, u64)> {
 }
 
 /// Whether the file system finds this existing file under an upper-case name too.
-pub(super) fn ignores_case(file: &Path) -> bool {
+pub fn ignores_case(file: &Path) -> bool {
     let Some(name) = file.file_name() else { return false };
     let inode = |path: &Path| fs::symlink_metadata(path).ok().map(|metadata| identity(&metadata));
     let other_name = file.with_file_name(name.to_ascii_uppercase());

@@ -1,6 +1,6 @@
 //! Replaces the secrets of protected files in output. Values live in memory only.
 //!
-//! [`formats`] reads a file into keys and values, `secrets` picks the secret ones by their `names`
+//! [`formats`] reads a file into keys and values, `pick` picks the secret ones by their `names`
 //! and `shapes`, and `matcher` finds each of their `spellings` in text.
 
 mod collect;
@@ -10,7 +10,7 @@ mod matcher;
 mod names;
 mod needle;
 mod outline;
-mod secrets;
+mod pick;
 mod shapes;
 mod spellings;
 mod stream;

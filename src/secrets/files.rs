@@ -11,8 +11,9 @@ use rustc_hash::FxHashSet;
 use super::formats::{Document, Format};
 use super::names::{self, Hint};
 use super::words::{listed, words};
-use super::{Error, secrets};
-use crate::policy::{Operation, Policy, Verdict, decode_text};
+use super::{Error, pick};
+use crate::host::decode_text;
+use crate::policy::{Operation, Policy, Verdict};
 
 const KIB: usize = 1024;
 const MOST_TEMPLATES: usize = 100;
@@ -140,9 +141,8 @@ pub fn template_values(policy: &Policy, folders: BTreeSet<&Path>) -> FxHashSet<V
         if is_readable && read_start(&path, 64 * KIB, &mut bytes).is_ok() {
             let text = decode_text(&bytes);
             let document = Document::parse(&path, &text);
-            values.extend(
-                secrets::find(&path, &text, &document).into_iter().map(|secret| secret.value),
-            );
+            values
+                .extend(pick::find(&path, &text, &document).into_iter().map(|secret| secret.value));
             values.extend(document.scalars().map(|(_, scalar)| scalar.text.clone().into_bytes()));
         }
     }

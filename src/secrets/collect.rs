@@ -8,7 +8,7 @@ use super::files::{self, Rank};
 use super::formats::{Document, Format};
 use super::matcher::{Matcher, Tuning};
 use super::outline::Labels;
-use super::secrets::{self, Reach, Secret};
+use super::pick::{self, Reach, Secret};
 use super::{Error, Masker, Source};
 use crate::policy::{Policy, Section};
 
@@ -36,7 +36,7 @@ impl<'a> Collector<'a> {
 
     /// Adds a file that was read already, whatever its size and whether or not it is protected.
     pub fn add_document(&mut self, path: &Path, text: &str, document: Document) {
-        self.keep(path, secrets::find(path, text, &document), document);
+        self.keep(path, pick::find(path, text, &document), document);
     }
 
     /// Adds every `[read]` file in force, within the limits.
@@ -80,7 +80,7 @@ impl<'a> Collector<'a> {
             return true;
         };
         let document = Document::parse(path, &text);
-        let mut found = secrets::find(path, &text, &document);
+        let mut found = pick::find(path, &text, &document);
         let count = found.len();
         found.sort_by_key(|secret| !secret.is_certain);
         found.truncate(left.values_per_file);

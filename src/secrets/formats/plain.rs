@@ -1,7 +1,7 @@
 //! The line-based formats, which have no library and no such thing as invalid syntax.
 
 use super::{Content, Document, Flaw, Format, Scalar, before_comment, loose, unquoted};
-use crate::mask::names;
+use crate::secrets::names;
 
 /// Fills `document` according to its format.
 pub(super) fn read(text: &str, document: &mut Document) {

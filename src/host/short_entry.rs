@@ -9,7 +9,7 @@ macro_rules! c_main {
     ($main:path) => {
         #[unsafe(no_mangle)]
         extern "C" fn main() -> ! {
-            $crate::sandbox::entry::run($main)
+            $crate::host::short_entry::run($main)
         }
     };
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::names::{self, Hint};
-use super::secrets::{LEAST_BYTES, Reach};
+use super::pick::{LEAST_BYTES, Reach};
 use super::{shapes, spellings};
 
 pub const ANCHOR_BYTES: usize = LEAST_BYTES;

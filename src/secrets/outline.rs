@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::formats::{Content, Document, Flaw, Format, pem};
 use super::names::{self, Hint};
-use super::secrets::{self, Secret};
+use super::pick::{self, Secret};
 use super::{files, shapes};
 
 const MOST_KEYS: usize = 2000;
@@ -48,7 +48,7 @@ impl Outline {
             };
         };
         let document = Document::parse(path, &text);
-        let found = secrets::find(path, &text, &document);
+        let found = pick::find(path, &text, &document);
         let mut keys = match document.format {
             Format::Pem => pem::blocks(&text)
                 .map(|block| Key { name: String::new(), kind: block.kind(), set: true })
