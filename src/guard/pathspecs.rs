@@ -17,8 +17,11 @@ impl Guard<'_> {
         all: &mut LeftOut,
     ) -> Judged {
         let (mut left_out, mut pathspecs) = (LeftOut::default(), BTreeSet::new());
-        let sections: &[_] =
-            if sweep.is_search { &[Section::Read, Section::Hide] } else { &[Section::Read] };
+        let sections: &[_] = if sweep.is_search {
+            &[Section::Read, Section::Use, Section::Hide]
+        } else {
+            &Section::UNREADABLE
+        };
         let behind_links = self.policy.inodes_behind_symlinks(&sweep.root)?;
         for file in &sweep.files {
             let path = sweep.root.join(file);
@@ -30,10 +33,10 @@ impl Guard<'_> {
                     _ => continue,
                 },
             };
-            let is_required = hit.rule.section == Section::Read;
+            let is_required = hit.rule.section.is_unreadable();
             let names = |named: &PathBuf| hit.path.starts_with(normalize(named));
             for named in sweep.named.iter().filter(|named| names(named)) {
-                if self.policy.protection(named, named.is_dir())?.has(Section::Read) {
+                if self.policy.protection(named, named.is_dir())?.is_unreadable() {
                     return Err(self.refusal(&hit, sweep.verb, "Leave it out."));
                 }
             }
@@ -116,7 +119,7 @@ impl Guard<'_> {
             .flat_map(|file| file.rules())
             .chain(left_out.hits.iter().map(|hit| hit.rule.clone()));
         let mut globs = BTreeSet::new();
-        for rule in rules.filter(|rule| rule.section == Section::Read && !rule.negated) {
+        for rule in rules.filter(|rule| rule.section.is_unreadable() && !rule.negated) {
             let glob = if rule.anchored { rule.glob.clone() } else { format!("**/{}", rule.glob) };
             let glob =
                 match (rule.base.strip_prefix(&sweep.root), sweep.root.strip_prefix(&rule.base)) {

@@ -148,7 +148,7 @@ impl Sweep<'_> {
         self.policy.walk(root, &mut |entry| {
             walk.walked
                 .secrets
-                .extend(entry.protection.has(Section::Read).then(|| entry.path.to_owned()));
+                .extend(entry.protection.is_unreadable().then(|| entry.path.to_owned()));
             walk.group.take_if(|group| entry.depth <= group.depth);
             if walk.group.as_ref().is_some_and(|group| group.is_settled)
                 || !selector.takes(entry.path, entry.kind, entry.depth)
@@ -224,11 +224,11 @@ impl Walk<'_> {
                 .push((entry.path.to_owned(), String::from_utf8_lossy(inside).into_owned()));
             return Ok(());
         }
+        let unreadable = || Section::UNREADABLE.into_iter().find_map(covered);
         let secret = if is_folder {
             None
         } else {
-            covered(Section::Read)
-                .map_or_else(|| self.secret_by_other_name(entry), |hit| Ok(Some(hit)))?
+            unreadable().map_or_else(|| self.secret_by_other_name(entry), |hit| Ok(Some(hit)))?
         };
         let reach = &mut self.walked.reach;
         match (secret, &mut self.group) {
@@ -243,7 +243,7 @@ impl Walk<'_> {
             (None, None) if self.sweep.is_search => {
                 // Whoever searches inside noise by name wants to see it.
                 let noise = || covered(Section::Hide).filter(|_| *self.verdict == Verdict::Allowed);
-                let Some(covering) = covered(Section::Read)
+                let Some(covering) = unreadable()
                     .map(|hit| found(hit, true))
                     .or_else(|| noise().map(|hit| found(hit, false)))
                 else {

@@ -9,9 +9,16 @@ use super::{Rule, Section};
 use crate::host::paths::{below, slashed};
 
 /// The lists in each of which the last match wins: the sections, and the noise before any header.
-pub(super) const LISTS: [Section; 5] =
-    [Section::Read, Section::Edit, Section::Delete, Section::Hide, Section::Hide];
-pub(super) const NOISE: usize = 4;
+pub(super) const LISTS: [Section; 7] = [
+    Section::Read,
+    Section::Use,
+    Section::Mask,
+    Section::Edit,
+    Section::Delete,
+    Section::Hide,
+    Section::Hide,
+];
+pub(super) const NOISE: usize = 6;
 
 /// For each list, the position of the pattern that excludes a path.
 pub(super) type Exclusions = [Option<u32>; LISTS.len()];

@@ -52,7 +52,7 @@ impl Policy {
         walked: &Path,
         skipped: &[PathBuf],
     ) -> Result<Vec<PathBuf>, Error> {
-        let mut inventory = Inventory::new(self, &[Section::Read], Some(walked));
+        let mut inventory = Inventory::new(self, &Section::UNREADABLE, Some(walked));
         let around = self
             .projects_near(walked)
             .into_iter()

@@ -77,14 +77,14 @@ impl Policy {
                 continue;
             }
             if !target.is_dir() {
-                if self.protection(&link, false)?.has(Section::Read) {
+                if self.protection(&link, false)?.is_unreadable() {
                     add(&link);
                 }
-            } else if self.protection(&link, true)?.has(Section::Read)
+            } else if self.protection(&link, true)?.is_unreadable()
                 || self.files_above(&link)?.iter().any(|file| file.names_something_below(&link))
             {
                 self.walk(&link, &mut |entry| {
-                    if entry.protection.has(Section::Read) {
+                    if entry.protection.is_unreadable() {
                         add(entry.path);
                     }
                     Step::Enter
@@ -109,8 +109,9 @@ impl Policy {
         let mut shared = Vec::new();
         for project in self.projects_near(path) {
             shared.extend_from_slice(&remembered(&self.links.hard, project.clone(), || {
-                let files =
-                    self.files_covered(&[Section::Read, Section::Edit], project)?.into_iter();
+                let files = self
+                    .files_covered(&[Section::Read, Section::Use, Section::Edit], project)?
+                    .into_iter();
                 let identify =
                     |path: PathBuf| Some((shared_identity(&fs::metadata(&path).ok()?)?, path));
                 Ok(files.filter_map(identify).map(|(identity, path)| (path, identity)).collect())

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::file::{NOISE, Origin, Source};
 use super::patterns::{Parts, Patterns};
 use super::syntax::{self, Fault, Line};
-use super::{Error, PolicyFile, Problem, Section, noise};
+use super::{Error, PolicyFile, Problem, Protection, Section, noise};
 use crate::host::decode_text;
 use crate::host::paths::{self, below, normalize, slashed};
 
@@ -127,8 +127,8 @@ struct Loader<'a> {
 }
 
 impl Loader<'_> {
-    /// `section` is `None` before any header. An include's headers end with the include.
-    fn splice(&mut self, path: &Path, text: &str, mut section: Option<Section>) {
+    /// `header` is `None` before any header. An include's headers end with the include.
+    fn splice(&mut self, path: &Path, text: &str, mut header: Option<Protection>) {
         let source = self.file.sources.len() as u16;
         let mut name = path.as_os_str().to_owned();
         name.push(self.context.label);
@@ -139,10 +139,10 @@ impl Loader<'_> {
             let outcome = syntax::read_line(typed).and_then(|content| match content {
                 Line::Blank => Ok(()),
                 Line::Header(next) => {
-                    section = Some(next);
+                    header = Some(next);
                     Ok(())
                 }
-                Line::Include(name) => self.include(path, name, section),
+                Line::Include(name) => self.include(path, name, header),
                 Line::Pattern(pattern) => {
                     let start = (pattern.as_ptr().addr() - text.as_ptr().addr()) as u32;
                     let origin = Origin {
@@ -152,7 +152,7 @@ impl Loader<'_> {
                         line,
                         text: start..start + pattern.len() as u32,
                     };
-                    self.add_line(pattern, section, &origin)
+                    self.add_line(pattern, header, &origin)
                 }
             });
             if let Err((cause, cure)) = outcome {
@@ -170,7 +170,12 @@ impl Loader<'_> {
         self.open.pop();
     }
 
-    fn include(&mut self, from: &Path, name: &str, section: Option<Section>) -> Result<(), Fault> {
+    fn include(
+        &mut self,
+        from: &Path,
+        name: &str,
+        header: Option<Protection>,
+    ) -> Result<(), Fault> {
         let name = name.replace('\\', "/");
         let path = normalize(&match name.strip_prefix("~/") {
             Some(rest) => self.context.home.join(rest),
@@ -191,32 +196,32 @@ impl Loader<'_> {
         };
         let bytes = (self.context.read)(&path).map_err(unreadable)?;
         self.file.includes.push(path.clone());
-        self.splice(&path, &decode_text(&bytes), section);
+        self.splice(&path, &decode_text(&bytes), header);
         Ok(())
     }
 
     fn add_line(
         &mut self,
         pattern: &str,
-        section: Option<Section>,
+        header: Option<Protection>,
         origin: &Origin,
     ) -> Result<(), Fault> {
         if !syntax::has_other_readings(pattern) {
-            self.add_reading(pattern, section, origin);
+            self.add_reading(pattern, header, origin);
             return Ok(());
         }
         syntax::readings(pattern)?
             .iter()
-            .for_each(|reading| self.add_reading(reading, section, origin));
+            .for_each(|reading| self.add_reading(reading, header, origin));
         Ok(())
     }
 
-    fn add_reading(&mut self, pattern: &str, section: Option<Section>, origin: &Origin) {
+    fn add_reading(&mut self, pattern: &str, header: Option<Protection>, origin: &Origin) {
         let parts = Parts::of(pattern);
         let Context { base, home, is_global, ignore_case, .. } = *self.context;
         let typed = pattern.strip_prefix('!').unwrap_or(pattern);
         let mut add = |base: &Path, glob: &str, anchored| {
-            self.add(Parts { glob, anchored, ..parts }, base, section, origin)
+            self.add(Parts { glob, anchored, ..parts }, base, header, origin)
         };
         if let Some(glob) = parts.glob.strip_prefix("~/").filter(|_| typed.starts_with('~')) {
             return add(home, glob, true);
@@ -245,7 +250,7 @@ impl Loader<'_> {
         add(folder, glob, parts.anchored)
     }
 
-    fn add(&mut self, parts: Parts, base: &Path, section: Option<Section>, origin: &Origin) {
+    fn add(&mut self, parts: Parts, base: &Path, header: Option<Protection>, origin: &Origin) {
         if parts.glob.is_empty() {
             return;
         }
@@ -254,12 +259,14 @@ impl Loader<'_> {
             self.file.bases.push(base.into());
             self.file.bases.len() - 1
         });
-        let list = match section {
-            None if !parts.negated && noise::is_noise(parts.glob, base) => NOISE,
-            section => section.unwrap_or(Section::Read) as usize,
+        let mut push = |list: usize| {
+            let origin = Origin { list: list as u8, base: position as u16, ..origin.clone() };
+            self.file.patterns.push(parts, origin);
         };
-        self.file
-            .patterns
-            .push(parts, Origin { list: list as u8, base: position as u16, ..origin.clone() });
+        match header {
+            Some(sections) => sections.sections().for_each(|section| push(section as usize)),
+            None if !parts.negated && noise::is_noise(parts.glob, base) => push(NOISE),
+            None => push(Section::Read as usize),
+        }
     }
 }

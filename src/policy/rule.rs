@@ -8,17 +8,30 @@ use std::sync::Arc;
 #[serde(rename_all = "lowercase")]
 pub enum Section {
     Read,
+    Use,
+    Mask,
     Edit,
     Delete,
     Hide,
 }
 
 impl Section {
-    pub const ALL: [Self; 4] = [Self::Read, Self::Edit, Self::Delete, Self::Hide];
+    pub const ALL: [Self; 6] =
+        [Self::Read, Self::Use, Self::Mask, Self::Edit, Self::Delete, Self::Hide];
+    /// The sections whose files the agent may not read, the strictest first.
+    pub const UNREADABLE: [Self; 2] = [Self::Read, Self::Use];
+    /// The sections whose files' secret values are masked, the strictest first.
+    pub const MASKED: [Self; 3] = [Self::Read, Self::Use, Self::Mask];
+
+    pub fn is_unreadable(self) -> bool {
+        Self::UNREADABLE.contains(&self)
+    }
 
     pub fn name(self) -> &'static str {
         match self {
             Self::Read => "read",
+            Self::Use => "use",
+            Self::Mask => "mask",
             Self::Edit => "edit",
             Self::Delete => "delete",
             Self::Hide => "hide",
@@ -44,8 +57,8 @@ impl Operation {
     /// The sections that forbid this operation, the strictest first.
     pub fn forbidden_by(self) -> &'static [Section] {
         match self {
-            Self::Read => &[Section::Read],
-            Self::Write => &[Section::Read, Section::Edit],
+            Self::Read => &Section::UNREADABLE,
+            Self::Write => &[Section::Read, Section::Use, Section::Edit],
             Self::Delete => &[Section::Delete],
         }
     }
@@ -100,13 +113,22 @@ impl serde::Serialize for Rule {
     }
 }
 
-/// The sections that cover a path.
+/// The sections that cover a path, or that one header names.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Protection(u8);
 
 impl Protection {
     pub fn has(self, section: Section) -> bool {
         self.0 & (1 << section as u8) != 0
+    }
+
+    pub fn is_unreadable(self) -> bool {
+        self.sections().any(Section::is_unreadable)
+    }
+
+    /// The strictest first.
+    pub fn sections(self) -> impl Iterator<Item = Section> {
+        Section::ALL.into_iter().filter(move |&section| self.has(section))
     }
 
     pub fn is_empty(self) -> bool {

@@ -1,6 +1,6 @@
 //! One line of a policy file: git's syntax, plus the ways in which people really type it.
 
-use super::Section;
+use super::{Protection, Section};
 
 /// The matcher stops recursing here, and would miss silently.
 const MOST_STARS: usize = 63;
@@ -10,7 +10,7 @@ const LONGEST_PATTERN: usize = 4096;
 #[derive(Debug, PartialEq, Eq)]
 pub(super) enum Line<'a> {
     Blank,
-    Header(Section),
+    Header(Protection),
     Include(&'a str),
     Pattern(&'a str),
 }
@@ -39,8 +39,8 @@ pub(super) fn read_line(line: &str) -> Result<Line<'_>, Fault> {
             format!("a pattern may hold {LONGEST_PATTERN} bytes and {MOST_STARS} stars at most");
         return Err((cause, "shorten it"));
     }
-    if let Some(section) = header(text)? {
-        return Ok(Line::Header(section));
+    if let Some(sections) = header(text)? {
+        return Ok(Line::Header(sections));
     }
     match text.strip_prefix("!include").filter(|rest| rest.starts_with([' ', '\t'])) {
         Some(file) => {
@@ -71,13 +71,10 @@ fn without_comment(text: &str, only_spaced: bool) -> &str {
         .map_or(text, |at| trim(&text[..at]))
 }
 
-fn header(text: &str) -> Result<Option<Section>, Fault> {
+fn header(text: &str) -> Result<Option<Protection>, Fault> {
     let Some(rest) = text.strip_prefix('[') else { return Ok(None) };
-    let named = |name: &str| {
-        Section::ALL.into_iter().find(|section| name.trim().eq_ignore_ascii_case(section.name()))
-    };
     let Some((name, after)) = rest.split_once(']') else {
-        return match named(rest) {
+        return match sections_named(rest) {
             Some(_) => Err(("this header is not closed".into(), "end it with `]`")),
             None => Ok(None),
         };
@@ -86,18 +83,27 @@ fn header(text: &str) -> Result<Option<Section>, Fault> {
     let is_word = name.len() > 1 && name.chars().all(char::is_alphabetic)
         || !name.starts_with(['!', '^', '['])
             && name.split(|c: char| !c.is_alphabetic()).any(|run| run.len() > 2);
-    match named(name) {
-        Some(section) if stands_alone => Ok(Some(section)),
-        Some(section) if after.starts_with([' ', '\t', ':']) => Err((
-            format!("text follows the header {section}"),
+    match sections_named(name) {
+        Some(sections) if stands_alone => Ok(Some(sections)),
+        Some(_) if after.starts_with([' ', '\t', ':']) => Err((
+            format!("text follows the header [{name}]"),
             "put the header on a line of its own",
         )),
         None if stands_alone && is_word => Err((
             format!("unknown header [{name}]"),
-            "use [read], [edit], [delete] or [hide], or put `**/` in front if it is a pattern",
+            "use [read], [use], [mask], [edit], [delete] or [hide], or put `**/` in front if it is a pattern",
         )),
         _ => Ok(None),
     }
+}
+
+/// The sections in a header's text, such as `use, delete`. None if a name is unknown.
+fn sections_named(text: &str) -> Option<Protection> {
+    let mut sections = Protection::default();
+    for name in text.split([',', ' ', '\t']).filter(|name| !name.is_empty()) {
+        sections.add(Section::ALL.into_iter().find(|it| name.eq_ignore_ascii_case(it.name()))?);
+    }
+    (!sections.is_empty()).then_some(sections)
 }
 
 /// Whether [`readings`] would give anything but the pattern itself.

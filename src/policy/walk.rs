@@ -55,7 +55,7 @@ impl Entry<'_> {
     pub fn is_noise(&self) -> bool {
         self.kind == Kind::Folder
             && noise::is_bulk_folder(self.name.as_encoded_bytes())
-            && !self.protection.has(Section::Read)
+            && !self.protection.is_unreadable()
     }
 }
 

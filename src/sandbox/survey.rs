@@ -175,7 +175,7 @@ impl<'a> Survey<'a> {
         follows_links: bool,
         hands_over: &mut dyn FnMut(&Path) -> bool,
     ) -> Result<Step> {
-        let is_named = entry.protection.has(Section::Read) || entry.protection.has(Section::Edit);
+        let is_named = entry.protection.is_unreadable() || entry.protection.has(Section::Edit);
         let is_candidate = is_named || self.rules.may_be_ours(entry.path, entry.name());
         let may_lead_on = entry.kind == Kind::Link && follows_links && entry.depth < deepest;
         let mut is_covered = false;

@@ -54,7 +54,7 @@ impl NativeRules {
         };
         for folder in folders {
             policy.walk(&folder, &mut |entry| {
-                let is_secret = entry.protection.has(Section::Read);
+                let is_secret = entry.protection.is_unreadable();
                 secrets.extend(
                     (is_secret && entry.kind != Kind::Other).then(|| entry.path.to_owned()),
                 );

@@ -60,9 +60,8 @@ fn secrets_in_git(policy: &Policy, root: &Path, selection: &[&str]) -> Vec<Strin
     let names = listing
         .map(|listing| String::from_utf8_lossy(&listing.stdout).into_owned())
         .unwrap_or_default();
-    let is_secret = |name: &&str| {
-        policy.protection(&root.join(name), false).is_ok_and(|it| it.has(Section::Read))
-    };
+    let is_secret =
+        |name: &&str| policy.protection(&root.join(name), false).is_ok_and(|it| it.is_unreadable());
     names.split_terminator('\0').filter(is_secret).map(str::to_owned).collect()
 }
 
@@ -77,7 +76,7 @@ fn suspects(policy: &Policy, survey: &Survey) -> Vec<String> {
     let exceptions: Vec<String> = exceptions.map(|rule| git_line(&rule)).collect();
     let deliberate = IgnoreList::new(exceptions.iter().map(String::as_str), false);
     let open =
-        survey.entries.iter().filter(|seen| !seen.is_folder && !seen.protection.has(Section::Read));
+        survey.entries.iter().filter(|seen| !seen.is_folder && !seen.protection.is_unreadable());
     open.filter(|seen| {
         usual.matching(&seen.path, false, Section::Read).is_some() && may_hold_secret(&seen.path)
     })

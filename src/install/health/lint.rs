@@ -39,7 +39,7 @@ impl Survey {
             let (is_folder, protection) = (entry.kind == Kind::Folder, entry.protection);
             entries.push(Seen { path: entry.path.to_owned(), is_folder, protection });
             let is_closed =
-                entry.is_noise() || protection.has(Section::Read) || entry.depth >= deepest;
+                entry.is_noise() || protection.is_unreadable() || entry.depth >= deepest;
             if is_closed { Step::Skip } else { Step::Enter }
         })?;
         entries.sort_by(|one, other| one.path.cmp(&other.path));
@@ -50,7 +50,7 @@ impl Survey {
     }
 
     pub fn secrets(&self) -> impl Iterator<Item = &Seen> {
-        self.entries.iter().filter(|seen| seen.protection.has(Section::Read))
+        self.entries.iter().filter(|seen| seen.protection.is_unreadable())
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::policy::{Policy, Rule, Section, matches_glob};
+use crate::policy::{Policy, Rule, matches_glob};
 
 /// Whether a new file is an editor's draft or backup of one that a `!` rule allows, as
 /// `.env.example.tmp.42` is. Covering it would keep it from being renamed or removed.
@@ -13,7 +13,7 @@ pub fn is_draft_of_exception(policy: &Policy, path: &Path) -> bool {
         return false;
     };
     let is_read =
-        |path: &Path| policy.protection(path, false).is_ok_and(|found| found.has(Section::Read));
+        |path: &Path| policy.protection(path, false).is_ok_and(|found| found.is_unreadable());
     let is_exception = |original: &str| {
         let is_named = |rule: Rule| {
             let glob = rule.glob.rsplit('/').next().unwrap_or_default();

@@ -84,7 +84,7 @@ fn found(plan: &Plan, policy: &Policy, cover: Cover) -> impl Iterator<Item = Fil
     let is_matched = |target: &Target| {
         let found = policy.protection(&target.path, false).unwrap_or_default();
         let is_named =
-            found.has(Section::Read) || cover == Cover::ReadOnly && found.has(Section::Edit);
+            found.is_unreadable() || cover == Cover::ReadOnly && found.has(Section::Edit);
         is_named && target.metadata.is_file() && target.path == target.name
     };
     let missed = plan.targets.iter().filter(|target| target.cover >= cover && !is_matched(target));

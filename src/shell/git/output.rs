@@ -1,7 +1,6 @@
 //! What git prints that may become a file name or a revision further on.
 
 use super::{Git, NAMES_ONLY, known_texts};
-use crate::policy::Section;
 use crate::shell::arguments::{Arg, Grammar};
 use crate::shell::marks;
 use crate::shell::stream::Stream;
@@ -69,7 +68,7 @@ _ => return None, };
                 verb != "grep"
                     || policy
                         .protection(&repository.cwd.join(name), false)
-                        .is_ok_and(|covered| !covered.has(Section::Read))
+                        .is_ok_and(|covered| !covered.is_unreadable())
             };
             names.iter_mut().for_each(|names| names.retain(is_listed));
             Ok(names
