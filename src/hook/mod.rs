@@ -1,0 +1,1 @@
+//! One call from payload to reply: deadline, judging, masking and the log.

@@ -1,0 +1,1 @@
+//! The index of a project's protected files, links and policy files.

@@ -1,0 +1,1 @@
+//! Turns an invocation into accesses, by a declared spec for each program.

@@ -1,0 +1,1 @@
+//! Finds secrets in the files where agents keep what they have seen.
