@@ -1,0 +1,1 @@
+//! What each program does with its options and operands, as data.
