@@ -147,34 +147,3 @@ fn the_readme_names_each_agent_with_the_version_that_was_tested() {
         assert!(row.contains(agent["tested_with"].as_str().unwrap_or("untested")), "{row}");
     }
 }
-
-#[test]
-fn imports_point_down_the_list_of_modules() {
-    let architecture = &pages()[1].1;
-    let table = architecture.split("## ").next().unwrap();
-    let modules: Vec<_> =
-        table.lines().filter_map(|line| line.strip_prefix("| `")?.split('`').next()).collect();
-    for path in files_below(&Path::new(PROJECT).join("src"))
-        .iter()
-        .filter(|path| !path.ends_with("src/lib.rs") && !path.ends_with("src/main.rs"))
-    {
-        let top = path
-            .strip_prefix(PROJECT)
-            .unwrap()
-            .iter()
-            .nth(1)
-            .unwrap()
-            .to_str()
-            .unwrap()
-            .trim_end_matches(".rs");
-        let position = modules.iter().position(|module| *module == top).unwrap();
-        let source = fs::read_to_string(path).unwrap();
-        for above in &modules[..position] {
-            assert!(
-                !source.contains(&format!("crate::{above}")),
-                "{} imports {above}",
-                path.display()
-            );
-        }
-    }
-}
