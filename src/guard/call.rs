@@ -17,6 +17,19 @@ pub struct ToolCall {
     pub actions: Vec<Action>,
 }
 
+impl ToolCall {
+    pub fn new(tool: &str, cwd: PathBuf, actions: Vec<Action>, _masking: Masking) -> Self {
+        Self { tool: tool.to_owned(), cwd, actions }
+    }
+}
+
+/// Whether the mask sees everything that a call prints, when it fails too, before the model does.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Masking {
+    On,
+    Off,
+}
+
 /// Paths are given as the model typed them; the guard tries each spelling that agents repair.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Action {

@@ -1,6 +1,6 @@
 //! The guard's answer to a call.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 #[derive(Debug, Clone, PartialEq)]
 #[must_use]
@@ -86,5 +86,40 @@ impl Narrowing {
         let path = self.finding.path.as_deref().unwrap_or("".as_ref()).display();
         let cause = format!("it would sweep over protected files such as {path}. {instead}");
         Decision::Refuse(Finding { message: Finding::failure(cause).message, ..self.finding })
+    }
+}
+
+pub type Refusal = Finding;
+
+/// The message of a refusal whose cause lies outside the guard, such as a malformed payload.
+pub fn refusal_message(cause: impl std::fmt::Display) -> String {
+    Finding::failure(cause).message
+}
+
+impl Finding {
+    pub fn message(&self, _cwd: &Path) -> String {
+        self.message.clone()
+    }
+
+    pub fn path(&self) -> Option<&Path> {
+        self.path.as_deref()
+    }
+
+    pub fn rule(&self) -> Option<String> {
+        self.rule.clone()
+    }
+}
+
+impl Narrowing {
+    pub fn message(&self, cwd: &Path) -> String {
+        self.finding.message(cwd)
+    }
+
+    pub fn path(&self) -> Option<&Path> {
+        self.finding.path()
+    }
+
+    pub fn rule(&self) -> Option<String> {
+        self.finding.rule()
     }
 }

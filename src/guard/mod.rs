@@ -21,8 +21,8 @@ mod unknown_tool;
 
 use std::path::Path;
 
-pub use call::{Action, Change, Dialect, Search, ToolCall};
-pub use decision::{Decision, Finding, Narrowing, Rewrite};
+pub use call::{Action, Change, Dialect, Masking, Search, ToolCall};
+pub use decision::{Decision, Finding, Narrowing, Refusal, Rewrite, refusal_message};
 pub use hook_file::{HookFile, HookFileKind};
 
 use crate::policy::{Hit, Kind, Operation, Policy, Step, Verdict};
