@@ -12,7 +12,7 @@ use crate::agents::native_rules::NativeRules;
 use crate::agents::plan::{Entry, Scope, Target, key};
 use crate::policy::{FOREIGN_IGNORE_FILES, PolicyFile};
 
-pub(super) const PROJECT: &str = include_str!("project.readignore");
+pub(super) const PROJECT: &str = include_str!("../policy/starter.readignore");
 const USER: &str = include_str!("user.readignore");
 const SOURCE_EXTENSIONS: [&str; 8] = ["go", "py", "rs", "js", "ts", "java", "rb", "c"];
 
@@ -25,19 +25,34 @@ pub fn adoptable_files(root: &Path, home: &Path) -> Vec<&'static str> {
 /// The text of a project's first `.readignore`.
 fn project_policy(root: &Path, home: &Path) -> String {
     let mut text = PROJECT.replace("\r\n", "\n");
-    // Before any header their noise counts as [hide]; after our wide exceptions, those loosen none of their rules.
     let includes: String =
         adoptable_files(root, home).iter().map(|name| format!("!include {name}\n")).collect();
     if !includes.is_empty() {
-        text = text.replacen("\n[read]", &format!("\n{includes}\n[read]"), 1);
+        text = with_includes(&text, &includes);
     }
     if root.join(".env/pyvenv.cfg").exists() {
         text = text.replace("\n.env\n", "\n.env\n!.env/  # a Python environment\n");
+        text = text.replace("\n*.env\n", "\n?*.env\n");
     }
     if holds_source_code(&root.join("secrets")) {
         text = text.replace("/secrets/\n", "");
     }
     text
+}
+
+/// Included files must stand before any header, for their noise to count as `[hide]`, and after
+/// our wide exceptions, which would loosen their rules. So the first section is written twice:
+/// without a header, and under `[delete]`.
+fn with_includes(text: &str, includes: &str) -> String {
+    let mut paragraphs: Vec<String> = text.split("\n\n").map(str::to_owned).collect();
+    let keys = paragraphs[1].lines().skip(1);
+    let rules: Vec<_> = keys.clone().filter(|line| !line.starts_with('#')).collect();
+    paragraphs[1] = format!(
+        "# Rules before any header are [read] rules.\n{}\n\n{includes}\n[delete]\n{}",
+        keys.collect::<Vec<_>>().join("\n"),
+        rules.join("\n")
+    );
+    paragraphs.join("\n\n")
 }
 
 fn holds_source_code(folder: &Path) -> bool {

@@ -23,7 +23,8 @@ fn the_template_keeps_secrets_and_breaks_no_build() {
     assert_lacks(&scratch.ok("check"), "warning");
     let secrets = ".env api/.env .env.local .env.prod tls/server.key key.pem privkey.pem cert-key.pem deploy/id_rsa
         id_ed25519 a.p12 release.keystore secrets/db.txt credentials.json service-account-1.json .aws/credentials
-        .netrc terraform.tfstate fixtures/.env";
+        .netrc terraform.tfstate fixtures/.env .env~ #.env# .env_backup .env-old .env2
+        config/master.key config/credentials/production.key prod.auto.tfvars wp-config.php";
     let needed =
         ".env.example .env.sample .env.local.template .envrc src/env.ts id_rsa.pub public.pem tls/cert.pem
         jwt_public.pem .npmrc package-lock.json android/app/debug.keystore internal/secrets/store.go
@@ -35,7 +36,7 @@ fn the_template_keeps_secrets_and_breaks_no_build() {
     assert_verdicts(
         &scratch,
         Operation::Delete,
-        ".env .git .git/HEAD",
+        ".env .env.prod tls/server.key secrets .git .git/HEAD",
         "src dist scratch/.git/HEAD",
     );
 }
@@ -75,7 +76,8 @@ fn the_first_global_install_protects_home_secrets_and_later_ones_keep_the_users_
     assert_lacks(&scratch.ok("check"), "warning");
     let secrets = "../.ssh/id_ed25519 ../.ssh/github ../.aws/credentials ../.netrc ../.codex/auth.json
         ../.cline/data/settings/providers.json ../.config/gcloud/application_default_credentials.json";
-    let open = "../.ssh/id_ed25519.pub ../.ssh/known_hosts ../.ssh/config ../.aws/config ../.npmrc ../.gitconfig";
+    let open =
+        "../.ssh/id_ed25519.pub ../.ssh/known_hosts ../.ssh/config ../.aws/config ../.gitconfig";
     assert_verdicts(&scratch, Operation::Read, secrets, open);
     scratch.write("../.config/readignore/policy", "mine\n");
     scratch.ok("install codex --global");

@@ -23,11 +23,8 @@ pub fn claude_code(target: &Target, anchor: Anchor) -> Vec<Entry> {
     let written = |rule| pattern(rule, target, anchor);
     let found = rules.found.iter().filter(|_| anchor == Anchor::Absolute);
     let found = found.map(|path| from_top(&literal_glob(path)));
-    let reads = rules
-        .firm_in(Section::Read)
-        .filter_map(written)
-        .chain(found)
-        .map(|pattern| ("Read", pattern));
+    let reads =
+        rules.firm_unreadable().filter_map(written).chain(found).map(|pattern| ("Read", pattern));
 
     // An Edit rule refuses `rm` too, which only [delete] forbids. A Read rule stops edits by itself.
     let undeletable: Vec<_> =

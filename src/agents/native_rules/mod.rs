@@ -93,7 +93,7 @@ impl NativeRules {
             let section = |rule: &Rule| if rule.classified { Section::Read } else { rule.section };
             self.as_typed = all.iter().map(|rule| (section(rule), rule.text.clone())).collect();
         }
-        for section in [Section::Read, Section::Edit, Section::Delete] {
+        for section in [Section::Read, Section::Use, Section::Edit, Section::Delete] {
             self.add_section(
                 &all.iter().filter(|rule| rule.section == section).collect::<Vec<_>>(),
             );
@@ -120,7 +120,7 @@ impl NativeRules {
             let touching = exceptions_to(position, rule);
             if touching.is_empty() {
                 self.firm.push(rule.clone());
-            } else if rule.section == Section::Read {
+            } else if rule.section.is_unreadable() {
                 excepted.extend(touching.into_iter().chain([position]));
                 let names = ENV_FILES.into_iter().filter(|name| {
                     rule.glob.contains("env")
@@ -137,7 +137,7 @@ impl NativeRules {
     fn keep_uncovered(&mut self, mut secrets: Vec<PathBuf>) {
         let excepted: Vec<_> =
             self.excepted.iter().flatten().filter(|r| !r.negated).map(absolute_glob).collect();
-        let firm: Vec<_> = self.firm_in(Section::Read).map(absolute_glob).collect();
+        let firm: Vec<_> = self.firm_unreadable().map(absolute_glob).collect();
         secrets.sort();
         secrets.dedup();
         let is_uncovered = |path: &PathBuf| {
@@ -145,6 +145,10 @@ impl NativeRules {
                 && !firm.iter().any(|glob| matches(glob, path))
         };
         self.found = secrets.into_iter().filter(is_uncovered).take(RULE_LIMIT).collect();
+    }
+
+    fn firm_unreadable(&self) -> impl Iterator<Item = &Rule> {
+        self.firm.iter().filter(|rule| rule.section.is_unreadable())
     }
 
     fn firm_in(&self, section: Section) -> impl Iterator<Item = &Rule> {

@@ -73,7 +73,7 @@ fn entries(target: &Target, schema: &str, go_spelling: fn(&str) -> &str) -> Vec<
     let (rules, top) = (&target.rules, target.git_root.as_deref().unwrap_or(&target.root));
     let mut read = OrderedRules::default();
     let mut loose = Vec::new();
-    for rule in rules.firm_in(Section::Read) {
+    for rule in rules.firm_unreadable() {
         let denial = Denial::of(rule, top);
         if denial.overreach.is_empty() {
             read.firm.extend(denial.rules())

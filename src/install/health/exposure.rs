@@ -78,7 +78,8 @@ fn suspects(policy: &Policy, survey: &Survey) -> Vec<String> {
     let open =
         survey.entries.iter().filter(|seen| !seen.is_folder && !seen.protection.is_unreadable());
     open.filter(|seen| {
-        usual.matching(&seen.path, false, Section::Read).is_some() && may_hold_secret(&seen.path)
+        let is_listed = |section| usual.matching(&seen.path, false, section).is_some();
+        Section::UNREADABLE.into_iter().any(is_listed) && may_hold_secret(&seen.path)
     })
     .filter_map(|seen| seen.path.strip_prefix(root).ok().map(slashed))
     .filter(|name| deliberate.last_match(name, false).is_none())

@@ -77,11 +77,10 @@ pub fn lint(survey: &Survey) -> Vec<Finding> {
             );
             about(&rule, cause, "write the path from that folder, or from ~/".into())
         }));
-        for section in [Section::Read, Section::Edit, Section::Delete]
-            .into_iter()
-            .filter(|_| !file.ignore_case)
-        {
-            findings.extend(misses_by_case(file, section, survey));
+        for section in Section::ALL {
+            if section != Section::Hide && !file.ignore_case {
+                findings.extend(misses_by_case(file, section, survey));
+            }
         }
     }
     findings.extend(unread_ignore_files(survey));
