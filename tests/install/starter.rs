@@ -36,7 +36,7 @@ fn the_template_keeps_secrets_and_breaks_no_build() {
     assert_verdicts(
         &scratch,
         Operation::Delete,
-        ".env .env.prod tls/server.key secrets .git .git/HEAD",
+        ".env .env.prod tls/server.key secrets/a .git .git/HEAD",
         "src dist scratch/.git/HEAD",
     );
 }
