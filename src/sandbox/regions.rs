@@ -74,13 +74,13 @@ pub fn outside(policy: &Policy, rules: &Rules) -> Vec<Region> {
 fn of_rule(rule: &Rule, home: &Path, root: &Path) -> Option<Region> {
     match rule.section {
         _ if rule.negated => None,
-        Section::Read | Section::Edit if names_a_place(rule) => {
+        Section::Read | Section::Use | Section::Edit if names_a_place(rule) => {
             Some(Region::of_glob(&rule.base, &rule.glob))
         }
-        Section::Read if home.starts_with(&rule.base) => {
+        Section::Read | Section::Use if home.starts_with(&rule.base) => {
             Some(Region { path: home.to_owned(), depth: NEARBY })
         }
-        Section::Read if root.starts_with(&rule.base) => {
+        Section::Read | Section::Use if root.starts_with(&rule.base) => {
             Some(Region { path: rule.base.to_path_buf(), depth: NEARBY })
         }
         _ => None,

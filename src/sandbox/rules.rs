@@ -117,9 +117,11 @@ impl Rules {
             return Ok(Need { cover: Some(Cover::Unreadable), role: Role::Distrusted, ..need });
         }
 
-        for (section, cover) in
-            [(Section::Read, Cover::Unreadable), (Section::Edit, Cover::ReadOnly)]
-        {
+        for (section, cover) in [
+            (Section::Read, Cover::Unreadable),
+            (Section::Use, Cover::Unreadable),
+            (Section::Edit, Cover::ReadOnly),
+        ] {
             let Some(rule) = rule_in(section)? else { continue };
             // A package's own `migrations/` is not what the rule's author meant. A copied secret
             // is still a secret, but a branch named `x.key` is none.
@@ -136,7 +138,7 @@ impl Rules {
             if self.logins.iter().any(|login| login == path) {
                 return Ok(Need { is_exception: true, ..need });
             }
-            need.is_exception = section == Section::Read && self.stays_readable(path, is_folder);
+            need.is_exception = section.is_unreadable() && self.stays_readable(path, is_folder);
             need.cover = Some(if need.is_exception { Cover::ReadOnly } else { cover });
             need.pinned_folders = folders_named_by(&rule, path);
             return Ok(need);

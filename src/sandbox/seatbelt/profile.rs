@@ -41,7 +41,12 @@ impl Profile {
         let listed = |file| Filter::of_section(file, Section::Read);
         let real = |path: &PathBuf| resolve(path, policy.cwd(), true).path;
         let logins = || rules.logins.iter().map(real).map(Filter::Literal);
-        let secret = || section(Section::Read).chain(rules.distrusted.iter().filter_map(listed));
+        let secret = || {
+            Section::UNREADABLE
+                .into_iter()
+                .flat_map(section)
+                .chain(rules.distrusted.iter().filter_map(listed))
+        };
 
         let readable = (rules.allowed.iter().filter_map(listed))
             .chain(plan.exceptions.iter().cloned().map(Filter::Literal))

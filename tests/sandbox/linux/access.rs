@@ -210,3 +210,17 @@ fn a_folder_of_many_files_takes_one_mount() {
         inside.cannot_read("secrets/500");
     });
 }
+
+#[test]
+fn use_files_keep_their_secrets_and_mask_files_stay_real() {
+    each_user(|rig| {
+        rig.outside(
+            r#"printf '[use]\napp.env\n~/.tokens\n[mask]\nmcp.json' >>.readignore
+            put tools/app.env "KEY=$SECRET"; put ~/.tokens "KEY=$SECRET"; put tools/mcp.json '{}'"#,
+        );
+        let mut inside = rig.enter("");
+        inside.run("cat tools/app.env ~/.tokens");
+        inside.fails("echo A=1 >>tools/app.env");
+        assert_eq!(inside.ok("echo >>tools/mcp.json; cat tools/mcp.json"), "{}\n\n");
+    });
+}
