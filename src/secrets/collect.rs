@@ -4,12 +4,14 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashSet;
 
+use super::error::Error;
 use super::files::{self, Rank};
 use super::formats::{Document, Format};
+use super::labels::Labels;
+use super::masker::Masker;
 use super::matcher::{Matcher, Tuning};
-use super::outline::Labels;
-use super::pick::{self, Reach, Secret};
-use super::{Error, Masker, Source};
+use super::pick::{self, Judging, Reach, Secret};
+use super::source::{Origin, Source};
 use crate::policy::{Policy, Section};
 
 /// A binary file of a key's size is one value.
@@ -26,22 +28,50 @@ struct Holder {
 pub struct Collector<'a> {
     policy: &'a Policy,
     holders: Vec<Holder>,
+    variables: Vec<(String, Secret)>,
     pub(super) partly_read: Vec<PathBuf>,
 }
 
 impl<'a> Collector<'a> {
     pub fn new(policy: &'a Policy) -> Self {
-        Self { policy, holders: Vec::new(), partly_read: Vec::new() }
+        Self { policy, holders: Vec::new(), variables: Vec::new(), partly_read: Vec::new() }
     }
 
     /// Adds a file that was read already, whatever its size and whether or not it is protected.
     pub fn add_document(&mut self, path: &Path, text: &str, document: Document) {
-        self.keep(path, pick::find(path, text, &document), document);
+        self.keep(path, pick::find(path, text, &document, Judging::DoubtIsSecret), document);
     }
 
-    /// Adds every `[read]` file in force, within the limits.
+    /// Adds the secrets of this process's environment.
+    pub fn add_environment(&mut self) {
+        for (name, value) in std::env::vars_os() {
+            self.add_variable(&name.to_string_lossy(), &value.to_string_lossy());
+        }
+    }
+
+    /// Adds a variable's secrets, if it has any.
+    pub fn add_variable(&mut self, name: &str, value: &str) {
+        let found = pick::find_in_value(name, value, Judging::NamesAndShapes);
+        self.variables.extend(found.into_iter().map(|secret| (name.to_owned(), secret)));
+    }
+
+    /// Adds every file in force whose values are masked.
     pub fn add_protected_files(&mut self) -> Result<(), Error> {
-        let protected = self.policy.protected_files(Section::Read)?;
+        self.add_projects(&[])
+    }
+
+    /// As [`Self::add_protected_files`], and those of the projects that hold these paths.
+    pub fn add_projects(&mut self, touched: &[PathBuf]) -> Result<(), Error> {
+        let mut protected = Vec::new();
+        for section in Section::MASKED {
+            protected.extend(self.policy.protected_files(section)?);
+            for folder in touched.iter().filter(|path| path.is_dir()) {
+                let policy = Policy::open(folder, self.policy.places())?;
+                protected.extend(policy.protected_files(section)?);
+            }
+        }
+        protected.sort();
+        protected.dedup();
         let ranked: Vec<(Rank, PathBuf)> =
             protected.into_iter().map(|path| (Rank::of(&path), path)).collect();
         let mut bytes = Vec::new();
@@ -80,7 +110,7 @@ impl<'a> Collector<'a> {
             return true;
         };
         let document = Document::parse(path, &text);
-        let mut found = pick::find(path, &text, &document);
+        let mut found = pick::find(path, &text, &document, Judging::DoubtIsSecret);
         let count = found.len();
         found.sort_by_key(|secret| !secret.is_certain);
         found.truncate(left.values_per_file);
@@ -104,6 +134,7 @@ impl<'a> Collector<'a> {
     /// Finds at least what [`Self::finish`] would, without the cost of templates and names.
     pub(super) fn draft(&self, tuning: Tuning) -> Matcher {
         let secrets = self.holders.iter().flat_map(|holder| &holder.secrets);
+        let secrets = secrets.chain(self.variables.iter().map(|(_, secret)| secret));
         Matcher::new(secrets.map(|secret| (secret.value.as_slice(), secret.reach, 0)), tuning)
     }
 
@@ -128,12 +159,14 @@ impl<'a> Collector<'a> {
                     if secret.value == project_name { Reach::Labelled } else { secret.reach };
                 if seen.insert((&secret.value, reach == Reach::Labelled)) {
                     values.push((secret.value.as_slice(), reach, sources.len()));
-                    sources.push(Source {
-                        file: file.clone(),
-                        key: secret.node.and_then(|at| labels.key(at)),
-                    });
+                    let key = secret.node.and_then(|at| labels.key(at));
+                    sources.push(Source::new(Origin::File(file.clone()), key, &secret.value));
                 }
             }
+        }
+        for (name, secret) in &self.variables {
+            values.push((secret.value.as_slice(), secret.reach, sources.len()));
+            sources.push(Source::new(Origin::Environment, Some(name.clone()), &secret.value));
         }
         Masker { matcher: Matcher::new(values, tuning), sources }
     }

@@ -8,10 +8,11 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashSet;
 
+use super::error::Error;
 use super::formats::{Document, Format};
 use super::names::{self, Hint};
+use super::pick::{self, Judging};
 use super::words::{listed, words};
-use super::{Error, pick};
 use crate::host::decode_text;
 use crate::policy::{Operation, Policy, Verdict};
 
@@ -141,8 +142,11 @@ pub fn template_values(policy: &Policy, folders: BTreeSet<&Path>) -> FxHashSet<V
         if is_readable && read_start(&path, 64 * KIB, &mut bytes).is_ok() {
             let text = decode_text(&bytes);
             let document = Document::parse(&path, &text);
-            values
-                .extend(pick::find(&path, &text, &document).into_iter().map(|secret| secret.value));
+            values.extend(
+                pick::find(&path, &text, &document, Judging::DoubtIsSecret)
+                    .into_iter()
+                    .map(|secret| secret.value),
+            );
             values.extend(document.scalars().map(|(_, scalar)| scalar.text.clone().into_bytes()));
         }
     }

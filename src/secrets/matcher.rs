@@ -6,9 +6,9 @@
 
 use std::ops::Range;
 
+use super::looks;
 use super::needle::{ANCHOR_BYTES, Needle, gram_at};
 use super::pick::{LEAST_BYTES, Reach};
-use super::shapes;
 
 /// A longer value is searched for in parts, so that a stream never holds back much.
 const MOST_VALUE_BYTES: usize = 8192;
@@ -76,7 +76,7 @@ impl Matcher {
             // A long stretch of a few bytes is filler, and would match itself at every offset.
             let parts = value
                 .chunks(part_bytes)
-                .filter(|part| part.len() < 1024 || shapes::variety(part) >= 10);
+                .filter(|part| part.len() < 1024 || looks::variety(part) >= 10);
             needles.extend(parts.flat_map(|part| Needle::spellings_of(part, reach, source)));
         }
         let count: usize = needles.iter().map(|needle| needle.anchor_places().len()).sum();

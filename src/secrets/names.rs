@@ -1,6 +1,6 @@
 //! What a key's name says about its value, and whether the name itself may be shown.
 
-use super::shapes;
+use super::looks;
 use super::words::{is_number, listed, odd_pairs, segments, words};
 
 /// What a name says, from the least secret to the most.
@@ -131,7 +131,7 @@ pub fn is_showable(name: &str) -> bool {
         && name.chars().all(|c| c.is_ascii_alphanumeric() || "_-. /:$".contains(c))
         && name.matches(' ').count() <= 1
         && !name[1..].contains('$')
-        && !shapes::has_issuer_prefix(name)
+        && !looks::has_issuer_prefix(name)
         && name.split(|c: char| !c.is_ascii_alphanumeric()).all(reads)
 }
 

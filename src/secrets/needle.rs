@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::names::{self, Hint};
 use super::pick::{LEAST_BYTES, Reach};
-use super::{shapes, spellings};
+use super::{looks, spellings};
 
 pub const ANCHOR_BYTES: usize = LEAST_BYTES;
 /// The longest line break, with its indentation, that may interrupt a secret.
@@ -118,7 +118,7 @@ impl Needle {
         match self.reach {
             Reach::Pieces(least) if growth.part.len() < self.bytes.len() => {
                 growth.part.len() >= least
-                    && shapes::looks_random(&String::from_utf8_lossy(
+                    && looks::looks_random(&String::from_utf8_lossy(
                         &self.bytes[growth.part.clone()],
                     ))
             }

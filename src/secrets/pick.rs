@@ -8,8 +8,8 @@ use percent_encoding::percent_decode_str;
 use rustc_hash::FxHashSet;
 
 use super::formats::{Content, Document, Format, loose, pem};
+use super::looks;
 use super::names::{self, Hint};
-use super::shapes;
 use super::words::{is_number, listed};
 
 /// The shortest value that can be masked.
@@ -29,7 +29,7 @@ pub enum Reach {
     Pieces(usize),
 }
 
-#[derive(Debug)]
+/// It has no `Debug`, so that it cannot be logged.
 pub struct Secret {
     pub value: Vec<u8>,
     pub reach: Reach,
@@ -39,14 +39,38 @@ pub struct Secret {
     pub is_certain: bool,
 }
 
+/// How a keyed value is judged.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Judging {
+    /// It is a secret unless it is plainly a setting: `[read]` and `[use]` files.
+    #[default]
+    DoubtIsSecret,
+    /// Its name or its shape must say so: `[mask]` files, unlisted files and the environment.
+    NamesAndShapes,
+}
+
+/// The secrets in one value.
+pub fn find_in_value(name: &str, value: &str, judging: Judging) -> Vec<Secret> {
+    find_by_hint(value, names::hint(name), judging)
+}
+
+pub fn find_by_hint(value: &str, hint: Hint, judging: Judging) -> Vec<Secret> {
+    let mut finder = Finder { judging, ..Finder::default() };
+    finder.judge(value, hint, 0);
+    finder.found
+}
+
 /// Every secret of a file, each once.
-pub fn find(path: &Path, text: &str, document: &Document) -> Vec<Secret> {
+pub fn find(path: &Path, text: &str, document: &Document, judging: Judging) -> Vec<Secret> {
     // The passwords in a manual are examples, unless they look like none.
     let is_manual = path
         .extension()
         .is_some_and(|ending| listed(" adoc html md mdx rst ", &ending.to_string_lossy()));
-    let mut finder =
-        Finder { is_manual: is_manual && file_hint(path) != Hint::Secret, ..Finder::default() };
+    let mut finder = Finder {
+        is_manual: is_manual && file_hint(path) != Hint::Secret,
+        judging,
+        ..Finder::default()
+    };
     let mut seen_tokens = FxHashSet::default();
     let mut ordinary = FxHashSet::default();
     for (index, scalar) in document.scalars() {
@@ -57,11 +81,13 @@ pub fn find(path: &Path, text: &str, document: &Document) -> Vec<Secret> {
         finder.node = Some(index);
         for value in std::iter::once(&scalar.text).chain(&scalar.written) {
             finder.judge(value, hint, 0);
-            seen_tokens.extend(shapes::tokens(value));
+            seen_tokens.extend(looks::tokens(value));
         }
     }
     finder.node = None;
-    finder.sweep(text, document, file_hint(path), &seen_tokens);
+    if finder.judging == Judging::DoubtIsSecret {
+        finder.sweep(text, document, file_hint(path), &seen_tokens);
+    }
     // A password that is also the user's or the database's name would mask that name everywhere.
     for secret in &mut finder.found {
         if ordinary.contains(secret.value.as_slice()) && !matches!(secret.reach, Reach::Pieces(_)) {
@@ -72,7 +98,7 @@ pub fn find(path: &Path, text: &str, document: &Document) -> Vec<Secret> {
 }
 
 /// What the names around a value say of it.
-fn hint_at(path: &Path, document: &Document, index: usize) -> Hint {
+pub fn hint_at(path: &Path, document: &Document, index: usize) -> Hint {
     let mut around = document.names(index).take(8).filter(|name| !names::is_wrapper(name));
     let Some(own) = sibling_name(document, index).or_else(|| around.next()) else {
         return match file_hint(path) {
@@ -104,8 +130,8 @@ fn is_lone_word(document: &Document) -> bool {
     let is_word = |text: &str| {
         text.len() >= 8
             && !text.contains(' ')
-            && !shapes::is_quantity(text)
-            && !shapes::is_location(text)
+            && !looks::is_quantity(text)
+            && !looks::is_location(text)
     };
     document.scalars().all(|(_, value)| is_word(&value.text))
 }
@@ -127,6 +153,7 @@ struct Finder {
     known: FxHashSet<String>,
     node: Option<usize>,
     is_manual: bool,
+    judging: Judging,
 }
 
 impl Finder {
@@ -147,7 +174,7 @@ impl Finder {
             self.add_blocks(value);
             return pem::surroundings(value).for_each(|text| self.judge_parts(text, hint, depth));
         }
-        if shapes::is_placeholder(value) || shapes::is_public(value) || shapes::is_version(value) {
+        if looks::is_placeholder(value) || looks::is_public(value) || looks::is_version(value) {
             return;
         }
         let has_url = value.contains("://");
@@ -155,15 +182,15 @@ impl Finder {
             has_url || value.starts_with(['{', '[']) && value.contains('"') || value.contains('\n');
         let is_one_word = !is_compound && !value.contains([' ', ';', ',']);
         let is_secret = match hint {
-            _ if is_one_word && shapes::has_issuer_prefix(value) => true,
+            _ if is_one_word && looks::has_issuer_prefix(value) => true,
             _ if is_compound => false,
             Hint::Ordinary => false,
-            Hint::Silent => is_one_word && shapes::is_token(value),
+            Hint::Silent => is_one_word && looks::is_token(value),
             Hint::Possible => is_unlike_a_setting(value),
-            Hint::Secret => !shapes::is_file(value),
+            Hint::Secret => !looks::is_file(value),
         };
         if is_secret {
-            self.add_value(value, hint > Hint::Silent || shapes::has_issuer_prefix(value));
+            self.add_value(value, hint > Hint::Silent || looks::has_issuer_prefix(value));
         }
         if hint == Hint::Secret && value.contains('\n') && !value.starts_with(['{', '[']) {
             self.add(value, Reach::Word, true);
@@ -182,17 +209,17 @@ impl Finder {
     fn add_value(&mut self, value: &str, is_certain: bool) {
         let is_one_class = is_number(value) || value.chars().all(char::is_alphabetic);
         let reach = match value.len() {
-            ..6 if is_one_class || shapes::is_quantity(value) => Reach::Labelled,
+            ..6 if is_one_class || looks::is_quantity(value) => Reach::Labelled,
             // Round numbers are limits, as in `OUTPUT_TOKENS=100000`.
-            _ if shapes::is_quantity(value) && value.ends_with("000") => return,
+            _ if looks::is_quantity(value) && value.ends_with("000") => return,
             _ if value.starts_with("eyJ") && value.contains('.') => {
                 // Every JSON web token starts alike; its signature is its own.
                 let signature = value.rsplit('.').next().filter(|signature| signature.len() >= 20);
                 self.add(value, Reach::Anywhere, is_certain);
                 return self.add(signature.unwrap_or_default(), Reach::Pieces(20), is_certain);
             }
-            20.. if shapes::looks_random(value) => Reach::Pieces(20),
-            8.. if !is_one_class && !shapes::is_wordlike(value) => Reach::Anywhere,
+            20.. if looks::looks_random(value) => Reach::Pieces(20),
+            8.. if !is_one_class && !looks::is_wordlike(value) => Reach::Anywhere,
             16.. => Reach::Anywhere,
             _ => Reach::Word,
         };
@@ -271,7 +298,7 @@ impl Finder {
         let is_key = |part: &&str| {
             part.len() >= 20
                 && !part.contains('%')
-                && (hint > Hint::Silent || !shapes::is_identifier(part))
+                && (hint > Hint::Silent || !looks::is_identifier(part))
         };
         path.split('/').skip(1).filter(is_key).for_each(|part| judge(part, Hint::Silent));
         for (name, value) in
@@ -324,7 +351,7 @@ impl Finder {
                         if is_assigned { hint } else { hint.min(Hint::Possible) },
                         1,
                     );
-                    named.extend(shapes::tokens(pair.value));
+                    named.extend(looks::tokens(pair.value));
                 }
                 let urls = line.split_whitespace().filter_map(|word| word.split_once("://"));
                 for (_, address) in urls.filter(|(_, address)| !is_comment || address.contains('@'))
@@ -340,10 +367,10 @@ impl Finder {
                 }
             }
             let named: FxHashSet<&str> = named.into_iter().collect();
-            for token in shapes::tokens(line)
+            for token in looks::tokens(line)
                 .filter(|token| !seen_tokens.contains(token) && !named.contains(token))
             {
-                if !shapes::is_identifier(token)
+                if !looks::is_identifier(token)
                     && !token.starts_with("//")
                     && !line.starts_with("ssh-")
                 {
@@ -359,10 +386,10 @@ fn is_unlike_a_setting(value: &str) -> bool {
     let is_long_number = is_number(value) && value.len() >= 12;
     let stem = value.trim_end_matches(|c: char| c.is_ascii_digit());
     let is_versioned_name = stem.ends_with(['v', '-', '_', ':']) && value.len() - stem.len() <= 2;
-    let is_setting = shapes::is_wordlike(if is_versioned_name { stem } else { value })
-        || shapes::is_quantity(value)
-        || shapes::is_location(value)
+    let is_setting = looks::is_wordlike(if is_versioned_name { stem } else { value })
+        || looks::is_quantity(value)
+        || looks::is_location(value)
         || (value.contains([' ', '<', '(', '{', '`']) || value.starts_with(['$', '&']))
-            && !shapes::is_token(value);
+            && !looks::is_token(value);
     is_long_number || value.len() >= 6 && !is_setting
 }

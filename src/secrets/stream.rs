@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::Masker;
+use super::masker::{Masker, OutputKind};
 use super::matcher::Found;
 use super::needle::CONTEXT_BYTES;
 
@@ -13,6 +13,7 @@ const PATIENCE: Duration = Duration::from_millis(150);
 /// [`Stream::release`] is called in the middle of a secret.
 pub struct Stream<'a> {
     masker: &'a Masker,
+    kind: OutputKind,
     /// Some input that was passed on, for context, and then the input that is held back.
     window: Vec<u8>,
     passed: usize,
@@ -21,14 +22,26 @@ pub struct Stream<'a> {
     patience: Option<Duration>,
 }
 
-impl<'a> Stream<'a> {
-    pub(super) fn new(masker: &'a Masker) -> Self {
-        Self { masker, window: Vec::new(), passed: 0, ends_in_marker: false, patience: None }
+impl Masker {
+    /// Starts masking one stream of bytes.
+    pub fn stream(&self) -> Stream<'_> {
+        self.stream_of(OutputKind::Text)
     }
 
+    pub fn stream_of(&self, kind: OutputKind) -> Stream<'_> {
+        let window = Vec::new();
+        Stream { masker: self, kind, window, passed: 0, ends_in_marker: false, patience: None }
+    }
+}
+
+impl Stream<'_> {
     /// Takes a chunk, and appends to `output` all that is sure.
     pub fn push(&mut self, chunk: &[u8], output: &mut Vec<u8>) {
         self.window.extend_from_slice(chunk);
+        if self.kind == OutputKind::Settings {
+            self.patience = Some(PATIENCE);
+            return;
+        }
         let found = self.masker.matcher.find(&self.window);
         // The matcher sees a secret only once one of its anchors has arrived.
         let unseen_from = self.window.len().saturating_sub(CONTEXT_BYTES);
@@ -54,6 +67,14 @@ impl<'a> Stream<'a> {
 
     /// Appends what is held back. If that proves to start a secret, the rest is still masked.
     pub fn release(&mut self, output: &mut Vec<u8>) {
+        if self.kind == OutputKind::Settings {
+            let text = String::from_utf8_lossy(&self.window).into_owned();
+            let masked = self.masker.replace(&text, self.kind, &mut Vec::new());
+            output.extend_from_slice(
+                masked.as_ref().map_or(&self.window[..], |text| text.as_bytes()),
+            );
+            self.window.clear();
+        }
         let found = self.masker.matcher.find(&self.window);
         self.pass_on(&found, self.window.len(), output);
         self.patience = None;

@@ -2,7 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Content, Document, Flaw, Format, Scalar, before_comment, pem};
+use super::document::{Content, Document, Flaw, Format, Scalar};
+use super::pem;
+use super::syntax::{before_comment, range_in};
 
 /// References can double a value on every line.
 const MOST_EXPANDED_BYTES: usize = 1 << 20;
@@ -12,7 +14,9 @@ pub type Environment<'a> = &'a dyn Fn(&str) -> Option<String>;
 
 /// Reads the variables, with `${NAME}` filled in from earlier lines and then from `environment`.
 pub fn parse(text: &str, environment: Environment) -> Document {
-    let text = text.replace("\r\n", "\n").replace('\r', "\n");
+    // A carriage return on its own ends a line. Every byte keeps its offset.
+    let text = text.split("\r\n").map(|part| part.replace('\r', "\n")).collect::<Vec<_>>();
+    let text = text.join("\r\n");
     let mut document = Document::new(Format::Dotenv);
     let mut variables =
         Variables { set: FxHashMap::default(), environment, room: MOST_EXPANDED_BYTES };
@@ -26,15 +30,18 @@ pub fn parse(text: &str, environment: Environment) -> Document {
             let value = Value::at(&rest[start..]).unwrap_or_else(|| {
                 document.flaws.push(flaw("a quote is not closed"));
                 document.unsure_from.get_or_insert(document.nodes.len() + 1);
-                Value { written: &after.trim()[1..], quote: Some('\''), length: after.len() }
+                let quoted = after.trim();
+                Value { written: &quoted[1..], quoted, quote: Some('\''), length: after.len() }
             });
             length = start + value.length;
             if value.quote.is_none() && value.written.ends_with('\\') {
                 document.unsure_from.get_or_insert(document.nodes.len() + 1);
             }
-            let meant = variables.evaluate(&value);
+            let meant = variables.evaluate(&value).replace("\r\n", "\n");
             variables.set.insert(name, meant.clone());
             document.add(None, Some(name), Content::Scalar(Scalar::spelled(meant, value.written)));
+            let entry = &rest[..rest.len().min(length + 1)];
+            document.locate(range_in(&text, entry), range_in(&text, value.quoted));
         } else if !is_blank(line) && !is_harmless(line.trim()) {
             document.flaws.push(flaw("this is not NAME=value"));
         }
@@ -95,6 +102,8 @@ fn assignment(line: &str) -> Option<(&str, &str)> {
 
 struct Value<'a> {
     written: &'a str,
+    /// `written` with its quotes.
+    quoted: &'a str,
     quote: Option<char>,
     /// Up to the end of the value's last line.
     length: usize,
@@ -111,15 +120,13 @@ impl<'a> Value<'a> {
                 let end = start + length;
                 return Some(Self {
                     written: &text[start..end],
+                    quoted: &text[start..end],
                     quote: None,
                     length: to_line_end(end),
                 });
             }
-            return Some(Self {
-                written: before_comment(line, &['#']),
-                quote: None,
-                length: line.len(),
-            });
+            let written = before_comment(line, &['#']);
+            return Some(Self { written, quoted: written, quote: None, length: line.len() });
         };
         let inside = &text[start + 1..];
         let ends_value = |at: &usize| {
@@ -138,6 +145,7 @@ impl<'a> Value<'a> {
             .or_else(|| quotes(first_end).next_back().filter(ends_value))?;
         Some(Self {
             written: &inside[..close],
+            quoted: &text[start..start + close + 2],
             quote: Some(quote),
             length: to_line_end(start + 1 + close),
         })

@@ -1,7 +1,9 @@
 //! Finds names with values in text of no known grammar: source code, XML, notes, broken files,
 //! comments and connection strings.
 
-use super::{Content, Document, Format, Scalar, before_comment, pem};
+use super::document::{Content, Document, Format, Scalar};
+use super::pem;
+use super::syntax::before_comment;
 
 /// A name and the value that seems to belong to it.
 pub struct Pair<'a> {

@@ -1,6 +1,8 @@
 //! The line-based formats, which have no library and no such thing as invalid syntax.
 
-use super::{Content, Document, Flaw, Format, Scalar, before_comment, loose, unquoted};
+use super::document::{Content, Document, Flaw, Format, Node, Scalar};
+use super::loose;
+use super::syntax::{before_comment, range_in, unquoted};
 use crate::secrets::names;
 
 /// Fills `document` according to its format.
@@ -27,14 +29,16 @@ fn ini(text: &str, document: &mut Document) {
     let mut section = None;
     // The indentation of the last key, and whether its line ended in a backslash.
     let mut last_key: Option<(usize, bool)> = None;
-    for (index, raw) in text.lines().enumerate() {
+    for (index, raw) in text.split_inclusive('\n').enumerate() {
         let (line, indentation) = (raw.trim(), raw.len() - raw.trim_start().len());
         let continues = line.ends_with('\\');
         if let Some((key_indentation, joined)) = last_key
             && (joined || indentation > key_indentation && !line.is_empty())
-            && let Some(Content::Scalar(scalar)) =
-                document.nodes.last_mut().map(|node| &mut node.content)
+            && let Some(Node { content: Content::Scalar(scalar), extent: Some(extent), .. }) =
+                document.nodes.last_mut()
         {
+            extent.entry.end = range_in(text, raw).end;
+            extent.value.end = range_in(text, line).end;
             scalar.text.push('\n');
             scalar.text.push_str(line.trim_end_matches('\\'));
             last_key = Some((key_indentation, continues));
@@ -42,6 +46,7 @@ fn ini(text: &str, document: &mut Document) {
             continue;
         } else if let Some(name) = section_name(line) {
             section = Some(document.add(None, Some(name), Content::Table));
+            document.locate(range_in(text, raw), range_in(text, name));
             last_key = None;
         } else if let Some((name, value)) = split_pair(line) {
             let written = value.trim().trim_end_matches('\\');
@@ -52,6 +57,8 @@ fn ini(text: &str, document: &mut Document) {
             scalar.written =
                 scalar.written.or_else(|| written.contains('\\').then(|| written.to_owned()));
             document.add(section, Some(name.trim()), Content::Scalar(scalar));
+            let quoted = before_comment(value.trim(), &['#', ';']);
+            document.locate(range_in(text, raw), range_in(text, quoted));
             last_key = Some((indentation, continues));
         } else {
             document.flaws.push(Flaw { line: index + 1, cause: "this is not NAME=value" });

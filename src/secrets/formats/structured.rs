@@ -7,7 +7,8 @@ use toml_edit::{Item, TableLike, Value as Toml};
 use yaml_rust2::parser::{Event, Parser};
 use yaml_rust2::scanner::TScalarStyle;
 
-use super::{Content, Document, Scalar, unquoted};
+use super::document::{Content, Document, Scalar};
+use super::syntax::unquoted;
 
 /// As deep as the JSON parser goes.
 const MOST_DEPTH: usize = 512;
@@ -56,6 +57,7 @@ fn add_json(
         _ => Scalar::new(value.text(text)),
     };
     document.add(parent, name, Content::Scalar(scalar));
+    document.locate(value.start()..value.end(), value.start()..value.end());
 }
 
 /// Works on the parser's events, so that aliases are never expanded.
@@ -139,4 +141,7 @@ fn add_toml_value(
         _ => Scalar::new(written),
     };
     document.add(parent, name, Content::Scalar(scalar));
+    if let Some(span) = value.span() {
+        document.locate(span.clone(), span);
+    }
 }
