@@ -1,0 +1,1 @@
+//! Changes one key of a settings file, and keeps every other byte.
