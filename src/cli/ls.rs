@@ -48,7 +48,10 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 }
 
 fn protected(policy: &Policy, args: &Args) -> anyhow::Result<Vec<Row>> {
-    let root = args.folder.clone().unwrap_or_else(|| policy.project_root());
+    let root = match &args.folder {
+        Some(folder) => paths::normalize(&policy.cwd().join(folder)),
+        None => policy.project_root(),
+    };
     anyhow::ensure!(root.is_dir(), "{} is not a folder", root.display());
     let sections: Vec<_> =
         Section::ALL.into_iter().filter(|&section| args.all || section != Section::Hide).collect();

@@ -1,9 +1,13 @@
 //! Files, the environment, git and system calls. Each answer is known, or says why it is not.
 
 pub mod debug_trace;
+pub mod environment;
+pub mod files;
 mod git;
+pub mod glob;
 #[allow(unsafe_code)]
 pub mod last_resort;
+pub mod ours;
 pub mod paths;
 mod places;
 #[allow(unsafe_code)]
@@ -12,6 +16,6 @@ pub mod short_entry;
 mod text;
 
 pub use crate::trace;
-pub use git::{git, git_root};
+pub use git::{Git, GitError, git, git_folder, git_root, main_checkout};
 pub use places::Places;
 pub use text::{decode_text, printable, read_text};

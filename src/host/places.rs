@@ -3,6 +3,8 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
+use super::environment::home_folder;
+
 /// The folders that readignore uses outside a project, by the XDG conventions.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Places {
@@ -19,7 +21,7 @@ pub struct Places {
 
 impl Places {
     pub fn from_environment() -> Self {
-        let mut places = Self::under_home(&env::home_dir().unwrap_or_else(|| PathBuf::from("/")));
+        let mut places = Self::under_home(&home_folder().unwrap_or_else(|| PathBuf::from("/")));
         let xdg = |name| env::var_os(name).map(PathBuf::from).filter(|folder| folder.is_absolute());
         if let Some(config) = xdg("XDG_CONFIG_HOME") {
             places.user_config = config.join("readignore");

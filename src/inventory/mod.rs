@@ -1,1 +1,7 @@
 //! The index of a project's protected files, links and policy files.
+
+mod listing;
+mod queries;
+
+pub use listing::{Listing, Protected, Unjudged};
+pub use queries::Inventory;

@@ -29,7 +29,7 @@ impl Policy {
         self.files_covered(&[section], self.project_around(self.cwd()))
     }
 
-    pub(super) fn files_covered(
+    pub fn files_covered(
         &self,
         sections: &[Section],
         project: Option<PathBuf>,

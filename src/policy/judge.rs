@@ -66,6 +66,21 @@ impl Policy {
         Ok(noise.map_or(Verdict::Allowed, Verdict::Hidden))
     }
 
+    /// The rule from the first of `sections` that matches a file by any of its names.
+    pub fn hit(
+        &self,
+        spellings: &Spellings,
+        is_folder: bool,
+        sections: &[Section],
+    ) -> Result<Option<Hit>, Error> {
+        let mut names = spellings.names.clone();
+        names.extend(self.names_by_symlink(spellings.resolved())?);
+        if let Some(identity) = spellings.metadata.as_ref().and_then(shared_identity) {
+            names.extend(self.names_by_hard_link(spellings.resolved(), identity)?);
+        }
+        self.first_hit(&names, is_folder, sections)
+    }
+
     /// Each name on the way from a path, absolute or relative to the working folder, to its file.
     pub fn spellings(&self, path: &Path, follow_last: bool) -> Spellings {
         let absolute = self.cwd().join(path);

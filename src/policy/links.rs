@@ -15,7 +15,7 @@ use std::time::Duration;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::walk::list;
-use super::{Error, Kind, Policy, Section, Step, noise};
+use super::{Error, Kind, Policy, Section, Step, is_bulk_folder};
 use crate::host::Places;
 use crate::host::paths::{identity, resolve, shared_identity};
 
@@ -159,7 +159,7 @@ impl Policy {
                 work += work_of(entry.kind);
                 match entry.kind {
                     Kind::Link => links.push(folder.join(entry.name)),
-                    Kind::Folder if !noise::is_bulk_folder(entry.name.as_encoded_bytes()) => {
+                    Kind::Folder if !is_bulk_folder(entry.name.as_encoded_bytes()) => {
                         folders.push(folder.join(entry.name))
                     }
                     _ => {}

@@ -1,7 +1,9 @@
 //! Files to rules; a path and an operation to a verdict that carries its rule, file and line.
 
+mod defaults;
 mod error;
 mod file;
+mod generated;
 mod inventory;
 mod judge;
 mod links;
@@ -14,19 +16,22 @@ mod scope;
 mod settings;
 mod sources;
 mod syntax;
+mod test_keys;
 mod trusted_ref;
 mod walk;
 
+pub use crate::host::files::Kind;
+pub use crate::host::glob::{brace_list, escape as escape_glob, matches_path as matches_glob};
+pub use defaults::STARTER;
 pub use error::{Error, Problem};
 pub use file::PolicyFile;
+pub use generated::{GENERATED_FOLDERS, Generated, is_bulk_folder};
 pub use judge::Spellings;
-pub use noise::is_bulk_folder;
-pub use patterns::{IgnoreList, matches_glob};
+pub use patterns::IgnoreList;
 pub use rule::{Hit, Operation, Protection, Rule, Section, Verdict};
 pub use settings::{CommandRules, Settings};
-pub use sources::Policy;
-pub use syntax::{brace_list, escape_glob};
-pub use walk::{Entry, Kind, Step};
+pub use sources::{Policy, Work};
+pub use walk::{Entry, Step};
 
 /// Read in every folder above a path.
 pub const POLICY_FILE_NAMES: [&str; 2] = [".readignore", ".clineignore"];

@@ -5,42 +5,37 @@
 
 use std::path::Path;
 
-/// Folders that tools fill with other people's files or with caches. Walks that look for the
-/// user's own secrets pass over them.
-#[rustfmt::skip]
-pub fn is_bulk_folder(name: &[u8]) -> bool {
-    matches!(name,
-        b".git" | b".hg" | b".svn" | b".jj" | b"node_modules" | b"bower_components" | b".pnpm-store" | b".yarn"
-        | b".venv" | b"venv" | b"site-packages" | b"__pycache__" | b".tox" | b".nox" | b".mypy_cache"
-        | b".pytest_cache" | b".ruff_cache" | b"target" | b".gradle" | b".next" | b".nuxt" | b".turbo"
-        | b".svelte-kit" | b".dart_tool" | b".cache" | b"Pods" | b"DerivedData" | b".stack-work")
-}
+use super::generated::Generated;
 
 #[rustfmt::skip]
 fn is_noise_name(name: &str) -> bool {
-    is_bulk_folder(name.as_bytes()) || matches!(name,
+    Generated::of(name.as_bytes()).is_some() || matches!(name,
         // Dependencies
-        "vendor" | "jspm_packages" | "web_modules" | "pods" | "carthage" | "vcpkg_installed" | "deps" | ".pnp"
-        | ".pnp.js" | ".pnp.cjs" | ".pnp.*" | ".npm" | ".bundle" | ".eggs" | "eggs" | "develop-eggs" | "wheels"
-        | "python-wheels" | "__pypackages__" | ".python" | ".installed.cfg" | ".pub-cache" | ".pixi" | "venv.bak"
+        "jspm_packages" | "web_modules" | "pods" | "carthage" | "vcpkg_installed" | "deps"
+        | ".pnp" | ".pnp.js" | ".pnp.cjs" | ".pnp.*" | ".npm" | ".bundle" | ".eggs" | "eggs"
+        | "develop-eggs" | "wheels" | "python-wheels" | "__pypackages__" | ".python"
+        | ".installed.cfg" | ".pub-cache" | ".pixi" | "venv.bak"
         // Build output
-        | "build" | "builds" | "_build" | ".build" | "dist" | "dist-ssr" | "dist-newstyle" | "sdist" | "out" | ".output"
-        | "bin" | "obj" | "lib" | "lib64" | "parts" | "var" | "x64" | "x86" | "debug" | "release" | "classes" | "generated"
-        | "generated-sources" | "cmakefiles" | "cmakecache.txt" | "compile_commands.json" | "deriveddata" | "_site"
-        | "storybook-static" | ".docusaurus" | ".astro" | ".angular" | ".expo" | ".vite" | ".nb-gradle" | "nbbuild"
-        | "nbdist" | ".apt_generated" | ".apt_generated_tests" | "zig-out" | "bazel-*" | "tags" | "gtags" | "cscope.out"
+        | "builds" | "dist-ssr" | "dist-newstyle" | "sdist" | "bin" | "lib" | "lib64" | "parts"
+        | "var" | "x64" | "x86" | "debug" | "release" | "classes" | "generated"
+        | "generated-sources" | "cmakefiles" | "cmakecache.txt" | "compile_commands.json"
+        | "deriveddata" | "_site" | "storybook-static" | ".docusaurus" | ".astro" | ".angular"
+        | ".expo" | ".vite" | ".nb-gradle" | "nbbuild" | "nbdist" | ".apt_generated"
+        | ".apt_generated_tests" | "zig-out" | "bazel-*" | "tags" | "gtags" | "cscope.out"
         // Test output
-        | "coverage" | ".coverage" | ".coverage.*" | "coverage.xml" | "htmlcov" | ".nyc_output" | "test-results"
-        | "playwright-report" | "jacoco" | "jacoco.exec" | ".hypothesis" | ".scannerwork" | ".sonarqube"
+        | ".coverage" | ".coverage.*" | "coverage.xml" | "htmlcov" | ".nyc_output"
+        | "test-results" | "playwright-report" | "jacoco" | "jacoco.exec" | ".hypothesis"
+        | ".scannerwork" | ".sonarqube"
         // Caches, logs and scratch space
-        | "cache" | "caches" | ".ccache" | ".eslintcache" | ".stylelintcache" | ".ipynb_checkpoints" | "log" | "logs"
-        | "tmp" | "temp" | ".tmp" | ".temp"
+        | "cache" | "caches" | ".ccache" | ".eslintcache" | ".stylelintcache"
+        | ".ipynb_checkpoints" | "log" | "logs" | "temp" | ".tmp" | ".temp"
         // Locks
-        | "package-lock.json" | "npm-shrinkwrap.json" | "pnpm-lock.yaml" | "go.sum" | "packages.lock.json"
-        | "package.resolved" | "*-lock.json" | "*-lock.yaml"
+        | "package-lock.json" | "npm-shrinkwrap.json" | "pnpm-lock.yaml" | "go.sum"
+        | "packages.lock.json" | "package.resolved" | "*-lock.json" | "*-lock.yaml"
         // Version control, editors and desktops
-        | ".bzr" | "cvs" | ".idea" | ".vscode" | ".vs" | ".settings" | ".classpath" | ".project" | "xcuserdata"
-        | "thumbs.db" | "ehthumbs.db" | "desktop.ini" | "._*" | ".spotlight-v100" | ".trashes" | "*~")
+        | ".bzr" | "cvs" | ".idea" | ".vscode" | ".vs" | ".settings" | ".classpath" | ".project"
+        | "xcuserdata" | "thumbs.db" | "ehthumbs.db" | "desktop.ini" | "._*" | ".spotlight-v100"
+        | ".trashes" | "*~")
         || name.starts_with("cmake-build-")
         || name.starts_with('.') && (name.ends_with("-cache") || name.ends_with("_cache"))
 }
@@ -48,11 +43,12 @@ fn is_noise_name(name: &str) -> bool {
 #[rustfmt::skip]
 fn is_noise_extension(extension: &str) -> bool {
     matches!(extension,
-        "log" | "lock" | "lockb" | "pid" | "tmp" | "temp" | "cache" | "swp" | "swo" | "sw" | "ds_store" | "map"
-        | "tsbuildinfo" | "lcov" | "gcda" | "gcno" | "pyc" | "pyo" | "pyd" | "py[cod]" | "py[codz]" | "py[co]" | "egg"
-        | "egg-info" | "whl" | "class" | "jar" | "war" | "ear" | "o" | "a" | "so" | "ko" | "d" | "obj" | "lib" | "rlib"
-        | "dll" | "dylib" | "exe" | "elf" | "pdb" | "ilk" | "pch" | "dsym" | "apk" | "aab" | "nupkg" | "beam"
-        | "iml" | "iws" | "ipr" | "suo")
+        "log" | "lock" | "lockb" | "pid" | "tmp" | "temp" | "cache" | "swp" | "swo" | "sw"
+        | "ds_store" | "map" | "tsbuildinfo" | "lcov" | "gcda" | "gcno" | "pyc" | "pyo" | "pyd"
+        | "py[cod]" | "py[codz]" | "py[co]" | "egg" | "egg-info" | "whl" | "class" | "jar" | "war"
+        | "ear" | "o" | "a" | "so" | "ko" | "d" | "obj" | "lib" | "rlib" | "dll" | "dylib" | "exe"
+        | "elf" | "pdb" | "ilk" | "pch" | "dsym" | "apk" | "aab" | "nupkg" | "beam" | "iml"
+        | "iws" | "ipr" | "suo")
 }
 
 /// Whether a pattern, relative to `base`, names noise and nothing that sounds secret.

@@ -5,8 +5,9 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
-use gix_glob::wildmatch::Mode;
 use rustc_hash::FxHashMap;
+
+use crate::host::glob::matches_path;
 
 /// Building the index costs about as much as trying every pattern this many times.
 const QUERIES_BEFORE_INDEX: usize = 400;
@@ -162,7 +163,7 @@ impl<T> Patterns<T> {
             && same(&glob[glob.len() - end..], &text[text.len() - end..])
             && same(&glob[..start], &text[..start])
             // Like git, match on from the first wildcard: that makes `a**/b` cross folders.
-            && matches_glob(&glob[start..], &text[start..], self.ignore_case)
+            && matches_path(&glob[start..], &text[start..], self.ignore_case)
     }
 
     fn index(&self) -> Option<&Index> {
@@ -236,12 +237,6 @@ fn literals(glob: &str) -> impl Iterator<Item = &str> {
     let runs =
         [before_class, after_class].into_iter().flat_map(|part| part.split(['*', '?', '\\']));
     runs.map(|run| run.trim_start_matches('/')).filter(|run| !run.is_empty())
-}
-
-/// Matches as git does for paths: only `**` crosses a slash.
-pub fn matches_glob(glob: &[u8], path: &[u8], ignore_case: bool) -> bool {
-    let case = if ignore_case { Mode::IGNORE_CASE } else { Mode::empty() };
-    gix_glob::wildmatch(glob.into(), path.into(), Mode::NO_MATCH_SLASH_LITERAL | case)
 }
 
 /// Patterns in git's own syntax, such as a `.gitignore` that a searcher obeys.

@@ -4,6 +4,8 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use crate::host::glob::matches_path;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Section {
@@ -98,6 +100,11 @@ impl fmt::Display for Rule {
 }
 
 impl Rule {
+    /// Whether it matches a file of this name wherever that lies.
+    pub fn matches_name(&self, name: &[u8]) -> bool {
+        !self.anchored && !self.folders_only && matches_path(self.glob.as_bytes(), name, true)
+    }
+
     /// As [`Display`](fmt::Display), with the file's name relative to `folder` where that is shorter.
     pub fn seen_from(&self, folder: &Path) -> String {
         Self { file: crate::host::paths::relative(&self.file, folder).into(), ..self.clone() }
@@ -126,6 +133,11 @@ impl Protection {
         self.sections().any(Section::is_unreadable)
     }
 
+    /// The strictest section that masks the file's values.
+    pub fn masked_as(self) -> Option<Section> {
+        Section::MASKED.into_iter().find(|&section| self.has(section))
+    }
+
     /// The strictest first.
     pub fn sections(self) -> impl Iterator<Item = Section> {
         Section::ALL.into_iter().filter(move |&section| self.has(section))
@@ -135,7 +147,7 @@ impl Protection {
         self.0 == 0
     }
 
-    pub(super) fn add(&mut self, section: Section) {
+    pub fn add(&mut self, section: Section) {
         self.0 |= 1 << section as u8;
     }
 }

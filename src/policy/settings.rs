@@ -13,6 +13,10 @@ pub struct Settings {
     pub policy_refs: Vec<String>,
     /// Patterns of `[read]` files that programs may open inside the sandbox.
     pub allow_read: Vec<String>,
+    /// Names of variables that keep their real values inside the sandbox.
+    pub allow_env: Vec<String>,
+    /// Patterns of commands that run outside the sandbox, on the real files.
+    pub run_outside: Vec<String>,
     /// A command must pass each of these.
     pub commands: Vec<CommandRules>,
     /// Whole commands that skip the agent's approval prompt.
@@ -47,6 +51,8 @@ struct Config {
 #[serde(default, deny_unknown_fields)]
 struct SandboxConfig {
     allow_read: Vec<String>,
+    allow_env: Vec<String>,
+    run_outside: Vec<String>,
 }
 
 impl Settings {
@@ -63,6 +69,8 @@ impl Settings {
         self.policy_refs.extend(config.policy_ref);
         if may_loosen {
             self.allow_read.extend(config.sandbox.allow_read);
+            self.allow_env.extend(config.sandbox.allow_env);
+            self.run_outside.extend(config.sandbox.run_outside);
         }
         if let Some(rules) = config.commands {
             if may_loosen && rules.approve_exact {

@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::SystemTime;
 
 use rustc_hash::FxHashMap;
 
@@ -24,6 +25,17 @@ pub struct Policy {
     files: RefCell<FxHashMap<PathBuf, Vec<Arc<PolicyFile>>>>,
     scopes: RefCell<FxHashMap<PathBuf, Arc<Scope>>>,
     pub(super) links: Links,
+    work: Option<Work>,
+    reads_projects: bool,
+}
+
+/// Where and when an agent began.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Work {
+    /// The folder that the agent was started in, which a shell may since have left.
+    pub folder: PathBuf,
+    /// If it is unknown, no key file counts as a test's own.
+    pub started: Option<SystemTime>,
 }
 
 impl Policy {
@@ -34,6 +46,29 @@ impl Policy {
         for reference in policy.settings.policy_refs.clone() {
             policy.add_policy_ref(&reference)?;
         }
+        Ok(policy)
+    }
+
+    /// Says whose calls these are.
+    pub fn during(mut self, work: Work) -> Self {
+        self.scopes.get_mut().clear();
+        Self { work: Some(work), ..self }
+    }
+
+    pub fn work(&self) -> Option<&Work> {
+        self.work.as_ref()
+    }
+
+    /// Only the rules that somebody wrote: a project with no policy does not get the starter.
+    pub fn without_starter(self) -> Self {
+        self
+    }
+
+    /// Only what the user cannot override: the system's files, and the policy at trusted refs.
+    pub fn mandatory(&self) -> Result<Self, Error> {
+        let mut policy = Self { reads_projects: false, ..Self::empty(&self.cwd, &self.places) };
+        policy.add_config_folder(&self.places.system_config)?;
+        self.at_refs.iter().for_each(|file| policy.add_file_at_ref(file.clone()));
         Ok(policy)
     }
 
@@ -52,8 +87,8 @@ impl Policy {
         Ok(policy)
     }
 
-    fn from_disk(cwd: &Path, places: &Places) -> Result<Self, Error> {
-        let mut policy = Self {
+    fn empty(cwd: &Path, places: &Places) -> Self {
+        Self {
             cwd: normalize(cwd),
             places: places.clone(),
             settings: Settings::default(),
@@ -62,7 +97,13 @@ impl Policy {
             files: RefCell::default(),
             scopes: RefCell::default(),
             links: Links::default(),
-        };
+            work: None,
+            reads_projects: true,
+        }
+    }
+
+    fn from_disk(cwd: &Path, places: &Places) -> Result<Self, Error> {
+        let mut policy = Self::empty(cwd, places);
         for folder in places.config_folders().iter().filter(|folder| is_present(folder)) {
             policy.add_config_folder(folder)?;
         }
@@ -125,7 +166,7 @@ impl Policy {
         self.project_around(&self.cwd).unwrap_or_else(|| self.cwd.clone())
     }
 
-    pub(super) fn project_around(&self, folder: &Path) -> Option<PathBuf> {
+    pub fn project_around(&self, folder: &Path) -> Option<PathBuf> {
         let is_project = |folder: &&Path| !self.places.home.starts_with(folder);
         let has_policy =
             |folder: &&Path| self.files_in(folder).is_ok_and(|files| !files.is_empty());
@@ -171,6 +212,9 @@ impl Policy {
     }
 
     pub(super) fn files_in(&self, folder: &Path) -> Result<Vec<Arc<PolicyFile>>, Error> {
+        if !self.reads_projects {
+            return Ok(Vec::new());
+        }
         if let Some(files) = self.files.borrow().get(folder) {
             return Ok(files.clone());
         }

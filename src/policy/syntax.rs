@@ -1,6 +1,7 @@
 //! One line of a policy file: git's syntax, plus the ways in which people really type it.
 
-use super::{Protection, Section};
+use super::rule::{Protection, Section};
+use crate::host::glob::brace_list;
 
 /// The matcher stops recursing here, and would miss silently.
 const MOST_STARS: usize = 63;
@@ -160,39 +161,4 @@ fn expand_braces(pattern: &str, found: &mut Vec<String>) -> Result<(), Fault> {
         pending.extend(items.iter().rev().map(|item| format!("{before}{}{after}", item.trim())));
     }
     Ok(())
-}
-
-/// Splits `a{b,c}d` at the first list to close: what comes before it, its items, and what follows.
-pub fn brace_list(pattern: &str) -> Option<(&str, Vec<&str>, &str)> {
-    let mut open: Vec<Vec<usize>> = Vec::new();
-    let mut bytes = pattern.bytes().enumerate();
-    while let Some((at, byte)) = bytes.next() {
-        match byte {
-            b'\\' => drop(bytes.next()),
-            b'{' => open.push(vec![at]),
-            b',' => open.last_mut().into_iter().for_each(|marks| marks.push(at)),
-            b'}' => {
-                if let Some(mut marks) = open.pop().filter(|marks| marks.len() > 1) {
-                    marks.push(at);
-                    let items =
-                        marks.windows(2).map(|pair| &pattern[pair[0] + 1..pair[1]]).collect();
-                    return Some((&pattern[..marks[0]], items, &pattern[at + 1..]));
-                }
-            }
-            _ => {}
-        }
-    }
-    None
-}
-
-/// Makes a name match only itself, in git's and ripgrep's patterns.
-pub fn escape_glob(name: &str) -> String {
-    let mut escaped = String::with_capacity(name.len());
-    for character in name.chars() {
-        if r"\*?[]{}".contains(character) {
-            escaped.push('\\');
-        }
-        escaped.push(character);
-    }
-    escaped
 }

@@ -1,32 +1,13 @@
 //! The one tree walker.
 
-use std::ffi::{OsStr, OsString};
-use std::io::ErrorKind;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
-use std::{fs, io};
 
+use super::generated::is_bulk_folder;
 use super::scope::Scope;
-use super::{Error, POLICY_FILE_NAMES, Policy, Protection, Rule, Section, noise};
+use super::{Error, POLICY_FILE_NAMES, Policy, Protection, Rule, Section};
+use crate::host::files::{self, Kind, Listed};
 use crate::host::paths::{normalize, slashed};
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Kind {
-    File,
-    Folder,
-    Link,
-    Other,
-}
-
-impl From<fs::FileType> for Kind {
-    fn from(kind: fs::FileType) -> Self {
-        match kind {
-            kind if kind.is_file() => Self::File,
-            kind if kind.is_dir() => Self::Folder,
-            kind if kind.is_symlink() => Self::Link,
-            _ => Self::Other,
-        }
-    }
-}
 
 /// Something below the root of a walk.
 pub struct Entry<'a> {
@@ -54,7 +35,7 @@ impl Entry<'_> {
     /// Whether it is a dependency, cache or version-control folder that no rule keeps secret.
     pub fn is_noise(&self) -> bool {
         self.kind == Kind::Folder
-            && noise::is_bulk_folder(self.name.as_encoded_bytes())
+            && is_bulk_folder(self.name.as_encoded_bytes())
             && !self.protection.is_unreadable()
     }
 }
@@ -70,76 +51,18 @@ pub enum Step {
     Stop,
 }
 
-pub(super) struct Listed {
-    pub name: OsString,
-    pub kind: Kind,
-    inode: u64,
-}
-
-/// A folder's entries. One that is gone or closed to us is closed to the agent too, and has none.
+/// A folder that is closed to us is closed to the agent's programs too, and shows them nothing.
 pub(super) fn list(folder: &Path) -> Result<Vec<Listed>, Error> {
-    read_folder(folder).or_else(|error: io::Error| match error.kind() {
-        ErrorKind::NotFound | ErrorKind::NotADirectory | ErrorKind::PermissionDenied => {
-            Ok(Vec::new())
-        }
-        _ if folder.starts_with("/proc")
-            || fs::metadata(folder).is_err() && folder.is_symlink() =>
-        {
-            Ok(Vec::new())
-        }
-        _ => Err(Error::about(
+    match files::list(folder) {
+        Ok(entries) => Ok(entries),
+        // A process may end while its folder is read.
+        Err(error) if error.is_denied() || folder.starts_with("/proc") => Ok(Vec::new()),
+        Err(error) => Err(Error::about(
             folder,
-            format_args!("cannot be listed: {error}"),
+            format_args!("cannot be listed: {}", error.cause),
             "name a folder that does not hold it",
         )),
-    })
-}
-
-/// Without libc's extra system call and allocations, since every hook call lists a small project.
-#[cfg(target_os = "linux")]
-fn read_folder(folder: &Path) -> io::Result<Vec<Listed>> {
-    use std::os::unix::ffi::OsStrExt;
-
-    use rustix::fs::{FileType, Mode, OFlags, RawDir};
-
-    let descriptor = rustix::fs::open(
-        folder,
-        OFlags::DIRECTORY | OFlags::CLOEXEC | OFlags::NONBLOCK,
-        Mode::empty(),
-    )?;
-    let mut buffer = [std::mem::MaybeUninit::uninit(); 4096];
-    let (mut entries, mut listed) = (RawDir::new(descriptor, &mut buffer), Vec::new());
-    while let Some(entry) = entries.next().transpose()? {
-        let name = OsStr::from_bytes(entry.file_name().to_bytes());
-        let kind = match entry.file_type() {
-            _ if name == "." || name == ".." => continue,
-            FileType::RegularFile => Kind::File,
-            FileType::Directory => Kind::Folder,
-            FileType::Symlink => Kind::Link,
-            FileType::Unknown => fs::symlink_metadata(folder.join(name))
-                .map_or(Kind::Other, |file| file.file_type().into()),
-            _ => Kind::Other,
-        };
-        listed.push(Listed { name: name.to_owned(), kind, inode: entry.ino() });
     }
-    Ok(listed)
-}
-
-#[cfg(not(target_os = "linux"))]
-fn read_folder(folder: &Path) -> io::Result<Vec<Listed>> {
-    let listed = |entry: io::Result<fs::DirEntry>| {
-        let entry = entry?;
-        #[cfg(unix)]
-        let inode = std::os::unix::fs::DirEntryExt::ino(&entry);
-        #[cfg(not(unix))]
-        let inode = 0;
-        Ok(Listed {
-            kind: entry.file_type().map_or(Kind::Other, Kind::from),
-            name: entry.file_name(),
-            inode,
-        })
-    };
-    fs::read_dir(folder)?.map(listed).collect()
 }
 
 impl Policy {

@@ -1,0 +1,42 @@
+//! What the inventory answers with.
+
+use std::path::{Path, PathBuf};
+
+use crate::host::files::Kind;
+use crate::policy::{Error, Protection};
+
+/// A file, pipe or folder that a rule other than `[hide]` matches.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Protected {
+    /// The name that the rule matched.
+    pub path: PathBuf,
+    /// Where that leads, if a link is on the way.
+    pub target: Option<PathBuf>,
+    /// Of what it leads to. `Link` if that is nothing.
+    pub kind: Kind,
+    pub protection: Protection,
+}
+
+impl Protected {
+    pub fn real_path(&self) -> &Path {
+        self.target.as_deref().unwrap_or(&self.path)
+    }
+}
+
+/// A folder that could not be listed, or whose own policy is broken.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Unjudged {
+    pub folder: PathBuf,
+    pub error: Error,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Listing {
+    /// Each file under `[read]`, `[use]` or `[mask]` is here by itself. A folder under `[edit]` or
+    /// `[delete]` stands for what it holds.
+    pub protected: Vec<Protected>,
+    pub policy_files: Vec<PathBuf>,
+    pub unjudged: Vec<Unjudged>,
+    /// Whether some folders were taken from the index without a look at them.
+    pub has_unchecked: bool,
+}
