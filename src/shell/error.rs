@@ -7,8 +7,10 @@ pub const MOST_STEPS: usize = 500_000;
 /// Words and bytes that one command's expansions may give.
 pub const MOST_WORDS: usize = 1_000_000;
 pub const LONGEST_TEXT: usize = 32 << 20;
+/// No system takes a path of this many bytes.
+pub const LONGEST_PATH: usize = 4096;
 
-pub type Result<T> = std::result::Result<T, Error>;
+pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -18,8 +20,7 @@ pub enum Error {
     TooDeep,
     #[error("the command has too many {0} to judge. Split it, or put it in a script file.")]
     TooMany(&'static str),
-    #[error("git could not be asked what the command would touch: {0}")]
-    Git(std::io::Error),
+    /// The [system](super::System) could not answer.
     #[error(transparent)]
-    Policy(#[from] crate::policy::Error),
+    Lookup(Box<dyn std::error::Error + Send + Sync>),
 }

@@ -1,7 +1,7 @@
 //! Backslash escapes and formats, as `$'...'`, `echo -e` and `printf` read them.
 
 use super::marks::UNKNOWN;
-use super::quote;
+use super::quoting::quote;
 
 pub fn unescape(text: &str) -> String {
     let mut bytes = Vec::with_capacity(text.len());

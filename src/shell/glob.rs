@@ -2,19 +2,16 @@
 //!
 //! In a pattern, whatever was quoted has a backslash in front of it.
 
-use std::fs;
 use std::path::Path;
 
 use gix_glob::wildmatch::Mode;
 
 use super::error::{Error, MOST_WORDS, Result};
-use crate::policy::brace_list;
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub struct GlobOptions {
-    pub matches_dots: bool,
-    pub ignores_case: bool,
-}
+use super::system::{FileKind, Folders};
+use crate::host::glob::brace_list;
+// Until its caller uses `programs::matching_paths`.
+use super::state::GlobOptions;
+pub use crate::programs::expand;
 
 /// Appends text so that it matches only itself. Text that is `expanded` still globs.
 pub fn push_literal(pattern: &mut String, text: &str, is_quoted: bool) {
@@ -131,7 +128,12 @@ fn extended_group(pattern: &str) -> Option<(&str, u8, Vec<&str>, &str)> {
 }
 
 /// The paths that a pattern matches, spelled as the shell would. `**` descends, as in zsh.
-pub fn expand(pattern: &str, cwd: &Path, options: GlobOptions) -> Result<Vec<String>> {
+pub fn matching_paths(
+    pattern: &str,
+    cwd: &Path,
+    options: GlobOptions,
+    files: &mut dyn Folders,
+) -> Result<Vec<String>> {
     let mut found = vec![String::new()];
     let mut parts = pattern.split('/').peekable();
     while let Some(part) = parts.next() {
@@ -143,8 +145,7 @@ pub fn expand(pattern: &str, cwd: &Path, options: GlobOptions) -> Result<Vec<Str
                 continue;
             }
             let descends = part == "**";
-            for entry in fs::read_dir(cwd.join(&folder)).into_iter().flatten().flatten() {
-                let name = entry.file_name().to_string_lossy().into_owned();
+            for (name, kind) in files.list(&cwd.join(&folder))? {
                 let is_shown = options.matches_dots
                     || !name.starts_with('.')
                     || part.starts_with('.')
@@ -153,10 +154,11 @@ pub fn expand(pattern: &str, cwd: &Path, options: GlobOptions) -> Result<Vec<Str
                 if !is_shown || !matches(part, &name, options.ignores_case) {
                     continue;
                 }
-                let kind = entry.file_type().ok();
-                let is_entered = descends && kind.is_some_and(|kind| kind.is_dir());
-                found.extend(is_entered.then(|| format!("{folder}{name}/")));
-                if slash.is_empty() || !is_entered && !kind.is_some_and(|kind| kind.is_file()) {
+                let is_entered = descends && kind == FileKind::Folder;
+                if is_entered {
+                    found.push(format!("{folder}{name}/"));
+                }
+                if slash.is_empty() || !is_entered && kind != FileKind::File {
                     next.push(format!("{folder}{name}{slash}"));
                 }
             }
@@ -168,7 +170,7 @@ pub fn expand(pattern: &str, cwd: &Path, options: GlobOptions) -> Result<Vec<Str
         found = next;
     }
     if !pattern.rsplit('/').next().is_some_and(has_wildcards) {
-        found.retain(|path| cwd.join(path).symlink_metadata().is_ok());
+        found.retain(|path| files.may_exist(&cwd.join(path)));
     }
     found.sort();
     Ok(found)

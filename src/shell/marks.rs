@@ -9,8 +9,10 @@ pub const UNKNOWN: char = '\u{fdd0}';
 pub const UNSET: char = '\u{fdd1}';
 /// A variable that may have come from an `--env-file`.
 pub const LOADED: char = '\u{fdd2}';
+/// Unknown text that a program printed as a credential.
+pub const CREDENTIAL: char = '\u{fdd3}';
 /// Starts the number of a substitution that the tokenizer lifted out of a word.
-pub const LIFTED: char = '\u{fdd3}';
+pub const LIFTED: char = '\u{fdd4}';
 
 pub fn is_mark(character: char) -> bool {
     (UNKNOWN..=LIFTED).contains(&character)
@@ -18,6 +20,10 @@ pub fn is_mark(character: char) -> bool {
 
 pub fn has_marks(text: &str) -> bool {
     !text.is_ascii() && text.contains(is_mark)
+}
+
+pub fn holds_credential(text: &str) -> bool {
+    !text.is_ascii() && text.contains(CREDENTIAL)
 }
 
 pub fn unknown() -> String {

@@ -1,62 +1,34 @@
-//! Works out what a command line would read, write and remove, without running it.
+//! Turns a command line into invocations of programs, without running it. It knows no policy, and
+//! sees the machine only through [`System`] and [`Variables`].
 
-mod access;
-mod arguments;
-mod error;
-mod escapes;
+pub mod arguments;
+mod dialect;
+pub mod error;
+pub mod escapes;
 mod evaluate;
-mod git;
 pub mod glob;
-mod marks;
-mod programs;
+pub mod invocation;
+pub mod marks;
 mod quoting;
 mod rewrite;
-mod selection;
-mod stream;
+pub mod state;
+pub mod stream;
+mod summary;
 mod syntax;
-mod windows;
+pub mod system;
 
-use std::path::Path;
-
-pub use access::{
-    Access, Analysis, Effect, GitNarrowing, GitSweep, Operand, Search, Searcher, SimpleCommand,
-    Transfer, Way,
-};
-pub use error::Error;
+pub use arguments::{Arg, Form};
+pub use dialect::Dialect;
+pub use evaluate::evaluate;
 pub use marks::has_marks as has_unknown_parts;
-pub use programs::names_in;
 pub use quoting::{join, quote};
-pub use rewrite::{Edits, Span};
-pub use selection::{Globs, Selection};
+pub use rewrite::{Edits, Sources, Span};
+pub use state::{ShellState, Variables};
+pub use summary::{SimpleCommand, Summary};
+pub use system::System;
 
-use crate::policy::Policy;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Dialect {
-    Posix,
-    /// PowerShell or cmd.
-    Windows,
-}
-
-/// Analyzes a command that would run in `cwd`. With `keeps_commands`, each simple command is listed.
-pub fn analyze(
-    command: &str,
-    dialect: Dialect,
-    cwd: &Path,
-    policy: &Policy,
-    keeps_commands: bool,
-) -> Result<Analysis, Error> {
-    if command.len() > error::LONGEST_TEXT {
-        return Err(Error::TooMany("bytes"));
-    }
-    if command.contains('\0') || marks::has_marks(command) {
-        return Err(Error::Syntax("it holds a NUL or a Unicode noncharacter"));
-    }
-    let mut evaluator = evaluate::Evaluator::new(policy, keeps_commands);
-    let world = evaluator.first_world(cwd);
-    match dialect {
-        Dialect::Posix => evaluator.run_root(command, world)?,
-        Dialect::Windows => windows::run(&mut evaluator, &world, command)?,
-    }
-    Ok(evaluator.analysis)
-}
+// Until their callers import them from `programs`.
+pub use crate::programs::{
+    Access, Analysis, Effect, Error, GitNarrowing, GitSweep, Globs, Operand, Search, Searcher,
+    Selection, Transfer, Way, analyze, names_in,
+};

@@ -1,22 +1,31 @@
 //! What a command prints, worked out only if something turns it into file names or commands.
 
-use std::path::PathBuf;
+use std::cell::OnceCell;
+use std::path::Path;
 use std::rc::Rc;
 
 use super::error::{Error, LONGEST_TEXT, Result};
-use super::marks::UNKNOWN;
-use crate::host::read_text;
-use crate::policy::{Operation, Policy, Verdict};
+use super::marks::{self, CREDENTIAL, UNKNOWN};
 
-/// A list of files or a script is smaller than this.
-const LARGEST_FILE: u64 = 8 << 20;
+/// Supplies the text that takes a look at the machine.
+pub trait Texts {
+    /// A file's text on disk. It is unknown if the file may not or cannot be read.
+    fn file_text(&self, path: &Path) -> Result<Rc<str>>;
 
-type Producer = dyn Fn(&Policy) -> Result<String>;
+    /// The text behind a [`Stream::Deferred`].
+    fn deferred_text(&self, number: usize) -> Result<Rc<str>>;
+}
+
+type Change = dyn Fn(&str) -> String;
 
 #[derive(Clone)]
 pub enum Stream {
     Known(Rc<str>),
-    Later(Rc<Producer>),
+    File(Rc<Path>),
+    /// A program's output that takes work to find, by the number that [`Texts`] gave it.
+    Deferred(usize),
+    Joined(Rc<[Stream]>),
+    Changed(Rc<Stream>, Rc<Change>),
 }
 
 impl Stream {
@@ -28,23 +37,9 @@ impl Stream {
         Self::known(format!("{UNKNOWN}\n"))
     }
 
-    pub fn later(produce: impl Fn(&Policy) -> Result<String> + 'static) -> Self {
-        Self::Later(Rc::new(produce))
-    }
-
-    /// A file's text. A protected file is never opened, so no decision depends on it.
-    pub fn of_file(path: PathBuf) -> Self {
-        Self::later(move |policy| {
-            let is_small =
-                path.metadata().is_ok_and(|file| file.is_file() && file.len() <= LARGEST_FILE);
-            let is_open = is_small
-                && !path.starts_with("/proc")
-                && !matches!(policy.judge(&path, Operation::Read)?, Verdict::Forbidden(_));
-            Ok(is_open
-                .then(|| read_text(&path).ok())
-                .flatten()
-                .unwrap_or_else(|| format!("{UNKNOWN}\n")))
-        })
+    /// Unknown text that is a credential.
+    pub fn credential() -> Self {
+        Self::known(format!("{CREDENTIAL}\n"))
     }
 
     pub fn concatenate(mut parts: Vec<Self>) -> Self {
@@ -56,29 +51,80 @@ impl Stream {
         if length.is_some_and(|length| length <= LONGEST_TEXT) {
             return Self::known(parts.iter().filter_map(Self::known_text).collect::<String>());
         }
-        Self::later(move |policy| {
-            parts.iter().try_fold(String::new(), |text, part| {
-                if text.len() > LONGEST_TEXT {
-                    Err(Error::TooMany("bytes of output"))
-                } else {
-                    Ok(text + &part.text(policy)?)
-                }
-            })
-        })
+        Self::Joined(parts.into())
     }
 
+    /// Whatever the change does to a credential, the result holds one too.
     pub fn map(self, change: impl Fn(&str) -> String + 'static) -> Self {
-        Self::later(move |policy| Ok(change(&self.text(policy)?)))
+        Self::Changed(Rc::new(self), Rc::new(change))
     }
 
     pub fn known_text(&self) -> Option<&str> {
         if let Self::Known(text) = self { Some(text) } else { None }
     }
 
-    pub fn text(&self, policy: &Policy) -> Result<Rc<str>> {
+    /// Is answered without working the text out.
+    pub fn holds_credential(&self) -> bool {
+        match self {
+            Self::Known(text) => marks::holds_credential(text),
+            Self::File(_) | Self::Deferred(_) => false,
+            Self::Joined(parts) => parts.iter().any(Self::holds_credential),
+            Self::Changed(source, _) => source.holds_credential(),
+        }
+    }
+
+    pub fn text(&self, texts: &dyn Texts) -> Result<Rc<str>> {
         match self {
             Self::Known(text) => Ok(text.clone()),
-            Self::Later(produce) => Ok(produce(policy)?.into()),
+            Self::File(path) => texts.file_text(path),
+            Self::Deferred(number) => texts.deferred_text(*number),
+            Self::Joined(parts) => {
+                let mut text = String::new();
+                for part in parts.iter() {
+                    if text.len() > LONGEST_TEXT {
+                        return Err(Error::TooMany("bytes of output"));
+                    }
+                    text.push_str(&part.text(texts)?);
+                }
+                Ok(text.into())
+            }
+            Self::Changed(source, change) => {
+                let before = source.text(texts)?;
+                let mut after = change(&before);
+                if marks::holds_credential(&before) && !marks::holds_credential(&after) {
+                    after.push(CREDENTIAL);
+                }
+                Ok(after.into())
+            }
         }
+    }
+}
+
+/// Standard input, worked out once.
+#[derive(Clone)]
+pub struct Input {
+    pub stream: Stream,
+    text: Rc<OnceCell<Rc<str>>>,
+}
+
+impl From<Stream> for Input {
+    fn from(stream: Stream) -> Self {
+        Self { stream, text: Rc::default() }
+    }
+}
+
+impl Input {
+    /// A terminal may give anything.
+    pub fn stream_of(input: Option<&Self>) -> Stream {
+        input.map_or_else(Stream::unknown, |input| input.stream.clone())
+    }
+
+    pub fn text_of(input: Option<&Self>, texts: &dyn Texts) -> Result<Rc<str>> {
+        let Some(input) = input else { return Ok(marks::unknown().into()) };
+        if let Some(text) = input.text.get() {
+            return Ok(text.clone());
+        }
+        let text = input.stream.text(texts)?;
+        Ok(input.text.get_or_init(|| text).clone())
     }
 }

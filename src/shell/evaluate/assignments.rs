@@ -4,12 +4,13 @@ use std::rc::Rc;
 
 use brush_parser::ast::{self, AssignmentName, AssignmentValue};
 
-use super::Evaluator;
-use super::loops::Call;
-use super::world::{Outcome, Variable, World};
-use crate::shell::access::Effect;
+use super::evaluator::Evaluator;
+use super::frames::FunctionCall;
+use super::merging::Endings;
 use crate::shell::arguments::{Arg, Form, Grammar};
 use crate::shell::error::Result;
+use crate::shell::invocation::Destination;
+use crate::shell::state::{ShellState, Variable};
 use crate::shell::syntax::Script;
 use crate::shell::{glob, marks};
 
@@ -25,7 +26,19 @@ impl Evaluator<'_> {
         script: &Rc<Script>,
         assignment: &ast::Assignment,
         exports: bool,
-        world: &mut World,
+        state: &mut ShellState,
+    ) -> Result<()> {
+        self.substituting(Destination::Variable, |this| {
+            this.expand_and_assign(script, assignment, exports, state)
+        })
+    }
+
+    fn expand_and_assign(
+        &mut self,
+        script: &Rc<Script>,
+        assignment: &ast::Assignment,
+        exports: bool,
+        state: &mut ShellState,
     ) -> Result<()> {
         let name = assigned_name(assignment);
         let mut values = Vec::new();
@@ -34,20 +47,20 @@ impl Evaluator<'_> {
                 let key = match name {
                     AssignmentName::VariableName(_) => "0".to_owned(),
                     AssignmentName::ArrayElementName(_, key) => {
-                        self.expand_text(script, key, world)?.text
+                        self.expand_text(script, key, state)?.text
                     }
                 };
-                values.push((Some(key), self.expand_text(script, &word.value, world)?));
+                values.push((Some(key), self.expand_text(script, &word.value, state)?));
             }
             (AssignmentValue::Array(elements), _) => {
                 for (key, word) in elements {
                     let mut args = Vec::new();
                     match key {
                         Some(key) => values.push((
-                            Some(self.expand_text(script, &key.value, world)?.text),
-                            self.expand_text(script, &word.value, world)?,
+                            Some(self.expand_text(script, &key.value, state)?.text),
+                            self.expand_text(script, &word.value, state)?,
                         )),
-                        None => self.expand_word(script, word, world, &mut args)?,
+                        None => self.expand_word(script, word, state, &mut args)?,
                     }
                     values.extend(args.into_iter().map(|arg| (None, arg)));
                 }
@@ -56,7 +69,7 @@ impl Evaluator<'_> {
         let keeps_items =
             assignment.append || matches!(assignment.name, AssignmentName::ArrayElementName(..));
         let mut variable = keeps_items
-            .then(|| world.variable(name))
+            .then(|| state.variable(name))
             .flatten()
             .map(Rc::unwrap_or_clone)
             .unwrap_or_default();
@@ -75,13 +88,9 @@ impl Evaluator<'_> {
             }
         }
         if name == "BASH_ENV" {
-            self.touch(
-                world,
-                &Arg::new(variable.first().unwrap_or_default(), Form::Expanded),
-                Effect::Source(None),
-            );
+            self.load_file(&Arg::new(variable.first().unwrap_or_default(), Form::Expanded), state);
         }
-        world.set(name, Variable { is_exported: exports, ..variable });
+        state.set(name, Variable { is_exported: exports, ..variable });
         Ok(())
     }
 
@@ -91,23 +100,23 @@ impl Evaluator<'_> {
         script: &Rc<Script>,
         args: &[Arg],
         assignments: &[&ast::Assignment],
-        world: &mut World,
+        state: &mut ShellState,
     ) -> Result<()> {
         let Some((builtin, args)) = args.split_first() else { return Ok(()) };
         let parsed = Grammar::default().parse(args);
         let exports = builtin.text == "export" || parsed.has("-x");
         if parsed.has("-p") || parsed.operands.is_empty() && assignments.is_empty() {
-            self.reveal_environment(world);
+            self.print_variables(state);
         }
         for assignment in assignments {
-            self.assign(script, assignment, exports, world)?;
+            self.assign(script, assignment, exports, state)?;
             let name = assigned_name(assignment);
-            if let Some(target) = world
+            if let Some(target) = state
                 .value(name)
                 .filter(|_| parsed.has("-n"))
-                .and_then(|target| world.variable(&target))
+                .and_then(|target| state.variable(&target))
             {
-                world.set(name, Rc::unwrap_or_clone(target));
+                state.set(name, Rc::unwrap_or_clone(target));
             }
         }
         let mut names: Vec<_> =
@@ -119,13 +128,14 @@ impl Evaluator<'_> {
                 .map_or((&*operand.text, None), |(name, value)| (name, Some(value)));
             if let Some(variable) = value
                 .map(|value| Variable::of([value.to_owned()]))
-                .or_else(|| world.variable(name).map(Rc::unwrap_or_clone))
+                .or_else(|| state.variable(name).map(Rc::unwrap_or_clone))
             {
-                world.set(name, Variable { is_exported: exports, ..variable });
+                state.set(name, Variable { is_exported: exports, ..variable });
             }
             names.push(name.to_owned());
         }
-        if let Some(Call { locals, .. }) = self.calls.last_mut().filter(|_| builtin.text == "local")
+        if let Some(FunctionCall { locals, .. }) =
+            self.calls.last_mut().filter(|_| builtin.text == "local")
         {
             locals.extend(names);
         }
@@ -133,25 +143,25 @@ impl Evaluator<'_> {
     }
 
     /// `read`: takes the next line of standard input, and fails at its end.
-    pub(super) fn read_line(&mut self, args: &[Arg], world: &World) -> Result<Outcome> {
+    pub(super) fn read_line(&mut self, args: &[Arg], state: &ShellState) -> Result<Endings> {
         let parsed = Grammar::valued(&["-a -d -n -N -p -t -u -i"]).parse(args);
         let input = self.input_text()?;
-        let rest = input.get(world.input_offset..).unwrap_or_default();
+        let rest = input.get(state.input_offset..).unwrap_or_default();
         let delimiter = parsed
             .value("-d")
             .map_or('\n', |delimiter| delimiter.text.chars().next().unwrap_or('\0'));
         let line = rest.split(delimiter).next().unwrap_or_default();
-        let mut world = World {
-            input_offset: world.input_offset + rest.len().min(line.len() + delimiter.len_utf8()),
-            ..world.clone()
+        let mut state = ShellState {
+            input_offset: state.input_offset + rest.len().min(line.len() + delimiter.len_utf8()),
+            ..state.clone()
         };
         let text = if parsed.has("-r") { line.to_owned() } else { glob::without_escapes(line) };
-        let separators = world.value("IFS").unwrap_or_default();
+        let separators = state.value("IFS").unwrap_or_default();
         let is_blank =
             |character: char| character.is_whitespace() && separators.contains(character);
         let listed = |values: Vec<String>| Variable { is_listed: true, ..Variable::of(values) };
         if let Some(array) = parsed.value("-a") {
-            world.set(
+            state.set(
                 &array.text,
                 listed(
                     text.split(|c| separators.contains(c))
@@ -173,22 +183,22 @@ impl Evaluator<'_> {
                 .filter(|_| position + 1 < names.len());
             let (value, after) = cut
                 .unwrap_or((remaining, if marks::has_marks(remaining) { remaining } else { "" }));
-            world.set(name, listed(vec![value.to_owned()]));
+            state.set(name, listed(vec![value.to_owned()]));
             remaining = after.trim_start_matches(is_blank);
         }
         Ok(match rest {
-            "" => Outcome { succeeded: Vec::new(), failed: vec![world] },
-            _ if marks::has_marks(line) || line.len() == rest.len() => Outcome::either(vec![world]),
-            _ => Outcome::success(world),
+            "" => Endings { succeeded: Vec::new(), failed: vec![state] },
+            _ if marks::has_marks(line) || line.len() == rest.len() => Endings::either(vec![state]),
+            _ => Endings::success(state),
         })
     }
 
     /// `mapfile`: takes all of standard input, a line an element.
-    pub(super) fn read_lines(&mut self, args: &[Arg], world: &mut World) -> Result<()> {
+    pub(super) fn read_lines(&mut self, args: &[Arg], state: &mut ShellState) -> Result<()> {
         let parsed = Grammar::valued(&["-d -n -O -s -u -C -c"]).parse(args);
         let lines: Vec<_> =
             self.input_text()?.split_terminator(['\n', '\0']).map(str::to_owned).collect();
-        world.set(
+        state.set(
             parsed.operands.first().map_or("MAPFILE", |name| &name.text),
             Variable { is_listed: true, ..Variable::of(lines) },
         );

@@ -2,57 +2,59 @@
 
 use std::rc::Rc;
 
-use super::loops::Escape;
-use super::world::{Outcome, Variable, World};
-use super::{Evaluator, origin_of};
-use crate::host::paths::{normalize, resolve};
-use crate::shell::access::{Effect, SimpleCommand};
+use super::evaluator::{Evaluator, origin_of};
+use super::frames::Escape;
+use super::merging::Endings;
+use crate::host::paths::normalize;
 use crate::shell::arguments::{Arg, Form, Grammar};
 use crate::shell::error::{Error, LONGEST_TEXT, Result};
 use crate::shell::rewrite::Origin;
+use crate::shell::state::{ShellState, Variable};
+use crate::shell::summary::SimpleCommand;
+use crate::shell::system::FileKind;
 use crate::shell::{escapes, marks};
 
 impl Evaluator<'_> {
     /// `None` if the command is not such a builtin.
-    pub(super) fn builtin(&mut self, args: &[Arg], world: &World) -> Result<Option<Outcome>> {
+    pub(super) fn builtin(&mut self, args: &[Arg], state: &ShellState) -> Result<Option<Endings>> {
         let Some((name, args)) = args.split_first() else { return Ok(None) };
-        let mut world = world.clone();
+        let mut state = state.clone();
         let first = args.first().map_or("", |arg| &arg.text);
         match name.text.as_str() {
             "cd" | "chdir" | "pushd" | "popd" => {
-                return Ok(Some(self.change_folder(&name.text, args, &world)));
+                return Ok(Some(self.change_folder(&name.text, args, &state)));
             }
-            "test" | "[" => return Ok(Some(self.test(args, world))),
-            "read" => return self.read_line(args, &world).map(Some),
-            "exit" | "logout" => return Ok(Some(Outcome::default())),
+            "test" | "[" => return Ok(Some(self.test(args, state))),
+            "read" => return self.read_line(args, &state).map(Some),
+            "exit" | "logout" => return Ok(Some(Endings::default())),
             "break" | "continue" | "return" => {
-                self.escaped.push((Escape::of(&name.text, first), world));
-                return Ok(Some(Outcome::default()));
+                self.escaped.push((Escape::of(&name.text, first), state));
+                return Ok(Some(Endings::default()));
             }
-            "eval" => return self.evaluate_words(args, world).map(Some),
-            "source" | "." => return self.source(args, world).map(Some),
+            "eval" => return self.evaluate_words(args, state).map(Some),
+            "source" | "." => return self.source(args, state).map(Some),
             "command" | "builtin" | "exec" | "noglob" | "nocorrect" => {
                 let parsed = Grammar::up_to_operand(&["-a"]).parse(args);
                 if !parsed.rest.is_empty() && !parsed.has("-v -V") {
                     self.note_command(|| SimpleCommand::of(parsed.rest));
                     return self
-                        .nested(|this| this.builtin_or_program(parsed.rest, world))
+                        .nested(|this| this.builtin_or_program(parsed.rest, state))
                         .map(Some);
                 }
                 self.print_line(&marks::unknown());
             }
-            "mapfile" | "readarray" => self.read_lines(args, &mut world)?,
+            "mapfile" | "readarray" => self.read_lines(args, &mut state)?,
             "printf" if first == "-v" && args.len() > 2 => {
                 let values: Vec<_> = args[3..].iter().map(|arg| arg.text.as_str()).collect();
                 let text = escapes::printf(&args[2].text, &values, LONGEST_TEXT)
                     .ok_or(Error::TooMany("bytes of output"))?;
-                world.set_value(&args[1].text, text);
+                state.set_value(&args[1].text, text);
             }
-            "set" if args.is_empty() => self.reveal_environment(&world),
-            "set" => set_arguments(args, &mut world),
+            "set" if args.is_empty() => self.print_variables(&state),
+            "set" => set_arguments(args, &mut state),
             "shift" => {
                 let count = first.parse().unwrap_or(1_usize);
-                world.positional = world.positional.map(|all| {
+                state.positional = state.positional.map(|all| {
                     all.iter()
                         .take(1)
                         .chain(all.iter().skip(count.saturating_add(1)))
@@ -61,16 +63,16 @@ impl Evaluator<'_> {
                 });
             }
             "unset" => args.iter().for_each(|name| {
-                Rc::make_mut(&mut world.functions).retain(|function, _| *function != name.text);
-                world.set(&name.text, Variable::default());
+                Rc::make_mut(&mut state.functions).retain(|function, _| *function != name.text);
+                state.set(&name.text, Variable::default());
             }),
-            "getopts" | "let" => args.iter().for_each(|arg| forget_names_in(&arg.text, &mut world)),
+            "getopts" | "let" => args.iter().for_each(|arg| forget_names_in(&arg.text, &mut state)),
             "shopt" | "setopt" => {
                 let turns_on = |names: [&str; 2]| {
                     first != "-u" && args.iter().any(|arg| names.contains(&arg.text.as_str()))
                 };
-                world.globbing.matches_dots |= turns_on(["dotglob", "globdots"]);
-                world.globbing.ignores_case |= turns_on(["nocaseglob", "no_case_glob"]);
+                state.globbing.matches_dots |= turns_on(["dotglob", "globdots"]);
+                state.globbing.ignores_case |= turns_on(["nocaseglob", "no_case_glob"]);
             }
             "alias" => self.aliases.extend(
                 args.iter()
@@ -81,8 +83,8 @@ impl Evaluator<'_> {
                 // It may run at once or at the end, when the folder and variables are others.
                 if let [code, _, ..] = Grammar::up_to_operand(&[]).parse(args).rest {
                     self.repeated(|this| {
-                        this.subshell(vec![world.clone()], |this, worlds| {
-                            this.run_text(code.text.as_str().into(), origin_of(code), worlds)
+                        this.subshell(vec![state.clone()], |this, states| {
+                            this.run_text(code.text.as_str().into(), origin_of(code), states)
                         })
                     })?;
                     self.traps.push(code.clone());
@@ -90,85 +92,89 @@ impl Evaluator<'_> {
             }
             _ => return Ok(None),
         }
-        Ok(Some(Outcome::either(vec![world])))
+        Ok(Some(Endings::either(vec![state])))
     }
 
-    fn change_folder(&mut self, builtin: &str, args: &[Arg], world: &World) -> Outcome {
+    fn change_folder(&mut self, builtin: &str, args: &[Arg], state: &ShellState) -> Endings {
         let parsed = Grammar::default().parse(args);
-        let mut moved = world.clone();
-        moved.set_value("OLDPWD", world.value("PWD").unwrap_or_default());
+        let mut moved = state.clone();
+        moved.set_value("OLDPWD", state.value("PWD").unwrap_or_default());
         Rc::make_mut(&mut moved.variables).remove("PWD");
         let target = match (builtin, parsed.operands.first()) {
             ("popd", _) | ("pushd", None) => {
                 // With nothing pushed here, the agent's shell may still have a stack.
                 let Some(folder) = moved.folder_stack.pop() else {
-                    return Outcome::either(vec![world.clone()]);
+                    return Endings::either(vec![state.clone()]);
                 };
-                moved.folder_stack.extend((builtin == "pushd").then(|| world.cwd.clone()));
-                return Outcome::success(World { cwd: folder, ..moved });
+                moved.folder_stack.extend((builtin == "pushd").then(|| state.cwd.clone()));
+                return Endings::success(ShellState { cwd: folder, ..moved });
             }
             (_, Some(target)) if target.text != "-" => (*target).clone(),
             (_, target) => Arg::new(
-                world.value(if target.is_some() { "OLDPWD" } else { "HOME" }).unwrap_or_default(),
+                state.value(if target.is_some() { "OLDPWD" } else { "HOME" }).unwrap_or_default(),
                 Form::Expanded,
             ),
         };
-        moved.folder_stack.extend((builtin == "pushd").then(|| world.cwd.clone()));
-        let mut candidates = self.paths(world, &target);
+        moved.folder_stack.extend((builtin == "pushd").then(|| state.cwd.clone()));
+        let mut candidates = state.paths(&target);
         if !target.text.starts_with(['/', '.']) {
-            let search_path = world.value("CDPATH").unwrap_or_default();
+            let search_path = state.value("CDPATH").unwrap_or_default();
             let found = search_path
                 .split(':')
                 .filter(|folder| !folder.is_empty())
-                .filter_map(|folder| world.in_folder(folder).locate(&target.text));
-            candidates.extend(found.filter(|folder| folder.is_dir()));
+                .filter_map(|folder| state.in_folder(folder).locate(&target.text));
+            candidates.extend(found.filter(|folder| self.system.kind(folder) == FileKind::Folder));
         }
-        let mut outcome = Outcome::default();
+        let mut endings = Endings::default();
         for path in &candidates {
             // Without -P, `..` is folded first, and links are followed only if that leads nowhere.
             let logical = normalize(path);
-            let is_physical = parsed.has("-P") || !self.is_folder(&logical) && path.is_dir();
-            let folder = if is_physical {
-                resolve(path, world.cwd.as_deref().unwrap_or(path), true).path
-            } else {
-                logical
-            };
+            let is_physical = parsed.has("-P")
+                || !self.system.is_folder(&logical) && self.system.kind(path) == FileKind::Folder;
+            let folder = if is_physical { self.system.physical(path) } else { logical };
             // One that is missing may have been made by an earlier program, or the `cd` may fail.
-            outcome.failed.extend((!self.is_folder(&folder)).then(|| world.clone()));
-            outcome.succeeded.push(World { cwd: Some(folder.into()), ..moved.clone() });
+            endings.failed.extend((!self.system.is_folder(&folder)).then(|| state.clone()));
+            endings.succeeded.push(ShellState { cwd: Some(folder.into()), ..moved.clone() });
         }
         if candidates.is_empty() {
-            outcome = Outcome {
-                succeeded: vec![World { cwd: None, ..moved }],
-                failed: vec![world.clone()],
+            endings = Endings {
+                succeeded: vec![ShellState { cwd: None, ..moved }],
+                failed: vec![state.clone()],
             };
             // `cd ""` stays where it is.
-            outcome.succeeded.extend(target.text.is_empty().then(|| world.clone()));
+            endings.succeeded.extend(target.text.is_empty().then(|| state.clone()));
         }
-        outcome
+        endings
     }
 
-    fn evaluate_words(&mut self, args: &[Arg], world: World) -> Result<Outcome> {
+    fn evaluate_words(&mut self, args: &[Arg], state: ShellState) -> Result<Endings> {
         let args = if args.first().is_some_and(|arg| arg.text == "--") { &args[1..] } else { args };
         let origin = if let [only] = args { origin_of(only) } else { Origin::Computed };
         let text = args.iter().map(|arg| arg.text.as_str()).collect::<Vec<_>>().join(" ");
-        self.run_text(text.into(), origin, vec![world])
+        self.run_text(text.into(), origin, vec![state])
+    }
+
+    /// Notes that the shell runs a file, and so may hold its secrets.
+    pub(super) fn load_file(&mut self, file: &Arg, state: &mut ShellState) {
+        if self.system.source(state, file) {
+            state.paths(file).into_iter().for_each(|path| state.load(path));
+        }
     }
 
     /// A script on disk is a program like any other. One that this command wrote is followed.
-    fn source(&mut self, args: &[Arg], world: World) -> Result<Outcome> {
+    fn source(&mut self, args: &[Arg], mut state: ShellState) -> Result<Endings> {
         let Some(file) = args.iter().find(|arg| arg.text != "--") else {
-            return Ok(Outcome::either(vec![world]));
+            return Ok(Endings::either(vec![state]));
         };
-        self.touch(&world, file, Effect::Source(None));
-        match self.made_file(&world, &file.text) {
-            Some(stream) => self.run_text(stream.text(self.policy)?, Origin::Computed, vec![world]),
-            None => Ok(Outcome::either(vec![world])),
+        self.load_file(file, &mut state);
+        match self.made_file(&state, &file.text) {
+            Some(stream) => self.run_text(stream.text(self.system)?, Origin::Computed, vec![state]),
+            None => Ok(Endings::either(vec![state])),
         }
     }
 }
 
-fn set_arguments(args: &[Arg], world: &mut World) {
+fn set_arguments(args: &[Arg], state: &mut ShellState) {
     let mut rest = args;
     while let Some((option, after)) =
         rest.split_first().filter(|(arg, _)| arg.text.starts_with(['-', '+']))
@@ -181,17 +187,17 @@ fn set_arguments(args: &[Arg], world: &mut World) {
             return;
         }
     }
-    world.positional = Some(
+    state.positional = Some(
         [marks::unknown()].into_iter().chain(rest.iter().map(|arg| arg.text.clone())).collect(),
     );
 }
 
 /// Arithmetic is not worked out, so whatever it may assign becomes unknown.
-pub(super) fn forget_names_in(expression: &str, world: &mut World) {
+pub(super) fn forget_names_in(expression: &str, state: &mut ShellState) {
     for name in expression
         .split(|c: char| !c.is_alphanumeric() && c != '_')
         .filter(|name| name.starts_with(char::is_alphabetic))
     {
-        world.set_value(name, marks::unknown());
+        state.set_value(name, marks::unknown());
     }
 }

@@ -4,16 +4,18 @@ use std::rc::Rc;
 
 use brush_parser::ast::{self, CommandPrefixOrSuffixItem as Item};
 
-use super::Evaluator;
 use super::assignments::assigned_name;
-use super::world::{Outcome, World};
-use crate::shell::access::{Access, Effect, SimpleCommand};
-use crate::shell::arguments::{Arg, Form, is_listed};
+use super::evaluator::Evaluator;
+use super::merging::Endings;
+use crate::shell::arguments::{Arg, is_listed};
 use crate::shell::error::{Error, Result};
+use crate::shell::invocation::Destination;
 use crate::shell::marks::{LIFTED, UNKNOWN};
+use crate::shell::quoting::join;
 use crate::shell::rewrite::Origin;
-use crate::shell::syntax::{EXTENDED_TEST, Script};
-use crate::shell::{join, programs};
+use crate::shell::state::ShellState;
+use crate::shell::summary::SimpleCommand;
+use crate::shell::syntax::{EXTENDED_TEST, Script, is_lifted};
 
 /// Builtins whose arguments are assignments, and so are not split or globbed.
 const DECLARATIONS: &str = "export local declare typeset readonly";
@@ -59,19 +61,27 @@ impl Evaluator<'_> {
         &mut self,
         script: &Rc<Script>,
         command: &ast::SimpleCommand,
-        mut world: World,
-    ) -> Result<Outcome> {
+        mut state: ShellState,
+    ) -> Result<Endings> {
         let parts = Parts::of(command)?;
         if let Some((_, words)) =
             parts.words.split_first().filter(|(name, _)| name.value == EXTENDED_TEST)
         {
-            return self.redirected(script, &parts.redirections, world, |this, world| {
-                this.extended_test(script, words, world)
+            return self.redirected(script, &parts.redirections, None, state, |this, state| {
+                this.extended_test(script, words, state)
             });
         }
         let mut args = Vec::new();
+        let loaded_before = state.loaded_files.len();
         for word in &parts.words {
-            self.expand_word(script, word, &mut world, &mut args)?;
+            let destination = if is_loaded(word, &args) {
+                Destination::Environment
+            } else {
+                Destination::Argument
+            };
+            self.substituting(destination, |this| {
+                this.expand_word(script, word, &mut state, &mut args)
+            })?;
         }
         self.note_command(|| {
             let declared = parts.declared.iter().map(|assignment| typed(&assignment.to_string()));
@@ -86,80 +96,93 @@ impl Evaluator<'_> {
                 expanded: args.iter().map(|arg| arg.text.clone()).chain(declared).collect(),
             }
         });
-        let before = world.clone();
+        let before = state.clone();
         for (assignment, _) in &parts.assignments {
-            self.assign(script, assignment, !args.is_empty(), &mut world)?;
+            self.assign(script, assignment, !args.is_empty(), &mut state)?;
         }
-        let accesses_before = self.analysis.accesses.len();
         let keeps_redirections = args.len() == 1 && args[0].text == "exec";
         let mut input_after = None;
-        let mut outcome =
-            self.redirected(script, &parts.redirections, world, |this, mut world| {
+        let program = args.first().map(|name| name.text.as_str());
+        let mut endings =
+            self.redirected(script, &parts.redirections, program, state, |this, mut state| {
                 if parts.declares() {
-                    this.declare(script, &args, &parts.declared, &mut world)?;
-                    return Ok(Outcome::either(vec![world]));
+                    this.declare(script, &args, &parts.declared, &mut state)?;
+                    return Ok(Endings::either(vec![state]));
                 }
                 input_after = keeps_redirections.then(|| this.input.clone());
-                this.dispatch(&args, world)
+                this.dispatch(&args, state)
             })?;
         self.input = input_after.unwrap_or_else(|| self.input.take());
+        if program.is_some_and(|name| !keeps_variables(name))
+            && before.loaded_files.len() > loaded_before
+        {
+            endings.change(|after| after.loaded_files.truncate(loaded_before));
+        }
         if let Some(last) = args.last() {
-            self.suggest_for_sourced_files(accesses_before, &args);
-            outcome.change(|after| {
+            endings.change(|after| {
                 if script.uses_last_argument {
                     after.set_value("_", &last.text)
                 }
             });
-            outcome.change(|after| {
+            endings.change(|after| {
                 parts
                     .assignments
                     .iter()
                     .for_each(|(assignment, _)| after.restore(assigned_name(assignment), &before))
             });
         }
-        Ok(outcome)
-    }
-
-    /// A refusal of `source .env && CMD` offers `readignore exec` with that command.
-    fn suggest_for_sourced_files(&mut self, accesses_before: usize, args: &[Arg]) {
-        if let Some(Access::Path(_, Effect::Source(next @ None))) =
-            self.analysis.accesses[..accesses_before].last_mut()
-            && !is_listed("set cd source . echo printf env printenv", &args[0].text)
-            && args.iter().all(|arg| arg.form == Form::Literal)
-        {
-            *next = Some(join(&args.iter().map(|arg| arg.text.clone()).collect::<Vec<_>>()));
-        }
+        Ok(endings)
     }
 
     /// Runs an alias, a function, a builtin or a program.
-    fn dispatch(&mut self, args: &[Arg], world: World) -> Result<Outcome> {
+    fn dispatch(&mut self, args: &[Arg], state: ShellState) -> Result<Endings> {
         let Some((name, rest)) = args.split_first() else {
-            return Ok(Outcome::either(vec![world]));
+            return Ok(Endings::either(vec![state]));
         };
         let texts = |args: &[Arg]| args.iter().map(|arg| arg.text.clone()).collect::<Vec<_>>();
         if let Some((alias, text)) = self.aliases.remove_entry(&name.text) {
-            let outcome = self.run_text(
+            let endings = self.run_text(
                 format!("{text} {}", join(&texts(rest))).into(),
                 Origin::Computed,
-                vec![world.clone()],
+                vec![state.clone()],
             );
             self.aliases.insert(alias, text);
             // Only an interactive shell is sure to use it.
-            outcome?;
+            endings?;
         }
-        match world.functions.get(&name.text).cloned() {
-            Some(function) => self.call(&name.text, &function, Some(texts(args)), world),
-            None => self.builtin_or_program(args, world),
+        match state.functions.get(&name.text).cloned() {
+            Some(function) => self.call(&name.text, &function, Some(texts(args)), state),
+            None => self.builtin_or_program(args, state),
         }
     }
 
-    pub(super) fn builtin_or_program(&mut self, args: &[Arg], world: World) -> Result<Outcome> {
-        if let Some(outcome) = self.builtin(args, &world)? {
-            return Ok(outcome);
+    pub(super) fn builtin_or_program(
+        &mut self,
+        args: &[Arg],
+        state: ShellState,
+    ) -> Result<Endings> {
+        if let Some(endings) = self.builtin(args, &state)? {
+            return Ok(endings);
         }
-        programs::run(self, &world, args)?;
-        Ok(Outcome::either(vec![world]))
+        self.run_program(args, &state)?;
+        Ok(Endings::either(vec![state]))
     }
+}
+
+/// Whether a builtin makes variables of its arguments in the shell itself.
+fn keeps_variables(name: &str) -> bool {
+    is_listed(DECLARATIONS, name) || matches!(name, "eval" | "source" | ".")
+}
+
+/// Whether a word is nothing but a substitution whose output becomes variables, given the
+/// arguments before it.
+fn is_loaded(word: &ast::Word, before: &[Arg]) -> bool {
+    let mut names = before.iter().rev().map(|arg| arg.text.as_str());
+    let taker = names.find(|text| !text.starts_with('-') && !text.contains('='));
+    let takes_variables = |name: &str| {
+        name == "env" || name.ends_with("/env") || keeps_variables(name) && before[0].text == name
+    };
+    is_lifted(word.value.trim_matches('"')) && taker.is_some_and(takes_variables)
 }
 
 /// A word without its quotes, and with its substitutions as unknown text.

@@ -2,117 +2,128 @@
 
 use std::rc::Rc;
 
-use brush_parser::ast::{self, AndOr, Command, CompoundCommand, CompoundList, CompoundListItem};
+use brush_parser::ast::{
+    self, AndOr, Command, CommandPrefixOrSuffixItem as Item, CompoundCommand, CompoundList,
+    CompoundListItem, IoFileRedirectKind as Kind, IoFileRedirectTarget as Target, IoRedirect,
+};
 
-use super::world::{Function, Outcome, World, merge};
-use super::{Evaluator, Input};
-use crate::shell::arguments::is_listed;
+use super::evaluator::Evaluator;
+use super::merging::{Endings, merge};
+use super::redirection::destination_of;
 use crate::shell::error::{Error, Result};
+use crate::shell::invocation::Destination;
+use crate::shell::state::{Function, ShellState};
 use crate::shell::stream::Stream;
 use crate::shell::syntax::Script;
 use crate::shell::{glob, marks};
+
+/// Stages of a pipeline that may refer to one another.
+const LONGEST_CHAIN: usize = 64;
 
 impl Evaluator<'_> {
     pub(super) fn sequence<'i>(
         &mut self,
         script: &Rc<Script>,
         items: impl IntoIterator<Item = &'i CompoundListItem>,
-        worlds: Vec<World>,
-    ) -> Result<Outcome> {
-        let mut outcome = Outcome::either(worlds.clone());
-        let mut last_reached = worlds;
+        states: Vec<ShellState>,
+    ) -> Result<Endings> {
+        let mut endings = Endings::either(states.clone());
+        let mut last_reached = states;
         for CompoundListItem(list, separator) in items {
-            let worlds = outcome.worlds()?;
-            if !worlds.is_empty() {
-                last_reached.clone_from(&worlds);
+            let states = endings.states()?;
+            if !states.is_empty() {
+                last_reached.clone_from(&states);
             }
-            outcome = self.branch(worlds, &last_reached, |this, worlds| match separator {
-                ast::SeparatorOperator::Sequence => this.and_or(script, list, worlds),
+            endings = self.branch(states, &last_reached, |this, states| match separator {
+                ast::SeparatorOperator::Sequence => this.and_or(script, list, states),
                 ast::SeparatorOperator::Async => {
-                    this.subshell(worlds, |this, worlds| this.and_or(script, list, worlds))
+                    this.subshell(states, |this, states| this.and_or(script, list, states))
                 }
             })?;
         }
-        Ok(outcome)
+        Ok(endings)
     }
 
     pub(super) fn list(
         &mut self,
         script: &Rc<Script>,
         list: &CompoundList,
-        worlds: Vec<World>,
-    ) -> Result<Outcome> {
-        self.sequence(script, &list.0, worlds)
+        states: Vec<ShellState>,
+    ) -> Result<Endings> {
+        self.sequence(script, &list.0, states)
     }
 
-    /// A branch that no world takes is still looked at, from where the command `stood`, but not
+    /// A branch that no state takes is still looked at, from where the command `stood`, but not
     /// with the very values that rule it out.
     pub(super) fn branch(
         &mut self,
-        taking: Vec<World>,
-        stood: &[World],
-        run: impl FnOnce(&mut Self, Vec<World>) -> Result<Outcome>,
-    ) -> Result<Outcome> {
+        taking: Vec<ShellState>,
+        stood: &[ShellState],
+        run: impl FnOnce(&mut Self, Vec<ShellState>) -> Result<Endings>,
+    ) -> Result<Endings> {
         if !taking.is_empty() {
             return run(self, merge(taking)?);
         }
-        let (escaped, accesses) = (self.escaped.len(), self.analysis.accesses.len());
-        let vague = merge(stood.iter().map(World::vague))?;
-        self.repeated(|this| this.capture(|this| run(this, vague)))?;
-        self.forget_writes_of_present_files(accesses);
+        let escaped = self.escaped.len();
+        let vague = merge(stood.iter().map(ShellState::vague))?;
+        let destination = self.output.destination.clone();
+        let was_ruled_out = self.system.set_ruled_out(true);
+        let result = self.repeated(|this| this.capture(destination, |this| run(this, vague)));
+        self.system.set_ruled_out(was_ruled_out);
+        result?;
         self.escaped.truncate(escaped);
-        Ok(Outcome::default())
+        Ok(Endings::default())
     }
 
     pub(super) fn subshell(
         &mut self,
-        worlds: Vec<World>,
-        run: impl FnOnce(&mut Self, Vec<World>) -> Result<Outcome>,
-    ) -> Result<Outcome> {
+        states: Vec<ShellState>,
+        run: impl FnOnce(&mut Self, Vec<ShellState>) -> Result<Endings>,
+    ) -> Result<Endings> {
         let escaped = self.escaped.len();
-        run(self, worlds.clone())?;
+        run(self, states.clone())?;
         self.escaped.truncate(escaped);
-        Ok(Outcome::either(worlds))
+        Ok(Endings::either(states))
     }
 
     fn and_or(
         &mut self,
         script: &Rc<Script>,
         list: &ast::AndOrList,
-        worlds: Vec<World>,
-    ) -> Result<Outcome> {
-        let mut outcome = self.pipeline(script, &list.first, worlds.clone())?;
+        states: Vec<ShellState>,
+    ) -> Result<Endings> {
+        let mut endings = self.pipeline(script, &list.first, states.clone())?;
         for next in &list.additional {
             let (taking, others, pipeline) = match next {
                 AndOr::And(pipeline) => {
-                    (std::mem::take(&mut outcome.succeeded), &outcome.failed, pipeline)
+                    (std::mem::take(&mut endings.succeeded), &endings.failed, pipeline)
                 }
                 AndOr::Or(pipeline) => {
-                    (std::mem::take(&mut outcome.failed), &outcome.succeeded, pipeline)
+                    (std::mem::take(&mut endings.failed), &endings.succeeded, pipeline)
                 }
             };
-            let stood = if others.is_empty() { &worlds } else { others };
+            let stood = if others.is_empty() { &states } else { others };
             let after =
-                self.branch(taking, stood, |this, worlds| this.pipeline(script, pipeline, worlds))?;
-            outcome.add(after);
-            outcome =
-                Outcome { succeeded: merge(outcome.succeeded)?, failed: merge(outcome.failed)? };
+                self.branch(taking, stood, |this, states| this.pipeline(script, pipeline, states))?;
+            endings.add(after);
+            endings =
+                Endings { succeeded: merge(endings.succeeded)?, failed: merge(endings.failed)? };
         }
-        Ok(outcome)
+        Ok(endings)
     }
 
     fn pipeline(
         &mut self,
         script: &Rc<Script>,
         pipeline: &ast::Pipeline,
-        worlds: Vec<World>,
-    ) -> Result<Outcome> {
-        let outcome =
-            self.shared(worlds, |this, worlds| this.stages(script, &pipeline.seq, worlds))?;
+        states: Vec<ShellState>,
+    ) -> Result<Endings> {
+        let endings =
+            self.shared(states, |this, states| this.stages(script, &pipeline.seq, states))?;
         Ok(if pipeline.bang {
-            Outcome { succeeded: outcome.failed, failed: outcome.succeeded }
+            Endings { succeeded: endings.failed, failed: endings.succeeded }
         } else {
-            outcome
+            endings
         })
     }
 
@@ -120,63 +131,75 @@ impl Evaluator<'_> {
         &mut self,
         script: &Rc<Script>,
         stages: &[Command],
-        worlds: Vec<World>,
-    ) -> Result<Outcome> {
-        Ok(match stages {
-            [] => Outcome::either(worlds),
-            [only] => self.command(script, only, worlds)?,
-            [first, middle @ .., last] => {
-                let stage = |this: &mut Self, command, worlds| {
-                    this.subshell(worlds, |this, worlds| this.command(script, command, worlds))
-                };
-                let start = |this: &mut Self| stage(this, first, worlds.clone());
-                let (_, mut piped) = if stages[1..].iter().any(is_search) {
-                    self.consumed(start)?
-                } else {
-                    self.capture(start)?
-                };
-                let fresh: Vec<_> =
-                    worlds.iter().map(|world| World { input_offset: 0, ..world.clone() }).collect();
-                for (count, command) in middle.iter().enumerate() {
-                    // Deferred text nests one level a stage.
-                    if count % 64 == 63 {
-                        piped = Stream::Known(piped.text(self.policy)?);
-                    }
-                    (_, piped) = self.with_input(Some(piped.into()), |this| {
-                        this.capture(|this| stage(this, command, fresh.clone()))
-                    })?;
-                }
-                self.with_input(Some(Input::from(piped)), |this| stage(this, last, fresh))?;
-                Outcome::either(worlds)
+        states: Vec<ShellState>,
+    ) -> Result<Endings> {
+        let (last, earlier) = match stages {
+            [] => return Ok(Endings::either(states)),
+            [only] => return self.command(script, only, states),
+            [earlier @ .., last] => (last, earlier),
+        };
+        let mut destinations = vec![self.output.destination.clone()];
+        for (count, reader) in stages[1..].iter().rev().enumerate() {
+            let then = &destinations[count];
+            // Far stages go unnamed, so that no chain grows as long as the pipeline.
+            let is_cut = count % LONGEST_CHAIN == LONGEST_CHAIN - 1;
+            destinations.push(if is_cut {
+                Destination::pipe(None, then.end().clone())
+            } else {
+                pipe_into(reader, then)
+            });
+        }
+        let fresh: Vec<_> =
+            states.iter().map(|state| ShellState { input_offset: 0, ..state.clone() }).collect();
+        let stage = |this: &mut Self, command, input, states| {
+            this.with_input(input, |this| {
+                this.subshell(states, |this, states| this.command(script, command, states))
+            })
+        };
+        let mut input = self.input.clone();
+        for (position, (command, destination)) in
+            earlier.iter().zip(destinations.into_iter().rev()).enumerate()
+        {
+            let start = if position == 0 { states.clone() } else { fresh.clone() };
+            let (_, mut output) =
+                self.capture(destination, |this| stage(this, command, input, start))?;
+            self.output.loaded.append(&mut output.loaded);
+            let mut piped = output.stream();
+            // Deferred text nests one level a stage.
+            if position % LONGEST_CHAIN == LONGEST_CHAIN - 1 {
+                piped = Stream::Known(piped.text(self.system)?);
             }
-        })
+            input = Some(piped.into());
+        }
+        stage(self, last, input, fresh)?;
+        Ok(Endings::either(states))
     }
 
     fn command(
         &mut self,
         script: &Rc<Script>,
         command: &Command,
-        mut worlds: Vec<World>,
-    ) -> Result<Outcome> {
+        mut states: Vec<ShellState>,
+    ) -> Result<Endings> {
         match command {
             Command::Simple(simple) => {
-                self.in_each(worlds, |this, world| this.simple_command(script, simple, world))
+                self.in_each(states, |this, state| this.simple_command(script, simple, state))
             }
             Command::Compound(compound, redirections) => {
-                self.redirected_compound(script, compound, redirections.as_ref(), worlds)
+                self.redirected_compound(script, compound, redirections.as_ref(), states)
             }
             Command::Function(definition) => {
                 let name = &definition.fname.value;
                 let function = Function(Rc::new((definition.body.clone(), script.clone())));
-                for world in &mut worlds {
-                    Rc::make_mut(&mut world.functions).insert(name.clone(), function.clone());
+                for state in &mut states {
+                    Rc::make_mut(&mut state.functions).insert(name.clone(), function.clone());
                 }
                 // The agent's shell may live on, and a later command may call it.
-                let later = World { positional: None, ..worlds[0].clone() };
-                self.branch(Vec::new(), &[later], |this, mut worlds| {
-                    this.call(name, &function, None, worlds.remove(0))
+                let later = ShellState { positional: None, ..states[0].clone() };
+                self.branch(Vec::new(), &[later], |this, mut states| {
+                    this.call(name, &function, None, states.remove(0))
                 })?;
-                Ok(Outcome::either(worlds))
+                Ok(Endings::either(states))
             }
             // The tokenizer has turned `[[ ]]` into a simple command.
             Command::ExtendedTest(..) => Err(Error::Syntax("a `[[` is out of place")),
@@ -185,17 +208,17 @@ impl Evaluator<'_> {
 
     fn in_each(
         &mut self,
-        worlds: Vec<World>,
-        mut run: impl FnMut(&mut Self, World) -> Result<Outcome>,
-    ) -> Result<Outcome> {
+        states: Vec<ShellState>,
+        mut run: impl FnMut(&mut Self, ShellState) -> Result<Endings>,
+    ) -> Result<Endings> {
         let before = self.is_repeated;
-        self.is_repeated |= worlds.len() > 1;
-        let mut outcome = Outcome::default();
-        for world in worlds {
-            outcome.add(self.nested(|this| run(this, world))?);
+        self.is_repeated |= states.len() > 1;
+        let mut endings = Endings::default();
+        for state in states {
+            endings.add(self.nested(|this| run(this, state))?);
         }
         self.is_repeated = before;
-        Ok(outcome)
+        Ok(endings)
     }
 
     pub(super) fn redirected_compound(
@@ -203,15 +226,15 @@ impl Evaluator<'_> {
         script: &Rc<Script>,
         compound: &CompoundCommand,
         redirections: Option<&ast::RedirectList>,
-        worlds: Vec<World>,
-    ) -> Result<Outcome> {
+        states: Vec<ShellState>,
+    ) -> Result<Endings> {
         let Some(ast::RedirectList(redirections)) = redirections else {
-            return self.nested(|this| this.compound(script, compound, worlds));
+            return self.nested(|this| this.compound(script, compound, states));
         };
         let redirections: Vec<_> = redirections.iter().collect();
-        self.in_each(worlds, |this, world| {
-            this.redirected(script, &redirections, world, |this, world| {
-                this.compound(script, compound, vec![world])
+        self.in_each(states, |this, state| {
+            this.redirected(script, &redirections, None, state, |this, state| {
+                this.compound(script, compound, vec![state])
             })
         })
     }
@@ -220,28 +243,28 @@ impl Evaluator<'_> {
         &mut self,
         script: &Rc<Script>,
         compound: &CompoundCommand,
-        worlds: Vec<World>,
-    ) -> Result<Outcome> {
+        states: Vec<ShellState>,
+    ) -> Result<Endings> {
         match compound {
-            CompoundCommand::BraceGroup(group) => self.list(script, &group.list, worlds),
+            CompoundCommand::BraceGroup(group) => self.list(script, &group.list, states),
             CompoundCommand::Subshell(group) => {
-                self.subshell(worlds, |this, worlds| this.list(script, &group.list, worlds))
+                self.subshell(states, |this, states| this.list(script, &group.list, states))
             }
             CompoundCommand::Coprocess(process) => {
-                self.subshell(worlds, |this, worlds| this.command(script, &process.body, worlds))
+                self.subshell(states, |this, states| this.command(script, &process.body, states))
             }
-            CompoundCommand::IfClause(clause) => self.conditional(script, clause, worlds),
+            CompoundCommand::IfClause(clause) => self.conditional(script, clause, states),
             CompoundCommand::CaseClause(clause) => {
-                self.in_each(worlds, |this, world| this.case(script, clause, world))
+                self.in_each(states, |this, state| this.case(script, clause, state))
             }
             CompoundCommand::ForClause(clause) => {
-                self.in_each(worlds, |this, world| this.for_loop(script, clause, world))
+                self.in_each(states, |this, state| this.for_loop(script, clause, state))
             }
             CompoundCommand::WhileClause(clause) => {
-                self.looping(|this| this.while_loop(script, clause, false, worlds))
+                self.looping(|this| this.while_loop(script, clause, false, states))
             }
             CompoundCommand::UntilClause(clause) => {
-                self.looping(|this| this.while_loop(script, clause, true, worlds))
+                self.looping(|this| this.while_loop(script, clause, true, states))
             }
             // The tokenizer has lifted real arithmetic out.
             CompoundCommand::Arithmetic(_) | CompoundCommand::ArithmeticForClause(_) => {
@@ -254,26 +277,26 @@ impl Evaluator<'_> {
         &mut self,
         script: &Rc<Script>,
         clause: &ast::IfClauseCommand,
-        worlds: Vec<World>,
-    ) -> Result<Outcome> {
+        states: Vec<ShellState>,
+    ) -> Result<Endings> {
         let others =
             clause.elses.iter().flatten().map(|other| (other.condition.as_ref(), &other.body));
-        let (mut outcome, mut remaining) = (Outcome::default(), worlds.clone());
+        let (mut endings, mut remaining) = (Endings::default(), states.clone());
         for (condition, body) in [(Some(&clause.condition), &clause.then)].into_iter().chain(others)
         {
             let tested = match condition {
-                Some(condition) => self.branch(remaining, &worlds, |this, worlds| {
-                    this.list(script, condition, worlds)
+                Some(condition) => self.branch(remaining, &states, |this, states| {
+                    this.list(script, condition, states)
                 })?,
-                None => Outcome { succeeded: remaining, failed: Vec::new() },
+                None => Endings { succeeded: remaining, failed: Vec::new() },
             };
-            outcome.add(self.branch(tested.succeeded, &worlds, |this, worlds| {
-                this.list(script, body, worlds)
+            endings.add(self.branch(tested.succeeded, &states, |this, states| {
+                this.list(script, body, states)
             })?);
             remaining = tested.failed;
         }
-        outcome.succeeded.extend(remaining);
-        Ok(outcome)
+        endings.succeeded.extend(remaining);
+        Ok(endings)
     }
 
     /// Where the subject is known, only a branch that it may match takes its variables along.
@@ -281,44 +304,56 @@ impl Evaluator<'_> {
         &mut self,
         script: &Rc<Script>,
         clause: &ast::CaseClauseCommand,
-        mut world: World,
-    ) -> Result<Outcome> {
-        let subject = self.expand_text(script, &clause.value.value, &mut world)?.text;
-        let (mut outcome, mut is_open, mut falling) = (Outcome::default(), true, Vec::new());
+        mut state: ShellState,
+    ) -> Result<Endings> {
+        let subject = self.expand_text(script, &clause.value.value, &mut state)?.text;
+        let (mut endings, mut is_open, mut falling) = (Endings::default(), true, Vec::new());
         for item in &clause.cases {
             let mut taking = std::mem::take(&mut falling);
             for pattern in &item.patterns {
-                let pattern = self.expand_pattern(script, &pattern.value, &mut world)?;
+                let pattern = self.expand_pattern(script, &pattern.value, &mut state)?;
                 let is_known = !marks::has_marks(&subject)
                     && !marks::has_marks(&pattern)
                     && subject.len() < 4096;
                 if is_open && (!is_known || glob::matches(&pattern, &subject, false)) {
-                    taking.push(world.clone());
+                    taking.push(state.clone());
                     is_open =
                         !is_known || !matches!(item.post_action, ast::CaseItemPostAction::ExitCase);
                 }
             }
             let body = item.cmd.iter().flat_map(|list| &list.0);
-            let after = self.branch(taking, std::slice::from_ref(&world), |this, worlds| {
-                this.sequence(script, body, worlds)
+            let after = self.branch(taking, std::slice::from_ref(&state), |this, states| {
+                this.sequence(script, body, states)
             })?;
             if matches!(
                 item.post_action,
                 ast::CaseItemPostAction::UnconditionallyExecuteNextCaseItem
             ) {
-                falling = after.clone().worlds()?;
+                falling = after.clone().states()?;
             }
-            outcome.add(after);
+            endings.add(after);
         }
-        outcome.succeeded.extend(is_open.then_some(world));
-        Ok(outcome)
+        endings.succeeded.extend(is_open.then_some(state));
+        Ok(endings)
     }
 }
 
-/// `cat build.log | grep error` is a search, which `[hide]` never refuses.
-fn is_search(command: &Command) -> bool {
-    let Command::Simple(ast::SimpleCommand { word_or_name: Some(name), .. }) = command else {
-        return false;
-    };
-    is_listed("grep egrep rg wc", &name.value)
+/// The pipe into a stage that prints to `then`, unless it is redirected.
+fn pipe_into(stage: &Command, then: &Destination) -> Destination {
+    let Command::Simple(simple) = stage else { return Destination::pipe(None, then.clone()) };
+    let items = simple.suffix.iter().flat_map(|suffix| &suffix.0);
+    let redirected = items.rev().find_map(|item| {
+        let Item::IoRedirect(redirection) = item else { return None };
+        match redirection {
+            IoRedirect::File(_, Kind::Read | Kind::DuplicateInput, _) => None,
+            IoRedirect::File(None | Some(1), _, Target::Duplicate(word)) => {
+                destination_of(&word.value, true)
+            }
+            IoRedirect::File(None | Some(1), _, Target::Filename(word))
+            | IoRedirect::OutputAndError(word, _) => destination_of(&word.value, false),
+            _ => None,
+        }
+    });
+    let program = simple.word_or_name.as_ref().map(|name| name.value.clone());
+    Destination::pipe(program, redirected.unwrap_or_else(|| then.clone()))
 }

@@ -6,57 +6,18 @@ use brush_parser::ParserOptions;
 use brush_parser::ast::Word;
 use brush_parser::word::{self, TildeExpr, WordPiece, WordPieceWithSource};
 
-use super::Evaluator;
 use super::builtins::forget_names_in;
-use super::world::World;
+use super::evaluator::Evaluator;
+use super::fields::Fields;
+use super::merging::Endings;
 use crate::shell::arguments::{Arg, Form};
 use crate::shell::error::{Error, LONGEST_TEXT, MOST_WORDS, Result};
+use crate::shell::invocation::Destination;
 use crate::shell::rewrite::{Origin, Span};
+use crate::shell::state::ShellState;
 use crate::shell::stream::Stream;
 use crate::shell::syntax::{Lifted, Script, lifted_in};
 use crate::shell::{escapes, glob, marks};
-
-/// The fields that a word has given so far, as patterns.
-#[derive(Default)]
-pub(super) struct Fields {
-    done: Vec<String>,
-    current: String,
-    /// Whether `current` is a field even while empty, as after `""`.
-    is_begun: bool,
-    /// `$IFS`, where results are split.
-    separators: Option<String>,
-    pub form: Form,
-}
-
-impl Fields {
-    /// Adds the result of an expansion.
-    pub fn push(&mut self, text: &str, is_quoted: bool) {
-        let Some(separators) = self.separators.clone().filter(|_| !is_quoted) else {
-            self.is_begun |= is_quoted;
-            return glob::push_literal(&mut self.current, text, is_quoted);
-        };
-        for (position, part) in text.split(|character| separators.contains(character)).enumerate() {
-            if position > 0 {
-                self.end_field();
-            }
-            glob::push_literal(&mut self.current, part, false);
-        }
-    }
-
-    /// All that was added, where nothing is split.
-    pub fn into_pattern(self) -> String {
-        self.current
-    }
-
-    /// Ends the field, as between the elements of `"$@"`.
-    pub fn end_field(&mut self) {
-        if self.separators.is_none() {
-            self.current.push(' ');
-        } else if std::mem::take(&mut self.is_begun) || !self.current.is_empty() {
-            self.done.push(std::mem::take(&mut self.current));
-        }
-    }
-}
 
 impl Evaluator<'_> {
     /// Appends the arguments that a word gives.
@@ -64,10 +25,10 @@ impl Evaluator<'_> {
         &mut self,
         script: &Rc<Script>,
         word: &Word,
-        world: &mut World,
+        state: &mut ShellState,
         args: &mut Vec<Arg>,
     ) -> Result<()> {
-        let span = word.loc.as_ref().filter(|_| self.analysis.sources.is_editable(script.source));
+        let span = word.loc.as_ref().filter(|_| self.summary.sources.is_editable(script.source));
         let span = span.map(|span| Span {
             source: script.source,
             start: span.start.index,
@@ -78,7 +39,7 @@ impl Evaluator<'_> {
             return Ok(());
         }
         let mut fields = Fields {
-            separators: Some(world.value("IFS").unwrap_or_else(|| " \t\n".to_owned())),
+            separators: Some(state.value("IFS").unwrap_or_else(|| " \t\n".to_owned())),
             ..Fields::default()
         };
         // Bash expands a tilde after `name=`, as in `dd if=~/a`.
@@ -88,14 +49,14 @@ impl Evaluator<'_> {
             .filter(|(name, _)| name.bytes().all(|byte| byte.is_ascii_alphanumeric()))
             .map_or(("", &*word.value), |(name, _)| word.value.split_at(name.len() + 1));
         fields.current.push_str(name);
-        self.expand_into(script, value, world, &mut fields)?;
+        self.expand_into(script, value, state, &mut fields)?;
         fields.end_field();
         for field in fields.done {
             let patterns = glob::expand_braces(field)?;
             let form =
                 fields.form.max(if patterns.len() > 1 { Form::Expanded } else { Form::Literal });
             for pattern in patterns {
-                let matches = self.glob(&pattern, world)?;
+                let matches = self.glob(&pattern, state)?;
                 if matches.is_empty() {
                     args.push(Arg { text: glob::without_escapes(&pattern), word: span, form });
                 }
@@ -112,11 +73,11 @@ impl Evaluator<'_> {
         Ok(())
     }
 
-    fn glob(&self, pattern: &str, world: &World) -> Result<Vec<String>> {
-        let cwd = world.cwd.as_deref().or(pattern.starts_with('/').then_some("/".as_ref()));
+    fn glob(&mut self, pattern: &str, state: &ShellState) -> Result<Vec<String>> {
+        let cwd = state.cwd.as_deref().or(pattern.starts_with('/').then_some("/".as_ref()));
         match (cwd, marks::known(pattern)) {
             (Some(cwd), Some(pattern)) if pattern.len() < 4096 && glob::has_wildcards(&pattern) => {
-                glob::expand(&pattern, cwd, world.globbing)
+                glob::matching_paths(&pattern, cwd, state.globbing, self.system)
             }
             _ => Ok(Vec::new()),
         }
@@ -127,10 +88,10 @@ impl Evaluator<'_> {
         &mut self,
         script: &Rc<Script>,
         word: &str,
-        world: &mut World,
+        state: &mut ShellState,
     ) -> Result<Arg> {
         let mut fields = Fields::default();
-        self.expand_into(script, word, world, &mut fields)?;
+        self.expand_into(script, word, state, &mut fields)?;
         Ok(Arg::new(glob::without_escapes(&fields.current), fields.form))
     }
 
@@ -138,10 +99,10 @@ impl Evaluator<'_> {
         &mut self,
         script: &Rc<Script>,
         word: &str,
-        world: &mut World,
+        state: &mut ShellState,
     ) -> Result<String> {
         let mut fields = Fields::default();
-        self.expand_into(script, word, world, &mut fields)?;
+        self.expand_into(script, word, state, &mut fields)?;
         Ok(fields.into_pattern())
     }
 
@@ -149,9 +110,9 @@ impl Evaluator<'_> {
         &mut self,
         script: &Rc<Script>,
         body: &str,
-        world: &mut World,
+        state: &mut ShellState,
     ) -> Result<String> {
-        self.substitute(script, body, world)?;
+        self.substitute(script, body, state)?;
         let mut text = String::new();
         for line in body.split_inclusive('\n') {
             // Code in a heredoc is often no valid expansion. Its substitutions have been run anyway.
@@ -162,7 +123,7 @@ impl Evaluator<'_> {
             {
                 Some(pieces) => {
                     let mut fields = Fields::default();
-                    self.push_pieces(&pieces, true, world, &mut fields)?;
+                    self.push_pieces(&pieces, true, state, &mut fields)?;
                     text.push_str(&glob::without_escapes(&fields.current));
                 }
                 None => text.push_str(&line.replace(marks::LIFTED, &marks::unknown())),
@@ -175,19 +136,24 @@ impl Evaluator<'_> {
         &mut self,
         script: &Rc<Script>,
         word: &str,
-        world: &mut World,
+        state: &mut ShellState,
         fields: &mut Fields,
     ) -> Result<()> {
-        self.substitute(script, word, world)?;
-        self.push_word(word, false, world, fields)
+        self.substitute(script, word, state)?;
+        self.push_word(word, false, state, fields)
     }
 
     /// Runs every substitution in a word first, so that none hides in a part that is not expanded.
-    fn substitute(&mut self, script: &Rc<Script>, word: &str, world: &mut World) -> Result<()> {
+    fn substitute(
+        &mut self,
+        script: &Rc<Script>,
+        word: &str,
+        state: &mut ShellState,
+    ) -> Result<()> {
         let mut values = rustc_hash::FxHashMap::default();
         for number in lifted_in(word) {
             let Some(lifted) = script.lifted.get(number) else { continue };
-            values.insert(number, self.nested(|this| this.value_of(script, lifted, world))?);
+            values.insert(number, self.nested(|this| this.value_of(script, lifted, state))?);
         }
         self.substituted = values;
         Ok(())
@@ -197,27 +163,20 @@ impl Evaluator<'_> {
         &mut self,
         script: &Rc<Script>,
         lifted: &Lifted,
-        world: &mut World,
+        state: &mut ShellState,
     ) -> Result<Rc<str>> {
-        let worlds = vec![world.clone()];
+        let states = vec![state.clone()];
         let printed = match lifted {
             Lifted::Command(body) => {
-                let run = |this: &mut Self, worlds| {
-                    this.run_range(script.source, &script.text, body.clone(), worlds)
-                };
-                match script.text[body.clone()]
-                    .trim_start()
-                    .strip_prefix('<')
-                    .filter(|file| !file.starts_with(['<', '(']))
-                {
+                let input = script.text[body.clone()].trim_start().strip_prefix('<');
+                match input.filter(|file| !file.starts_with(['<', '('])) {
                     // `$(<file)` is `$(cat file)`.
-                    Some(file) => {
-                        self.consumed(|this| {
-                            this.run_text(format!("cat {file}").into(), Origin::Computed, worlds)
-                        })?
-                        .1
-                    }
-                    None => self.consumed(|this| this.subshell(worlds, run))?.1,
+                    Some(file) => self.output_of(state, |this| {
+                        this.run_text(format!("cat {file}").into(), Origin::Computed, states)
+                    })?,
+                    None => self.output_of(state, |this| {
+                        this.run_range(script.source, &script.text, body.clone(), states)
+                    })?,
                 }
             }
             Lifted::Backquoted(range) => {
@@ -225,7 +184,7 @@ impl Evaluator<'_> {
                     .replace("\\`", "`")
                     .replace("\\$", "$")
                     .replace("\\\\", "\\");
-                let is_editable = self.analysis.sources.is_editable(script.source);
+                let is_editable = self.summary.sources.is_editable(script.source);
                 let origin = if is_editable {
                     Origin::Backquotes(Span {
                         source: script.source,
@@ -235,39 +194,51 @@ impl Evaluator<'_> {
                 } else {
                     Origin::Computed
                 };
-                self.consumed(|this| {
-                    this.subshell(worlds, |this, worlds| this.run_text(body.into(), origin, worlds))
-                })?
-                .1
+                self.output_of(state, |this| this.run_text(body.into(), origin, states))?
             }
             Lifted::Process { body, writes } => {
-                self.analysis.has_redirection = true;
+                self.summary.has_redirection = true;
                 let input =
                     if *writes { Some(Stream::unknown().into()) } else { self.input.clone() };
-                let run = |this: &mut Self, worlds| {
-                    this.run_range(script.source, &script.text, body.clone(), worlds)
+                let run = |this: &mut Self| {
+                    this.run_range(script.source, &script.text, body.clone(), states)
                 };
-                let (_, printed) = self
-                    .with_input(input, |this| this.consumed(|this| this.subshell(worlds, run)))?;
-                let name = format!("/dev/fd/{}", 1000 + self.made.len());
-                self.made.insert(name.clone().into(), Some(printed));
-                return Ok(name.into());
+                let printed = self.with_input(input, |this| this.output_of(state, run))?;
+                return Ok(self.system.name_pipe(printed).into());
             }
             Lifted::Arithmetic(expression) => {
-                let expression = self.expand_document(script, expression, world)?;
-                let value = arithmetic(&expression, world)
+                let expression = self.expand_document(script, expression, state)?;
+                let value = arithmetic(&expression, state)
                     .map_or_else(marks::unknown, |value| value.to_string());
                 if expression.contains('=')
                     || expression.contains("++")
                     || expression.contains("--")
                 {
-                    forget_names_in(&expression, world);
+                    forget_names_in(&expression, state);
                 }
                 return Ok(value.into());
             }
             Lifted::Document { .. } => Stream::unknown(),
         };
-        Ok(printed.text(self.policy)?.trim_end_matches('\n').into())
+        Ok(printed.text(self.system)?.trim_end_matches('\n').into())
+    }
+
+    /// What a substitution's commands print.
+    fn output_of(
+        &mut self,
+        state: &mut ShellState,
+        run: impl FnOnce(&mut Self) -> Result<Endings>,
+    ) -> Result<Stream> {
+        let (destination, escaped) = (self.substitutes_into.clone(), self.escaped.len());
+        let (_, mut output) =
+            self.substituting(Destination::Argument, |this| this.capture(destination, run))?;
+        self.escaped.truncate(escaped);
+        if output.loaded.is_empty() {
+            return Ok(output.stream());
+        }
+        output.loaded.drain(..).for_each(|file| state.load(file));
+        // One assignment stands for the entries, whose names are not known.
+        Ok(Stream::known(format!("_={}\n", marks::LOADED)))
     }
 
     /// Expands text whose substitutions have been run.
@@ -275,20 +246,20 @@ impl Evaluator<'_> {
         &mut self,
         word: &str,
         is_quoted: bool,
-        world: &mut World,
+        state: &mut ShellState,
         fields: &mut Fields,
     ) -> Result<()> {
         // Brush panics on a folder stack position that does not fit a number.
         let position = word.strip_prefix('~').map(|rest| rest.trim_start_matches(['+', '-']));
         if position.is_some_and(|rest| rest.bytes().take_while(u8::is_ascii_digit).count() > 9) {
-            return self.push_word(&format!("\\{word}"), is_quoted, world, fields);
+            return self.push_word(&format!("\\{word}"), is_quoted, state, fields);
         }
         match literal(word) {
             Some(text) => fields.push(text, is_quoted || word.starts_with(['\'', '"'])),
             None => {
                 let pieces = word::parse(word, &ParserOptions::default())
                     .map_err(|_| Error::Syntax("a word cannot be expanded"))?;
-                self.push_pieces(&pieces, is_quoted, world, fields)?;
+                self.push_pieces(&pieces, is_quoted, state, fields)?;
             }
         }
         Ok(())
@@ -298,7 +269,7 @@ impl Evaluator<'_> {
         &mut self,
         pieces: &[WordPieceWithSource],
         is_quoted: bool,
-        world: &mut World,
+        state: &mut ShellState,
         fields: &mut Fields,
     ) -> Result<()> {
         for WordPieceWithSource { piece, .. } in pieces {
@@ -314,13 +285,13 @@ impl Evaluator<'_> {
                 WordPiece::DoubleQuotedSequence(inner)
                 | WordPiece::GettextDoubleQuotedSequence(inner) => {
                     fields.is_begun |= inner.is_empty();
-                    self.push_pieces(inner, true, world, fields)?;
+                    self.push_pieces(inner, true, state, fields)?;
                 }
                 WordPiece::TildeExpansion(tilde) => {
-                    fields.push(&home_of(tilde, world).unwrap_or_else(marks::unknown), true)
+                    fields.push(&home_of(tilde, state).unwrap_or_else(marks::unknown), true)
                 }
                 WordPiece::ParameterExpansion(expression) => {
-                    self.push_parameter(expression, is_quoted, world, fields)?
+                    self.push_parameter(expression, is_quoted, state, fields)?
                 }
                 WordPiece::CommandSubstitution(text)
                 | WordPiece::BackquotedCommandSubstitution(text) => {
@@ -353,20 +324,14 @@ fn literal(word: &str) -> Option<&str> {
         .or_else(|| within('"', &['"', '\\', '$']))
 }
 
-fn home_of(tilde: &TildeExpr, world: &World) -> Option<String> {
+fn home_of(tilde: &TildeExpr, state: &ShellState) -> Option<String> {
     match tilde {
-        TildeExpr::Home => world.value("HOME"),
-        TildeExpr::WorkingDir => world.value("PWD"),
-        TildeExpr::OldWorkingDir => world.value("OLDPWD"),
-        // A static binary cannot use the system's user database.
+        TildeExpr::Home => state.value("HOME"),
+        TildeExpr::WorkingDir => state.value("PWD"),
+        TildeExpr::OldWorkingDir => state.value("OLDPWD"),
         TildeExpr::UserHome(user) => {
-            let accounts = std::fs::read_to_string("/etc/passwd").unwrap_or_default();
-            let listed = accounts.lines().find_map(|line| {
-                line.strip_prefix(user.as_str())?.strip_prefix(':')?.split(':').nth(4)
-            });
-            listed
-                .map(str::to_owned)
-                .or_else(|| Some(format!("{}/../{user}", world.value("HOME")?)))
+            let listed = state.inherited.0.as_ref().and_then(|variables| variables.home_of(user));
+            listed.or_else(|| Some(format!("{}/../{user}", state.value("HOME")?)))
         }
         TildeExpr::NthDirFromTopOfDirStack { .. }
         | TildeExpr::NthDirFromBottomOfDirStack { .. } => None,
@@ -374,12 +339,12 @@ fn home_of(tilde: &TildeExpr, world: &World) -> Option<String> {
 }
 
 /// Sums of numbers and variables, which is what subscripts and file numbers use.
-pub(super) fn arithmetic(expression: &str, world: &World) -> Option<i64> {
+pub(super) fn arithmetic(expression: &str, state: &ShellState) -> Option<i64> {
     let expression = expression.trim().trim_matches(['(', ')']).replace(' ', "").replace('-', "+-");
     expression.strip_prefix('+').unwrap_or(&expression).split('+').try_fold(0_i64, |sum, term| {
         let (sign, name) = term.strip_prefix('-').map_or((1, term), |name| (-1, name));
         let value: i64 = name.parse().ok().or_else(|| {
-            world.variables.contains_key(name).then(|| world.value(name))??.parse().ok()
+            state.variables.contains_key(name).then(|| state.value(name))??.parse().ok()
         })?;
         sum.checked_add(value.checked_mul(sign)?)
     })

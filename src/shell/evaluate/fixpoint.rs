@@ -5,9 +5,11 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 
-use super::world::{FEW_WORLDS, Facts, World};
+use super::merging::{FEW_STATES, Facts};
 use crate::host::paths::normalize;
 use crate::shell::marks;
+use crate::shell::state::ShellState;
+use crate::shell::system::{FileKind, Files};
 
 /// After this many turns a value may go on growing only while it names a file.
 const EXACT_TURNS: usize = 8;
@@ -27,27 +29,29 @@ pub struct Fixpoint {
 
 impl Fixpoint {
     /// Says whether the states before a turn hold anything that no earlier turn has had.
-    pub fn advances(&mut self, worlds: &mut [World]) -> bool {
-        let is_exact = self.turns < EXACT_TURNS && worlds.len() <= FEW_WORLDS;
+    pub fn advances(&mut self, states: &mut [ShellState], files: &dyn Files) -> bool {
+        let is_exact = self.turns < EXACT_TURNS && states.len() <= FEW_STATES;
         self.turns += 1;
         let mut is_new = false;
-        for world in worlds {
-            self.bound(world, is_exact);
-            let arguments = world.positional.as_deref().unwrap_or_default();
+        for state in states {
+            self.bound(state, is_exact, files);
+            let arguments = state.positional.as_deref().unwrap_or_default();
             let count = arguments.len().min(*self.most_arguments.get_or_insert(arguments.len()));
             let first = arguments.iter().take(NUMBERED_ARGUMENTS).cloned().collect();
-            is_new |= self.arguments.insert((first, count)) | self.facts.add(world);
+            is_new |= self.arguments.insert((first, count)) | self.facts.add(state);
         }
         is_new
     }
 
     /// Unless `is_exact`, makes unknown each word that is new and names no new file. There are only
     /// so many of the others, so the turns must end.
-    fn bound(&mut self, world: &mut World, is_exact: bool) {
-        let before = world.clone();
+    fn bound(&mut self, state: &mut ShellState, is_exact: bool, files: &dyn Files) {
+        let before = state.clone();
         let mut keeps = |text: &str| {
             let mut names_a_new_file = || {
-                let file = before.locate(text).filter(|path| path.exists());
+                let file = before.locate(text).filter(|path| {
+                    !matches!(files.kind(path), FileKind::Missing | FileKind::Unknown)
+                });
                 file.is_some_and(|file| self.files.insert(normalize(&file)))
             };
             let is_kept = is_exact || self.words.contains(text) || names_a_new_file();
@@ -70,9 +74,9 @@ impl Fixpoint {
         for name in before.variables.keys() {
             let mut variable = Rc::unwrap_or_clone(before.variable(name).unwrap_or_default());
             variable.items.iter_mut().for_each(|(_, value)| *value = bounded(value));
-            world.set(name, variable);
+            state.set(name, variable);
         }
-        world.positional = before.positional.as_ref().map(|all| all.iter().map(bounded).collect());
-        world.cwd.take_if(|cwd| !is_exact && !cwd.is_dir());
+        state.positional = before.positional.as_ref().map(|all| all.iter().map(bounded).collect());
+        state.cwd.take_if(|cwd| !is_exact && files.kind(cwd) != FileKind::Folder);
     }
 }

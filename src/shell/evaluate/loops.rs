@@ -5,12 +5,14 @@ use std::slice;
 
 use brush_parser::ast;
 
-use super::Evaluator;
+use super::evaluator::Evaluator;
 use super::fixpoint::Fixpoint;
-use super::world::{Function, Outcome, Variable, World, merge};
+use super::frames::{Escape, FunctionCall};
+use super::merging::{Endings, merge};
 use crate::shell::arguments::{Arg, Form};
 use crate::shell::error::Result;
 use crate::shell::marks;
+use crate::shell::state::{Function, ShellState, Variable};
 use crate::shell::syntax::Script;
 
 /// Until a loop has had this many turns, or a function this many calls of itself, values count in
@@ -18,55 +20,23 @@ use crate::shell::syntax::Script;
 const FIRST_TURNS: usize = 4;
 const FIRST_CALLS: usize = 2;
 
-/// How a state left the commands at hand.
-#[derive(Clone, Copy)]
-pub enum Escape {
-    /// Out of this many loops.
-    Break(usize),
-    Continue(usize),
-    Return,
-    /// By a count that cannot be known.
-    Anywhere,
-    /// Out of the `for` loop at hand, which has yet to take it.
-    Ended,
-}
-
-impl Escape {
-    pub fn of(builtin: &str, count: &str) -> Self {
-        match (builtin, if count.is_empty() { Ok(1) } else { count.parse() }) {
-            ("return", _) => Self::Return,
-            ("break", Ok(count @ 1..)) => Self::Break(count),
-            (_, Ok(count @ 1..)) => Self::Continue(count),
-            _ => Self::Anywhere,
-        }
-    }
-}
-
-/// A function that is being run.
-pub struct Call {
-    name: String,
-    pub locals: Vec<String>,
-    /// Used in the outermost call of a function that calls itself.
-    recursion: Fixpoint,
-}
-
 impl Evaluator<'_> {
     pub(super) fn looping(
         &mut self,
-        run: impl FnOnce(&mut Self) -> Result<Vec<World>>,
-    ) -> Result<Outcome> {
-        Ok(Outcome::either(merge(self.repeated(run)?)?))
+        run: impl FnOnce(&mut Self) -> Result<Vec<ShellState>>,
+    ) -> Result<Endings> {
+        Ok(Endings::either(merge(self.repeated(run)?)?))
     }
 
     /// Runs part of a loop's turn. Returns the states that go on, and adds to those that have `ended`.
     fn turn(
         &mut self,
-        ended: &mut Vec<World>,
-        run: impl FnOnce(&mut Self) -> Result<Outcome>,
-    ) -> Result<Outcome> {
+        ended: &mut Vec<ShellState>,
+        run: impl FnOnce(&mut Self) -> Result<Endings>,
+    ) -> Result<Endings> {
         let escaped = self.escaped.len();
-        let mut outcome = run(self)?;
-        for (escape, world) in self.escaped.split_off(escaped) {
+        let mut endings = run(self)?;
+        for (escape, state) in self.escaped.split_off(escaped) {
             // A count above the number of loops means the outermost, which this may be. A `return`
             // outside a function fails, and the loop goes on.
             let (goes_on, ends, further) = match escape {
@@ -79,26 +49,26 @@ impl Evaluator<'_> {
                 Escape::Return => (true, false, Some(escape)),
                 Escape::Anywhere | Escape::Ended => (true, true, Some(escape)),
             };
-            outcome.add(Outcome::either(goes_on.then(|| world.clone()).into_iter().collect()));
-            ended.extend(ends.then(|| world.clone()));
-            self.escaped.extend(further.map(|escape| (escape, world)));
+            endings.add(Endings::either(goes_on.then(|| state.clone()).into_iter().collect()));
+            ended.extend(ends.then(|| state.clone()));
+            self.escaped.extend(further.map(|escape| (escape, state)));
         }
-        Ok(outcome)
+        Ok(endings)
     }
 
     pub(super) fn for_loop(
         &mut self,
         script: &Rc<Script>,
         clause: &ast::ForClauseCommand,
-        mut world: World,
-    ) -> Result<Outcome> {
+        mut state: ShellState,
+    ) -> Result<Endings> {
         let mut values = Vec::new();
         match &clause.values {
             Some(words) => words
                 .iter()
-                .try_for_each(|word| self.expand_word(script, word, &mut world, &mut values))?,
+                .try_for_each(|word| self.expand_word(script, word, &mut state, &mut values))?,
             None => values.extend(
-                world
+                state
                     .positional
                     .iter()
                     .flat_map(|all| all.iter().skip(1))
@@ -110,10 +80,10 @@ impl Evaluator<'_> {
         }
         self.looping(|this| {
             let escaped = this.escaped.len();
-            let last = this.turns(script, clause, &values, vec![world])?;
+            let last = this.turns(script, clause, &values, vec![state])?;
             let ended =
                 this.escaped.extract_if(escaped.., |(escape, _)| matches!(escape, Escape::Ended));
-            Ok(ended.map(|(_, world)| world).chain(last).collect())
+            Ok(ended.map(|(_, state)| state).chain(last).collect())
         })
     }
 
@@ -123,31 +93,31 @@ impl Evaluator<'_> {
         script: &Rc<Script>,
         clause: &ast::ForClauseCommand,
         values: &[Arg],
-        mut worlds: Vec<World>,
-    ) -> Result<Vec<World>> {
+        mut states: Vec<ShellState>,
+    ) -> Result<Vec<ShellState>> {
         let [value] = values else {
             let (first, second) = values.split_at(values.len() / 2);
-            let worlds = self.turns(script, clause, first, worlds)?;
-            let go_on = |this: &mut Self, worlds| {
-                Ok(Outcome {
-                    succeeded: this.turns(script, clause, second, worlds)?,
+            let states = self.turns(script, clause, first, states)?;
+            let go_on = |this: &mut Self, states| {
+                Ok(Endings {
+                    succeeded: this.turns(script, clause, second, states)?,
                     failed: Vec::new(),
                 })
             };
-            return self.shared(worlds, go_on)?.worlds();
+            return self.shared(states, go_on)?.states();
         };
         let variable = Variable {
             is_listed: value.form >= Form::Globbed,
             ..Variable::of([value.text.clone()])
         };
-        worlds.iter_mut().for_each(|world| world.set(&clause.variable_name, variable.clone()));
+        states.iter_mut().for_each(|state| state.set(&clause.variable_name, variable.clone()));
         let mut ended = Vec::new();
         let after = self
-            .turn(&mut ended, |this| this.list(script, &clause.body.list, worlds.clone()))?
-            .worlds()?;
-        self.escaped.extend(ended.into_iter().map(|world| (Escape::Ended, world)));
+            .turn(&mut ended, |this| this.list(script, &clause.body.list, states.clone()))?
+            .states()?;
+        self.escaped.extend(ended.into_iter().map(|state| (Escape::Ended, state)));
         // A list from a command holds what it may print, so the value that ends the loop may be missing.
-        Ok(if after.is_empty() { worlds } else { after })
+        Ok(if after.is_empty() { states } else { after })
     }
 
     /// Goes on while `read` or `shift` makes progress, and otherwise while anything is new.
@@ -156,20 +126,20 @@ impl Evaluator<'_> {
         script: &Rc<Script>,
         ast::WhileOrUntilClauseCommand(condition, body, _): &ast::WhileOrUntilClauseCommand,
         is_until: bool,
-        mut worlds: Vec<World>,
-    ) -> Result<Vec<World>> {
-        let progress = |worlds: &[World]| {
-            let remaining = worlds
+        mut states: Vec<ShellState>,
+    ) -> Result<Vec<ShellState>> {
+        let progress = |states: &[ShellState]| {
+            let remaining = states
                 .iter()
-                .map(|world| world.positional.as_ref().map_or(0, |all| all.len()))
+                .map(|state| state.positional.as_ref().map_or(0, |all| all.len()))
                 .min();
-            (worlds.iter().map(|world| world.input_offset).max(), std::cmp::Reverse(remaining))
+            (states.iter().map(|state| state.input_offset).max(), std::cmp::Reverse(remaining))
         };
         let (mut ended, mut blind_turns, mut is_first) = (Vec::new(), 0, true);
         let mut fixpoint = Fixpoint::default();
         loop {
             let tested =
-                self.turn(&mut ended, |this| this.list(script, condition, worlds.clone()))?;
+                self.turn(&mut ended, |this| this.list(script, condition, states.clone()))?;
             let (going, stopping) = if is_until {
                 (tested.failed, tested.succeeded)
             } else {
@@ -179,30 +149,32 @@ impl Evaluator<'_> {
             if going.is_empty() && !is_first {
                 break;
             }
-            let run_body = |this: &mut Self, worlds| this.list(script, &body.list, worlds);
+            let run_body = |this: &mut Self, states| this.list(script, &body.list, states);
             let mut after =
-                self.turn(&mut ended, |this| this.branch(going, &worlds, run_body))?.worlds()?;
+                self.turn(&mut ended, |this| this.branch(going, &states, run_body))?.states()?;
             if after.is_empty() {
                 // As in a `for` loop, the line that ended it may not come first.
                 after.extend(
                     ended
                         .last()
-                        .filter(|last| progress(slice::from_ref(last)) > progress(&worlds))
+                        .filter(|last| progress(slice::from_ref(last)) > progress(&states))
                         .cloned(),
                 );
             }
-            if after.is_empty() || after == worlds {
+            if after.is_empty() || after == states {
                 break;
             }
-            let is_blind = progress(&after) <= progress(&worlds);
+            let is_blind = progress(&after) <= progress(&states);
             blind_turns += usize::from(is_blind);
-            let is_over = is_blind && blind_turns >= FIRST_TURNS && !fixpoint.advances(&mut after);
-            (worlds, is_first) = (after, false);
+            let is_over = is_blind
+                && blind_turns >= FIRST_TURNS
+                && !fixpoint.advances(&mut after, self.system);
+            (states, is_first) = (after, false);
             if is_over {
                 break;
             }
         }
-        ended.extend(worlds);
+        ended.extend(states);
         Ok(ended)
     }
 
@@ -211,33 +183,33 @@ impl Evaluator<'_> {
         name: &str,
         function: &Function,
         arguments: Option<Vec<String>>,
-        world: World,
-    ) -> Result<Outcome> {
-        let mut inner = [World { positional: arguments.map(Into::into), ..world.clone() }];
+        state: ShellState,
+    ) -> Result<Endings> {
+        let mut inner = [ShellState { positional: arguments.map(Into::into), ..state.clone() }];
         let mut running = self.calls.iter_mut().filter(|call| call.name == name);
         if let Some(outermost) = running.next()
             && running.count() + 1 >= FIRST_CALLS
-            && !outermost.recursion.advances(&mut inner)
+            && !outermost.recursion.advances(&mut inner, self.system)
         {
-            return Ok(Outcome::either(vec![world]));
+            return Ok(Endings::either(vec![state]));
         }
         let (ast::FunctionBody(body, redirections), script) = &*function.0;
-        self.calls.push(Call {
+        self.calls.push(FunctionCall {
             name: name.to_owned(),
             locals: Vec::new(),
             recursion: Fixpoint::default(),
         });
         let escaped = self.escaped.len();
-        let mut outcome = self.repeated(|this| {
+        let mut endings = self.repeated(|this| {
             this.redirected_compound(script, body, redirections.as_ref(), inner.into())
         })?;
-        outcome
-            .add(Outcome::either(self.escaped.drain(escaped..).map(|(_, world)| world).collect()));
+        endings
+            .add(Endings::either(self.escaped.drain(escaped..).map(|(_, state)| state).collect()));
         let locals = self.calls.pop().map(|call| call.locals).unwrap_or_default();
-        outcome.change(|after| {
-            after.positional.clone_from(&world.positional);
-            locals.iter().for_each(|name| after.restore(name, &world));
+        endings.change(|after| {
+            after.positional.clone_from(&state.positional);
+            locals.iter().for_each(|name| after.restore(name, &state));
         });
-        Ok(outcome)
+        Ok(endings)
     }
 }

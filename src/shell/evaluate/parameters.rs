@@ -5,13 +5,15 @@ use brush_parser::word::{
     SubstringMatchKind,
 };
 
-use super::Evaluator;
-use super::expansion::{Fields, arithmetic};
-use super::world::World;
+use super::evaluator::Evaluator;
+use super::expansion::arithmetic;
+use super::fields::Fields;
 use crate::shell::arguments::Form;
 use crate::shell::error::Result;
 use crate::shell::marks::{self, LOADED, UNSET};
-use crate::shell::{escapes, glob, quote};
+use crate::shell::quoting::quote;
+use crate::shell::state::ShellState;
+use crate::shell::{escapes, glob};
 
 /// Patterns are tried at every offset, so longer values count as unknown. No path is longer.
 const LONGEST_TRIMMED: usize = 1024;
@@ -56,42 +58,42 @@ impl Evaluator<'_> {
         &mut self,
         expression: &Expr,
         is_quoted: bool,
-        world: &mut World,
+        state: &mut ShellState,
         fields: &mut Fields,
     ) -> Result<()> {
         fields.form = fields.form.max(Form::Expanded);
         let value = match expression {
             Expr::UseDefaultValues { parameter, indirect, test_type, default_value }
             | Expr::AssignDefaultValues { parameter, indirect, test_type, default_value } => {
-                let value = self.look_up(parameter, *indirect, world, fields)?;
+                let value = self.look_up(parameter, *indirect, state, fields)?;
                 if value.is_missing(test_type)
-                    && !value.items.iter().any(|item| item.contains(LOADED))
+                    && !value.items.iter().any(|item| item.contains([LOADED, marks::CREDENTIAL]))
                 {
                     let default = default_value.as_deref().unwrap_or_default();
                     if let (Expr::AssignDefaultValues { .. }, Parameter::Named(name)) =
                         (expression, parameter)
                     {
-                        let text = glob::without_escapes(&self.operand(default, world)?);
-                        world.set_value(name, text);
+                        let text = glob::without_escapes(&self.operand(default, state)?);
+                        state.set_value(name, text);
                     }
-                    return self.push_operand(default, is_quoted, world, fields);
+                    return self.push_operand(default, is_quoted, state, fields);
                 }
                 value
             }
             Expr::UseAlternativeValue { parameter, indirect, alternative_value, .. } => {
-                let is_set = !self.look_up(parameter, *indirect, world, fields)?.items.is_empty();
+                let is_set = !self.look_up(parameter, *indirect, state, fields)?.items.is_empty();
                 return self.push_operand(
                     alternative_value.as_deref().filter(|_| is_set).unwrap_or_default(),
                     is_quoted,
-                    world,
+                    state,
                     fields,
                 );
             }
-            other => self.operate(other, world, fields)?,
+            other => self.operate(other, state, fields)?,
         };
         if value.is_joined && is_quoted {
             let separator: String =
-                world.value("IFS").unwrap_or_default().chars().take(1).collect();
+                state.value("IFS").unwrap_or_default().chars().take(1).collect();
             fields.push(&value.items.join(&separator), true);
             return Ok(());
         }
@@ -112,41 +114,41 @@ impl Evaluator<'_> {
         &mut self,
         word: &str,
         is_quoted: bool,
-        world: &mut World,
+        state: &mut ShellState,
         fields: &mut Fields,
     ) -> Result<()> {
         if is_quoted || word.contains(['\'', '"', '\\', '$', '~']) {
-            return self.push_word(word, is_quoted, world, fields);
+            return self.push_word(word, is_quoted, state, fields);
         }
         fields.push(word, false);
         Ok(())
     }
 
     /// An operator's own word, as a pattern.
-    fn operand(&mut self, word: &str, world: &mut World) -> Result<String> {
+    fn operand(&mut self, word: &str, state: &mut ShellState) -> Result<String> {
         let mut fields = Fields::default();
-        self.push_word(word, false, world, &mut fields)?;
+        self.push_word(word, false, state, &mut fields)?;
         Ok(fields.into_pattern())
     }
 
-    fn number(&mut self, expression: &str, world: &mut World) -> Result<Option<i64>> {
-        let text = self.operand(expression, world)?;
-        Ok(arithmetic(&glob::without_escapes(&text), world))
+    fn number(&mut self, expression: &str, state: &mut ShellState) -> Result<Option<i64>> {
+        let text = self.operand(expression, state)?;
+        Ok(arithmetic(&glob::without_escapes(&text), state))
     }
 
     fn operate(
         &mut self,
         expression: &Expr,
-        world: &mut World,
+        state: &mut ShellState,
         fields: &mut Fields,
     ) -> Result<Value> {
         Ok(match expression {
             Expr::Parameter { parameter, indirect }
             | Expr::IndicateErrorIfNullOrUnset { parameter, indirect, .. } => {
-                self.look_up(parameter, *indirect, world, fields)?
+                self.look_up(parameter, *indirect, state, fields)?
             }
             Expr::ParameterLength { parameter, indirect } => {
-                let value = self.look_up(parameter, *indirect, world, fields)?;
+                let value = self.look_up(parameter, *indirect, state, fields)?;
                 let length = if value.is_list {
                     value.items.len()
                 } else {
@@ -162,7 +164,7 @@ impl Evaluator<'_> {
             | Expr::RemoveLargestPrefixPattern { parameter, indirect, pattern }
             | Expr::RemoveSmallestSuffixPattern { parameter, indirect, pattern }
             | Expr::RemoveLargestSuffixPattern { parameter, indirect, pattern } => {
-                let pattern = self.operand(pattern.as_deref().unwrap_or_default(), world)?;
+                let pattern = self.operand(pattern.as_deref().unwrap_or_default(), state)?;
                 let at_start = matches!(
                     expression,
                     Expr::RemoveSmallestPrefixPattern { .. }
@@ -173,24 +175,24 @@ impl Evaluator<'_> {
                     Expr::RemoveLargestPrefixPattern { .. }
                         | Expr::RemoveLargestSuffixPattern { .. }
                 );
-                self.look_up(parameter, *indirect, world, fields)?.map(|text| {
+                self.look_up(parameter, *indirect, state, fields)?.map(|text| {
                     trim(text, &pattern, at_start, is_greedy).unwrap_or(text).to_owned()
                 })
             }
             Expr::ReplaceSubstring { parameter, indirect, pattern, replacement, match_kind } => {
-                let pattern = self.operand(pattern, world)?;
+                let pattern = self.operand(pattern, state)?;
                 let replacement = glob::without_escapes(
-                    &self.operand(replacement.as_deref().unwrap_or_default(), world)?,
+                    &self.operand(replacement.as_deref().unwrap_or_default(), state)?,
                 );
-                self.look_up(parameter, *indirect, world, fields)?
+                self.look_up(parameter, *indirect, state, fields)?
                     .map(|text| replace(text, &pattern, &replacement, match_kind))
             }
             Expr::Substring { parameter, indirect, offset, length } => {
-                let value = self.look_up(parameter, *indirect, world, fields)?;
+                let value = self.look_up(parameter, *indirect, state, fields)?;
                 let length = length
                     .as_ref()
-                    .map_or(Ok(Some(i64::MAX)), |length| self.number(&length.value, world))?;
-                let Some((offset, length)) = self.number(&offset.value, world)?.zip(length) else {
+                    .map_or(Ok(Some(i64::MAX)), |length| self.number(&length.value, state))?;
+                let Some((offset, length)) = self.number(&offset.value, state)?.zip(length) else {
                     return Ok(value);
                 };
                 // `$@` counts from 1.
@@ -205,10 +207,10 @@ impl Evaluator<'_> {
                 }
             }
             Expr::UppercasePattern { parameter, indirect, .. } => {
-                self.look_up(parameter, *indirect, world, fields)?.map(str::to_uppercase)
+                self.look_up(parameter, *indirect, state, fields)?.map(str::to_uppercase)
             }
             Expr::LowercasePattern { parameter, indirect, .. } => {
-                self.look_up(parameter, *indirect, world, fields)?.map(str::to_lowercase)
+                self.look_up(parameter, *indirect, state, fields)?.map(str::to_lowercase)
             }
             Expr::UppercaseFirstChar { parameter, indirect, .. }
             | Expr::LowercaseFirstChar { parameter, indirect, .. } => {
@@ -217,14 +219,14 @@ impl Evaluator<'_> {
                 } else {
                     str::to_lowercase
                 };
-                self.look_up(parameter, *indirect, world, fields)?.map(|text| {
+                self.look_up(parameter, *indirect, state, fields)?.map(|text| {
                     let (first, rest) =
                         text.split_at(text.chars().next().map_or(0, char::len_utf8));
                     change(first) + rest
                 })
             }
             Expr::Transform { parameter, indirect, op } => {
-                self.look_up(parameter, *indirect, world, fields)?.map(|text| match op {
+                self.look_up(parameter, *indirect, state, fields)?.map(|text| match op {
                     ParameterTransformOp::ToLowerCase => text.to_lowercase(),
                     ParameterTransformOp::ToUpperCase => text.to_uppercase(),
                     ParameterTransformOp::Quoted => quote(text),
@@ -233,7 +235,7 @@ impl Evaluator<'_> {
                 })
             }
             Expr::MemberKeys { variable_name, concatenate } => {
-                let keys = world
+                let keys = state
                     .variable(variable_name)
                     .map(|variable| variable.items.iter().map(|(key, _)| key.clone()).collect());
                 Value { items: keys.unwrap_or_default(), is_list: true, is_joined: *concatenate }
@@ -246,10 +248,10 @@ impl Evaluator<'_> {
         &mut self,
         parameter: &Parameter,
         is_indirect: bool,
-        world: &mut World,
+        state: &mut ShellState,
         fields: &mut Fields,
     ) -> Result<Value> {
-        let mut named = |name: &str, world: &World| match world.variable(name) {
+        let mut named = |name: &str, state: &ShellState| match state.variable(name) {
             Some(variable) => {
                 fields.form =
                     fields.form.max(if variable.is_listed { Form::Listed } else { Form::Expanded });
@@ -258,27 +260,27 @@ impl Evaluator<'_> {
             None => {
                 vec![(
                     "0".to_owned(),
-                    if world.loaded_files.is_empty() { UNSET } else { LOADED }.to_string(),
+                    if state.loaded_files.is_empty() { UNSET } else { LOADED }.to_string(),
                 )]
             }
         };
         let values = |items: Vec<(String, String)>| items.into_iter().map(|(_, value)| value);
         let scalar = |items: Vec<String>| Value { items, is_list: false, is_joined: false };
-        let value = match (parameter, world.positional.clone()) {
-            (Parameter::Named(name), _) => scalar(values(named(name, world)).take(1).collect()),
+        let value = match (parameter, state.positional.clone()) {
+            (Parameter::Named(name), _) => scalar(values(named(name, state)).take(1).collect()),
             (Parameter::NamedWithAllIndices { name, concatenate }, _) => Value {
-                items: values(named(name, world)).collect(),
+                items: values(named(name, state)).collect(),
                 is_list: true,
                 is_joined: *concatenate,
             },
             (Parameter::NamedWithIndex { name, index }, _) => {
                 let (items, key) =
-                    (named(name, world), glob::without_escapes(&self.operand(index, world)?));
+                    (named(name, state), glob::without_escapes(&self.operand(index, state)?));
                 let position = items
                     .iter()
                     .position(|(known, _)| *known == key)
                     .map(|at| at as i64)
-                    .or_else(|| arithmetic(&key, world));
+                    .or_else(|| arithmetic(&key, state));
                 let items: Vec<_> = values(items).collect();
                 // An unknown subscript may pick any element.
                 position.map_or_else(
@@ -306,7 +308,7 @@ impl Evaluator<'_> {
             _ => Value::one(marks::unknown()),
         };
         Ok(if is_indirect {
-            scalar(values(named(&value.items.concat(), world)).take(1).collect())
+            scalar(values(named(&value.items.concat(), state)).take(1).collect())
         } else {
             value
         })

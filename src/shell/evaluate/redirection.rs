@@ -6,77 +6,81 @@ use brush_parser::ast::{
     IoFileRedirectKind as Kind, IoFileRedirectTarget as Target, IoRedirect, Word,
 };
 
-use super::world::{Outcome, World};
-use super::{Evaluator, Input};
-use crate::host::paths::normalize;
-use crate::shell::access::Effect;
+use super::evaluator::Evaluator;
+use super::merging::Endings;
 use crate::shell::arguments::Arg;
 use crate::shell::error::{Error, Result};
-use crate::shell::marks::{self, LOADED};
+use crate::shell::invocation::Destination;
+use crate::shell::marks::LOADED;
 use crate::shell::rewrite::Span;
-use crate::shell::stream::Stream;
+use crate::shell::state::ShellState;
+use crate::shell::stream::{Input, Stream};
 use crate::shell::syntax::{Lifted, Script, lifted_in};
+use crate::shell::system::Writing;
 
-/// A written text matters only if it is an agent's settings, which are smaller than this.
-const LARGEST_KEPT: usize = 256 << 10;
-
+/// What a command's redirections come to.
 #[derive(Default)]
 struct Streams {
     /// The inner `None` is `/dev/null`.
     input: Option<Option<Input>>,
-    /// Files for standard output, and whether it is appended to them.
-    output: Option<(Vec<Arg>, bool)>,
+    read: Vec<Arg>,
+    /// `None` leaves standard output as it is.
+    destination: Option<Destination>,
+    /// The files that get standard output.
+    written: Vec<(Arg, Writing)>,
 }
 
 impl Evaluator<'_> {
+    /// Runs a command under its redirections. `program` is a simple command's name.
     pub(super) fn redirected(
         &mut self,
         script: &Rc<Script>,
         redirections: &[&IoRedirect],
-        mut world: World,
-        run: impl FnOnce(&mut Self, World) -> Result<Outcome>,
-    ) -> Result<Outcome> {
+        program: Option<&str>,
+        mut state: ShellState,
+        run: impl FnOnce(&mut Self, ShellState) -> Result<Endings>,
+    ) -> Result<Endings> {
+        if redirections.is_empty() {
+            return run(self, state);
+        }
+        self.summary.has_redirection = true;
         let mut streams = Streams::default();
         for redirection in redirections {
-            self.analysis.has_redirection = true;
-            self.open(script, redirection, &mut world, &mut streams)?;
+            self.substituting(Destination::Argument, |this| {
+                this.open(script, redirection, &mut state, &mut streams)
+            })?;
         }
-        let (before, offset) = (world.clone(), world.input_offset);
+        let destination = streams.destination.as_ref().unwrap_or(&self.output.destination);
+        let reader = Destination::pipe(program.map(str::to_owned), destination.clone());
+        for file in &streams.read {
+            if self.system.read(&state, file, &reader) {
+                self.output.loaded.extend(state.paths(file));
+            }
+        }
+        let (before, offset) = (state.clone(), state.input_offset);
         let run = |this: &mut Self| match streams.input {
-            None => run(this, world),
+            None => run(this, state),
             Some(input) => {
-                let mut outcome =
-                    this.with_input(input, |this| run(this, World { input_offset: 0, ..world }))?;
-                outcome.change(|world| world.input_offset = offset);
-                Ok(outcome)
+                let mut endings = this
+                    .with_input(input, |this| run(this, ShellState { input_offset: 0, ..state }))?;
+                endings.change(|state| state.input_offset = offset);
+                Ok(endings)
             }
         };
-        let Some((files, appends)) = streams.output else { return run(self) };
-        let (outcome, printed) = self.consumed(run)?;
-        for file in &files {
-            self.write_stream(&before, file, &printed, appends);
+        let Some(destination) = streams.destination else { return run(self) };
+        let (endings, output) = self.capture(destination, run)?;
+        let printed = output.stream();
+        for (file, writing) in &streams.written {
+            self.system.write(&before, file, &printed, *writing)?;
         }
-        Ok(outcome)
-    }
-
-    /// Notes a write, and remembers its text in case the command goes on to run or read the file.
-    pub fn write_stream(&mut self, world: &World, file: &Arg, text: &Stream, appends: bool) {
-        let whole = text
-            .known_text()
-            .filter(|text| !appends && text.len() <= LARGEST_KEPT && !marks::has_marks(text));
-        self.touch(world, file, Effect::Write(whole.map(Rc::from)));
-        if let Some(path) = world.locate(&file.text).filter(|path| !path.starts_with("/dev")) {
-            let earlier = appends.then(|| self.made_file(world, &file.text)).flatten();
-            let text = Stream::concatenate(earlier.into_iter().chain([text.clone()]).collect());
-            self.made.insert(normalize(&path), Some(text));
-        }
+        Ok(endings)
     }
 
     fn open(
         &mut self,
         script: &Rc<Script>,
         redirection: &IoRedirect,
-        world: &mut World,
+        state: &mut ShellState,
         streams: &mut Streams,
     ) -> Result<()> {
         let (descriptor, kind, word) = match redirection {
@@ -89,7 +93,7 @@ impl Evaluator<'_> {
                 (None, if *appends { &Kind::Append } else { &Kind::Write }, word)
             }
             IoRedirect::HereString(_, word) => {
-                streams.input = Some(Some(self.document(script, word, world)?.into()));
+                streams.input = Some(Some(self.document(script, word, state)?.into()));
                 return Ok(());
             }
             IoRedirect::File(_, _, Target::Fd(_)) => return Ok(()),
@@ -99,56 +103,84 @@ impl Evaluator<'_> {
             }
         };
         let mut files = Vec::new();
-        self.expand_word(script, word, world, &mut files)?;
-        if matches!(kind, Kind::DuplicateInput | Kind::DuplicateOutput) {
-            files.retain(|file| {
-                !file.text.bytes().all(|byte| byte.is_ascii_digit() || byte == b'-')
-            });
+        self.expand_word(script, word, state, &mut files)?;
+        let writing = if matches!(kind, Kind::Append) { Writing::Append } else { Writing::Replace };
+        let is_duplicate = matches!(kind, Kind::DuplicateOutput);
+        let destination = destination_of(files.first().map_or("", |file| &file.text), is_duplicate);
+        if destination != Some(Destination::File) && !matches!(kind, Kind::Read) {
+            files.clear();
         }
         match kind {
             Kind::DuplicateInput => {}
             Kind::Read | Kind::ReadAndWrite => {
-                let effect =
-                    if matches!(kind, Kind::Read) { Effect::Read } else { Effect::Write(None) };
-                files.iter().for_each(|file| self.touch(world, file, effect.clone()));
+                if matches!(kind, Kind::ReadAndWrite) {
+                    self.write_unknown(state, &files, writing)?;
+                }
                 // Another descriptor is taken for standard input too, since `read -u` may use it.
                 let file = files.first().filter(|file| file.text != "/dev/null");
-                streams.input = Some(file.map(|file| self.file_stream(world, &file.text).into()));
+                streams.input = Some(file.map(|file| self.file_stream(state, &file.text).into()));
+                streams.read.extend(files);
             }
             _ if descriptor.is_some_and(|number| number != 1) => {
-                files.iter().for_each(|file| self.touch(world, file, Effect::Write(None)))
+                self.write_unknown(state, &files, writing)?
             }
+            _ if destination.is_none() => {}
             _ => {
-                if let Some((replaced, _)) =
-                    streams.output.replace((files, matches!(kind, Kind::Append)))
-                {
-                    replaced.iter().for_each(|file| self.touch(world, file, Effect::Write(None)));
-                }
+                streams.destination = destination;
+                // Zsh writes to each file, and bash only opens those before the last.
+                streams.written.extend(files.into_iter().map(|file| (file, writing)));
             }
         }
         Ok(())
     }
 
+    fn write_unknown(&mut self, state: &ShellState, files: &[Arg], writing: Writing) -> Result<()> {
+        files
+            .iter()
+            .try_for_each(|file| self.system.write(state, file, &Stream::unknown(), writing))
+    }
+
     /// The text of a heredoc or a here-string.
-    fn document(&mut self, script: &Rc<Script>, word: &Word, world: &mut World) -> Result<Stream> {
+    fn document(
+        &mut self,
+        script: &Rc<Script>,
+        word: &Word,
+        state: &mut ShellState,
+    ) -> Result<Stream> {
         let text = match lifted_in(&word.value).next().and_then(|number| script.lifted.get(number))
         {
             Some(Lifted::Document { text, expands, body })
                 if !expands || !text.contains(['$', '\\']) =>
             {
                 let is_editable =
-                    self.analysis.sources.is_editable(script.source) && text.len() == body.len();
+                    self.summary.sources.is_editable(script.source) && text.len() == body.len();
                 self.document = is_editable.then(|| {
                     (text.clone(), Span { source: script.source, start: body.start, end: body.end })
                 });
                 return Ok(Stream::Known(text.clone()));
             }
-            Some(Lifted::Document { text, .. }) => self.expand_document(script, text, world)?,
-            _ => self.expand_text(script, &word.value, world)?.text + "\n",
+            Some(Lifted::Document { text, .. }) => self.expand_document(script, text, state)?,
+            _ => self.expand_text(script, &word.value, state)?.text + "\n",
         };
         if text.contains(LOADED) {
-            self.reveal_environment(world);
+            self.system.show_loaded(state);
         }
         Ok(Stream::known(text))
+    }
+}
+
+/// Where `> target` leads, or `>& target` if `is_duplicate`. `None` is where it led before.
+pub(super) fn destination_of(target: &str, is_duplicate: bool) -> Option<Destination> {
+    let is_descriptor =
+        is_duplicate && target.bytes().all(|byte| byte.is_ascii_digit() || byte == b'-');
+    match target {
+        "/dev/stdout" | "/dev/fd/1" => None,
+        "1" if is_descriptor => None,
+        "/dev/null" => Some(Destination::Nowhere),
+        "-" if is_descriptor => Some(Destination::Nowhere),
+        "/dev/stderr" | "/dev/fd/2" | "/dev/tty" => Some(Destination::Model),
+        // Another descriptor may be a copy of the first two.
+        _ if is_descriptor => Some(Destination::Model),
+        _ => Some(Destination::File),
     }
 }

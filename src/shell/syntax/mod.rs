@@ -5,6 +5,7 @@
 //! bodies and arithmetic are lifted out first, in one linear pass that also limits nesting, and
 //! brush sees only a short skeleton.
 
+mod lifted;
 mod tokens;
 mod words;
 
@@ -13,11 +14,8 @@ use std::rc::Rc;
 
 use brush_parser::{ParserOptions, ast};
 
+pub use self::lifted::{EXTENDED_TEST, Lifted, is_lifted, lifted_in};
 use super::error::{Error, Result};
-use super::marks::LIFTED;
-
-/// The name of the simple command that stands for `[[ ... ]]`.
-pub const EXTENDED_TEST: &str = "'[['";
 
 /// A parsed stretch of some source text.
 pub struct Script {
@@ -30,27 +28,6 @@ pub struct Script {
     pub uses_last_argument: bool,
 }
 
-/// What a `$(` [`LIFTED`] number `)` in a word stands for.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Lifted {
-    Command(Range<usize>),
-    /// The range includes the backquotes.
-    Backquoted(Range<usize>),
-    /// `<(...)`, or `>(...)` if `writes`.
-    Process {
-        body: Range<usize>,
-        writes: bool,
-    },
-    /// With its own substitutions lifted.
-    Arithmetic(String),
-    /// A heredoc's body, with its substitutions lifted if it `expands`.
-    Document {
-        text: Rc<str>,
-        expands: bool,
-        body: Range<usize>,
-    },
-}
-
 impl Script {
     pub fn parse(source: usize, text: Rc<str>, range: Range<usize>) -> Result<Self> {
         let (tokens, lifted) = tokens::tokenize(&text[..range.end], range.start)?;
@@ -59,11 +36,6 @@ impl Script {
             .map_err(|_| Error::Syntax("a keyword or operator is out of place"))?;
         Ok(Self { source, text, lists: program.complete_commands, lifted, uses_last_argument })
     }
-}
-
-/// The numbers of the substitutions that were lifted out of a word.
-pub fn lifted_in(word: &str) -> impl Iterator<Item = usize> {
-    word.split(LIFTED).skip(1).filter_map(|rest| rest.split(')').next()?.parse().ok())
 }
 
 #[cfg(test)]

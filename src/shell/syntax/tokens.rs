@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use brush_parser::{SourcePosition, SourceSpan, Token};
 
-use super::{EXTENDED_TEST, Lifted};
+use super::lifted::{EXTENDED_TEST, Lifted};
 use crate::shell::error::{DEEPEST_NESTING, Error, Result};
 
 /// Longest first.

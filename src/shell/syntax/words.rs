@@ -1,6 +1,6 @@
 //! Finds where a word ends, and lifts its substitutions out.
 
-use super::Lifted;
+use super::lifted::Lifted;
 use super::tokens::Scanner;
 use crate::shell::error::{Error, Result};
 use crate::shell::marks::LIFTED;

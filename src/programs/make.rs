@@ -1,0 +1,35 @@
+//! A makefile that the call itself shows. One on disk is a program like any other.
+
+use super::call::Call;
+use super::context::Context;
+use super::roles::{Role, apply_role};
+use crate::shell::arguments::{Arg, Form};
+use crate::shell::error::Result;
+use crate::shell::stream::Stream;
+
+pub fn run(context: &mut Context, call: &Call) -> Result<()> {
+    context.print(Stream::unknown());
+    let made = call
+        .parsed
+        .value("-f --file --makefile")
+        .and_then(|file| context.made_file(&call.state, &file.text))
+        .map(|file| file.text(context))
+        .transpose()?;
+    let given = call.parsed.values("-E --eval").map(|text| text.text.replacen(';', "\n\t", 1));
+    for text in given.chain(made.map(|text| text.to_string())) {
+        for line in text.lines() {
+            let (text, role) = match (
+                line.strip_prefix('\t'),
+                line.trim_start_matches('-').strip_prefix("include "),
+            ) {
+                (Some(recipe), _) if !recipe.contains('$') && !recipe.ends_with('\\') => {
+                    (recipe.trim_start_matches([' ', '@', '-']), Role::Shell)
+                }
+                (_, Some(file)) => (file.trim(), Role::Read),
+                _ => continue,
+            };
+            apply_role(context, &call.state, &Arg::new(text, Form::Listed), role)?;
+        }
+    }
+    Ok(())
+}

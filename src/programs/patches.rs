@@ -1,0 +1,77 @@
+//! The files that a unified diff changes.
+
+use super::call::Call;
+use super::context::Context;
+use super::roles::{Role, apply_role};
+use crate::shell::arguments::{Arg, Form};
+use crate::shell::error::Result;
+use crate::shell::state::ShellState;
+use crate::shell::stream::Stream;
+
+pub fn patch(context: &mut Context, call: &Call) -> Result<()> {
+    let parsed = &call.parsed;
+    if let Some(file) = parsed.operands.first() {
+        return apply_role(
+            context,
+            &call.state,
+            file,
+            if parsed.has("--dry-run -o --output") { Role::Read } else { Role::Write },
+        );
+    }
+    if parsed.has("--dry-run") {
+        return Ok(());
+    }
+    let diff = parsed.value("-i --input").map_or_else(
+        || context.input_stream(),
+        |file| context.file_stream(&call.state, &file.text),
+    );
+    apply_diff(
+        context,
+        &call.state,
+        &diff,
+        parsed.value("-p --strip").and_then(|count| count.text.parse().ok()),
+    )
+}
+
+/// `stripped` leading folders are cut off each name. With `None`, any number may be.
+pub fn apply_diff(
+    context: &mut Context,
+    state: &ShellState,
+    diff: &Stream,
+    stripped: Option<usize>,
+) -> Result<()> {
+    let text = diff.text(context)?;
+    let mut previous = "";
+    for line in text.lines() {
+        let name = |header: &'_ str| {
+            header.split('\t').next().unwrap_or(header).trim().trim_matches('"').to_owned()
+        };
+        let change = match (previous.strip_prefix("--- "), line.strip_prefix("+++ ")) {
+            (Some(old), Some(new)) if name(new) == "/dev/null" => {
+                Some((name(old), Role::Remove, stripped))
+            }
+            (Some(_), Some(new)) => Some((name(new), Role::Write, stripped)),
+            _ => [
+                ("rename from ", Role::Convert),
+                ("copy from ", Role::Read),
+                ("rename to ", Role::Write),
+                ("copy to ", Role::Write),
+            ]
+            .into_iter()
+            .find_map(|(header, role)| Some((name(line.strip_prefix(header)?), role, Some(0)))),
+        };
+        if let Some((path, role, stripped)) = change {
+            for (count, tail) in [path.as_str()]
+                .into_iter()
+                .chain(path.match_indices('/').map(|(at, _)| &path[at + 1..]))
+                .enumerate()
+            {
+                if stripped.is_none_or(|stripped| stripped == count) {
+                    apply_role(context, state, &Arg::new(tail, Form::Listed), role)?;
+                }
+            }
+        }
+        previous = line;
+    }
+    Ok(())
+}

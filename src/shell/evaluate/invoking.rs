@@ -1,0 +1,56 @@
+//! Hands a program's invocation to the system, and follows what the program does in turn.
+
+use super::evaluator::{Evaluator, origin_of};
+use crate::shell::arguments::Arg;
+use crate::shell::error::{Error, Result};
+use crate::shell::invocation::{Code, Invocation, Step};
+use crate::shell::rewrite::Origin;
+use crate::shell::state::ShellState;
+use crate::shell::summary::SimpleCommand;
+
+impl Evaluator<'_> {
+    pub(super) fn run_program(&mut self, args: &[Arg], state: &ShellState) -> Result<()> {
+        self.invoke(&Invocation {
+            args: args.to_vec(),
+            state: state.clone(),
+            input: self.input.clone(),
+            output: self.output.destination.clone(),
+            is_repeated: self.is_repeated,
+        })
+    }
+
+    fn invoke(&mut self, invocation: &Invocation) -> Result<()> {
+        for step in self.system.run(invocation)? {
+            match step {
+                Step::Print(stream) => self.print(stream),
+                Step::Load(file) => self.output.loaded.push(file),
+                Step::Run(inner) => {
+                    self.note_command(|| SimpleCommand::of(&inner.args));
+                    self.nested(|this| this.invoke(&inner))?;
+                }
+                Step::Become(other) => self.nested(|this| this.invoke(&other))?,
+                Step::Interpret(code, shell) => match self.interpret(&code, shell) {
+                    Err(Error::Syntax(_)) if !code.must_parse => {}
+                    result => result?,
+                },
+            }
+        }
+        Ok(())
+    }
+
+    /// Runs text in a new shell.
+    fn interpret(&mut self, code: &Code, shell: Invocation) -> Result<()> {
+        let origin = match self.document.take_if(|(text, _)| **text == code.text.text) {
+            Some((_, body)) => Origin::Document(body),
+            None => origin_of(&code.text),
+        };
+        let arguments = shell.args.into_iter().map(|arg| arg.text).collect();
+        let state = shell.state.child(code.dialect, arguments);
+        let was_repeated = std::mem::replace(&mut self.is_repeated, shell.is_repeated);
+        let result = self.with_input(shell.input, |this| {
+            this.run_to_exit(code.text.text.as_str().into(), origin, state)
+        });
+        self.is_repeated = was_repeated;
+        result
+    }
+}
