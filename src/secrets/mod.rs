@@ -4,6 +4,7 @@
 //! and `looks`, and `matcher` finds each of their `spellings` in text.
 
 mod collect;
+pub mod edit;
 mod error;
 mod files;
 pub mod formats;
