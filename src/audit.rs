@@ -28,15 +28,34 @@ pub enum Outcome {
     Narrowed,
     Masked,
     Approved,
+    /// The user has let a refused call through.
+    Granted,
+    /// A call has used such a grant.
+    Allowed,
+    /// The broker has sent a secret to its host.
+    Brokered,
 }
 
 impl Outcome {
+    pub const ALL: [Self; 7] = [
+        Self::Refused,
+        Self::Narrowed,
+        Self::Masked,
+        Self::Approved,
+        Self::Granted,
+        Self::Allowed,
+        Self::Brokered,
+    ];
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Refused => "refused",
             Self::Narrowed => "narrowed",
             Self::Masked => "masked",
             Self::Approved => "approved",
+            Self::Granted => "granted",
+            Self::Allowed => "allowed",
+            Self::Brokered => "brokered",
         }
     }
 }
@@ -89,7 +108,7 @@ fn append(places: &Places, record: &Record) -> io::Result<()> {
 
     let mut log = open(places, LOG)?;
     if log.metadata()?.len() >= ROTATION_BYTES {
-        // Waiting for another hook would delay this one, so a failure leaves the log to grow a little.
+        // Waiting for another hook would delay this one, so a failure lets the log grow a little.
         let _ = rotate(places);
         log = open(places, LOG)?;
     }

@@ -19,14 +19,14 @@ use crate::host::{Places, paths, printable};
 const RECORDS_SHOWN: usize = 20;
 const PATHS_SHOWN: usize = 10;
 
-/// Show what was refused, narrowed or masked
+/// Show what was refused, narrowed, masked or let through
 #[derive(clap::Args)]
 pub struct Args {
     /// Only this agent's calls
     #[arg(long, value_parser = agent_ids())]
     agent: Option<String>,
     /// Only this outcome
-    #[arg(long, value_parser = ["refused", "narrowed", "masked", "approved"])]
+    #[arg(long, value_parser = audit::Outcome::ALL.map(audit::Outcome::name))]
     decision: Option<String>,
     /// Only calls of this tool
     #[arg(long)]
