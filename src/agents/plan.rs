@@ -69,6 +69,10 @@ pub struct PlannedFile {
     pub only_if_present: bool,
     /// What the agent puts up with in a JSON file that holds hooks.
     pub tolerance: Tolerance,
+    /// Entries beside the [`Content::Derived`] ones.
+    pub fixed: Vec<Entry>,
+    /// Part of the shell wrapper: the hooks hold without it.
+    pub is_for_wrapper: bool,
 }
 
 /// Most agents pass over a hook file that is not plain JSON, and say nothing.
@@ -91,7 +95,7 @@ pub enum Content {
         moves_aside_to: Option<PathBuf>,
     },
     /// Entries among the user's own settings: TOML if the name ends in `.toml`, else JSON with
-    /// comments. TOML takes [`Entry::Pin`] and [`Entry::Default`] only.
+    /// comments. TOML takes [`Entry::Pin`], [`Entry::Default`] and [`Entry::Interpose`] only.
     Settings(Vec<Entry>),
     /// Settings that depend on how an earlier file of the plan came out of its merge.
     Derived { source: PathBuf, entries: fn(source: &Path, merged: &Value) -> Vec<Entry> },
@@ -107,6 +111,8 @@ impl PlannedFile {
             machine_specific: false,
             only_if_present: false,
             tolerance: Tolerance::PlainJson,
+            fixed: Vec::new(),
+            is_for_wrapper: false,
         }
     }
 
@@ -128,6 +134,14 @@ impl PlannedFile {
 
     pub fn tolerating(self, tolerance: Tolerance) -> Self {
         Self { tolerance, ..self }
+    }
+
+    pub fn with_fixed(self, fixed: Vec<Entry>) -> Self {
+        Self { fixed, ..self }
+    }
+
+    pub fn for_wrapper(self) -> Self {
+        Self { is_for_wrapper: true, ..self }
     }
 
     pub fn only_if_present(self) -> Self {
@@ -161,6 +175,9 @@ pub enum Entry {
     Default { key: Key, value: Value },
     /// A boolean or string that must be so. The user's own boolean comes back on uninstall.
     Pin { key: Key, value: Value },
+    /// A string that must be so. The user's own value waits at `keep_as`, a key of the same table,
+    /// and comes back on uninstall. If the file has none, `keep_as` gets the `inherited` one.
+    Interpose { key: Key, value: String, keep_as: Key, inherited: Option<String> },
     /// What the Go tool would have written. If all of it stands there, it is removed.
     Superseded(Vec<(Key, Value)>),
 }
@@ -171,7 +188,9 @@ impl Entry {
         match self {
             Self::Hook { list, .. } | Self::Items { list, .. } => Some(list),
             Self::Rules { map, .. } => Some(map),
-            Self::Default { key, .. } | Self::Pin { key, .. } => Some(key),
+            Self::Default { key, .. } | Self::Pin { key, .. } | Self::Interpose { key, .. } => {
+                Some(key)
+            }
             Self::Superseded(_) => None,
         }
     }
@@ -229,6 +248,8 @@ pub struct Probe {
 pub enum Invocation {
     /// Our handler in this list: `command` or `exec` with `args`, or else `command` or `bash` in a shell.
     Handler { file: PathBuf, list: Key },
+    /// The start of the command with which the agent runs a shell line, its last argument.
+    Command { program: PathBuf, arguments: Vec<String>, environment: Vec<(String, String)> },
     /// An executable file.
     Script(PathBuf),
     /// A JavaScript plugin. `driver` is a module that Node runs with the plugin's URL as
@@ -243,6 +264,8 @@ pub enum Trial {
     Guard { payload: fn(cwd: &Path, file: &Path) -> Value, refuses: fn(&Reply) -> bool },
     /// The reply to a command's output must hold the mask's marker and not the made-up secret.
     Mask { payload: fn(cwd: &Path, output: &str) -> Value },
+    /// A shell line that prints the made-up secret and fails must come out masked, with its status.
+    Wrapper,
 }
 
 /// What a hook answered.
@@ -287,6 +310,8 @@ pub enum Effect {
     Disables,
     /// The hook runs, but something could undo its decision.
     Weakens,
+    /// The hook runs, but the shell wrapper does not.
+    Unwraps,
 }
 
 /// The first of these names that exists in a folder, or else the first.

@@ -17,8 +17,9 @@ use crate::install::target;
 use crate::policy::{self, Policy};
 use crate::secrets::Mask;
 
-const LEGEND: &str =
-    "The guard refuses a tool call before it runs; the mask hides secrets in what a call prints.";
+const LEGEND: &str = "\
+The guard refuses a tool call before it runs; the mask hides secrets in what a call prints; the
+wrapper masks a shell command while it runs, and when it fails.";
 
 /// Try each layer against a made-up secret, and show what is really in force
 #[derive(clap::Args)]
@@ -124,8 +125,8 @@ impl Report {
         if !self.agents.is_empty() {
             writeln!(
                 out,
-                "\n{:<13} {:<9} {:<19} {:<6} IN A HOSTILE CHECKOUT",
-                "AGENT", "SCOPE", "GUARD", "MASK"
+                "\n{:<13} {:<9} {:<19} {:<6} {:<8} IN A HOSTILE CHECKOUT",
+                "AGENT", "SCOPE", "GUARD", "MASK", "WRAPPER"
             )?;
             self.agents.iter().try_for_each(|agent| print_agent(&mut out, agent))?;
             writeln!(out, "{LEGEND}")?;
@@ -155,7 +156,7 @@ fn print_agent(out: &mut impl Write, health: &AgentHealth) -> std::io::Result<()
     if health.scopes.is_empty() {
         return writeln!(out, "{:<13} {:<9} {} not installed", health.id, "-", mark(false));
     }
-    for &ScopeHealth { scope, guard, mask, .. } in &health.scopes {
+    for &ScopeHealth { scope, guard, mask, wrapper, .. } in &health.scopes {
         let strength = match capabilities.tested_with {
             _ if !guard => "not in force".to_owned(),
             None => format!("{}, untested", capabilities.strength),
@@ -169,10 +170,10 @@ fn print_agent(out: &mut impl Write, health: &AgentHealth) -> std::io::Result<()
             }
             _ => "needs readignore run",
         };
-        let mask = mask.map_or("-".to_owned(), mark);
+        let [mask, wrapper] = [mask, wrapper].map(|layer| layer.map_or("-".to_owned(), mark));
         writeln!(
             out,
-            "{:<13} {:<9} {} {strength:<17} {mask}      {hostile}",
+            "{:<13} {:<9} {} {strength:<17} {mask}      {wrapper}        {hostile}",
             health.id,
             scope.name(),
             mark(guard)

@@ -143,8 +143,8 @@ impl<'a> Work<'a> {
                 self.remove_if_ours(&file.path, moves_aside_to.as_deref(), &record)?;
             }
             Content::Settings(entries) => self.retract(&file.path, entries, &record)?,
-            Content::Derived { .. } if record.is_empty() => {}
-            Content::Derived { .. } => self.retract(&file.path, &[], &record)?,
+            Content::Derived { .. } if record.is_empty() && file.fixed.is_empty() => {}
+            Content::Derived { .. } => self.retract(&file.path, &file.fixed, &record)?,
         }
         if file.machine_specific {
             git_ignore::set(self.target, &file.path, false, &mut self.changes)?;
@@ -281,6 +281,7 @@ impl<'a> Work<'a> {
             Entry::Hook { element: value, .. }
             | Entry::Default { value, .. }
             | Entry::Pin { value, .. } => value.clone(),
+            Entry::Interpose { value, keep_as, .. } => json!([value, keep_as]),
             Entry::Items { items, .. } => json!(items),
             Entry::Rules { rules, .. } => {
                 rules.beside(&[]).iter().map(OrderedRules::label).collect()
@@ -300,7 +301,8 @@ pub(super) fn entries_of(file: &PlannedFile, changes: &Changes) -> Result<Vec<En
         Content::Settings(entries) => Ok(entries.clone()),
         Content::Derived { source, entries } => {
             let text = changes.read(source)?.unwrap_or_default();
-            Ok(entries(source, &Format::of(source).parse(&text).map_err(Error::malformed(source))?))
+            let merged = Format::of(source).parse(&text).map_err(Error::malformed(source))?;
+            Ok([entries(source, &merged), file.fixed.clone()].concat())
         }
         Content::Whole { .. } | Content::Obsolete => Ok(Vec::new()),
     }

@@ -18,6 +18,9 @@ pub struct FileRecord {
     pub added: BTreeMap<String, Vec<String>>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub pinned: BTreeMap<String, Pinned>,
+    /// The user's keys that made room for ours, with the names that they wait under.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub renamed: BTreeMap<String, String>,
     /// The user's lists and maps that were empty, with the white space in them.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub blanks: BTreeMap<String, String>,
@@ -69,6 +72,7 @@ impl FileRecord {
             ours.extend(items.iter().filter(|&item| !known.contains(item)).cloned());
         }
         self.pinned.extend(other.pinned.clone());
+        self.renamed.extend(other.renamed.clone());
         self.blanks.extend(other.blanks.clone());
         self.expanded.extend(other.expanded.clone());
         self.was_empty |= other.was_empty;

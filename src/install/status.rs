@@ -17,6 +17,8 @@ pub enum State {
     Current,
     /// All but the native rules, which no longer say what the policy says.
     StaleRules,
+    /// All that the hooks need, but not what the shell wrapper needs.
+    Unwrapped,
     /// A setting that the hook depends on is not as planned.
     Unpinned(String),
     /// The agent's record of the hooks that it may run lacks ours.
@@ -31,9 +33,13 @@ pub enum State {
 }
 
 impl State {
+    fn may_name_another_binary(&self) -> bool {
+        matches!(self, Self::Outdated | Self::Unwrapped)
+    }
+
     /// Whether all that the hook needs of this file is there.
     pub fn is_registered(&self) -> bool {
-        matches!(self, Self::Current | Self::StaleRules)
+        matches!(self, Self::Current | Self::StaleRules | Self::Unwrapped)
     }
 }
 
@@ -62,9 +68,9 @@ pub struct Status {
 impl Status {
     pub fn of(agent: &Agent, target: &Target) -> Self {
         let status = Self::assuming(agent, target.clone());
-        let outdated = status.files.iter().filter(|file| file.state == State::Outdated);
+        let outdated = status.files.iter().filter(|file| file.state.may_name_another_binary());
         let mut others = outdated.flat_map(|file| binaries_named_in(&file.path, target));
-        let fits = |other: &Self| other.count(&State::Outdated) < status.count(&State::Outdated);
+        let fits = |other: &Self| other.misfits() < status.misfits();
         let other = others.find_map(|binary| {
             Some(Self::assuming(agent, Target { binary, ..target.clone() })).filter(fits)
         });
@@ -88,9 +94,13 @@ impl Status {
                         other => State::Unreadable { line: None, cause: other.to_string() },
                     }
                 });
+            let state = match state {
+                State::Missing | State::Outdated if file.is_for_wrapper => State::Unwrapped,
+                other => other,
+            };
             let holds_hook = match &file.content {
                 Content::Obsolete => continue,
-                Content::Whole { .. } => true,
+                Content::Whole { .. } => !file.is_for_wrapper,
                 Content::Settings(entries) => entries.iter().any(is_hook),
                 Content::Derived { .. } => false,
             };
@@ -109,8 +119,8 @@ impl Status {
         Self { files, target, plan, has_leftovers }
     }
 
-    fn count(&self, state: &State) -> usize {
-        self.files.iter().filter(|file| file.state == *state).count()
+    fn misfits(&self) -> usize {
+        self.files.iter().filter(|file| file.state.may_name_another_binary()).count()
     }
 
     /// Whether anything of ours or the Go tool's is there.
@@ -166,6 +176,7 @@ fn examine(
     let settings = format.parse(&text).map_err(Error::malformed(path))?;
     let list = |key: &[String]| value_at(&settings, key).unwrap_or(&Value::Null);
     let (mut any_hook, mut every_hook, mut lacks_trust, mut unpinned) = (false, true, false, None);
+    let mut is_wrapped = true;
     for entry in &entries {
         match entry {
             Entry::Hook { list: key, element } => {
@@ -178,6 +189,7 @@ fn examine(
                 lacks_trust |= value.is_string() && matches!(file.content, Content::Derived { .. });
                 unpinned = Some(key.join("."));
             }
+            Entry::Interpose { key, value, .. } => is_wrapped &= list(key) == value,
             // A plugin that the agent loads only because this list names it.
             Entry::Items { list: key, items }
                 if items.iter().any(|item| item.starts_with("file:")) =>
@@ -198,6 +210,7 @@ fn examine(
         _ if !every_hook => State::Missing,
         Some(_) if lacks_trust => State::Untrusted,
         Some(key) => State::Unpinned(key),
+        None if !is_wrapped => State::Unwrapped,
         None if format.merge(&text, &entries, &mut record).map_err(Error::malformed(path))?
             == text =>
         {

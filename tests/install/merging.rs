@@ -201,3 +201,47 @@ fn a_fault_names_its_line_and_quotes_no_value() {
         assert!(fault.line == line && !fault.cause.contains("sesame"), "{fault:?}");
     }
 }
+
+#[test]
+fn an_interposed_value_keeps_the_users_own_and_gives_every_byte_back() {
+    use readignore::agents::plan::{Entry, key, value_at};
+    use readignore::install::{FileRecord, Format};
+
+    let at = |name: &str| key(&["policy", "set", name]);
+    let interpose = |name: &str, inherited: Option<&str>| Entry::Interpose {
+        key: at(name),
+        value: "/bin/readignore".into(),
+        keep_as: at(&format!("OWN_{name}")),
+        inherited: inherited.map(str::to_owned),
+    };
+    let level = Entry::Default { key: at("LEVEL"), value: "1".into() };
+    let entries = [interpose("A", None), interpose("B", Some("/above")), level];
+    for (format, text, own) in [
+        (Format::Json, "", None),
+        (Format::Json, r#"{"policy":{"set":{}}}"#, None),
+        (Format::Json, "{ \"policy\": { \"set\": { \"A\" : \"\\/mine\" } } }", Some("/mine")),
+        (Format::Toml, "", None),
+        (Format::Toml, "[policy.set]\n", None),
+        (Format::Toml, "[policy]\ninherit = 'all'", None),
+        (Format::Toml, "[policy]\nset = {}\n", None),
+        (Format::Toml, "policy = { inherit = 'all' }\n", None),
+        (Format::Toml, "[policy]\nset = { A='/mine', C = '' }\n", Some("/mine")),
+        (Format::Toml, "[policy.set]\r\n\"A\" = '/mine' # why\r\n", Some("/mine")),
+        (Format::Toml, "policy.set.A = ''\n[other]\n", Some("")),
+    ] {
+        let mut record = FileRecord::default();
+        let merged = format.merge(text, &entries, &mut record).unwrap();
+        let settings = format.parse(&merged).unwrap();
+        let found = ["A", "B", "OWN_A", "OWN_B"]
+            .map(|name| value_at(&settings, &at(name)).and_then(|value| value.as_str()));
+        let ours = Some("/bin/readignore");
+        assert_eq!(found, [ours, ours, own, Some("/above")], "{merged}");
+        assert_eq!(format.merge(&merged, &entries, &mut record).unwrap(), merged);
+        assert_eq!(format.retract(&merged, &entries, &record).unwrap(), text, "{merged}");
+        assert_eq!(format.merge(&merged, &[], &mut record).unwrap(), text, "{merged}");
+
+        let unrecorded = format.retract(&merged, &entries, &FileRecord::default()).unwrap();
+        let settings = format.parse(&unrecorded).unwrap();
+        assert_eq!(value_at(&settings, &at("A")).and_then(|value| value.as_str()), own);
+    }
+}

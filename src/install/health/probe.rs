@@ -69,6 +69,7 @@ impl Laboratory {
                     .then_some(())
                     .ok_or(format!("lets a secret be read{}", complaint(&secret)))
             }
+            Trial::Wrapper => self.try_wrapper(probe),
             Trial::Mask { payload } => {
                 let (reply, said) =
                     ask(&self.project, payload(&self.project, &format!("token {SECRET}")))?;
@@ -77,6 +78,25 @@ impl Laboratory {
                     .then_some(())
                     .ok_or(format!("lets a secret be printed{}", complaint(&reply)))
             }
+        }
+    }
+
+    /// Runs a failing command that prints the secret, as the agent would run it.
+    pub(super) fn try_wrapper(&self, probe: &Probe) -> Result<(), String> {
+        let Invocation::Command { program, arguments, environment } = &probe.invocation else {
+            return Err("has no command".into());
+        };
+        let mut command = Command::new(program);
+        command.args(arguments).arg("cat made-up.secret; exit 3").current_dir(&self.project);
+        command.envs(environment.iter().cloned()).envs(probe.environment.iter().cloned());
+        let (reply, said) =
+            self.run(&mut command, "").map_err(|error| format!("cannot be run: {error}"))?;
+        if said.contains(SECRET) {
+            Err("lets a secret be printed".into())
+        } else if !said.contains(MARKER_PREFIX) || reply.status != Some(3) {
+            Err(format!("loses a command's output or status{}", complaint(&reply)))
+        } else {
+            Ok(())
         }
     }
 
@@ -136,6 +156,7 @@ fn hook_command(agent: &str, status: &Status, invocation: &Invocation) -> Option
         Some(command)
     };
     match invocation {
+        Invocation::Command { .. } => None,
         Invocation::Script(script) => with(script, &[]),
         Invocation::Plugin { file, driver } => match which::which("node") {
             Ok(node) => {

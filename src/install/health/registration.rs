@@ -28,6 +28,8 @@ pub struct ScopeHealth {
     pub guard: bool,
     /// `None` if the mask was not tried.
     pub mask: Option<bool>,
+    /// The shell wrapper masked a failing command. `None` if the agent has none at this scope.
+    pub wrapper: Option<bool>,
     /// Something could undo the hook's decision.
     pub weakened: bool,
 }
@@ -51,7 +53,7 @@ pub fn registration_findings(agent: &Agent, status: &Status) -> Vec<Finding> {
                 let cause = format!("{cause}, so {} cannot load it", agent.name);
                 findings.push(Finding {
                     line: *line,
-                    ..Finding::warning(&file.path, cause, "mend the file")
+                    ..Finding::warning(&file.path, cause, "fix the file")
                 });
                 continue;
             }
@@ -60,6 +62,7 @@ pub fn registration_findings(agent: &Agent, status: &Status) -> Vec<Finding> {
             State::StaleRules => {
                 format!("{id}'s native rules are stale: they differ from the policy")
             }
+            State::Unwrapped => format!("{id}'s shell commands do not run under the wrapper"),
             State::Untrusted => {
                 format!("{id} has not trusted the hook, and skips it silently")
             }
@@ -131,6 +134,7 @@ fn examine_scope(
         findings.push(Finding::warning(&target.binary, weakness, target::SYSTEM_BINARY_CURE));
         weakened = true;
     }
+    let mut is_wrapped = status.files.iter().all(|file| file.state != State::Unwrapped);
     for hazard in status.plan.hazards.iter().filter(|hazard| has_arisen(hazard, target)) {
         let finding = Finding::warning(
             &hazard.path,
@@ -138,6 +142,7 @@ fn examine_scope(
             &hazard.cure,
         );
         is_enabled &= hazard.effect != Effect::Disables;
+        is_wrapped &= hazard.effect != Effect::Unwraps;
         weakened |= hazard.effect == Effect::Weakens;
         if hazard.effect == Effect::Disables {
             disabling.push(finding)
@@ -146,10 +151,21 @@ fn examine_scope(
         }
     }
 
-    let (mut guard, mut mask) = (None, None);
-    for probe in
-        status.plan.probes.iter().filter(|probe| is_enabled && is_registered(probe, status))
-    {
+    let (mut guard, mut mask, mut wrapper) = (None, None, None);
+    for probe in &status.plan.probes {
+        if matches!(probe.trial, Trial::Wrapper) {
+            let is_tried = is_wrapped && target.binary.is_file();
+            let failure = if is_tried { laboratory.try_wrapper(probe).err() } else { None };
+            wrapper = Some(wrapper.unwrap_or(true) && is_tried && failure.is_none());
+            findings.extend(failure.map(|failure| {
+                let cause = format!("{}'s shell wrapper {failure}", agent.id);
+                Finding::error(&target.binary, cause, update_command(agent, target.scope))
+            }));
+            continue;
+        }
+        if !is_enabled || !is_registered(probe, status) {
+            continue;
+        }
         let outcome = laboratory.try_hook(agent.id, status, probe);
         let layer = if matches!(probe.trial, Trial::Guard { .. }) { &mut guard } else { &mut mask };
         *layer = Some(layer.unwrap_or(true) && outcome.is_ok());
@@ -158,7 +174,7 @@ fn examine_scope(
                 Err(_) if target.scope == Scope::Project => {
                     "put readignore on PATH: a project's hook calls it by name".into()
                 }
-                _ => format!("mend what it names, or else {}", update_command(agent, target.scope)),
+                _ => format!("fix what it names, or else {}", update_command(agent, target.scope)),
             };
             findings.push(Finding::error(
                 file_of(probe),
@@ -168,12 +184,13 @@ fn examine_scope(
             break;
         }
     }
-    ScopeHealth { scope: target.scope, guard: guard == Some(true), mask, weakened }
+    ScopeHealth { scope: target.scope, guard: guard == Some(true), mask, wrapper, weakened }
 }
 
 fn file_of(probe: &Probe) -> &std::path::Path {
     let (Invocation::Handler { file, .. }
     | Invocation::Script(file)
+    | Invocation::Command { program: file, .. }
     | Invocation::Plugin { file, .. }) = &probe.invocation;
     file
 }

@@ -126,6 +126,16 @@ impl Document {
         self.remove(parent, index.as_slice())
     }
 
+    /// Gives the member at a key another name, if it is there.
+    pub fn rename(&mut self, key: &[String], new_name: &str) -> Result<(), Fault> {
+        let Some((name, parent)) = key.split_last() else { return Ok(()) };
+        let splice = self.inspect(parent, |node, _| {
+            let member = node.as_object()?.properties.iter().rfind(|p| p.name.as_str() == name)?;
+            Some((range(&member.name), json!(new_name).to_string()))
+        });
+        self.apply(splice.flatten().into_iter().collect())
+    }
+
     /// Puts white space, and nothing else, in the list or map at a key.
     pub fn set_blank(&mut self, key: &[String], blank: &str) -> Result<(), Fault> {
         let blank: String =

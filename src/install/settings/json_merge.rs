@@ -21,7 +21,7 @@ pub fn merge(text: &str, entries: &[Entry], record: &mut FileRecord) -> Result<S
             Entry::Rules { map, rules } => merger.set_rules(map, rules)?,
             Entry::Default { key, .. } if merger.get(key).is_some() => {}
             Entry::Default { key, value } | Entry::Pin { key, value } => merger.pin(key, value)?,
-            Entry::Superseded(_) => {}
+            Entry::Interpose { .. } | Entry::Superseded(_) => {}
         }
     }
     merger.tidy()?;

@@ -2,44 +2,22 @@
 //!
 //! Every edit is a splice, so the user's comments, order and formatting stay byte for byte.
 
+mod format;
+mod interpose;
 mod json;
 mod json_layout;
 mod json_merge;
 mod toml;
 
-use std::path::Path;
+pub use format::Format;
+use format::split_mark;
 
-use serde_json::Value;
-
+use super::error::Fault;
 use super::lines::BYTE_ORDER_MARK;
-use super::{Fault, FileRecord};
+use super::record::FileRecord;
 use crate::agents::plan::{Content, Entry, PlannedFile, Tolerance};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Format {
-    /// With comments and trailing commas.
-    Json,
-    Toml,
-}
-
 impl Format {
-    pub fn of(path: &Path) -> Self {
-        if path.extension().is_some_and(|extension| extension == "toml") {
-            Self::Toml
-        } else {
-            Self::Json
-        }
-    }
-
-    /// The settings as data. A blank text holds an empty map.
-    pub fn parse(self, text: &str) -> Result<Value, Fault> {
-        let (_, body) = split_mark(text);
-        match self {
-            Self::Json => json::Document::new(body).map(|document| document.value().clone()),
-            Self::Toml => toml::parse(body),
-        }
-    }
-
     /// The text with these entries and no others of ours. `record` learns how to take them out.
     pub fn merge(
         self,
@@ -48,10 +26,10 @@ impl Format {
         record: &mut FileRecord,
     ) -> Result<String, Fault> {
         let (mark, body) = split_mark(text);
-        let merged = match self {
-            Self::Json => json_merge::merge(body, entries, record)?,
-            Self::Toml => toml::merge(body, entries, record)?,
-        };
+        let mut body = body.to_owned();
+        let plain = interpose::make_room(self, &mut body, entries, record)?;
+        let merged = self.add(&body, &plain, record)?;
+        let merged = interpose::restore(self, merged, entries, record)?;
         Ok(format!("{mark}{merged}"))
     }
 
@@ -63,10 +41,10 @@ impl Format {
         record: &FileRecord,
     ) -> Result<String, Fault> {
         let (mark, body) = split_mark(text);
-        let rest = match self {
-            Self::Json => json_merge::retract(body, entries, record)?,
-            Self::Toml => toml::merge(body, &[], &mut record.clone())?,
-        };
+        let mut record = record.clone();
+        interpose::recognise(&self.parse(body)?, entries, &mut record);
+        let rest = self.take_out(body, entries, &record)?;
+        let rest = interpose::restore(self, rest, &[], &mut record)?;
         Ok(format!("{mark}{rest}"))
     }
 }
@@ -84,8 +62,4 @@ pub fn intolerable(file: &PlannedFile, text: &str) -> Option<Fault> {
             .err()
             .map(|error| fault(error.line(), "a comment or trailing comma")),
     }
-}
-
-fn split_mark(text: &str) -> (&str, &str) {
-    text.strip_prefix(BYTE_ORDER_MARK).map_or(("", text), |body| (BYTE_ORDER_MARK, body))
 }

@@ -96,30 +96,43 @@ fn set(text: &str, key: &[String], value: &Value) -> Result<String, Fault> {
     })
 }
 
-fn unset(text: &str, key: &Key, record: &mut FileRecord) -> Result<String, Fault> {
+pub fn rename(text: &str, key: &[String], new_name: &str) -> Result<String, Fault> {
+    let document = spanned(text)?;
+    let place = key.last().and_then(|name| {
+        let table = item_at(&document, parent(key))?.as_table_like()?;
+        Some((name, table.key(name)?.span()?))
+    });
+    let mut renamed = text.to_owned();
+    if let Some((name, span)) = place {
+        // Its quotes stay.
+        renamed.replace_range(span.clone(), &text[span].replace(name, new_name));
+    }
+    parse(&renamed).map(|_| renamed)
+}
+
+pub fn unset(text: &str, key: &Key, record: &mut FileRecord) -> Result<String, Fault> {
     let document = spanned(text)?;
     let mut rest = text.to_owned();
     let Some(value) = item_at(&document, key).and_then(Item::span) else { return Ok(rest) };
     let (depth, holder) = holder(&document, key);
-    let was_there = record.blanks.remove(&pointer(parent(key))).is_some();
+    let is_last = holder.as_table_like().is_some_and(|table| table.get_values().len() == 1);
+    let was_there = is_last && record.blanks.remove(&pointer(parent(key))).is_some();
     if holder.is_inline_table() {
         if let Some(before) =
             text[..value.start].strip_suffix(&format!(" {} = ", dotted(&key[depth..])))
         {
-            rest.replace_range(
-                before.len()..value.end + usize::from(text[value.end..].starts_with(',')),
-                "",
-            );
+            // One comma goes too: the one after it or, behind the last of ours, the one before.
+            let has_comma = text[value.end..].starts_with(',');
+            let before = if has_comma { before } else { before.trim_end_matches(',') };
+            rest.replace_range(before.len()..value.end + usize::from(has_comma), "");
         }
     } else {
         lines::remove(
             &mut rest,
             lines::around(text, value.start).start..lines::around(text, value.end).end,
         );
-        let is_left_over = !was_there
-            && depth + 1 == key.len()
-            && holder.as_table().is_some_and(|t| t.get_values().len() == 1);
-        if let Some(header) = holder.span().filter(|_| depth > 0 && is_left_over) {
+        let is_left_over = is_last && !was_there && depth > 0 && depth + 1 == key.len();
+        if let (true, Some(header)) = (is_left_over, holder.span()) {
             let mut header = lines::around(&rest, header.start);
             let gap = lines::ending(text);
             if rest[..header.start].ends_with(&format!("\n{gap}")) {

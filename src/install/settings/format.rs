@@ -1,0 +1,89 @@
+//! The two languages of settings files.
+
+use std::path::Path;
+
+use serde_json::Value;
+
+use super::{json, json_merge, toml};
+use crate::agents::plan::{Entry, Key};
+use crate::install::error::Fault;
+use crate::install::lines::BYTE_ORDER_MARK;
+use crate::install::record::FileRecord;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Format {
+    /// With comments and trailing commas.
+    Json,
+    Toml,
+}
+
+impl Format {
+    pub fn of(path: &Path) -> Self {
+        if path.extension().is_some_and(|extension| extension == "toml") {
+            Self::Toml
+        } else {
+            Self::Json
+        }
+    }
+
+    /// The settings as data. A blank text holds an empty map.
+    pub fn parse(self, text: &str) -> Result<Value, Fault> {
+        let (_, body) = split_mark(text);
+        match self {
+            Self::Json => json::Document::new(body).map(|document| document.value().clone()),
+            Self::Toml => toml::parse(body),
+        }
+    }
+
+    pub(super) fn add(
+        self,
+        body: &str,
+        entries: &[Entry],
+        record: &mut FileRecord,
+    ) -> Result<String, Fault> {
+        match self {
+            Self::Json => json_merge::merge(body, entries, record),
+            Self::Toml => toml::merge(body, entries, record),
+        }
+    }
+
+    pub(super) fn take_out(
+        self,
+        body: &str,
+        entries: &[Entry],
+        record: &FileRecord,
+    ) -> Result<String, Fault> {
+        match self {
+            Self::Json => json_merge::retract(body, entries, record),
+            Self::Toml => toml::merge(body, &[], &mut record.clone()),
+        }
+    }
+
+    /// Gives a key another last name, if it is there.
+    pub(super) fn rename(self, body: &str, key: &Key, name: &str) -> Result<String, Fault> {
+        match self {
+            Self::Json => {
+                let mut document = json::Document::new(body)?;
+                document.rename(key, name)?;
+                Ok(document.into_text())
+            }
+            Self::Toml => toml::rename(body, key, name),
+        }
+    }
+
+    pub(super) fn unset(self, body: &str, key: &Key) -> Result<String, Fault> {
+        match self {
+            Self::Json => {
+                let mut document = json::Document::new(body)?;
+                document.unset(key)?;
+                Ok(document.into_text())
+            }
+            Self::Toml => toml::unset(body, key, &mut FileRecord::default()),
+        }
+    }
+}
+
+/// A text's byte order mark, if any, and its body.
+pub(super) fn split_mark(text: &str) -> (&str, &str) {
+    text.strip_prefix(BYTE_ORDER_MARK).map_or(("", text), |body| (BYTE_ORDER_MARK, body))
+}
