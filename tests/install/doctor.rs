@@ -24,11 +24,10 @@ fn every_agent_is_proved_at_both_scopes_without_a_trace_in_the_log() {
     for agent in report["agents"].as_array().unwrap() {
         let user = &agent["scopes"][1];
         assert!(user["guard"] == true && user["mask"] != false, "{report:#}");
+        assert_ne!(user["wrapper"], false, "{report:#}");
     }
-    assert_eq!(
-        report["agents"][0]["scopes"][0],
-        json!({ "scope": "project", "guard": true, "mask": true, "weakened": false })
-    );
+    let project = &report["agents"][0]["scopes"][0];
+    assert_eq!([&project["guard"], &project["mask"], &project["weakened"]], [true, true, false]);
     assert_has(&scratch.ok("log"), "Nothing has been refused");
 }
 
