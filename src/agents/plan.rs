@@ -6,13 +6,13 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::native_rules::{NativeRules, OrderedRules};
-use crate::host::Places;
+use crate::host::{Places, ours};
+use crate::policy::Section;
 
 /// Every whole file that we write holds these words, by which later runs know it for ours.
 pub const MARKER: &str = "Written by readignore";
 
-/// Whom an install covers.
+/// Whom an install is for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Scope {
@@ -44,8 +44,16 @@ pub struct Target {
     pub places: Places,
     /// The absolute path of the native binary.
     pub binary: PathBuf,
-    /// This scope's policy, ready to be written as an agent's own deny rules.
     pub rules: NativeRules,
+}
+
+/// What an agent's own settings need to know of a project's policy.
+#[derive(Debug, Clone, Default)]
+pub struct NativeRules {
+    /// The project's `[read]` and `[use]` files.
+    pub unreadable: Vec<PathBuf>,
+    /// The lines of its `.readignore`, each with the section that the Go tool took it for.
+    pub as_typed: Vec<(Section, String)>,
 }
 
 /// One agent's install at one scope. Without files, the agent has no such scope.
@@ -136,6 +144,13 @@ impl PlannedFile {
         Self { tolerance, ..self }
     }
 
+    /// Whether it has native rules that are rewritten unasked. A committed file never is.
+    pub fn refreshes_itself(&self) -> bool {
+        let is_rule = |entry: &Entry| matches!(entry, Entry::Items { .. });
+        self.machine_specific
+            && matches!(&self.content, Content::Settings(entries) if entries.iter().any(is_rule))
+    }
+
     pub fn with_fixed(self, fixed: Vec<Entry>) -> Self {
         Self { fixed, ..self }
     }
@@ -169,8 +184,6 @@ pub enum Entry {
     Hook { list: Key, element: Value },
     /// Strings in a list. Those that the user already has stay the user's.
     Items { list: Key, items: Vec<String> },
-    /// Patterns at the end of a map in which the last match wins.
-    Rules { map: Key, rules: OrderedRules },
     /// A value that the file needs, such as its format version. The user's own wins.
     Default { key: Key, value: Value },
     /// A boolean or string that must be so. The user's own boolean comes back on uninstall.
@@ -187,7 +200,6 @@ impl Entry {
     pub fn key(&self) -> Option<&Key> {
         match self {
             Self::Hook { list, .. } | Self::Items { list, .. } => Some(list),
-            Self::Rules { map, .. } => Some(map),
             Self::Default { key, .. } | Self::Pin { key, .. } | Self::Interpose { key, .. } => {
                 Some(key)
             }
@@ -208,9 +220,7 @@ pub fn runs_readignore(handler: &Value) -> bool {
         .filter_map(Value::as_str)
         .flat_map(|text| text.split(|c: char| c.is_whitespace() || "'\";".contains(c)))
         .collect();
-    let names_binary =
-        |word: &str| word.rsplit(['/', '\\']).next().is_some_and(|n| n.starts_with("readignore"));
-    let mut from_binary = words.iter().skip_while(|word| !names_binary(word));
+    let mut from_binary = words.iter().skip_while(|word| !ours::has_our_name(word));
     from_binary.any(|&word| {
         word == "hook" || word == "hook-check" || word.ends_with("hooks/readignore.sh")
     })

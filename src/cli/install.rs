@@ -58,8 +58,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         );
         report.apply_policy(&place, starter::write_policy_ref(&place, reference), &note);
     }
-    let unwritten = starter::as_if_written(&place).filter(|_| place.scope == Scope::User);
-    let target = unwritten.map_or_else(|| selection::with_policy(&place), Ok)?;
+    let target = selection::with_policy(&place)?;
     for agent in &agents {
         report.apply(agent.id, &target, install::install(agent, &target, args.force));
     }

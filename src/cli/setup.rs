@@ -6,8 +6,8 @@ use std::process::ExitCode;
 use anyhow::{bail, ensure};
 
 use super::doctor;
+use super::install::USER_POLICY_NOTE;
 use super::install::report::{Mode, Report};
-use super::install::{USER_POLICY_NOTE, selection};
 use crate::agents::plan::{Scope, Target};
 use crate::agents::{self, Agent};
 use crate::host::printable;
@@ -116,8 +116,7 @@ impl Setup {
             if scope == Scope::User {
                 report.apply_policy(&place, starter::write_user_policy(&place), USER_POLICY_NOTE);
             }
-            let target = starter::as_if_written(&place)
-                .map_or_else(|| selection::with_policy(&place), Ok)?;
+            let target = target::with_rules(&place, &target::open_policy(&place)?);
             for agent in agents {
                 report.apply(agent.id, &target, install::install(agent, &target, false));
             }

@@ -11,10 +11,10 @@ use super::settings::{Format, intolerable};
 use super::target::{SYSTEM_BINARY_CURE, system_binary_weakness};
 use super::{Error, Fault, FileRecord, git_ignore};
 use crate::agents::Agent;
-use crate::agents::native_rules::OrderedRules;
 use crate::agents::plan::{
     Content, Entry, MARKER, PlannedFile, Target, handlers, runs_readignore, value_at,
 };
+use crate::host::ours;
 
 /// What an install or uninstall comes to. Nothing is written until the changes are committed.
 pub struct Outcome {
@@ -36,6 +36,15 @@ pub fn install(agent: &Agent, target: &Target, force: bool) -> Result<Outcome, E
     work.notes.extend(
         weakness.map(|why| format!("{}: {why}; {SYSTEM_BINARY_CURE}.", target.binary.display())),
     );
+    work.finish()
+}
+
+/// As [`install`], for one file of the plan.
+pub(super) fn install_only(agent: &Agent, target: &Target, path: &Path) -> Result<Outcome, Error> {
+    let mut work = Work::new(agent, target)?;
+    for file in (agent.plan)(target).files.iter().filter(|file| file.path == path) {
+        work.install(file, false)?;
+    }
     work.finish()
 }
 
@@ -181,7 +190,7 @@ impl<'a> Work<'a> {
             && holds_planned_items(&format.parse(&new).unwrap_or_default(), entries)
         {
             self.notes.push(format!(
-                "{} keeps its deny rules: no install record says that they are readignore's.",
+                "{} keeps its native rules: no install record says that they are ours.",
                 path.display()
             ));
         }
@@ -283,9 +292,6 @@ impl<'a> Work<'a> {
             | Entry::Pin { value, .. } => value.clone(),
             Entry::Interpose { value, keep_as, .. } => json!([value, keep_as]),
             Entry::Items { items, .. } => json!(items),
-            Entry::Rules { rules, .. } => {
-                rules.beside(&[]).iter().map(OrderedRules::label).collect()
-            }
             Entry::Superseded(values) => json!(values),
         });
         let keys: Vec<_> = entries.iter().filter_map(Entry::key).collect();
@@ -311,9 +317,7 @@ pub(super) fn entries_of(file: &PlannedFile, changes: &Changes) -> Result<Vec<En
 /// Whether we or the Go tool, whose files all bear the name, wrote a whole file.
 pub(super) fn is_ours(path: &Path, bytes: &[u8]) -> bool {
     let text = String::from_utf8_lossy(bytes);
-    text.contains(MARKER)
-        || (path.file_stem().is_some_and(|stem| stem == "readignore")
-            && text.contains("readignore"))
+    text.contains(MARKER) || (ours::has_our_name(path) && ours::is_named_in(&text))
 }
 
 #[cfg(unix)]

@@ -30,10 +30,12 @@ pub fn generate(agent: &Agent, target: &Target) -> Result<Vec<Generated>, Error>
                 let text =
                     files.iter().find(|file| file.path == *source).map_or("", |file| &file.text);
                 let settings = Format::of(source).parse(text).map_err(Error::malformed(source))?;
-                (merged(&entries(source, &settings))?, false)
+                (merged(&[entries(source, &settings), file.fixed.clone()].concat())?, false)
             }
         };
-        files.extend((!text.is_empty()).then_some(Generated { path: file.path, text, executable }));
+        if !text.is_empty() {
+            files.push(Generated { path: file.path, text, executable });
+        }
     }
     Ok(files)
 }

@@ -4,8 +4,9 @@ use std::path::{Path, PathBuf};
 
 use super::changes::{Changes, Phase};
 use super::{Error, lines};
-use crate::agents::native_rules::literal_glob;
 use crate::agents::plan::{Scope, Target};
+use crate::host::paths::slashed;
+use crate::host::{Git, glob};
 
 const COMMENT: &str = "# readignore: for this machine only";
 
@@ -70,7 +71,11 @@ fn exclude_file(top: &Path) -> Option<PathBuf> {
     if top.join(".git/HEAD").is_file() {
         return Some(top.join(".git/info/exclude"));
     }
-    let output =
-        crate::host::git(top).args(["rev-parse", "--git-path", "info/exclude"]).output().ok()?;
-    output.status.success().then(|| top.join(String::from_utf8_lossy(&output.stdout).trim_end()))
+    let output = Git::new(top, "rev-parse").args(["--git-path", "info/exclude"]).output().ok()?;
+    Some(top.join(String::from_utf8_lossy(&output).trim_end()))
+}
+
+/// A pattern in git's syntax that matches this path alone.
+pub(super) fn literal_glob(path: &Path) -> String {
+    glob::escape(&String::from_utf8_lossy(&slashed(path)))
 }

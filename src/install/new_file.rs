@@ -1,10 +1,13 @@
 //! Creates a file that is to replace another, as safely as each system allows.
 
 use std::fs::{File, Metadata};
-use std::io;
+use std::io::{self, Write};
 #[cfg(unix)]
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt, fchown};
 use std::path::Path;
+
+use crate::host::files;
+use crate::host::paths::shared_identity;
 
 #[cfg(target_os = "linux")]
 const OPEN_FILES: &str = "/proc/self/fd";
@@ -53,4 +56,29 @@ pub fn set_mode(file: &File, mode: u32) -> io::Result<()> {
     #[cfg(unix)]
     file.set_permissions(PermissionsExt::from_mode(mode))?;
     Ok(())
+}
+
+/// Gives a file new contents at one stroke, with its owner and mode. A new file is the user's
+/// alone. One with several hard links is written in place, so that every name shows the change.
+pub fn replace_contents(real_path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let original = files::metadata(real_path).map_err(|error| error.cause)?;
+    if original.as_ref().and_then(shared_identity).is_some() {
+        let mut file = File::options().write(true).open(real_path)?;
+        file.write_all(bytes)?;
+        file.set_len(bytes.len() as u64)?;
+        return file.sync_all();
+    }
+    // The name starts as the file's does, so that a rule such as `.env.*` protects it too.
+    let temporary = real_path.with_added_extension(format!("readignore-{}", std::process::id()));
+    let (mut file, is_named) = create(&temporary, 0o600)?;
+    let mut fill_and_place = || {
+        original.iter().try_for_each(|original| inherit(&file, original))?;
+        file.write_all(bytes)?;
+        file.sync_all()?;
+        if !is_named {
+            give_name(&file, &temporary)?;
+        }
+        std::fs::rename(&temporary, real_path)
+    };
+    fill_and_place().inspect_err(|_| drop(std::fs::remove_file(&temporary)))
 }

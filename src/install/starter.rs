@@ -5,14 +5,11 @@ use std::path::{Path, PathBuf};
 
 use super::changes::{Changes, Phase};
 use super::settings::Format;
-use super::target::has_policy;
 use super::{Error, FileRecord};
 use crate::agents;
-use crate::agents::native_rules::NativeRules;
 use crate::agents::plan::{Entry, Scope, Target, key};
-use crate::policy::{FOREIGN_IGNORE_FILES, PolicyFile};
+use crate::policy::{FOREIGN_IGNORE_FILES, PolicyFile, STARTER};
 
-pub(super) const PROJECT: &str = include_str!("../policy/starter.readignore");
 const USER: &str = include_str!("user.readignore");
 const SOURCE_EXTENSIONS: [&str; 8] = ["go", "py", "rs", "js", "ts", "java", "rb", "c"];
 
@@ -24,7 +21,7 @@ pub fn adoptable_files(root: &Path, home: &Path) -> Vec<&'static str> {
 
 /// The text of a project's first `.readignore`.
 fn project_policy(root: &Path, home: &Path) -> String {
-    let mut text = PROJECT.replace("\r\n", "\n");
+    let mut text = STARTER.replace("\r\n", "\n");
     let includes: String =
         adoptable_files(root, home).iter().map(|name| format!("!include {name}\n")).collect();
     if !includes.is_empty() {
@@ -98,22 +95,6 @@ fn user_policy() -> String {
         .flat_map(|agent| agent.launch.logins)
         .map(|login| format!("~/{login}\n"));
     USER.replace("\r\n", "\n") + &logins.collect::<String>()
-}
-
-/// For a dry run: the target with the rules of the starter policy, if its scope has no policy yet.
-pub fn as_if_written(target: &Target) -> Option<Target> {
-    let (root, home) = (&target.root, &target.places.home);
-    let own = target.places.user_config.join("policy");
-    let file = match target.scope {
-        Scope::Project if !has_policy(root) => {
-            PolicyFile::parse(&project_policy(root, home), &root.join(".readignore"), root, home)
-        }
-        Scope::User if own.symlink_metadata().is_err() => {
-            PolicyFile::parse(&user_policy(), &own, "/".as_ref(), home)
-        }
-        _ => return None,
-    };
-    Some(Target { rules: NativeRules::of_file(&file.ok()?), ..target.clone() })
 }
 
 /// Stores the git ref whose policy is enforced too.

@@ -11,6 +11,7 @@ use super::settings::{Format, intolerable};
 use super::{Error, Fault, FileRecord};
 use crate::agents::Agent;
 use crate::agents::plan::{Content, Entry, Plan, PlannedFile, Target, our_handlers, value_at};
+use crate::host::ours;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum State {
@@ -51,6 +52,7 @@ pub struct FileStatus {
     pub holds_hook: bool,
     /// Whether a setting that the hook depends on stands here.
     pub holds_pins: bool,
+    pub refreshes_itself: bool,
     /// Why the agent passes over the file, although all of ours is in it.
     pub ignored_for: Option<Fault>,
 }
@@ -113,6 +115,7 @@ impl Status {
                 state,
                 holds_hook,
                 holds_pins,
+                refreshes_itself: file.refreshes_itself(),
                 ignored_for,
             });
         }
@@ -228,7 +231,7 @@ fn binaries_named_in(file: &Path, target: &Target) -> Vec<PathBuf> {
     let paths = quoted.clone().chain(quoted.flat_map(str::split_whitespace)).map(PathBuf::from);
     let is_binary = |path: &PathBuf| {
         path.is_absolute()
-            && path.file_stem().is_some_and(|stem| stem.to_string_lossy().starts_with("readignore"))
+            && ours::has_our_name(path)
             && !real_path(path).starts_with(real_path(&target.root))
     };
     let mut binaries: Vec<_> = paths.filter(is_binary).take(16).collect();

@@ -6,24 +6,33 @@ use std::path::{Path, PathBuf};
 
 use super::changes::real_path;
 use crate::agents::Agent;
-use crate::agents::native_rules::NativeRules;
-use crate::agents::plan::{Scope, Target};
+use crate::agents::plan::{NativeRules, Scope, Target};
+use crate::host::environment::programs_named;
+use crate::host::files::Kind;
 use crate::host::{Places, git_root};
-use crate::policy::{self, POLICY_FILE_NAMES, Policy};
+use crate::inventory::{Inventory, Listing};
+use crate::policy::{self, POLICY_FILE_NAMES, Policy, Section};
+
+/// Agents try every native rule on every import. Past this many, the hook alone has the rest.
+const MOST_NATIVE_RULES: usize = 500;
 
 /// The target for this process's working folder, without any rules yet.
 ///
 /// The project is the outermost folder with a policy inside the nearest repository, since that is
 /// where agents look for their settings. It is found without reading a policy, which may be broken.
 pub fn locate(scope: Scope) -> io::Result<Target> {
-    let (cwd, places) = (env::current_dir()?, Places::from_environment());
-    let repository = git_root(&cwd).filter(|top| *top == cwd || !places.home.starts_with(top));
+    locate_from(&env::current_dir()?, scope)
+}
+
+pub(super) fn locate_from(cwd: &Path, scope: Scope) -> io::Result<Target> {
+    let places = Places::from_environment();
+    let repository = git_root(cwd).filter(|top| *top == cwd || !places.home.starts_with(top));
     let is_inside = |folder: &&Path| match &repository {
         Some(top) => folder.starts_with(top),
         None => !places.home.starts_with(folder),
     };
     let outermost = cwd.ancestors().filter(is_inside).filter(|folder| has_policy(folder)).last();
-    let root = outermost.or(repository.as_deref()).unwrap_or(&cwd).to_owned();
+    let root = outermost.or(repository.as_deref()).unwrap_or(cwd).to_owned();
     let binary = lasting_binary(&root)?;
     Ok(Target {
         scope,
@@ -35,12 +44,42 @@ pub fn locate(scope: Scope) -> io::Result<Target> {
     })
 }
 
-/// The target with its scope's rules.
-pub fn with_rules(target: &Target, policy: &Policy) -> Result<Target, policy::Error> {
-    Ok(Target {
-        rules: NativeRules::collect(policy, target.scope, &target.root)?,
-        ..target.clone()
-    })
+/// The target with its project's rules, after a look at every folder.
+pub fn with_rules(target: &Target, policy: &Policy) -> Target {
+    with_listed(target, policy, || Inventory::new(policy).complete(&mut |_| ()))
+}
+
+/// As [`with_rules`], from what one hook call may spend on the inventory.
+pub(super) fn with_known_rules(target: &Target, policy: &Policy) -> Target {
+    with_listed(target, policy, || Inventory::new(policy).for_call(&[]))
+}
+
+fn with_listed(target: &Target, policy: &Policy, listing: impl FnOnce() -> Listing) -> Target {
+    if target.scope != Scope::Project {
+        return target.clone();
+    }
+    let mut unreadable = Vec::new();
+    for file in listing().protected {
+        if file.protection.is_unreadable() && file.kind != Kind::Folder {
+            unreadable.extend([file.path].into_iter().chain(file.target));
+        }
+    }
+    unreadable.retain(|path| path.starts_with(&target.root));
+    unreadable.sort();
+    unreadable.dedup();
+    unreadable.truncate(MOST_NATIVE_RULES);
+
+    let mut as_typed = Vec::new();
+    let own_path = target.root.join(".readignore");
+    if let Some(own) = policy.loaded_files().iter().find(|file| file.path == own_path) {
+        // To the Go tool, noise before any header was a read rule like any other.
+        as_typed.extend(
+            own.rules().map(|rule| {
+                (if rule.classified { Section::Read } else { rule.section }, rule.text)
+            }),
+        );
+    }
+    Target { rules: NativeRules { unreadable, as_typed }, ..target.clone() }
 }
 
 /// The policy that a target's scope needs. A user or system install works in any folder, whatever
@@ -50,13 +89,8 @@ pub fn open_policy(target: &Target) -> Result<Policy, policy::Error> {
     Policy::open(if target.scope == Scope::Project { &target.root } else { top }, &target.places)
 }
 
-/// The target at every scope. One whose policy is broken has no rules.
 pub fn at_every_scope(project: &Target, policy: &Policy) -> [Target; 3] {
-    let at = |scope| {
-        let bare = Target { scope, ..project.clone() };
-        with_rules(&bare, policy).unwrap_or(bare)
-    };
-    Scope::ALL.map(at)
+    Scope::ALL.map(|scope| with_rules(&Target { scope, ..project.clone() }, policy))
 }
 
 /// The flag that selects a scope, with a space before it.
@@ -80,7 +114,7 @@ pub fn supports(agent: &Agent, target: &Target) -> bool {
 
 /// Whether an agent is in use at the target's scope: in the project, or else on this machine.
 pub fn is_detected(agent: &Agent, target: &Target) -> bool {
-    let on_path = |program: &&str| which::which(program).is_ok();
+    let on_path = |program: &&str| !programs_named(program).is_empty();
     match target.scope {
         Scope::Project => agent.detection.in_project(&target.root),
         Scope::User => {
@@ -134,7 +168,7 @@ fn lasting_binary(root: &Path) -> io::Result<PathBuf> {
     if binary.iter().any(|part| part == "node_modules") {
         return Ok(binary);
     }
-    let mut links = which::which_all("readignore").into_iter().flatten();
+    let mut links = programs_named("readignore").into_iter();
     Ok(links
         .find(|link| link.is_absolute() && !link.starts_with(root) && real_path(link) == binary)
         .unwrap_or(binary))

@@ -51,6 +51,7 @@ fn handler(plan: &Plan, file: &Path, event: &[String]) -> Value {
 
 fn command(project: &Scratch, plan: &Plan, probe: &Probe) -> Command {
     let words: Vec<String> = match &probe.invocation {
+        Invocation::Command { .. } => unreachable!("only a wrapper is started so"),
         Invocation::Script(script) => vec!["/bin/sh".into(), script.display().to_string()],
         Invocation::Plugin { file, driver } => {
             let node = project.bash("command -v node").stdout;
@@ -114,6 +115,8 @@ fn every_probe_passes_from_a_subfolder_with_the_binary_in_an_awkward_place() {
                         );
                     }
                 }
+                // The tests of `doctor` run it.
+                Trial::Wrapper => {}
                 Trial::Mask { payload } => {
                     let ran = ask(payload(&project.root, SECRET));
                     assert!(

@@ -60,15 +60,11 @@ fn it_shows_which_rules_count_as_noise() {
 }
 
 #[test]
-fn stale_native_rules_and_a_lost_hook_are_found() {
-    let scratch = project(&[]);
+fn a_lost_hook_is_found_and_an_edited_policy_needs_no_update() {
+    let scratch = project(&[(".env", "")]);
     scratch.ok("install claude-code");
     scratch.ok("install opencode");
     scratch.write(".readignore", "other\n");
-    let report = scratch.ok("check");
-    assert_has(&report, "settings.json: warning: claude-code's native rules are stale");
-    assert_has(&report, "opencode.json: warning: opencode's native rules are stale");
-    scratch.ok("update");
     assert_lacks(&scratch.ok("check"), "warning");
 
     scratch.edit(CLAUDE, |settings| drop(settings["hooks"]["PreToolUse"].take()));

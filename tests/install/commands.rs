@@ -55,9 +55,10 @@ fn all_means_detected_and_update_means_installed() {
 
 #[test]
 fn a_subfolder_installs_at_the_top_of_its_own_repository() {
-    let scratch = project(&[("src/deep/.readignore", "x\n"), ("inner/.git/HEAD", "")]);
+    let scratch =
+        project(&[("src/deep/.readignore", "x\n"), ("src/deep/x", ""), ("inner/.git/HEAD", "")]);
     scratch.ok("-C src/deep install claude-code");
-    assert_has(&scratch.read(CLAUDE), "Read(/src/deep/**/x)");
+    assert_has(&scratch.read(".claude/settings.local.json"), "/src/deep/x");
     scratch.ok("-C inner install pi");
     assert!(scratch.has("inner/.pi") && !scratch.has(".pi"));
 }
@@ -104,7 +105,7 @@ fn no_output_or_record_holds_a_value_from_the_settings() {
     let mut said =
         scratch.ok("install --all --dry-run") + &scratch.ok("install --all --dry-run --json");
     assert_eq!(snapshot(&scratch.home), before);
-    assert_has(&said, "+      \"*/.env\": \"deny\",");
+    assert_has(&said, "+features = { unified_exec_tty = false, … = '…' }");
     for line in [
         "install --all",
         "generate claude-code",
@@ -127,16 +128,11 @@ fn no_output_or_record_holds_a_value_from_the_settings() {
 #[test]
 fn generate_prints_what_install_would_write() {
     let scratch = project(&[]);
-    let printed = scratch.ok("generate opencode");
-    assert!(!scratch.has("opencode.json"));
-    scratch.ok("install opencode");
-    assert_has(
-        &printed,
-        &format!(
-            "\n=== opencode :: opencode.json (mode 644) ===\n{}\n",
-            scratch.read("opencode.json")
-        ),
-    );
+    let printed = scratch.ok("generate claude-code");
+    assert!(!scratch.has(CLAUDE));
+    scratch.ok("install claude-code");
+    let written = scratch.read(CLAUDE);
+    assert_has(&printed, &format!("\n=== claude-code :: {CLAUDE} (mode 644) ===\n{written}\n"));
 }
 
 #[test]

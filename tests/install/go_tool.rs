@@ -46,10 +46,7 @@ fn update_replaces_its_entries_and_scripts() {
         !scratch.has(".claude/hooks") && !scratch.has(".codex/hooks") && !scratch.has(".gemini")
     );
     assert_lacks(&scratch.read(".pi/extensions/readignore.ts"), "'match'");
-    for file in ["opencode.json", "kilo.json"] {
-        let read = &scratch.settings(file)["permission"]["read"];
-        assert_eq!((&read["secrets/"], &read["*/secrets/*"]), (&json!(null), &json!("deny")));
-    }
+    assert!(!scratch.has("opencode.json") && !scratch.has("kilo.json"));
 }
 
 #[test]

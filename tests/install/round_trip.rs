@@ -71,34 +71,29 @@ fn a_teammates_clone_is_restored_too_and_holds_no_path_of_ours() {
 
 #[test]
 fn rules_that_the_user_wrote_outlast_updates_and_uninstall() {
-    let scratch = project(&[(CLAUDE, r#"{"permissions":{"deny":["Read(**/.env)"]}}"#)]);
+    const LOCAL: &str = ".claude/settings.local.json";
+    let scratch = project(&[(LOCAL, r#"{"claudeMdExcludes":["mine"]}"#), (".env", ""), ("b", "")]);
     scratch.ok("install claude-code");
-    scratch.edit(CLAUDE, |it| {
-        it["permissions"]["deny"].as_array_mut().unwrap().push(json!("Read(**/later)"))
-    });
-    scratch.write(".readignore", "later\nother\n");
+    scratch.edit(LOCAL, |it| it["claudeMdExcludes"].as_array_mut().unwrap().push(json!("later")));
+    scratch.write(".readignore", "b\n");
     scratch.ok("update");
-    assert_eq!(
-        scratch.settings(CLAUDE)["permissions"]["deny"],
-        json!(["Read(**/.env)", "Read(**/later)", "Read(**/other)"])
-    );
+    let listed = &scratch.settings(LOCAL)["claudeMdExcludes"];
+    assert_eq!(listed.as_array().unwrap()[..2], ["mine", "later"]);
+    assert!(listed[2].as_str().unwrap().ends_with("/b") && listed[3].is_null(), "{listed}");
     fs::remove_file(scratch.root.join(".readignore")).unwrap();
     scratch.ok("uninstall claude-code");
-    assert_eq!(
-        scratch.settings(CLAUDE),
-        json!({ "permissions": { "deny": ["Read(**/.env)", "Read(**/later)"] } })
-    );
+    assert_eq!(scratch.settings(LOCAL), json!({ "claudeMdExcludes": ["mine", "later"] }));
 }
 
 #[test]
 fn without_a_record_the_hook_goes_and_the_rules_stay() {
-    let scratch = project(&[]);
+    let scratch = project(&[(".env", "")]);
     install_everything(&scratch, "");
-    fs::remove_file(scratch.root.join(".readignore.installed")).unwrap();
-    assert_has(&scratch.ok("uninstall --all"), "keeps its deny rules");
-    assert_lacks(&scratch.read(CLAUDE), "readignore");
-    assert_has(&scratch.read(CLAUDE), "Read(**/.env)");
-    assert!(!scratch.has(".cursor") && !scratch.has(".github"));
+    scratch.prepare("rm .readignore.installed*");
+    assert_has(&scratch.ok("uninstall --all"), "keeps its native rules");
+    let local = scratch.settings(".claude/settings.local.json");
+    assert_eq!(local.as_object().unwrap().keys().collect::<Vec<_>>(), ["claudeMdExcludes"]);
+    assert!(!scratch.has(CLAUDE) && !scratch.has(".cursor") && !scratch.has(".github"));
 }
 
 #[test]
@@ -142,7 +137,7 @@ fn empty_folders_and_ignore_files_come_back_as_they_were() {
 
 #[test]
 fn a_moved_project_sheds_its_old_paths() {
-    let mut scratch = project(&[]);
+    let mut scratch = project(&[(".env", "")]);
     scratch.ok("install claude-code");
     let moved = scratch.home.join("moved");
     fs::rename(&scratch.root, &moved).unwrap();

@@ -71,7 +71,7 @@ fn init_replaces_a_policy_only_by_force() {
 #[test]
 fn the_first_global_install_protects_home_secrets_and_later_ones_keep_the_users_edits() {
     let scratch = Scratch::new();
-    assert_has(&scratch.ok("install claude-code --global --dry-run"), "Read(~/.netrc)");
+    assert_has(&scratch.ok("install claude-code --global --dry-run"), "~/.aws/credentials");
     scratch.ok("install pi --global");
     assert_lacks(&scratch.ok("check"), "warning");
     let secrets = "../.ssh/id_ed25519 ../.ssh/github ../.aws/credentials ../.netrc ../.codex/auth.json

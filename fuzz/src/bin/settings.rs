@@ -4,8 +4,7 @@
 use std::sync::LazyLock;
 
 use libfuzzer_sys::fuzz_target;
-use readignore::agents::native_rules::NativeRules;
-use readignore::agents::plan::{Content, Entry, Scope, Target, key, our_handlers, value_at};
+use readignore::agents::plan::{Content, Entry, NativeRules, Scope, Target, key, our_handlers, value_at};
 use readignore::install::{FileRecord, Format};
 use readignore_fuzz::{PROJECT, policy_at};
 use serde_json::Value;
@@ -19,7 +18,7 @@ static MERGES: LazyLock<Vec<(Format, Vec<Entry>)>> = LazyLock::new(|| {
         git_root: None,
         places: policy.places().clone(),
         binary: "/bin/readignore".into(),
-        rules: NativeRules::collect(&policy, scope, &PROJECT).unwrap(),
+        rules: NativeRules { unreadable: vec![PROJECT.join(".env")], as_typed: Vec::new() },
     };
     let files = readignore::agents::ALL.iter().flat_map(|agent| (agent.plan)(&target).files);
     let planned = files.filter_map(|file| match file.content {

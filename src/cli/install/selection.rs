@@ -61,5 +61,5 @@ pub fn with_policy(target: &Target) -> anyhow::Result<Target> {
             target.root.display()
         );
     }
-    Ok(target::with_rules(target, &policy)?)
+    Ok(target::with_rules(target, &policy))
 }

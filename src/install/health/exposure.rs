@@ -7,9 +7,8 @@ use std::path::Path;
 
 use super::Finding;
 use super::lint::{Survey, git_line};
-use crate::agents::native_rules::literal_glob;
 use crate::host::paths::slashed;
-use crate::install::starter;
+use crate::install::git_ignore::literal_glob;
 use crate::policy::{IgnoreList, Policy, PolicyFile, Section};
 
 /// Names that are secret often enough to ask about, but not to protect unasked.
@@ -66,7 +65,7 @@ fn secrets_in_git(policy: &Policy, root: &Path, selection: &[&str]) -> Vec<Strin
 }
 
 fn suspects(policy: &Policy, survey: &Survey) -> Vec<String> {
-    let (root, text) = (&survey.root, [starter::PROJECT, ALSO_SUSPECT].concat());
+    let (root, text) = (&survey.root, [crate::policy::STARTER, ALSO_SUSPECT].concat());
     let Ok(usual) =
         PolicyFile::parse(&text, &root.join(".readignore"), root, &policy.places().home)
     else {

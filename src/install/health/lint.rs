@@ -128,7 +128,7 @@ fn misses_by_case(file: &PolicyFile, section: Section, survey: &Survey) -> Vec<F
             findings.push(about(
                 rule,
                 cause,
-                format!("add `/{}` under {section}", policy::escape_glob(&name)),
+                format!("add `/{}` under {section}", crate::host::glob::escape(&name)),
             ));
         }
     }

@@ -10,6 +10,7 @@ use percent_encoding::{AsciiSet, CONTROLS, percent_encode};
 use serde_json::Value;
 
 use crate::agents::plan::{Content, Entry, Invocation, Probe, Reply, Trial, handlers};
+use crate::host::environment::programs_named;
 use crate::host::paths::slashed;
 use crate::install::Status;
 use crate::install::changes::real_path;
@@ -158,12 +159,12 @@ fn hook_command(agent: &str, status: &Status, invocation: &Invocation) -> Option
     match invocation {
         Invocation::Command { .. } => None,
         Invocation::Script(script) => with(script, &[]),
-        Invocation::Plugin { file, driver } => match which::which("node") {
-            Ok(node) => {
+        Invocation::Plugin { file, driver } => match programs_named("node").first() {
+            Some(node) => {
                 let url = format!("file://{}", percent_encode(&slashed(file), NOT_IN_URLS));
-                with(&node, &["--no-warnings", "--input-type=module", "-e", driver, &url])
+                with(node, &["--no-warnings", "--input-type=module", "-e", driver, &url])
             }
-            Err(_) => with(&status.target.binary, &["hook", agent]),
+            None => with(&status.target.binary, &["hook", agent]),
         },
         Invocation::Handler { file, list } => {
             let Content::Settings(entries) =

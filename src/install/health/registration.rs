@@ -6,6 +6,7 @@ use super::hazards::has_arisen;
 use super::{Finding, Laboratory, Severity};
 use crate::agents::Agent;
 use crate::agents::plan::{Effect, Invocation, Probe, Scope, Target, Trial};
+use crate::host::environment::programs_named;
 use crate::install::{Fault, FileStatus, State, Status, target};
 
 /// What was proved of one agent.
@@ -59,8 +60,9 @@ pub fn registration_findings(agent: &Agent, status: &Status) -> Vec<Finding> {
             }
             _ if !status.is_present() => continue,
             State::Current | State::Unreadable { .. } => continue,
+            State::StaleRules if file.refreshes_itself => continue,
             State::StaleRules => {
-                format!("{id}'s native rules are stale: they differ from the policy")
+                format!("{id}'s native rules are stale, and may refuse what the policy passes")
             }
             State::Unwrapped => format!("{id}'s shell commands do not run under the wrapper"),
             State::Untrusted => {
@@ -170,8 +172,8 @@ fn examine_scope(
         let layer = if matches!(probe.trial, Trial::Guard { .. }) { &mut guard } else { &mut mask };
         *layer = Some(layer.unwrap_or(true) && outcome.is_ok());
         if let Err(failure) = outcome {
-            let cure = match which::which("readignore") {
-                Err(_) if target.scope == Scope::Project => {
+            let cure = match programs_named("readignore").first() {
+                None if target.scope == Scope::Project => {
                     "put readignore on PATH: a project's hook calls it by name".into()
                 }
                 _ => format!("fix what it names, or else {}", update_command(agent, target.scope)),

@@ -5,7 +5,6 @@ use std::collections::{BTreeSet, HashSet};
 use serde_json::{Value, json};
 
 use super::json::Document;
-use crate::agents::native_rules::OrderedRules;
 use crate::agents::plan::{Entry, Key, handlers, runs_readignore, value_at};
 use crate::install::record::{key_of, pointer};
 use crate::install::{Fault, FileRecord};
@@ -18,7 +17,6 @@ pub fn merge(text: &str, entries: &[Entry], record: &mut FileRecord) -> Result<S
         match entry {
             Entry::Hook { list, element } => merger.set_hook(list, Some(element))?,
             Entry::Items { list, items } => merger.set_items(list, items)?,
-            Entry::Rules { map, rules } => merger.set_rules(map, rules)?,
             Entry::Default { key, .. } if merger.get(key).is_some() => {}
             Entry::Default { key, value } | Entry::Pin { key, value } => merger.pin(key, value)?,
             Entry::Interpose { .. } | Entry::Superseded(_) => {}
@@ -99,7 +97,7 @@ impl Merger {
             self.record.added.keys().map(|at| key_of(at)).filter(is_unplanned).collect::<Vec<_>>()
         {
             match self.get(&key) {
-                Some(Value::Object(_)) => self.set_rules(&key, &OrderedRules::default())?,
+                Some(Value::Object(_)) => self.remove_rules(&key)?,
                 _ => self.set_items(&key, &[])?,
             }
         }
@@ -185,59 +183,17 @@ impl Merger {
         Ok(())
     }
 
-    fn set_rules(&mut self, map: &Key, rules: &OrderedRules) -> Result<(), Fault> {
+    /// Takes out the permission rules that a record lists, each as its action and its pattern.
+    fn remove_rules(&mut self, map: &Key) -> Result<(), Fault> {
         let owned: HashSet<String> =
             self.record.added.remove(&pointer(map)).into_iter().flatten().collect();
-        let action =
-            |name: &String| self.get(map).and_then(|map| map[name].as_str()).unwrap_or_default();
-        let present: Vec<(String, String)> = self
-            .document
-            .names(map)
-            .iter()
-            .map(|name| (name.clone(), action(name).to_owned()))
-            .collect();
         // A rule whose action the user has changed is the user's.
-        let is_ours = |rule: &(String, String)| owned.contains(&OrderedRules::label(rule));
-        let ours = positions(&present, is_ours);
-        let mut users: Vec<_> = present.iter().filter(|rule| !is_ours(rule)).cloned().collect();
-        let inherited =
-            self.blanket_action(map).filter(|_| users.iter().all(|(pattern, _)| pattern != "*"));
-        users.extend(inherited.map(|action| ("*".to_owned(), action)));
-
-        let wanted = rules.beside(&users);
-        self.record.note_added(map, wanted.iter().map(OrderedRules::label).collect());
-        if ours.len() == wanted.len() && present.ends_with(&wanted) {
-            return Ok(());
-        }
-        self.remove(map, &ours)?;
-        if !wanted.is_empty() {
-            self.expand_shorthands(map)?;
-        }
-        self.document.append(
-            map,
-            wanted.iter().map(|(name, action)| (Some(&**name), json!(action))).collect(),
-        )
-    }
-
-    /// The action that a single word gives to the whole of a map of rules.
-    fn blanket_action(&self, map: &Key) -> Option<String> {
-        let table = &map[..map.len().saturating_sub(1)];
-        let every_tool = [table, &["*".to_owned()]].concat();
-        [map, table, &every_tool]
-            .into_iter()
-            .find_map(|key| self.get(key)?.as_str())
-            .map(str::to_owned)
-    }
-
-    /// Spells `"ask"` out as `{"*": "ask"}`, so that rules can follow it.
-    fn expand_shorthands(&mut self, map: &Key) -> Result<(), Fault> {
-        for key in (1..=map.len()).map(|length| &map[..length]) {
-            if let Some(action @ Value::String(_)) = self.get(key) {
-                self.document.set(key, json!({ "*": action }))?;
-                self.record.expanded.insert(pointer(key));
-            }
-        }
-        Ok(())
+        let is_ours = |pattern: String| {
+            let action = self.get(map).and_then(|map| map[&pattern].as_str());
+            action.is_some_and(|action| owned.contains(&format!("{action} {pattern}")))
+        };
+        let ours = positions(self.document.names(map), is_ours);
+        self.remove(map, &ours)
     }
 
     fn pin(&mut self, key: &Key, value: &Value) -> Result<(), Fault> {
