@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use serde_json::Value;
 
-use super::Failure;
+use super::failure::Failure;
 use super::payload::Fields;
 use crate::guard::{Action, Change, Dialect, Rewrite, Search};
 
@@ -71,7 +71,7 @@ pub fn search(input: &Value, roots: &'static str, globs: &'static str) -> Result
 }
 
 /// Applies a shell command's rewrite, and no other.
-pub fn rewrite_command(input: &mut Value, rewrite: &Rewrite) -> bool {
+pub fn rewrite_command(input: &mut Value, _index: usize, rewrite: &Rewrite) -> bool {
     let Rewrite::Command(command) = rewrite else { return false };
     set(input, "command", command.clone())
 }
@@ -85,7 +85,7 @@ pub fn rewrite_command_or_glob(input: &mut Value, rewrite: &Rewrite, glob: &'sta
             let alternatives: Vec<_> = globs.iter().map(|glob| in_braces(glob)).collect();
             set(input, glob, format!("!{{{}}}", alternatives.join(",")))
         }
-        _ => rewrite_command(input, rewrite),
+        _ => rewrite_command(input, 0, rewrite),
     }
 }
 

@@ -1,26 +1,34 @@
 //! OpenAI Codex CLI: hooks, which it runs only once they are trusted.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-use super::judge::{Judge, Outcome};
+use super::agent::Agent;
+use super::claude_style::{self, ClaudeStyle, Replacement};
 use super::payload::Fields;
 use super::plan::{
     Condition, Content, Entry, Plan, PlannedFile, Probe, Scope, Target, Trial, key, our_handlers,
 };
-use super::{
-    Agent, Capabilities, Detection, Failure, Launch, Protocol, Reply, actions, claude_code, patch,
-    registration,
+use super::profile::{
+    Capabilities, Daemon, Detection, Folder, Launch, Store, StoreKind, variables,
 };
+use super::tools::{Shell, Tool};
+use super::{actions, registration};
 use crate::guard::{Action, HookFile, HookFileKind};
-use crate::host::Places;
+use crate::host::{Places, read_text};
+
+const USER_FOLDER: Folder = Folder::Movable { variable: "CODEX_HOME", default: ".codex" };
 
 pub static AGENT: Agent = Agent {
     id: "codex",
     name: "Codex",
-    detection: Detection { project: &[".codex", "AGENTS.md"], home: &[".codex"] },
+    detection: Detection {
+        project: &[".codex", "AGENTS.md"],
+        home: &[".codex"],
+        variables: &["CODEX_THREAD_ID"],
+    },
     capabilities: Capabilities {
         strength: "hard",
         also: None,
@@ -38,6 +46,13 @@ pub static AGENT: Agent = Agent {
         environment: &[],
         logins: &[".codex/auth.json"],
         checkout_paths: &[".codex"],
+        daemon: Some(Daemon {
+            // Unlike `--no-daemon`, this is accepted by every version, and more than once.
+            arguments: &["-c", "features.daemon_auto_start=false"],
+            home: USER_FOLDER,
+            socket_folders: &["app-server-control", "app-server-daemon"],
+        }),
+        key_variables,
     },
     hook_files: &[
         HookFile { path: ".codex/hooks.json", kind: HookFileKind::Json(&["hooks.PreToolUse"]) },
@@ -49,90 +64,71 @@ pub static AGENT: Agent = Agent {
                 "features.unified_exec_tty",
                 "hooks",
                 "allow_managed_hooks_only",
+                "shell_environment_policy.include_only",
+                "shell_environment_policy.set.BASH_ENV",
+                "shell_environment_policy.set.HOME",
+                "shell_environment_policy.set.READIGNORE_*",
+                "shell_environment_policy.set.SHLVL",
+                "shell_environment_policy.set.XDG_*",
+                "shell_environment_policy.set.ZDOTDIR",
             ]),
         },
         HookFile { path: "/etc/codex/", kind: HookFileKind::Ours },
         HookFile { path: ".codex/hooks/readignore.sh", kind: HookFileKind::Ours },
     ],
+    stores: &[
+        Store::new(StoreKind::Transcript, USER_FOLDER, "sessions"),
+        Store::new(StoreKind::Transcript, USER_FOLDER, "archived_sessions"),
+        Store::new(StoreKind::History, USER_FOLDER, "history.jsonl"),
+        Store::new(StoreKind::Log, USER_FOLDER, "log"),
+        Store::new(StoreKind::Database, USER_FOLDER, "*.sqlite*"),
+    ],
     plan,
-    protocol: Protocol { answer, refuse },
+    protocol: &PROTOCOL,
 };
 
 /// Each event as the hook file and as the trust record spell it.
 const EVENTS: [(&str, &str); 2] =
     [("PreToolUse", "pre_tool_use"), ("PostToolUse", "post_tool_use")];
 
-fn answer(agent: &'static Agent, payload: &Value) -> Result<Reply, Failure> {
-    let judge = |cwd| Judge::open(agent, payload, payload.text("tool_name")?, cwd);
-    let cwd = payload.optional("cwd")?;
-    match claude_code::event(payload) {
-        "PreToolUse" => {
-            let input = payload.field("tool_input")?;
-            let actions = actions(payload.text("tool_name")?, input)?;
-            Ok(
-                match judge(cwd)?
-                    .decide(actions, input, |input, _, new| actions::rewrite_command(input, new))
-                {
-                    Outcome::Pass | Outcome::Approve => Reply::default(),
-                    // A rewrite needs this `allow`, which approves nothing here.
-                    Outcome::Narrow { input, note } => claude_code::specific(
-                        "PreToolUse",
-                        json!({ "permissionDecision": "allow", "updatedInput": input, "additionalContext": note }),
-                    ),
-                    Outcome::Refuse(message) => claude_code::deny(&message),
-                },
-            )
-        }
-        "PostToolUse" => {
-            let mut judges = vec![judge(cwd)?];
-            // `cwd` is the call's own, which may lie outside the project that the hook runs in.
-            if std::env::current_dir().is_ok_and(|session| !judges[0].cwd().starts_with(session)) {
-                judges.push(judge(None)?);
-            }
-            let (mut output, mut first_to_mask) = (payload["tool_response"].clone(), None);
-            for judge in &judges {
-                first_to_mask = first_to_mask.or(judge.mask(&mut output)?.map(|_| judge));
-            }
-            Ok(first_to_mask
-                .map(|judge| claude_code::block(&judge.once(actions::as_text(output))))
-                .unwrap_or_default())
-        }
-        // Codex does not expand mentions.
-        "UserPromptSubmit" => Ok(Reply::default()),
-        _ => Err(Failure::UnknownEvent),
-    }
-}
-
-fn actions(tool: &str, input: &Value) -> Result<Vec<Action>, Failure> {
-    Ok(match tool {
-        "Bash" => vec![actions::shell(input, actions::SYSTEM_SHELL, None)?],
-        "apply_patch" => patch::actions(input.text("command")?)?,
-        "view_image" => vec![actions::read(input, "path")?],
+static PROTOCOL: ClaudeStyle = ClaudeStyle {
+    tools: &[
+        ("Bash", Tool::Shell { shell: Shell::Login, cwd: None }),
+        ("apply_patch", Tool::Patch("command")),
+        ("view_image", Tool::Read("path")),
         // Not hooked today; what it types goes to a shell more often than not.
-        "write_stdin" => {
-            let command = input.filled("chars")?.unwrap_or_default();
-            vec![Action::Shell { command, dialect: actions::SYSTEM_SHELL, cwd: None }]
-        }
-        "spawn_agent" | "update_plan" => Vec::new(),
-        _ => vec![Action::Unknown(input.clone())],
-    })
-}
+        (
+            "write_stdin",
+            Tool::Other(|input, _| {
+                let command = input.filled("chars")?.unwrap_or_default();
+                Ok(vec![Action::Shell { command, dialect: Shell::Login.dialect(), cwd: None }])
+            }),
+        ),
+        ("spawn_agent", Tool::Harmless),
+        ("update_plan", Tool::Harmless),
+    ],
+    rewrite: actions::rewrite_command,
+    allow_approves: false,
+    replacement: Replacement::BlockReason,
+    expands_mentions: false,
+    project_variable: None,
+};
 
-/// Codex ignores a reply with any key that it does not know.
-fn refuse(payload: &Value, message: &str) -> Reply {
-    match claude_code::event(payload) {
-        "PreToolUse" => claude_code::deny(message),
-        "PostToolUse" | "UserPromptSubmit" => claude_code::block(message),
-        _ => Reply::exit_2(message),
+/// Each provider in the user's settings names its own variable.
+fn key_variables(places: &Places) -> Vec<String> {
+    let mut names = variables("CODEX_API_KEY OPENAI_API_KEY");
+    // Without readable settings Codex knows no other provider either.
+    if let Ok(text) = read_text(&USER_FOLDER.locate(places).join("config.toml"))
+        && let Ok(config) = toml_edit::de::from_str::<Value>(&text)
+        && let Value::Object(providers) = &config["model_providers"]
+    {
+        names.extend(providers.values().filter_map(|provider| provider.string("env_key").ok()));
     }
-}
-
-fn user_folder(places: &Places) -> PathBuf {
-    registration::user_folder(places, "CODEX_HOME", ".codex")
+    names
 }
 
 fn plan(target: &Target) -> Plan {
-    let (project, user) = (target.root.join(".codex"), user_folder(&target.places));
+    let (project, user) = (target.root.join(".codex"), USER_FOLDER.locate(&target.places));
     let folder = match target.scope {
         Scope::Project => project.clone(),
         Scope::User => user.clone(),
@@ -141,7 +137,12 @@ fn plan(target: &Target) -> Plan {
     };
     let hooks_file = folder.join("hooks.json");
     let command = registration::shell_line(&AGENT, target);
-    let handler = json!({ "type": "command", "command": command, "timeout": registration::TIMEOUT_SECONDS, "onFailure": "block" });
+    let handler = json!({
+        "type": "command",
+        "command": command,
+        "timeout": registration::TIMEOUT_SECONDS,
+        "onFailure": "block",
+    });
     let hooks = registration::hooks(
         &EVENTS.map(|(event, _)| event),
         &json!({ "matcher": "*", "hooks": [handler] }),
@@ -152,7 +153,8 @@ fn plan(target: &Target) -> Plan {
         ..Plan::default()
     };
     plan.notes.push(
-        "Codex's terminal sessions are off (features.unified_exec_tty): no hook sees what is typed into one."
+        "Codex's terminal sessions are off (features.unified_exec_tty): no hook sees what is \
+         typed into one."
             .into(),
     );
     if target.scope == Scope::System {
@@ -162,7 +164,11 @@ fn plan(target: &Target) -> Plan {
             pin(&["allow_managed_hooks_only"], true),
         ];
         plan.files.push(PlannedFile::settings(folder.join("requirements.toml"), pins));
-        plan.notes.push("Codex now runs managed hooks only, since a project's hook could rewrite a call that ours passed.".into());
+        plan.notes.push(
+            "Codex now runs managed hooks only, since a project's hook could rewrite a call \
+             that ours passed."
+                .into(),
+        );
         return plan;
     }
 
@@ -188,7 +194,11 @@ fn plan(target: &Target) -> Plan {
         user_config.clone(),
         Content::Derived { source: hooks_file, entries },
     ));
-    plan.notes.push(format!("Codex skips hooks that it does not trust, so readignore's own, and no others, are marked as trusted in {}.", user_config.display()));
+    plan.notes.push(format!(
+        "Codex skips hooks that it does not trust, so readignore's own, and no others, are marked \
+         as trusted in {}.",
+        user_config.display()
+    ));
     for config in [user_config, project.join("config.toml")] {
         plan.hazards.push(registration::switch(config, &["features", "hooks"], false));
     }
@@ -241,11 +251,11 @@ fn distrusts_project(config: &Value, target: &Target) -> bool {
 fn probes(file: &Path) -> Vec<Probe> {
     let read = |cwd: &Path, file: &Path| {
         let command = format!("cat {}", crate::shell::quote(&file.to_string_lossy()));
-        claude_code::call("PreToolUse", cwd, "Bash", json!({ "command": command }))
+        claude_style::call("PreToolUse", cwd, "Bash", json!({ "command": command }))
     };
     let output = |cwd: &Path, output: &str| {
         let mut payload =
-            claude_code::call("PostToolUse", cwd, "Bash", json!({ "command": "./run" }));
+            claude_style::call("PostToolUse", cwd, "Bash", json!({ "command": "./run" }));
         payload["tool_response"] = output.into();
         payload
     };
@@ -253,7 +263,7 @@ fn probes(file: &Path) -> Vec<Probe> {
         registration::probe(
             file,
             "PreToolUse",
-            registration::reading(read, claude_code::is_denial),
+            registration::reading(read, claude_style::is_denial),
         ),
         registration::probe(file, "PostToolUse", Trial::Mask { payload: output }),
     ]

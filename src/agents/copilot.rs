@@ -4,14 +4,20 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use super::judge::{Judge, Outcome};
+use super::agent::Agent;
+use super::failure::Failure;
 use super::payload::Fields;
 use super::plan::{Condition, Entry, Plan, PlannedFile, Probe, Scope, Target, Trial, key};
-use super::{
-    Agent, Capabilities, Detection, Failure, Launch, Protocol, Reply, actions, claude_code, patch,
-    registration, search_results,
+use super::profile::{Capabilities, Detection, Folder, Launch, Store, StoreKind, variables};
+use super::protocol::{
+    Answer, Call, Event, Output, Prompt, Protocol, Reply, Request, SearchFilter, working_folder,
 };
-use crate::guard::{Action, Dialect, HookFile, HookFileKind, Search};
+use super::tools::{self, Shell, Tool};
+use super::{actions, claude_style, patch, registration, search_results};
+use crate::guard::{Action, HookFile, HookFileKind, Search};
+use crate::host::Places;
+
+const USER_FOLDER: Folder = Folder::Movable { variable: "COPILOT_HOME", default: ".copilot" };
 
 const SETTINGS: HookFileKind = HookFileKind::Json(&[
     "disableAllHooks",
@@ -26,6 +32,7 @@ pub static AGENT: Agent = Agent {
     detection: Detection {
         project: &[".github/copilot-instructions.md", ".github/copilot", ".github/hooks"],
         home: &[".copilot"],
+        variables: &["COPILOT_CLI"],
     },
     capabilities: Capabilities {
         strength: "hard",
@@ -51,6 +58,8 @@ pub static AGENT: Agent = Agent {
             ".claude/settings.local.json",
             ".mcp.json",
         ],
+        daemon: None,
+        key_variables: |_| variables("COPILOT_GITHUB_TOKEN COPILOT_PROVIDER_API_KEY"),
     },
     hook_files: &[
         HookFile { path: ".github/hooks/readignore.json", kind: HookFileKind::Ours },
@@ -61,8 +70,15 @@ pub static AGENT: Agent = Agent {
         HookFile { path: ".copilot/hooks/*.json", kind: SETTINGS },
         HookFile { path: ".copilot/*.json", kind: SETTINGS },
     ],
+    stores: &[
+        Store::new(StoreKind::Transcript, USER_FOLDER, "session-state"),
+        Store::new(StoreKind::History, USER_FOLDER, "command-history-state.json"),
+        Store::new(StoreKind::Log, USER_FOLDER, "logs"),
+        Store::new(StoreKind::Database, USER_FOLDER, "session-store.db*"),
+        Store::new(StoreKind::Overflow, Folder::Temporary, "*copilot-tool-output*"),
+    ],
     plan,
-    protocol: Protocol { answer, refuse },
+    protocol: &Copilot,
 };
 
 /// The tool's name, arguments and result, under their own keys or Claude Code's.
@@ -86,91 +102,114 @@ fn keys(payload: &Value) -> Keys {
     }
 }
 
-/// Its own payloads name no event.
-fn answer(agent: &'static Agent, payload: &Value) -> Result<Reply, Failure> {
-    let (judge, keys) =
-        (|tool| Judge::open(agent, payload, tool, payload.optional("cwd")?), keys(payload));
-    if matches!(claude_code::event(payload), "SessionEnd" | "PreCompact") {
-        return Ok(Reply::default());
+const TOOLS: &[(&str, Tool)] = &[
+    ("view|Read", Tool::Read("path")),
+    ("create|Write", Tool::Write { path: "path", content: "file_text" }),
+    ("edit|Edit", Tool::Other(edit)),
+    ("apply_patch", Tool::Other(apply_patch)),
+    ("bash", Tool::Shell { shell: Shell::Bash, cwd: None }),
+    ("Bash", Tool::Shell { shell: Shell::System, cwd: None }),
+    ("powershell", Tool::Shell { shell: Shell::PowerShell, cwd: None }),
+    (SEARCH_TOOLS, Tool::Other(search)),
+    ("glob|Glob|task|Agent|report_intent|ask_user|skill|update_todo", Tool::Harmless),
+];
+const SEARCH_TOOLS: &str = "grep|rg|Grep";
+
+fn edit(input: &Value, cwd: &Path) -> Result<Vec<Action>, Failure> {
+    if input.is_string() {
+        return apply_patch(input, cwd);
     }
-    if is_prompt(payload) {
-        // A subagent's prompt is written by the model, and not expanded.
-        let is_typed = !payload.has("agentId") && !payload.has("agent_id");
-        let mentions = is_typed.then_some(Action::Mentions(payload.string("prompt")?));
-        let refusal = judge("prompt")?.refusal(mentions.into_iter().collect());
-        return Ok(refusal.map(|reason| claude_code::block(&reason)).unwrap_or_default());
-    }
-    let (tool, input) = (payload.text(keys.tool)?, actions::decoded(payload.field(keys.input)?));
-    let judge = judge(tool)?;
-    if let Ok(result) = payload.field(keys.result) {
-        let output = result.field(keys.text)?;
-        let filtered = match output.as_str() {
-            Some(text) if is_search(tool) => filter_matches(&judge, &input, text)?.into(),
-            _ => output.clone(),
-        };
-        return Ok(judge.replacement(output, filtered)?.map(replace_result).unwrap_or_default());
-    }
-    let apply =
-        |input: &mut Value, _, new: &_| actions::rewrite_command_or_glob(input, new, "glob");
-    Ok(match judge.decide(actions(tool, &input)?, &input, apply) {
-        Outcome::Pass => Reply::default(),
-        // `allow` overrides even `--deny-tool`.
-        Outcome::Approve => Reply::json(json!({ "permissionDecision": "allow" })),
-        Outcome::Narrow { input: None, note } => Reply::json(json!({ "additionalContext": note })),
-        Outcome::Narrow { input, note } => {
-            Reply::json(json!({ "modifiedArgs": input, "additionalContext": note }))
-        }
-        Outcome::Refuse(message) => refuse(payload, &message),
-    })
+    Ok(vec![actions::edit(input, "path", ["old_str", "new_str"])?])
 }
 
-fn is_prompt(payload: &Value) -> bool {
-    payload.has("prompt") && !payload.has(keys(payload).tool)
+fn apply_patch(input: &Value, _cwd: &Path) -> Result<Vec<Action>, Failure> {
+    match input.as_str() {
+        Some(text) => patch::actions(text),
+        None => patch::actions(input.text("input").or_else(|_| input.text("patch"))?),
+    }
 }
 
-fn is_search(tool: &str) -> bool {
-    matches!(tool, "grep" | "rg" | "Grep")
-}
-
-fn actions(tool: &str, input: &Value) -> Result<Vec<Action>, Failure> {
-    let action = match tool {
-        "apply_patch" | "Edit" if input.is_string() => {
-            return patch::actions(input.as_str().unwrap_or_default());
-        }
-        "apply_patch" => {
-            return patch::actions(input.text("input").or_else(|_| input.text("patch"))?);
-        }
-        "view" | "Read" => actions::read(input, "path")?,
-        "create" | "Write" => actions::write(input, "path", "file_text")?,
-        "edit" | "Edit" => actions::edit(input, "path", ["old_str", "new_str"])?,
-        "bash" => actions::shell(input, Dialect::Posix, None)?,
-        "Bash" => actions::shell(input, actions::SYSTEM_SHELL, None)?,
-        "powershell" => actions::shell(input, Dialect::Windows, None)?,
-        _ if is_search(tool) => {
-            let search = actions::search(input, "paths", "glob")?;
-            Action::Search(Search {
-                roots: search_roots(input)?,
-                file_type: input.filled("type")?,
-                ..search
-            })
-        }
-        "glob" | "Glob" | "task" | "Agent" | "report_intent" | "ask_user" => return Ok(Vec::new()),
-        _ => Action::Unknown(input.clone()),
-    };
-    Ok(vec![action])
+fn search(input: &Value, _cwd: &Path) -> Result<Vec<Action>, Failure> {
+    let search = actions::search(input, "paths", "glob")?;
+    let (roots, file_type) = (search_roots(input)?, input.filled("type")?);
+    Ok(vec![Action::Search(Search { roots, file_type, ..search })])
 }
 
 fn search_roots(input: &Value) -> Result<Vec<String>, Failure> {
     Ok([input.strings("paths")?, input.strings("path")?].concat())
 }
 
-fn filter_matches(judge: &Judge, input: &Value, result: &str) -> Result<String, Failure> {
-    let mut bases = vec![judge.cwd().to_owned()];
-    bases.extend(
-        search_roots(input)?.iter().filter_map(|root| search_results::base_of(judge, root)),
-    );
-    let kept = search_results::by_line(judge, &bases, result);
-    Ok(if kept.is_empty() && !result.is_empty() { "No matches found.".to_owned() } else { kept })
+#[derive(Debug)]
+struct Copilot;
+
+impl Protocol for Copilot {
+    /// Its own payloads name no event.
+    fn read<'a>(&self, payload: &'a Value, places: &Places) -> Result<Request<'a>, Failure> {
+        if matches!(claude_style::event(payload), "SessionEnd" | "PreCompact" | "SessionStart") {
+            return Ok(Request::nothing());
+        }
+        let (cwd, keys) = (working_folder(payload.optional("cwd")?)?, keys(payload));
+        if is_prompt(payload) {
+            // A subagent's prompt is written by the model, and not expanded.
+            if payload.has("agentId") || payload.has("agent_id") {
+                return Ok(Request::nothing());
+            }
+            return Ok(Request::prompt(cwd, Prompt::with_mentions(payload.text("prompt")?)));
+        }
+        let (tool, input) =
+            (payload.text(keys.tool)?, actions::decoded(payload.field(keys.input)?));
+        let actions = tools::actions(TOOLS, tool, &input, &cwd);
+        let event = if let Ok(result) = payload.field(keys.result) {
+            let mut output = Output::new(result.field(keys.text)?.clone(), actions);
+            if tools::is_named(SEARCH_TOOLS, tool) {
+                output.filter = Some(search_filter(&input, &cwd, places)?);
+            }
+            Event::Output(output)
+        } else {
+            Event::Call(Call::new(actions?, input).rewritten_by(|input, _, rewrite| {
+                actions::rewrite_command_or_glob(input, rewrite, "glob")
+            }))
+        };
+        Ok(Request::new(tool, cwd, event))
+    }
+
+    fn reply(&self, payload: &Value, answer: Answer) -> Reply {
+        match answer {
+            Answer::Pass => Reply::default(),
+            // `allow` overrides even `--deny-tool`.
+            Answer::Approve => Reply::json(json!({ "permissionDecision": "allow" })),
+            Answer::Narrow { input: None, note } => {
+                Reply::json(json!({ "additionalContext": note }))
+            }
+            Answer::Narrow { input, note } => {
+                Reply::json(json!({ "modifiedArgs": input, "additionalContext": note }))
+            }
+            Answer::Replace(text) => replace_result(text),
+            Answer::Refuse(message) | Answer::Fail(message) => refuse(payload, &message),
+        }
+    }
+}
+
+fn is_prompt(payload: &Value) -> bool {
+    payload.has("prompt") && !payload.has(keys(payload).tool)
+}
+
+fn search_filter<'a>(
+    input: &Value,
+    cwd: &Path,
+    places: &Places,
+) -> Result<SearchFilter<'a>, Failure> {
+    let mut bases = vec![cwd.to_owned()];
+    let roots = search_roots(input)?;
+    bases.extend(roots.iter().filter_map(|root| search_results::base_of(root, cwd, places)));
+    Ok(SearchFilter::new(bases.clone(), move |output, withholds| {
+        if let Value::String(result) = output
+            && !result.is_empty()
+        {
+            let kept = search_results::by_line(withholds, &bases, result);
+            *result = if kept.is_empty() { "No matches found.".to_owned() } else { kept };
+        }
+    }))
 }
 
 fn replace_result(text: Value) -> Reply {
@@ -182,7 +221,7 @@ fn refuse(payload: &Value, message: &str) -> Reply {
         return replace_result(message.into());
     }
     if is_prompt(payload) {
-        return claude_code::block(message);
+        return claude_style::block(message);
     }
     let mut denial = json!({ "permissionDecision": "deny", "permissionDecisionReason": message });
     if payload.has("hook_event_name") {
@@ -194,7 +233,7 @@ fn refuse(payload: &Value, message: &str) -> Reply {
 }
 
 fn plan(target: &Target) -> Plan {
-    let user = registration::user_folder(&target.places, "COPILOT_HOME", ".copilot");
+    let user = USER_FOLDER.locate(&target.places);
     let project = target.root.join(".github");
     let folder = match target.scope {
         Scope::Project => project.join("hooks"),
@@ -205,10 +244,12 @@ fn plan(target: &Target) -> Plan {
     // No matcher: here `*` matches nothing.
     let mut handler = match target.scope {
         Scope::Project => {
-            json!({ "type": "command", "bash": registration::shell_line(&AGENT, target), "powershell": "readignore hook copilot" })
+            let line = registration::shell_line(&AGENT, target);
+            json!({ "type": "command", "bash": line, "powershell": "readignore hook copilot" })
         }
         _ => {
-            json!({ "type": "command", "exec": target.binary.to_string_lossy(), "args": ["hook", AGENT.id] })
+            let binary = target.binary.to_string_lossy();
+            json!({ "type": "command", "exec": binary, "args": ["hook", AGENT.id] })
         }
     };
     handler["timeoutSec"] = registration::TIMEOUT_SECONDS.into();
@@ -231,8 +272,12 @@ fn plan(target: &Target) -> Plan {
         ];
         hazards.extend(settings.map(|file| registration::switch(file, &["disableAllHooks"], true)));
     }
-    let note = "Copilot CLI runs a project's hooks only once you trust the folder. `--global` has no such limit.";
-    let notes = (target.scope == Scope::Project).then(|| note.to_owned()).into_iter().collect();
+    let mut notes = Vec::new();
+    if target.scope == Scope::Project {
+        let note = "Copilot CLI runs a project's hooks only once you trust the folder. `--global` \
+                    has no such limit.";
+        notes.push(note.to_owned());
+    }
     let file = folder.join("readignore.json");
     Plan {
         probes: probes(&file),
@@ -243,8 +288,14 @@ fn plan(target: &Target) -> Plan {
 }
 
 fn probes(file: &Path) -> Vec<Probe> {
-    let read = |cwd: &Path, file: &Path| json!({ "cwd": cwd.to_string_lossy(), "toolName": "view", "toolArgs": { "path": file.to_string_lossy() } });
-    let output = |cwd: &Path, output: &str| json!({ "cwd": cwd.to_string_lossy(), "toolName": "bash", "toolArgs": {}, "toolResult": { "textResultForLlm": output } });
+    let read = |cwd: &Path, file: &Path| {
+        let arguments = json!({ "path": file.to_string_lossy() });
+        json!({ "cwd": cwd.to_string_lossy(), "toolName": "view", "toolArgs": arguments })
+    };
+    let output = |cwd: &Path, output: &str| {
+        let (cwd, result) = (cwd.to_string_lossy(), json!({ "textResultForLlm": output }));
+        json!({ "cwd": cwd, "toolName": "bash", "toolArgs": {}, "toolResult": result })
+    };
     vec![
         registration::probe(
             file,

@@ -2,13 +2,17 @@
 
 use serde_json::{Value, json};
 
-use super::judge::{Judge, Outcome};
+use super::agent::Agent;
+use super::failure::Failure;
 use super::payload::Fields;
 use super::plan::{Condition, Entry, MARKER, Plan, PlannedFile, Scope, Target, key};
-use super::{
-    Agent, Capabilities, Detection, Failure, Launch, Protocol, Reply, actions, registration,
+use super::profile::{Capabilities, Detection, Folder, Launch, Store, StoreKind, variables};
+use super::protocol::{
+    Answer, Call, Event, Output, Prompt, Protocol, Reply, Request, working_folder,
 };
-use crate::guard::{Action, Change, HookFile, HookFileKind, Search};
+use super::{actions, registration};
+use crate::guard::{Action, Change, HookFile, HookFileKind, Masking, Search};
+use crate::host::Places;
 
 const SETTINGS: HookFileKind = HookFileKind::Json(&["version", "hooks.preToolUse"]);
 
@@ -18,6 +22,7 @@ pub static AGENT: Agent = Agent {
     detection: Detection {
         project: &[".cursor", ".cursorrules", ".cursorignore"],
         home: &[".cursor"],
+        variables: &["CURSOR_AGENT"],
     },
     capabilities: Capabilities {
         strength: "hard",
@@ -36,17 +41,24 @@ pub static AGENT: Agent = Agent {
         environment: &[],
         logins: &[".config/cursor/auth.json"],
         checkout_paths: &[".cursor", ".claude/settings.json", ".claude/settings.local.json"],
+        daemon: None,
+        key_variables: |_| variables("CURSOR_API_KEY"),
     },
     hook_files: &[
         HookFile { path: ".cursor/hooks.json", kind: SETTINGS },
         HookFile { path: "/etc/cursor/hooks.json", kind: SETTINGS },
         HookFile { path: ".cursor/rules/readignore.mdc", kind: HookFileKind::Ours },
     ],
+    stores: &[
+        Store::new(StoreKind::Transcript, Folder::Home(".cursor"), "projects/*/agent-transcripts"),
+        Store::new(StoreKind::Overflow, Folder::Home(".cursor"), "projects/*/agent-tools"),
+        Store::new(StoreKind::Database, Folder::Home(".cursor"), "chats"),
+    ],
     plan,
-    protocol: Protocol { answer, refuse },
+    protocol: &Cursor,
 };
 
-/// `beforeShellExecution` backs `preToolUse` up: it refuses a command whose rewrite was not applied.
+/// `beforeShellExecution` backs `preToolUse` up, should a command's rewrite not be applied.
 const EVENTS: [&str; 7] = [
     "preToolUse",
     "beforeShellExecution",
@@ -61,47 +73,82 @@ const EVENTS: [&str; 7] = [
 const PATH_KEYS: [&str; 6] =
     ["file_path", "path", "filePath", "target_file", "target_directory", "target_notebook"];
 
-const RULE: &str = "The files that `.readignore` or `.clineignore` lists are protected. Do not read or search \
-those under `[read]` or before any header, change those under `[edit]`, or remove those under `[delete]`, by \
-any route. If a call is refused, do not look for a way around: `readignore peek FILE` shows a file's keys \
-without their values.";
+const RULE: &str = "The files that `.readignore` or `.clineignore` lists are protected. Do not \
+    read or search those under `[read]`, `[use]` or before any header, change those under \
+    `[edit]`, or remove those under `[delete]`, by any route. If a call is refused, do not look \
+    for a way around: `readignore peek FILE` shows a file's keys without their secrets.";
 
-fn answer(agent: &'static Agent, payload: &Value) -> Result<Reply, Failure> {
-    let event = payload.text("hook_event_name")?;
-    // A user's hook runs in ~/.cursor, so its own folder says nothing.
-    let cwd = payload.filled("cwd")?.or(payload.strings("workspace_roots")?.into_iter().next());
-    let tool = payload.optional("tool_name")?.unwrap_or(event);
-    let judge = Judge::open(agent, payload, tool, cwd.as_deref())?;
-    let input = || payload.field("tool_input").map(actions::decoded);
-    let mut actions = match event {
-        "preToolUse" | "PreToolUse" => {
-            let input = input()?;
-            let outcome = judge.decide(actions(tool, &input)?, &input, |input, _, new| {
-                actions::rewrite_command(input, new)
-            });
-            return Ok(match outcome {
-                Outcome::Pass | Outcome::Approve => pass(event),
-                Outcome::Narrow { input, note } => Reply::json(
-                    json!({ "permission": "allow", "updated_input": input, "agent_message": note }),
-                ),
-                Outcome::Refuse(message) => refuse(payload, &message),
-            });
+#[derive(Debug)]
+struct Cursor;
+
+impl Protocol for Cursor {
+    fn read<'a>(&self, payload: &'a Value, _places: &Places) -> Result<Request<'a>, Failure> {
+        let name = payload.text("hook_event_name")?;
+        // A user's hook runs in ~/.cursor, so its own folder says nothing.
+        let cwd = payload.filled("cwd")?.or(payload.strings("workspace_roots")?.into_iter().next());
+        let cwd = working_folder(cwd.as_deref())?;
+        let tool = payload.optional("tool_name")?.unwrap_or(name);
+        let input = || payload.field("tool_input").map(actions::decoded);
+        let attached = payload.items("attachments").iter().flat_map(paths).map(Action::ReadTree);
+        let unmasked = |action| {
+            let actions = [action].into_iter().chain(attached.clone()).collect();
+            Event::Call(Call::fixed(actions).with_masking(Masking::Off))
+        };
+        let event = match name {
+            "preToolUse" | "PreToolUse" => {
+                let masking = if is_mcp(tool) { Masking::On } else { Masking::Off };
+                let call = Call::new(actions(tool, &*input()?)?, input()?);
+                Event::Call(call.rewritten_by(actions::rewrite_command).with_masking(masking))
+            }
+            "postToolUse" | "PostToolUse" if is_mcp(tool) => {
+                let output = actions::decoded(&payload["tool_output"]).into_owned();
+                let actions = input().and_then(|input| actions(tool, &input));
+                Event::Output(Output::new(output, actions))
+            }
+            _ if is_notice(name) => Event::Nothing,
+            "beforeShellExecution" => {
+                unmasked(actions::shell(payload, actions::SYSTEM_SHELL, None)?)
+            }
+            "beforeMCPExecution" => {
+                Event::Call(Call::fixed(vec![Action::Unknown(input()?.into_owned())]))
+            }
+            "beforeReadFile" | "beforeTabFileRead" => {
+                unmasked(actions::read(payload, "file_path")?)
+            }
+            "beforeSubmitPrompt" => {
+                let mut prompt = Prompt::with_mentions(payload.text("prompt")?);
+                prompt.actions.extend(attached.clone());
+                Event::Prompt(prompt)
+            }
+            _ => return Err(Failure::UnknownEvent),
+        };
+        Ok(Request::new(tool, cwd, event))
+    }
+
+    fn reply(&self, payload: &Value, answer: Answer) -> Reply {
+        let event = payload["hook_event_name"].as_str().unwrap_or_default();
+        match answer {
+            Answer::Pass | Answer::Approve => pass(event),
+            Answer::Narrow { input, note } => Reply::json(
+                json!({ "permission": "allow", "updated_input": input, "agent_message": note }),
+            ),
+            Answer::Replace(output) => replace_mcp_output(output),
+            Answer::Refuse(message) | Answer::Fail(message) => refuse(payload, &message),
         }
-        "postToolUse" | "PostToolUse" if is_mcp(tool) => {
-            let masked = judge.masked(&actions::decoded(&payload["tool_output"]))?;
-            return Ok(masked.map_or_else(Reply::empty_object, replace_mcp_output));
-        }
-        "postToolUse" | "PostToolUse" | "sessionEnd" | "preCompact" => {
-            return Ok(Reply::empty_object());
-        }
-        "beforeShellExecution" => vec![actions::shell(payload, actions::SYSTEM_SHELL, None)?],
-        "beforeMCPExecution" => vec![Action::Unknown(input()?.into_owned())],
-        "beforeReadFile" | "beforeTabFileRead" => vec![actions::read(payload, "file_path")?],
-        "beforeSubmitPrompt" => vec![Action::Mentions(payload.string("prompt")?)],
-        _ => return Err(Failure::UnknownEvent),
-    };
-    actions.extend(payload.items("attachments").iter().flat_map(paths).map(Action::ReadTree));
-    Ok(judge.refusal(actions).map_or_else(|| pass(event), |message| refuse(payload, &message)))
+    }
+}
+
+/// Whether an event asks for no permission.
+fn is_notice(event: &str) -> bool {
+    matches!(
+        event,
+        "postToolUse"
+            | "PostToolUse"
+            | "postToolUseFailure"
+            | "sessionStart"
+            | "sessionEnd"
+            | "preCompact"
+    )
 }
 
 fn is_mcp(tool: &str) -> bool {
@@ -143,6 +190,8 @@ fn actions(tool: &str, input: &Value) -> Result<Vec<Action>, Failure> {
 fn pass(event: &str) -> Reply {
     Reply::json(if event == "beforeSubmitPrompt" {
         json!({ "continue": true })
+    } else if is_notice(event) {
+        json!({})
     } else {
         json!({ "permission": "allow" })
     })
@@ -180,15 +229,20 @@ fn plan(target: &Target) -> Plan {
     entries.extend(registration::hooks(&EVENTS, &handler));
     let file = folder.join("hooks.json");
     let trial = registration::reading(
-        |cwd, file| json!({ "hook_event_name": "beforeReadFile", "workspace_roots": [cwd.to_string_lossy()], "file_path": file.to_string_lossy() }),
+        |cwd, file| {
+            json!({
+                "hook_event_name": "beforeReadFile",
+                "workspace_roots": [cwd.to_string_lossy()],
+                "file_path": file.to_string_lossy(),
+            })
+        },
         |reply| reply.json["permission"] == "deny",
     );
     let probes = vec![registration::probe(&file, "beforeReadFile", trial)];
     let mut files = vec![PlannedFile::settings(file, entries)];
     if target.scope == Scope::Project {
-        let rule = format!(
-            "---\ndescription: Protected files\nalwaysApply: true\n---\n<!-- {MARKER}. -->\n{RULE}\n"
-        );
+        let header = "---\ndescription: Protected files\nalwaysApply: true\n---";
+        let rule = format!("{header}\n<!-- {MARKER}. -->\n{RULE}\n");
         files.push(PlannedFile::whole(project.join("rules/readignore.mdc"), rule));
     }
     let hazards = vec![registration::rival(

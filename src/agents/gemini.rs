@@ -1,29 +1,40 @@
 //! Gemini CLI: hooks in its settings.
 
-use std::path::{Path, PathBuf};
+use std::borrow::Cow;
+use std::path::Path;
 
 use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 
-use super::claude_code::call;
-use super::judge::{Judge, Outcome};
+use super::agent::Agent;
+use super::claude_style::call;
+use super::failure::Failure;
 use super::payload::Fields;
 use super::plan::{
     Condition, Entry, Plan, PlannedFile, Probe, Scope, Target, Tolerance, Trial, key,
 };
-use super::search_results::{self, Blocks};
-use super::{
-    Agent, Capabilities, Detection, Failure, Launch, Protocol, Reply, actions, registration,
+use super::profile::{Capabilities, Detection, Folder, Launch, Store, StoreKind, variables};
+use super::protocol::{
+    Answer, Call, Event, Output, Prompt, Protocol, Reply, Request, SearchFilter, working_folder,
 };
-use crate::guard::{Action, Decision, HookFile, HookFileKind, Rewrite, Search};
+use super::search_results::{self, Blocks};
+use super::tools::{self, Shell, Tool};
+use super::{actions, registration};
+use crate::guard::{Action, HookFile, HookFileKind, Rewrite, Search};
 use crate::host::Places;
+
+const HOME: Folder = Folder::Movable { variable: "GEMINI_CLI_HOME", default: "" };
 
 const SETTINGS: HookFileKind = HookFileKind::Json(&["hooksConfig", "hooks.BeforeTool"]);
 
 pub static AGENT: Agent = Agent {
     id: "gemini",
     name: "Gemini CLI",
-    detection: Detection { project: &[".gemini", "GEMINI.md"], home: &[".gemini"] },
+    detection: Detection {
+        project: &[".gemini", "GEMINI.md"],
+        home: &[".gemini"],
+        variables: &["GEMINI_CLI"],
+    },
     capabilities: Capabilities {
         strength: "hard",
         also: None,
@@ -41,13 +52,23 @@ pub static AGENT: Agent = Agent {
         environment: &[],
         logins: &[".gemini/oauth_creds.json", ".gemini/google_accounts.json", ".gemini/.env"],
         checkout_paths: &[".gemini"],
+        daemon: None,
+        key_variables: |_| variables("GEMINI_API_KEY GOOGLE_API_KEY"),
     },
     hook_files: &[
         HookFile { path: ".gemini/settings.json", kind: SETTINGS },
         HookFile { path: "/etc/gemini-cli/settings.json", kind: SETTINGS },
     ],
+    stores: &[
+        Store::new(StoreKind::Transcript, HOME, ".gemini/tmp/*/chats"),
+        Store::new(StoreKind::History, HOME, ".gemini/tmp/*/logs.json"),
+        Store::new(StoreKind::History, HOME, ".gemini/tmp/*/shell_history"),
+        Store::new(StoreKind::Transcript, HOME, ".gemini/tmp/*/checkpoint-*.json"),
+        Store::new(StoreKind::Overflow, HOME, ".gemini/tmp/*/tool-outputs"),
+        Store::new(StoreKind::Overflow, HOME, ".gemini/tmp/background-processes"),
+    ],
     plan,
-    protocol: Protocol { answer, refuse },
+    protocol: &Gemini,
 };
 
 const SETTINGS_FILE: &str = ".gemini/settings.json";
@@ -62,80 +83,93 @@ const GREP_RESULT: Blocks = Blocks {
     },
 };
 
-fn answer(agent: &'static Agent, payload: &Value) -> Result<Reply, Failure> {
-    let judge = |tool| Judge::open(agent, payload, tool, payload.optional("cwd")?);
-    let call = || Ok::<_, Failure>((payload.text("tool_name")?, payload.field("tool_input")?));
-    let replacement = match payload.text("hook_event_name")? {
-        "BeforeTool" => {
-            let (tool, input) = call()?;
-            match judge(tool)?
-                .decide(actions(tool, input)?, input, |input, _, new| apply(tool, input, new))
-            {
-                Outcome::Pass | Outcome::Approve | Outcome::Narrow { input: None, .. } => None,
-                Outcome::Narrow { input, note } => {
-                    return Ok(Reply::json(
-                        json!({ "systemMessage": note, "hookSpecificOutput": { "tool_input": input } }),
-                    ));
-                }
-                Outcome::Refuse(message) => Some(message),
+const TOOLS: &[(&str, Tool)] = &[
+    ("read_file", Tool::Read("file_path")),
+    ("write_file", Tool::Write { path: "file_path", content: "content" }),
+    ("replace", Tool::Other(replace)),
+    ("run_shell_command", Tool::Shell { shell: Shell::System, cwd: Some("dir_path") }),
+    ("read_many_files", Tool::Other(read_many_files)),
+    (SEARCH_TOOLS, Tool::Other(search)),
+    ("glob|list_directory|write_todos|ask_user|google_web_search|activate_skill", Tool::Harmless),
+];
+const SEARCH_TOOLS: &str = "grep_search|search_file_content";
+
+fn replace(input: &Value, _cwd: &Path) -> Result<Vec<Action>, Failure> {
+    let change = actions::replacements([input], ["old_string", "new_string"])?;
+    Ok(vec![Action::WriteFoundByName { path: input.string("file_path")?, change }])
+}
+
+fn read_many_files(input: &Value, _cwd: &Path) -> Result<Vec<Action>, Failure> {
+    let wanted = [input.strings("include")?, input.strings("paths")?].concat();
+    let (globs, paths): (Vec<_>, Vec<_>) =
+        wanted.into_iter().partition(|path| path.contains(['*', '?', '[', '{']));
+    let mut actions: Vec<_> = paths.into_iter().map(Action::ReadTree).collect();
+    if !globs.is_empty() {
+        actions.push(Action::Search(Search { globs, ..Search::default() }));
+    }
+    Ok(actions)
+}
+
+fn search(input: &Value, _cwd: &Path) -> Result<Vec<Action>, Failure> {
+    let search = actions::search(input, "dir_path", "include_pattern")?;
+    Ok(vec![Action::Search(Search { obeys_gitignore: input["no_ignore"] != true, ..search })])
+}
+
+#[derive(Debug)]
+struct Gemini;
+
+impl Protocol for Gemini {
+    fn read<'a>(&self, payload: &'a Value, places: &Places) -> Result<Request<'a>, Failure> {
+        let cwd = working_folder(payload.optional("cwd")?)?;
+        let is_before = match payload.text("hook_event_name")? {
+            "BeforeTool" => true,
+            "AfterTool" => false,
+            "BeforeAgent" => return Ok(Request::prompt(cwd, prompt(payload.text("prompt")?))),
+            _ => return Err(Failure::UnknownEvent),
+        };
+        let (tool, input) = (payload.text("tool_name")?, payload.field("tool_input")?);
+        let actions = tools::actions(TOOLS, tool, input, &cwd);
+        let is_search = tools::is_named(SEARCH_TOOLS, tool);
+        let event = if is_before {
+            let rewrite = if is_search { rewrite_search } else { actions::rewrite_command };
+            Event::Call(Call::new(actions?, Cow::Borrowed(input)).rewritten_by(rewrite))
+        } else {
+            let response = payload.field("tool_response")?;
+            let mut output = Output::new(response["llmContent"].clone(), actions);
+            if is_search {
+                output.filter = Some(search_filter(input, response, &cwd, places)?);
             }
-        }
-        "AfterTool" => {
-            let (tool, input) = call()?;
-            let (judge, response) = (judge(tool)?, payload.field("tool_response")?);
-            let output = &response["llmContent"];
-            let filtered = if is_search(tool) {
-                filter_matches(&judge, input, response)?.into()
-            } else {
-                output.clone()
-            };
-            judge.replacement(output, filtered)?.map(|output| judge.once(actions::as_text(output)))
-        }
-        "BeforeAgent" => judge("prompt")?.refusal(mentions(payload.text("prompt")?)),
-        _ => return Err(Failure::UnknownEvent),
-    };
-    Ok(replacement.map(|text| refuse(payload, &text)).unwrap_or_default())
-}
+            Event::Output(output)
+        };
+        Ok(Request::new(tool, cwd, event))
+    }
 
-fn is_search(tool: &str) -> bool {
-    matches!(tool, "grep_search" | "search_file_content")
-}
+    fn reply(&self, _payload: &Value, answer: Answer) -> Reply {
+        let reason = match answer {
+            Answer::Pass | Answer::Approve | Answer::Narrow { input: None, .. } => {
+                return Reply::default();
+            }
+            Answer::Narrow { input, note } => {
+                let specific = json!({ "tool_input": input });
+                return Reply::json(
+                    json!({ "systemMessage": note, "hookSpecificOutput": specific }),
+                );
+            }
+            // After a tool, the reason takes the place of its result.
+            Answer::Replace(output) => actions::as_text(output),
+            Answer::Refuse(message) | Answer::Fail(message) => message,
+        };
+        Reply::json(json!({ "decision": "deny", "reason": reason }))
+    }
 
-fn actions(tool: &str, input: &Value) -> Result<Vec<Action>, Failure> {
-    let action = match tool {
-        "read_file" => actions::read(input, "file_path")?,
-        "write_file" => actions::write(input, "file_path", "content")?,
-        "replace" => Action::WriteFoundByName {
-            path: input.string("file_path")?,
-            change: actions::replacements([input], ["old_string", "new_string"])?,
-        },
-        "run_shell_command" => actions::shell(input, actions::SYSTEM_SHELL, Some("dir_path"))?,
-        "read_many_files" => {
-            let wanted = [input.strings("include")?, input.strings("paths")?].concat();
-            let (globs, paths): (Vec<_>, Vec<_>) =
-                wanted.into_iter().partition(|path| path.contains(['*', '?', '[', '{']));
-            let search =
-                (!globs.is_empty()).then(|| Action::Search(Search { globs, ..Search::default() }));
-            return Ok(paths.into_iter().map(Action::ReadTree).chain(search).collect());
-        }
-        _ if is_search(tool) => {
-            let search = actions::search(input, "dir_path", "include_pattern")?;
-            Action::Search(Search { obeys_gitignore: input["no_ignore"] != true, ..search })
-        }
-        "glob" | "list_directory" | "write_todos" | "ask_user" | "google_web_search" => {
-            return Ok(Vec::new());
-        }
-        _ => Action::Unknown(input.clone()),
-    };
-    Ok(vec![action])
+    fn joins_replies(&self) -> bool {
+        true
+    }
 }
 
 /// A search's result is filtered, since only one of the programs behind the tool takes exclusions.
 /// That one, ripgrep, needs them in the sandbox, where an unreadable file fails the whole search.
-fn apply(tool: &str, input: &mut Value, rewrite: &Rewrite) -> bool {
-    if !is_search(tool) {
-        return actions::rewrite_command(input, rewrite);
-    }
+fn rewrite_search(input: &mut Value, _index: usize, rewrite: &Rewrite) -> bool {
     let needs_exclusions =
         std::env::var_os("READIGNORE_SANDBOX").is_some() && which::which("rg").is_ok();
     !needs_exclusions || actions::rewrite_command_or_glob(input, rewrite, "include_pattern")
@@ -143,57 +177,56 @@ fn apply(tool: &str, input: &mut Value, rewrite: &Rewrite) -> bool {
 
 /// Gemini CLI tells the model when a result was replaced. So that this does not show whether a
 /// protected file matched, every search that could reach one is replaced.
-fn filter_matches(judge: &Judge, input: &Value, response: &Value) -> Result<String, Failure> {
+fn search_filter<'a>(
+    input: &Value,
+    response: &'a Value,
+    cwd: &Path,
+    places: &Places,
+) -> Result<SearchFilter<'a>, Failure> {
     let result = response.text("llmContent")?;
-    let base = search_results::base_of(judge, &input.filled("dir_path")?.unwrap_or_default());
-    let base = base.as_deref().unwrap_or(judge.cwd());
+    let base = search_results::base_of(&input.filled("dir_path")?.unwrap_or_default(), cwd, places);
+    let base = base.unwrap_or_else(|| cwd.to_owned());
     // In a workspace of several folders, only the list for the display tells where a file is.
     let matches = response["returnDisplay"].items("matches").iter();
-    let places: FxHashMap<_, _> = matches
+    let files: FxHashMap<_, _> = matches
         .filter_map(|found| Some((found["filePath"].as_str()?, found["absolutePath"].as_str()?)))
         .collect();
-    let kept = GREP_RESULT.filter(
-        judge,
-        base,
-        |path| base.join(places.get(path).unwrap_or(&path)),
-        result,
-    );
-    Ok(match judge.consult(actions("grep_search", input)?) {
-        Decision::Narrow(narrowing) if narrowing.required && !result.starts_with("Error") => {
-            format!(
-                "{}\n{}",
-                narrowing.finding.message,
-                kept.unwrap_or_else(|| GREP_RESULT.counted(result))
-            )
+    let mut filter = SearchFilter::new(vec![base.clone()], move |output, withholds| {
+        let locate = |path: &str| base.join(files.get(path).unwrap_or(&path));
+        if let Some(kept) = GREP_RESULT.filter(withholds, locate, result) {
+            *output = kept.into();
         }
-        _ => kept.unwrap_or_else(|| result.to_owned()),
-    })
+    });
+    if !result.starts_with("Error") {
+        filter.add_note = Some(|output, note| {
+            let kept = GREP_RESULT.counted(output.as_str().unwrap_or_default());
+            *output = format!("{note}\n{kept}").into();
+        });
+    }
+    Ok(filter)
 }
 
 /// The prompt arrives with its mentions inlined, each under a line that names the file.
-fn mentions(prompt: &str) -> Vec<Action> {
-    let paths = prompt
+fn prompt(text: &str) -> Prompt<'_> {
+    let paths = text
         .lines()
         .filter_map(|line| line.strip_prefix("Content from @")?.trim_end().strip_suffix(':'));
     let inlined: Vec<_> = paths.map(|path| Action::Read(path.to_owned())).collect();
-    if inlined.is_empty() { vec![Action::Mentions(prompt.to_owned())] } else { inlined }
-}
-
-/// After a tool, the reason takes the place of its result.
-fn refuse(_payload: &Value, message: &str) -> Reply {
-    Reply::json(json!({ "decision": "deny", "reason": message }))
-}
-
-fn user_settings(places: &Places) -> PathBuf {
-    registration::user_folder(places, "GEMINI_CLI_HOME", "").join(SETTINGS_FILE)
+    if inlined.is_empty() { Prompt::with_mentions(text) } else { Prompt::new(text, inlined) }
 }
 
 fn plan(target: &Target) -> Plan {
-    let (project, user) = (target.root.join(SETTINGS_FILE), user_settings(&target.places));
+    let (project, user) =
+        (target.root.join(SETTINGS_FILE), HOME.locate(&target.places).join(SETTINGS_FILE));
     let system_name = if cfg!(windows) { "gemini-cli" } else { "GeminiCli" };
     let system = registration::system_folder("gemini-cli", system_name).join("settings.json");
     let command = registration::shell_line(&AGENT, target);
-    let handler = json!({ "type": "command", "name": HOOK_NAME, "command": command, "timeout": registration::TIMEOUT_SECONDS * 1000 });
+    let handler = json!({
+        "type": "command",
+        "name": HOOK_NAME,
+        "command": command,
+        "timeout": registration::TIMEOUT_SECONDS * 1000,
+    });
     let mut entries = registration::hooks(
         &["BeforeTool", "AfterTool", "BeforeAgent"],
         &json!({ "hooks": [handler] }),
@@ -218,7 +251,9 @@ fn plan(target: &Target) -> Plan {
     let mut notes = Vec::new();
     let file = match target.scope {
         Scope::Project => {
-            notes.push("Gemini CLI runs a project's hooks only once you trust it, and only when started at its top. `--global` has neither limit.".to_owned());
+            let note = "Gemini CLI runs a project's hooks only once you trust it, and only when \
+                        started at its top. `--global` has neither limit.";
+            notes.push(note.to_owned());
             project
         }
         Scope::User => user,

@@ -1,7 +1,9 @@
 //! Kilo Code, a fork of opencode with the same plugin interface.
 
+use super::agent::Agent;
 use super::plan::{Plan, Target};
-use super::{Agent, Capabilities, Detection, Launch, native_rules, opencode};
+use super::profile::{Capabilities, Detection, Folder, Launch, Store, StoreKind, any_provider};
+use super::{native_rules, opencode_style};
 use crate::guard::{HookFile, HookFileKind};
 
 pub static AGENT: Agent = Agent {
@@ -10,6 +12,7 @@ pub static AGENT: Agent = Agent {
     detection: Detection {
         project: &["kilo.json", "kilo.jsonc", ".kilo", ".kilocode"],
         home: &[".config/kilo", ".kilo", ".kilocode"],
+        variables: &["KILO"],
     },
     capabilities: Capabilities {
         strength: "hard",
@@ -28,16 +31,25 @@ pub static AGENT: Agent = Agent {
         environment: &[("KILO_NO_DAEMON", "1")],
         logins: &[".local/share/kilo/auth.json"],
         checkout_paths: &[".kilo", ".kilocode", "kilo.json", "kilo.jsonc"],
+        daemon: None,
+        key_variables: any_provider,
     },
     hook_files: &[
         HookFile { path: ".kilo/plugins/readignore.js", kind: HookFileKind::Ours },
         HookFile { path: "kilo/plugins/readignore.js", kind: HookFileKind::Ours },
         HookFile { path: "kilo.json*", kind: HookFileKind::Json(&["plugin"]) },
     ],
+    stores: &[
+        Store::new(StoreKind::Transcript, Folder::XDG_DATA, "kilo/storage"),
+        Store::new(StoreKind::Database, Folder::XDG_DATA, "kilo/*.db*"),
+        Store::new(StoreKind::Log, Folder::XDG_DATA, "kilo/log"),
+        Store::new(StoreKind::Overflow, Folder::XDG_DATA, "kilo/tool-output"),
+        Store::new(StoreKind::History, Folder::XDG_STATE, "kilo/prompt-history.jsonl"),
+    ],
     plan,
-    protocol: opencode::PROTOCOL,
+    protocol: &opencode_style::Plugin,
 };
 
 fn plan(target: &Target) -> Plan {
-    opencode::plan_for(&AGENT, "kilo", native_rules::kilo(target), target)
+    opencode_style::plan(&AGENT, "kilo", native_rules::kilo(target), target)
 }

@@ -1,79 +1,41 @@
-//! Each agent's protocol and install plan, with a file per agent and no policy logic.
+//! Each agent's protocol and facts. No policy logic is here, and no other module names an agent.
 
 mod actions;
+mod agent;
 mod claude_code;
+mod claude_style;
 mod cline;
 mod codex;
 mod copilot;
 mod cursor;
+mod failure;
 mod gemini;
-mod judge;
 mod kilocode;
 pub mod native_rules;
 mod opencode;
+mod opencode_style;
 mod patch;
 pub mod payload;
 mod pi;
 pub mod plan;
 mod profile;
-mod protocol;
+pub mod protocol;
 mod registration;
-mod repeats;
 mod search_results;
 mod shim;
+mod tools;
 mod windsurf;
 
 use serde_json::Value;
 
-pub use profile::{Capabilities, Detection, Launch};
-use protocol::Protocol;
-pub use protocol::{Failure, Reply};
+pub use agent::Agent;
+pub use cline::COMMAND_RULES_VARIABLE;
+pub use failure::Failure;
+pub use profile::{Capabilities, Daemon, Detection, Folder, Launch, Store, StoreKind};
+pub use protocol::Reply;
 
-use crate::audit;
-use crate::guard::{Finding, HookFile};
-use crate::host::Places;
-
-/// A coding agent that readignore can guard.
-#[derive(Debug)]
-pub struct Agent {
-    /// The name used on the command line.
-    pub id: &'static str,
-    /// The name that its makers use.
-    pub name: &'static str,
-    pub detection: Detection,
-    pub capabilities: Capabilities,
-    pub launch: Launch,
-    /// The files through which it could switch our hooks off.
-    pub hook_files: &'static [HookFile],
-    /// What installing it at one scope takes.
-    pub plan: fn(&plan::Target) -> plan::Plan,
-    protocol: Protocol,
-}
-
-impl Agent {
-    /// The agent that sent a payload to this agent's hook: several run Claude Code's hooks.
-    pub fn sender(&'static self, payload: &Value) -> &'static Self {
-        if self.id == claude_code::AGENT.id { claude_code::sender(payload) } else { self }
-    }
-
-    /// Judges a call or a prompt, or masks an output, and logs all but a pass.
-    pub fn answer(&'static self, payload: &Value) -> Reply {
-        (self.protocol.answer)(self, payload).unwrap_or_else(|failure| self.fail(payload, &failure))
-    }
-
-    /// Refuses and logs a payload that could not be judged. The payload is null if unread.
-    pub fn fail(&self, payload: &Value, failure: &Failure) -> Reply {
-        let (outcome, rule) = (audit::Outcome::Refused, Some(failure.kind()));
-        let record = audit::Record { agent: self.id, tool: "", outcome, path: None, rule };
-        audit::record(&Places::from_environment(), &record);
-        self.refusal(payload, failure)
-    }
-
-    /// The reply that stops whatever the payload is about, for a cause that is no rule.
-    pub fn refusal(&self, payload: &Value, cause: impl std::fmt::Display) -> Reply {
-        (self.protocol.refuse)(payload, &Finding::failure(cause).message)
-    }
-}
+use crate::guard::HookFile;
+use payload::Fields;
 
 /// Every agent. The Go tool's five come first, in its order.
 pub static ALL: [&Agent; 10] = [
@@ -89,6 +51,12 @@ pub static ALL: [&Agent; 10] = [
     &windsurf::AGENT,
 ];
 
+/// The agent whose protocol a hook speaks when its command line names none.
+pub static DEFAULT: &Agent = &claude_code::AGENT;
+
+/// Folders in the user's configuration folder that the tails of hook files may start from.
+pub const CONFIG_FOLDERS: [&str; 2] = ["opencode", "kilo"];
+
 /// The agent with this id.
 pub fn find(id: &str) -> Option<&'static Agent> {
     ALL.into_iter().find(|agent| agent.id == id)
@@ -97,4 +65,36 @@ pub fn find(id: &str) -> Option<&'static Agent> {
 /// Every agent's hook files, since one agent can edit another's.
 pub fn hook_files() -> Vec<HookFile> {
     ALL.iter().flat_map(|agent| agent.hook_files).copied().collect()
+}
+
+/// The agent that sent a payload to the hook of `registered`. Copilot and Cursor run a project's
+/// Claude Code hooks, and the Go tool's script serves Codex too.
+pub fn sender(registered: &'static Agent, payload: &Value) -> &'static Agent {
+    if registered.id != claude_code::AGENT.id {
+        registered
+    } else if payload.has("cursor_version") {
+        &cursor::AGENT
+    } else if payload.has("prompt_id") {
+        registered
+    } else if payload.has("turn_id") {
+        &codex::AGENT
+    } else if payload.has("timestamp") && !payload.has("permission_mode") {
+        &copilot::AGENT
+    } else {
+        registered
+    }
+}
+
+/// Whether the environment is that of a hook. Copilot drops the `args` of a Claude Code hook.
+pub fn is_hook_environment() -> bool {
+    any_is_set(&["COPILOT_CLI", "COPILOT_PROJECT_DIR", "CLAUDE_PROJECT_DIR"])
+}
+
+/// Whether the environment shows that an agent started this process.
+pub fn is_above() -> bool {
+    any_is_set(&["AI_AGENT"]) || ALL.iter().any(|agent| any_is_set(agent.detection.variables))
+}
+
+fn any_is_set(variables: &[&str]) -> bool {
+    variables.iter().any(|name| std::env::var_os(name).is_some())
 }

@@ -3,8 +3,8 @@
 //! They differ in how much they forgive: padding, a missing envelope, a heredoc around it. So every
 //! line that any of them could take for a header counts as one.
 
-use super::Failure;
 use super::actions::change_of;
+use super::failure::Failure;
 use crate::guard::{Action, Change};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -91,8 +91,9 @@ mod tests {
 
     #[test]
     fn finds_every_file_and_change() {
-        let patch = "apply_patch <<E\n*** Add File:  a b \r\n+x\n+*** Delete File: text\n*** Update File: c\n\
-                     @@ f\n k\n-1\n+2\n  *** Delete File: d\n*** Update File: e\n*** Move to: f\n*** End Patch\nE";
+        let patch = "apply_patch <<E\n*** Add File:  a b \r\n+x\n+*** Delete File: text\n\
+                     *** Update File: c\n@@ f\n k\n-1\n+2\n  *** Delete File: d\n\
+                     *** Update File: e\n*** Move to: f\n*** End Patch\nE";
         let write = |path: &str, change| Action::Write { path: path.into(), change };
         let expected = [
             write("a b", Change::Content("x\n*** Delete File: text\n".into())),

@@ -4,10 +4,7 @@ use std::io::{self, BufRead, Read};
 
 use serde_json::Value;
 
-use super::Failure;
-
-/// The largest payload that is judged. Agents cut tool output far below this.
-pub const PAYLOAD_LIMIT: usize = 64 << 20;
+use super::failure::{Failure, PAYLOAD_LIMIT};
 
 /// Reads one JSON object.
 pub fn read(input: impl Read) -> Result<Value, Failure> {
@@ -42,8 +39,8 @@ fn parse(bytes: &[u8]) -> Result<Value, Failure> {
     }
 }
 
-/// Mends two things in strings: half a surrogate pair, which JavaScript writes when it cuts output
-/// in an emoji, and raw line breaks, which the Go tool accepts.
+/// Repairs two things in strings: half a surrogate pair, which JavaScript writes when it cuts
+/// output in an emoji, and raw line breaks, which the Go tool accepts.
 fn repaired(json: &[u8]) -> Vec<u8> {
     let surrogate = |bytes: &[u8]| match bytes {
         [b'\\', b'u', b'd' | b'D', digit, _, _, ..] => {
@@ -51,7 +48,7 @@ fn repaired(json: &[u8]) -> Vec<u8> {
         }
         _ => None,
     };
-    let mut mended = Vec::with_capacity(json.len());
+    let mut fixed = Vec::with_capacity(json.len());
     let (mut rest, mut in_string) = (json, false);
     while let [byte, ..] = rest {
         let (length, replacement): (usize, Option<&[u8]>) = match (byte, surrogate(rest)) {
@@ -63,10 +60,10 @@ fn repaired(json: &[u8]) -> Vec<u8> {
             _ => (1, None),
         };
         in_string ^= *byte == b'"';
-        mended.extend_from_slice(replacement.unwrap_or(&rest[..length]));
+        fixed.extend_from_slice(replacement.unwrap_or(&rest[..length]));
         rest = &rest[length..];
     }
-    mended
+    fixed
 }
 
 /// An object's fields, where a missing or mistyped one is a reason to refuse.
@@ -124,7 +121,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn mends_only_what_is_broken() {
+    fn repairs_only_what_is_broken() {
         let payload =
             read(&b"{\n\"a\":\"x\\ud83d\",\"b\":\"\\ud83d\\ude00\\ude00\\\\ud83d\\\"\n\"}"[..])
                 .unwrap();

@@ -1,22 +1,30 @@
 //! pi: an extension that forwards to the binary.
 
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use super::judge::Judge;
+use super::agent::Agent;
+use super::failure::Failure;
 use super::payload::Fields;
 use super::plan::{Condition, Plan, PlannedFile, Scope, Target, key};
-use super::{
-    Agent, Capabilities, Detection, Failure, Launch, Protocol, Reply, actions, registration,
-    search_results, shim,
+use super::profile::{Capabilities, Detection, Folder, Launch, Store, StoreKind, any_provider};
+use super::protocol::{
+    Answer, Call, Event, Output, Prompt, Protocol, Reply, Request, SearchFilter, working_folder,
 };
-use crate::guard::{Action, Dialect, HookFile, HookFileKind};
+use super::tools::{self, Shell, Tool};
+use super::{actions, registration, search_results, shim};
+use crate::guard::{Action, Dialect, HookFile, HookFileKind, Masking};
+use crate::host::Places;
+
+const USER_FOLDER: Folder =
+    Folder::Movable { variable: "PI_CODING_AGENT_DIR", default: ".pi/agent" };
 
 pub static AGENT: Agent = Agent {
     id: "pi",
     name: "pi",
-    detection: Detection { project: &[".pi"], home: &[".pi"] },
+    detection: Detection { project: &[".pi"], home: &[".pi"], variables: &["PI_CODING_AGENT"] },
     capabilities: Capabilities {
         strength: "hard",
         also: None,
@@ -36,6 +44,8 @@ pub static AGENT: Agent = Agent {
         environment: &[],
         logins: &[".pi/agent/auth.json", ".pi/agent/models.json"],
         checkout_paths: &[".pi"],
+        daemon: None,
+        key_variables: any_provider,
     },
     hook_files: &[
         HookFile { path: ".pi/extensions/readignore.ts", kind: HookFileKind::Ours },
@@ -44,84 +54,102 @@ pub static AGENT: Agent = Agent {
         HookFile { path: ".pi/agent/settings.json", kind: HookFileKind::Json(&["extensions"]) },
         HookFile { path: ".pi/agent/trust.json", kind: HookFileKind::Ours },
     ],
+    stores: &[
+        Store::new(StoreKind::Transcript, USER_FOLDER, "sessions"),
+        Store::new(StoreKind::Log, USER_FOLDER, "pi-debug.log"),
+        Store::new(StoreKind::Overflow, Folder::Temporary, "pi-bash-*.log"),
+    ],
     plan,
-    protocol: Protocol { answer, refuse: shim::refuse },
+    protocol: &Pi,
 };
 
+const TOOLS: &[(&str, Tool)] = &[
+    ("read", Tool::Read("path")),
+    ("write", Tool::Write { path: "path", content: "content" }),
+    ("edit", Tool::Other(edit)),
+    ("bash", Tool::Shell { shell: Shell::Bash, cwd: None }),
+    ("powershell", Tool::Shell { shell: Shell::PowerShell, cwd: None }),
+    ("grep", Tool::Search { roots: "path", globs: "glob" }),
+    // Each call inside `codemode` has an event of its own.
+    ("find|ls|codemode", Tool::Harmless),
+];
+
+fn edit(input: &Value, _cwd: &Path) -> Result<Vec<Action>, Failure> {
+    let mut edits: Vec<_> = input.items("edits").iter().collect();
+    if input.has("newText") {
+        edits.push(input);
+    }
+    let change = actions::replacements(edits, ["oldText", "newText"])?;
+    Ok(vec![Action::Write { path: input.string("path")?, change }])
+}
+
 /// The payload is the extension's `event`, and `cwd`.
-fn answer(agent: &'static Agent, payload: &Value) -> Result<Reply, Failure> {
-    let event = payload.field("event")?;
-    let judge = |tool| {
-        Judge::open(agent, payload, tool, payload.optional("cwd")?.or(event["cwd"].as_str()))
-    };
-    match event.text("type")? {
-        "tool_call" => {
-            let (tool, input) = (event.text("toolName")?, event.field("input")?);
-            let apply = |input: &mut Value, _, new: &_| {
-                actions::rewrite_command_or_glob(input, new, "glob")
-            };
-            Ok(shim::before(judge(tool)?.decide(actions(tool, input)?, input, apply)))
-        }
-        "tool_result" => {
-            let tool = event.text("toolName")?;
-            let judge = judge(tool)?;
-            let output = json!({ "content": event.field("content")?, "structuredContent": event["structuredContent"], "details": event["details"] });
-            let mut filtered = output.clone();
-            if tool == "grep" && event["isError"] != true {
-                let base = search_results::base_of(
-                    &judge,
-                    &event["input"].filled("path")?.unwrap_or_default(),
-                );
-                filter_matches(&judge, base.ok_or(Failure::UnknownSearchFolder)?, &mut filtered);
+#[derive(Debug)]
+struct Pi;
+
+impl Protocol for Pi {
+    fn read<'a>(&self, payload: &'a Value, places: &Places) -> Result<Request<'a>, Failure> {
+        let event = payload.field("event")?;
+        let cwd = working_folder(payload.optional("cwd")?.or(event["cwd"].as_str()))?;
+        match event.text("type")? {
+            "tool_call" => {
+                let (tool, input) = (event.text("toolName")?, event.field("input")?);
+                let call =
+                    Call::new(tools::actions(TOOLS, tool, input, &cwd)?, Cow::Borrowed(input));
+                let call = call.rewritten_by(|input, _, rewrite| {
+                    actions::rewrite_command_or_glob(input, rewrite, "glob")
+                });
+                Ok(Request::new(tool, cwd, Event::Call(call)))
             }
-            Ok(shim::after(judge.replacement(&output, filtered)?))
+            "tool_result" => {
+                let (tool, input) = (event.text("toolName")?, &event["input"]);
+                let value = json!({
+                    "content": event.field("content")?,
+                    "structuredContent": event["structuredContent"],
+                    "details": event["details"],
+                });
+                let mut output = Output::new(value, tools::actions(TOOLS, tool, input, &cwd));
+                if tool == "grep" && event["isError"] != true {
+                    let root = input.filled("path")?.unwrap_or_default();
+                    let base = search_results::base_of(&root, &cwd, places);
+                    output.filter = Some(search_filter(base.ok_or(Failure::UnknownSearchFolder)?));
+                }
+                Ok(Request::new(tool, cwd, Event::Output(output)))
+            }
+            "input" => {
+                let text = event.text("text")?;
+                Ok(Request::prompt(cwd, Prompt::new(text, inlined_files(text))))
+            }
+            // `!!command` keeps its output from the model.
+            "user_bash" if event["excludeFromContext"] == true => Ok(Request::nothing()),
+            "user_bash" => {
+                let call = Call::fixed(vec![actions::shell(event, Dialect::Posix, None)?]);
+                Ok(Request::new("user_bash", cwd, Event::Call(call.with_masking(Masking::Off))))
+            }
+            _ => Err(Failure::UnknownEvent),
         }
-        "input" => Ok(shim::verdict(judge("prompt")?.refusal(inlined_files(event.text("text")?)))),
-        // `!!command` keeps its output from the model.
-        "user_bash" if event["excludeFromContext"] == true => Ok(shim::verdict(None)),
-        "user_bash" => Ok(shim::verdict(judge("user_bash")?.refusal(vec![actions::shell(
-            event,
-            Dialect::Posix,
-            None,
-        )?]))),
-        _ => Err(Failure::UnknownEvent),
+    }
+
+    fn reply(&self, _payload: &Value, answer: Answer) -> Reply {
+        shim::reply(answer)
     }
 }
 
-fn actions(tool: &str, input: &Value) -> Result<Vec<Action>, Failure> {
-    let action = match tool {
-        "read" => actions::read(input, "path")?,
-        "write" => actions::write(input, "path", "content")?,
-        "edit" => {
-            let edits = input.items("edits").iter().chain(input.has("newText").then_some(input));
-            Action::Write {
-                path: input.string("path")?,
-                change: actions::replacements(edits, ["oldText", "newText"])?,
-            }
+fn search_filter<'a>(base: PathBuf) -> SearchFilter<'a> {
+    let bases = vec![base];
+    SearchFilter::new(bases.clone(), move |output, withholds| {
+        let mut has_dropped = false;
+        for part in output["content"].as_array_mut().into_iter().flatten() {
+            let Some(Value::String(text)) = part.get_mut("text") else { continue };
+            let kept = search_results::by_line(withholds, &bases, text);
+            has_dropped |= kept != *text;
+            *text = if kept.is_empty() { "No matches found".to_owned() } else { kept };
         }
-        "bash" => actions::shell(input, Dialect::Posix, None)?,
-        "powershell" => actions::shell(input, Dialect::Windows, None)?,
-        "grep" => Action::Search(actions::search(input, "path", "glob")?),
-        // Each call inside `codemode` has an event of its own.
-        "find" | "ls" | "codemode" => return Ok(Vec::new()),
-        _ => Action::Unknown(input.clone()),
-    };
-    Ok(vec![action])
-}
-
-fn filter_matches(judge: &Judge, base: PathBuf, output: &mut Value) {
-    let bases = [base];
-    let mut has_dropped = false;
-    for part in output["content"].as_array_mut().into_iter().flatten() {
-        let Some(Value::String(text)) = part.get_mut("text") else { continue };
-        let kept = search_results::by_line(judge, &bases, text);
-        has_dropped |= kept != *text;
-        *text = if kept.is_empty() { "No matches found".to_owned() } else { kept };
-    }
-    if has_dropped {
-        // These may repeat the matches.
-        (output["structuredContent"], output["details"]) = (Value::Null, json!({}));
-    }
+        if has_dropped {
+            // These may repeat the matches.
+            (output["structuredContent"], output["details"]) = (Value::Null, json!({}));
+        }
+    })
 }
 
 /// The files that `pi @FILE` put into a prompt.
@@ -133,19 +161,28 @@ fn inlined_files(prompt: &str) -> Vec<Action> {
 fn plan(target: &Target) -> Plan {
     let project = target.root.join(".pi");
     let (folder, notes) = match target.scope {
-        Scope::Project => (
-            project.clone(),
-            vec!["pi loads a project's extensions only once you trust it, and only when started at its top. `--global` has neither limit.".to_owned()],
-        ),
-        Scope::User => (registration::user_folder(&target.places, "PI_CODING_AGENT_DIR", ".pi/agent"), Vec::new()),
+        Scope::Project => {
+            let note = "pi loads a project's extensions only once you trust it, and only when \
+                        started at its top. `--global` has neither limit.";
+            (project.clone(), vec![note.to_owned()])
+        }
+        Scope::User => (USER_FOLDER.locate(&target.places), Vec::new()),
         Scope::System => return Plan::default(),
     };
     let extension = folder.join("extensions/readignore.ts");
     let probes = shim::probes(
         &extension,
         include_str!("shims/drivers/pi.js"),
-        |cwd, file| json!({ "event": { "type": "tool_call", "toolName": "read", "input": { "path": file.to_string_lossy() } }, "cwd": cwd.to_string_lossy() }),
-        |cwd, output| json!({ "event": { "type": "tool_result", "toolName": "bash", "content": [{ "type": "text", "text": output }] }, "cwd": cwd.to_string_lossy() }),
+        |cwd, file| {
+            let input = json!({ "path": file.to_string_lossy() });
+            let event = json!({ "type": "tool_call", "toolName": "read", "input": input });
+            json!({ "event": event, "cwd": cwd.to_string_lossy() })
+        },
+        |cwd, output| {
+            let content = json!([{ "type": "text", "text": output }]);
+            let event = json!({ "type": "tool_result", "toolName": "bash", "content": content });
+            json!({ "event": event, "cwd": cwd.to_string_lossy() })
+        },
     );
     let excludes = Condition::Other(|settings, _| {
         let mut patterns = settings.items("extensions").iter().filter_map(Value::as_str);
@@ -170,7 +207,9 @@ fn plan(target: &Target) -> Plan {
             Condition::Mentions(key(&["extensions"]), String::new()),
         ),
     ];
-    hazards.extend((folder != project).then(|| excluded_in(&folder)));
+    if folder != project {
+        hazards.push(excluded_in(&folder));
+    }
     let files = vec![PlannedFile::whole(
         extension,
         shim::render(&AGENT, target, include_str!("shims/pi.js")),

@@ -1,17 +1,209 @@
-//! What every agent's hook protocol has in common.
+//! What agents ask and how they are answered, in terms that belong to no agent.
+
+use std::borrow::Cow;
+use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::payload::PAYLOAD_LIMIT;
-use crate::policy;
+use super::failure::Failure;
+use crate::guard::{Action, Masking, Rewrite};
+use crate::host::Places;
 
-/// One agent's way of asking and being answered.
-#[derive(Debug, Clone, Copy)]
-pub struct Protocol {
-    /// Judges a call or a prompt, or masks an output.
-    pub answer: fn(&'static super::Agent, &Value) -> Result<Reply, Failure>,
-    /// Stops whatever the payload is about, with this message. The payload is null if unread.
-    pub refuse: fn(&Value, &str) -> Reply,
+/// One agent's wire format. It decides nothing: `hook` turns a request into an answer.
+pub trait Protocol: std::fmt::Debug + Sync {
+    fn read<'a>(&self, payload: &'a Value, places: &Places) -> Result<Request<'a>, Failure>;
+
+    /// The answer in the form that the agent obeys. The payload is null if it could not be read.
+    fn reply(&self, payload: &Value, answer: Answer) -> Reply;
+
+    /// Whether the agent shows the replies of all its hooks, one after the other.
+    fn joins_replies(&self) -> bool {
+        false
+    }
+}
+
+/// What one payload asks.
+pub struct Request<'a> {
+    /// The agent's own name for the tool.
+    pub tool: String,
+    /// The absolute folder that relative paths start from.
+    pub cwd: PathBuf,
+    /// The folder that the agent was started in, where that is known.
+    pub agent_folder: Option<PathBuf>,
+    /// The history that is sent to the model if this passes.
+    pub resumes: Option<History>,
+    pub event: Event<'a>,
+}
+
+impl<'a> Request<'a> {
+    pub fn new(tool: &str, cwd: PathBuf, event: Event<'a>) -> Self {
+        Self { tool: tool.to_owned(), cwd, agent_folder: None, resumes: None, event }
+    }
+
+    pub fn prompt(cwd: PathBuf, prompt: Prompt<'a>) -> Self {
+        Self::new("prompt", cwd, Event::Prompt(prompt))
+    }
+
+    pub fn nothing() -> Self {
+        Self::new("", PathBuf::new(), Event::Nothing)
+    }
+}
+
+pub enum Event<'a> {
+    Nothing,
+    /// A tool is about to run.
+    Call(Call<'a>),
+    /// A result that can be replaced.
+    Output(Output<'a>),
+    /// A result that can only be refused. If it is in a `history` by now, that must not be sent.
+    FixedOutput {
+        output: Output<'a>,
+        history: Option<History>,
+    },
+    Prompt(Prompt<'a>),
+    /// The files in each part of a message. The answer has a reason, or null, for each part.
+    Attachments(Vec<Vec<Action>>),
+    /// The agent has stopped writing to a session's transcripts, which hold JSON lines.
+    SessionEnd {
+        session: &'a str,
+        transcripts: Vec<PathBuf>,
+    },
+    /// Settings are about to take effect that would switch the guard off, for this reason.
+    HarmfulSettings {
+        file: PathBuf,
+        problem: String,
+    },
+}
+
+/// Puts the rewrite for the action with that index into a tool's input, or leaves it to a filter
+/// on the result. False if the agent allows neither.
+pub type Rewriter = fn(&mut Value, usize, &Rewrite) -> bool;
+
+pub struct Call<'a> {
+    pub actions: Vec<Action>,
+    pub input: Cow<'a, Value>,
+    pub rewrite: Rewriter,
+    pub masking: Masking,
+    /// Another folder that the call may run in.
+    pub other_cwd: Option<PathBuf>,
+    /// What the reply to a refusal would run in the call's place.
+    pub stand_in: Option<Action>,
+}
+
+impl<'a> Call<'a> {
+    pub fn new(actions: Vec<Action>, input: Cow<'a, Value>) -> Self {
+        let rewrite: Rewriter = |_, _, _| false;
+        Self { actions, input, rewrite, masking: Masking::On, other_cwd: None, stand_in: None }
+    }
+
+    /// A call that can only be passed or refused.
+    pub fn fixed(actions: Vec<Action>) -> Self {
+        Self::new(actions, Cow::Owned(Value::Null))
+    }
+
+    pub fn rewritten_by(self, rewrite: Rewriter) -> Self {
+        Self { rewrite, ..self }
+    }
+
+    pub fn with_masking(self, masking: Masking) -> Self {
+        Self { masking, ..self }
+    }
+}
+
+pub struct Output<'a> {
+    pub value: Value,
+    /// What the call did, which tells the mask what projects it reached.
+    pub actions: Vec<Action>,
+    pub filter: Option<SearchFilter<'a>>,
+}
+
+impl Output<'_> {
+    /// A call whose input cannot be read was refused, so it reached nothing.
+    pub fn new(value: Value, actions: Result<Vec<Action>, Failure>) -> Self {
+        Self { value, actions: actions.unwrap_or_default(), filter: None }
+    }
+}
+
+/// Whether a file must be left out of a search's result.
+pub type Withholds<'a> = &'a dyn Fn(&Path) -> bool;
+type DropFiles<'a> = Box<dyn FnOnce(&mut Value, Withholds) + 'a>;
+
+/// Takes protected files out of a search's result.
+pub struct SearchFilter<'a> {
+    /// The folders that were searched.
+    pub roots: Vec<PathBuf>,
+    pub drop_files: DropFiles<'a>,
+    /// Says what was left out, for an agent that could not be told before the search.
+    pub add_note: Option<fn(&mut Value, &str)>,
+}
+
+impl<'a> SearchFilter<'a> {
+    pub fn new(roots: Vec<PathBuf>, drop_files: impl FnOnce(&mut Value, Withholds) + 'a) -> Self {
+        Self { roots, drop_files: Box::new(drop_files), add_note: None }
+    }
+}
+
+pub struct Prompt<'a> {
+    /// Text that is sent as it is, or not at all.
+    pub typed: Cow<'a, str>,
+    /// The files that the agent sends with it.
+    pub actions: Vec<Action>,
+    /// Text that the agent added, and that can be replaced.
+    pub inlined: Value,
+}
+
+impl<'a> Prompt<'a> {
+    pub fn new(typed: &'a str, actions: Vec<Action>) -> Self {
+        Self { typed: typed.into(), actions, inlined: Value::Null }
+    }
+
+    /// For an agent that replaces each `@path` by the file's contents.
+    pub fn with_mentions(typed: &'a str) -> Self {
+        Self::new(typed, vec![Action::Mentions(typed.to_owned())])
+    }
+}
+
+/// A conversation that the agent keeps, and sends again with each request.
+#[derive(Debug, Clone)]
+pub struct History {
+    pub session: String,
+    pub speaker: Speaker,
+    /// How the user goes on if it holds a secret.
+    pub advice: &'static str,
+}
+
+/// A subagent's history never reaches its parent.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Speaker {
+    Session,
+    Subagent,
+}
+
+#[derive(Debug)]
+#[must_use]
+pub enum Answer {
+    /// Neutral: the agent's own prompts and rules still apply.
+    Pass,
+    Approve,
+    /// The call runs with `input`, or as it is if its result will be filtered.
+    Narrow {
+        input: Option<Value>,
+        note: String,
+    },
+    /// The model gets this in place of the output.
+    Replace(Value),
+    Refuse(String),
+    /// A refusal in its plainest form, with no stand-in: the request could not be judged.
+    Fail(String),
+}
+
+impl Answer {
+    pub fn refusal(&self) -> Option<&str> {
+        match self {
+            Self::Refuse(message) | Self::Fail(message) => Some(message),
+            _ => None,
+        }
+    }
 }
 
 /// What the hook process writes, and its exit status. The default is silence.
@@ -33,46 +225,19 @@ impl Reply {
     }
 
     /// Exit status 2 with the reason on stderr, which most agents obey for any event.
-    pub(super) fn exit_2(message: &str) -> Self {
+    pub fn exit_2(message: &str) -> Self {
         Self { stdout: String::new(), stderr: format!("{message}\n"), status: 2 }
     }
 }
 
-/// Why a payload could not be judged. No message holds any value from it.
-#[derive(Debug, thiserror::Error)]
-pub enum Failure {
-    #[error("the hook's payload is malformed ({0}). Run `readignore doctor` to check the hook.")]
-    Malformed(String),
-    #[error("the hook's payload is over {} MiB. Split the call into smaller ones.", PAYLOAD_LIMIT >> 20)]
-    TooLarge,
-    #[error("`{0}` is missing or has the wrong type. Send the call again with it.")]
-    Missing(&'static str),
-    #[error("the hook was called for an event that it does not know. Run `readignore update`.")]
-    UnknownEvent,
-    #[error(
-        "the patch names no file. Start each part with a line such as `*** Update File: PATH`."
-    )]
-    EmptyPatch,
-    #[error(
-        "the result is withheld, as the folder that was searched is not plain. Give its exact path."
-    )]
-    UnknownSearchFolder,
-    #[error("the working folder is gone ({0}). Start again in a folder that exists.")]
-    NoFolder(std::io::Error),
-    #[error("the policy is broken, and only the user can mend it (see `readignore check`): {0}")]
-    Policy(#[from] policy::Error),
-    #[error("the output is withheld, as it could not be checked for secrets: {0}")]
-    Mask(String),
-}
-
-impl Failure {
-    /// For the log, where a rule would stand.
-    pub(super) fn kind(&self) -> &'static str {
-        match self {
-            Self::Policy(_) => "broken policy",
-            Self::Mask(_) => "masking failed",
-            Self::NoFolder(_) => "working folder gone",
-            _ => "malformed payload",
+/// The folder that a payload names, or else the one that the hook was started in.
+pub(super) fn working_folder(named: Option<&str>) -> Result<PathBuf, Failure> {
+    match named.map(Path::new) {
+        Some(folder) if folder.is_absolute() => Ok(folder.to_owned()),
+        relative => {
+            let mut folder = std::env::current_dir().map_err(Failure::NoFolder)?;
+            folder.extend(relative);
+            Ok(folder)
         }
     }
 }

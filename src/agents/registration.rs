@@ -4,19 +4,20 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
+use super::agent::Agent;
 use super::plan::{
     self, Condition, Effect, Entry, Hazard, Invocation, Probe, Scope, Target, Trial, key,
 };
-use super::{Agent, Reply};
-use crate::host::{Places, read_text};
+use super::protocol::{Answer, Reply};
+use crate::host::read_text;
 use crate::shell::quote;
 
-/// How long an agent waits for us: well past our own deadline, since most run the tool on a timeout.
+/// How long an agent waits for us: well past our deadline, since most run the tool on a timeout.
 pub const TIMEOUT_SECONDS: u32 = 30;
 
 /// What a teammate without the binary is told.
-pub const NOT_INSTALLED: &str = "readignore was not found, and this project needs it to keep secrets from \
-    coding agents. Install it (in a copy of its source: cargo install --locked --path .) and try again.";
+pub const NOT_INSTALLED: &str =
+    "This project needs readignore, which is not installed. Install it, then run: readignore setup";
 
 /// A program started from a desktop lacks these on its `PATH`.
 const USUAL_FOLDERS: &str = "$HOME/.cargo/bin:$HOME/.local/bin:/usr/local/bin:/opt/homebrew/bin";
@@ -43,7 +44,7 @@ fn binary_word(target: &Target) -> String {
 
 /// The refusal for when the binary is missing.
 pub fn not_installed(agent: &Agent) -> Reply {
-    (agent.protocol.refuse)(&Value::Null, NOT_INSTALLED)
+    agent.protocol.reply(&Value::Null, Answer::Fail(NOT_INSTALLED.to_owned()))
 }
 
 /// Shell statements that give this reply.
@@ -62,12 +63,6 @@ pub fn hooks(events: &[&str], element: &Value) -> Vec<Entry> {
         .iter()
         .map(|event| Entry::Hook { list: key(&["hooks", event]), element: element.clone() })
         .collect()
-}
-
-/// An agent's folder in the home folder, which a variable may move.
-pub fn user_folder(places: &Places, variable: &str, default: &str) -> PathBuf {
-    let moved = std::env::var_os(variable).map(PathBuf::from).filter(|folder| folder.is_absolute());
-    moved.unwrap_or_else(|| places.home.join(default))
 }
 
 /// An agent's system-wide folder, by its name on Linux and elsewhere.

@@ -7,51 +7,48 @@ use std::path::{Path, PathBuf};
 use percent_encoding::percent_decode_str;
 use rustc_hash::FxHashMap;
 
-use super::judge::Judge;
+use super::protocol::Withholds;
+use crate::host::Places;
 
 /// No path is longer, so no more of a line need be tried as one.
 const LONGEST_PATH: usize = 4096;
 
-/// Filters lines such as `PATH:12:TEXT`, `PATH-13-TEXT` or `PATH`, where the path starts from one of
-/// `bases`.
-pub fn by_line(judge: &Judge, bases: &[PathBuf], result: &str) -> String {
-    judge.filtering(bases, |withholds| {
-        let mut verdicts: FxHashMap<&str, Option<bool>> = FxHashMap::default();
-        let mut kept = Vec::new();
-        for line in result.split('\n') {
-            // A name may hold `:` and `-`, so each place where one could end is tried on disk.
-            let ends = line.match_indices([':', '-']).chain([(line.len(), ":")]);
-            let mut is_withheld = false;
-            for (end, separator) in ends.take_while(|(end, _)| *end <= LONGEST_PATH) {
-                let verdict = *verdicts.entry(&line[..end]).or_insert_with(|| {
-                    let files = bases
-                        .iter()
-                        .map(|base| base.join(&line[..end]))
-                        .filter(|path| path.is_file());
-                    files.map(|file| withholds(&file)).max()
-                });
-                is_withheld |= verdict == Some(true);
-                if is_withheld || (verdict.is_some() && separator == ":") {
-                    break;
-                }
-            }
-            if !is_withheld {
-                kept.push(line);
+/// Filters lines such as `PATH:12:TEXT`, `PATH-13-TEXT` or `PATH`, where the path starts from one
+/// of `bases`.
+pub fn by_line(withholds: Withholds, bases: &[PathBuf], result: &str) -> String {
+    let mut verdicts: FxHashMap<&str, Option<bool>> = FxHashMap::default();
+    let mut kept = Vec::new();
+    for line in result.split('\n') {
+        // A name may hold `:` and `-`, so each place where one could end is tried on disk.
+        let ends = line.match_indices([':', '-']).chain([(line.len(), ":")]);
+        let mut is_withheld = false;
+        for (end, separator) in ends.take_while(|(end, _)| *end <= LONGEST_PATH) {
+            let verdict = *verdicts.entry(&line[..end]).or_insert_with(|| {
+                let files =
+                    bases.iter().map(|base| base.join(&line[..end])).filter(|path| path.is_file());
+                files.map(|file| withholds(&file)).max()
+            });
+            is_withheld |= verdict == Some(true);
+            if is_withheld || (verdict.is_some() && separator == ":") {
+                break;
             }
         }
-        kept.join("\n")
-    })
+        if !is_withheld {
+            kept.push(line);
+        }
+    }
+    kept.join("\n")
 }
 
 /// The folder that a search of this path starts from, as agents repair it. `None` if there is none.
-pub fn base_of(judge: &Judge, typed: &str) -> Option<PathBuf> {
+pub fn base_of(typed: &str, cwd: &Path, places: &Places) -> Option<PathBuf> {
     let bare = typed.trim().trim_start_matches('@');
     let decoded =
         percent_decode_str(bare.strip_prefix("file://").unwrap_or(bare)).decode_utf8_lossy();
     let paths =
         [typed, bare, &decoded].map(|spelling| match Path::new(spelling).strip_prefix("~") {
-            Ok(rest) => judge.places().home.join(rest),
-            Err(_) => judge.cwd().join(spelling),
+            Ok(rest) => places.home.join(rest),
+            Err(_) => cwd.join(spelling),
         });
     let path = paths.into_iter().find(|path| path.exists())?;
     if path.is_dir() { Some(path) } else { path.parent().map(Path::to_owned) }
@@ -66,29 +63,26 @@ pub struct Blocks {
 }
 
 impl Blocks {
-    /// Filters the result of a search from `base`, where `locate` gives the file that a heading
-    /// means. `None` if it has no block to drop.
+    /// Filters the result of a search, where `locate` gives the file that a heading means.
+    /// `None` if it has no block to drop.
     pub fn filter(
         &self,
-        judge: &Judge,
-        base: &Path,
+        withholds: Withholds,
         locate: impl Fn(&str) -> PathBuf,
         result: &str,
     ) -> Option<String> {
-        judge.filtering(&[base.to_owned()], |withholds| {
-            let mut kept = String::new();
-            let (mut is_kept, mut has_dropped) = (None, false);
-            for line in result.split_inclusive('\n') {
-                if let Some(path) = (self.heading)(line.trim_end()) {
-                    is_kept = Some(!withholds(&locate(path)));
-                }
-                has_dropped |= is_kept == Some(false);
-                if is_kept == Some(true) {
-                    kept.push_str(line);
-                }
+        let mut kept = String::new();
+        let (mut is_kept, mut has_dropped) = (None, false);
+        for line in result.split_inclusive('\n') {
+            if let Some(path) = (self.heading)(line.trim_end()) {
+                is_kept = Some(!withholds(&locate(path)));
             }
-            has_dropped.then(|| self.counted(&kept))
-        })
+            has_dropped |= is_kept == Some(false);
+            if is_kept == Some(true) {
+                kept.push_str(line);
+            }
+        }
+        has_dropped.then(|| self.counted(&kept))
     }
 
     /// The blocks of a result under a count of their own.

@@ -4,10 +4,10 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use super::judge::Outcome;
+use super::agent::Agent;
 use super::plan::{Invocation, MARKER, Probe, Scope, Target, Trial};
+use super::protocol::{Answer, Reply};
 use super::registration::{NOT_INSTALLED, reading};
-use super::{Agent, Reply};
 
 const FORWARD: &str = include_str!("shims/forward.js");
 const IMPORT: &str = "import { forward } from \"./forward.js\";";
@@ -30,27 +30,15 @@ pub fn render(agent: &Agent, target: &Target, source: &str) -> String {
     )
 }
 
-/// The answer about a call that is yet to run.
-pub fn before(outcome: Outcome) -> Reply {
-    match outcome {
-        Outcome::Pass | Outcome::Approve => Reply::empty_object(),
-        Outcome::Narrow { input, note } => Reply::json(json!({ "input": input, "note": note })),
-        Outcome::Refuse(message) => refuse(&Value::Null, &message),
+pub fn reply(answer: Answer) -> Reply {
+    match answer {
+        Answer::Pass | Answer::Approve => Reply::empty_object(),
+        Answer::Narrow { input, note } => Reply::json(json!({ "input": input, "note": note })),
+        Answer::Replace(output) => Reply::json(json!({ "output": output })),
+        Answer::Refuse(message) | Answer::Fail(message) => {
+            Reply::json(json!({ "refuse": message }))
+        }
     }
-}
-
-/// The answer about something that can only be passed or refused.
-pub fn verdict(refusal: Option<String>) -> Reply {
-    before(refusal.map_or(Outcome::Pass, Outcome::Refuse))
-}
-
-/// The answer about an output.
-pub fn after(replacement: Option<Value>) -> Reply {
-    replacement.map_or_else(Reply::empty_object, |output| Reply::json(json!({ "output": output })))
-}
-
-pub fn refuse(_payload: &Value, message: &str) -> Reply {
-    Reply::json(json!({ "refuse": message }))
 }
 
 /// Trials of a plugin's guard and mask, through a driver that stands in for the agent.

@@ -6,6 +6,7 @@ use std::path::Path;
 use libfuzzer_sys::fuzz_target;
 use readignore::agents::plan::{self, Scope, Target, Trial};
 use readignore::agents::{self, Agent, Reply, payload};
+use readignore::hook;
 use readignore::host::Places;
 use readignore::secrets::MARKER_PREFIX;
 use readignore_fuzz::{BROKEN_PROJECT, PROJECT, SECRET};
@@ -15,8 +16,8 @@ use serde_json::Value;
 fn answer(agent: &'static Agent, root: &Path, bytes: &[u8]) -> Reply {
     std::env::set_current_dir(root).unwrap();
     let reply = match payload::read(bytes) {
-        Ok(payload) => agent.sender(&payload).answer(&payload),
-        Err(failure) => agent.fail(&Value::Null, &failure),
+        Ok(payload) => hook::answer(agents::sender(agent, &payload), &payload),
+        Err(failure) => hook::fail(agent, &Value::Null, &failure),
     };
     assert!(
         !reply.stdout.contains(SECRET) && !reply.stderr.contains(SECRET),

@@ -2,16 +2,17 @@
 
 use std::path::{Path, PathBuf};
 
-use serde_json::{Value, json};
+use serde_json::json;
 
-use super::AGENT;
+use super::settings::{SWITCHES, managed_settings, user_settings};
+use crate::agents::agent::Agent;
+use crate::agents::claude_style::{call, is_denial};
 use crate::agents::native_rules::{self, Anchor};
 use crate::agents::plan::{
-    Condition, Content, Entry, Hazard, Plan, PlannedFile, Probe, Reply, Scope, Target, Tolerance,
-    Trial, key,
+    Condition, Content, Entry, Hazard, Plan, PlannedFile, Probe, Scope, Target, Tolerance, Trial,
+    key,
 };
 use crate::agents::registration::{self, TIMEOUT_SECONDS};
-use crate::host::Places;
 
 const EVENTS: [&str; 7] = [
     "PreToolUse",
@@ -23,25 +24,14 @@ const EVENTS: [&str; 7] = [
     "ConfigChange",
 ];
 
-/// The settings that switch hooks off, if they are there and not false.
-pub const SWITCHES: [&[&str]; 2] = [&["disableAllHooks"], &["env", "CLAUDE_CODE_SHELL_PREFIX"]];
-
-pub fn user_settings(places: &Places) -> PathBuf {
-    registration::user_folder(places, "CLAUDE_CONFIG_DIR", ".claude").join("settings.json")
-}
-
-pub fn managed_settings() -> PathBuf {
-    let folder = if cfg!(windows) { r"C:\Program Files\ClaudeCode" } else { "ClaudeCode" };
-    registration::system_folder("claude-code", folder).join("managed-settings.json")
-}
-
 fn project_settings(target: &Target) -> [PathBuf; 2] {
     ["settings.json", "settings.local.json"].map(|name| target.root.join(".claude").join(name))
 }
 
-pub fn plan(target: &Target) -> Plan {
+pub fn plan(agent: &Agent, target: &Target) -> Plan {
     let settings = |path, anchor| {
-        PlannedFile::settings(path, entries(target, anchor)).tolerating(Tolerance::ByteOrderMark)
+        PlannedFile::settings(path, entries(agent, target, anchor))
+            .tolerating(Tolerance::ByteOrderMark)
     };
     let [shared, local] = project_settings(target);
     let (files, note) = match target.scope {
@@ -61,7 +51,8 @@ pub fn plan(target: &Target) -> Plan {
         Scope::System => (
             vec![settings(managed_settings(), Anchor::Absolute)],
             Some(
-                "Claude Code now runs managed hooks only, since a project's hook could rewrite a call that ours passed.",
+                "Claude Code now runs managed hooks only, since a project's hook could rewrite \
+                 a call that ours passed.",
             ),
         ),
     };
@@ -74,14 +65,15 @@ pub fn plan(target: &Target) -> Plan {
     }
 }
 
-fn entries(target: &Target, anchor: Anchor) -> Vec<Entry> {
+fn entries(agent: &Agent, target: &Target, anchor: Anchor) -> Vec<Entry> {
     // Copilot runs a project's hooks without their `args`, so those are shell lines.
     let mut handler = match target.scope {
         Scope::Project => {
-            json!({ "type": "command", "command": registration::shell_line(&AGENT, target) })
+            json!({ "type": "command", "command": registration::shell_line(agent, target) })
         }
         _ => {
-            json!({ "type": "command", "command": target.binary.to_string_lossy(), "args": ["hook", AGENT.id] })
+            let binary = target.binary.to_string_lossy();
+            json!({ "type": "command", "command": binary, "args": ["hook", agent.id] })
         }
     };
     handler["timeout"] = TIMEOUT_SECONDS.into();
@@ -107,15 +99,6 @@ fn probes(file: &Path) -> Vec<Probe> {
         registration::probe(file, "PreToolUse", registration::reading(read, is_denial)),
         registration::probe(file, "PostToolUse", Trial::Mask { payload: output }),
     ]
-}
-
-/// A payload in the envelope that Codex and Gemini CLI share.
-pub fn call(event: &str, cwd: &Path, tool: &str, input: Value) -> Value {
-    json!({ "hook_event_name": event, "cwd": cwd.to_string_lossy(), "tool_name": tool, "tool_input": input })
-}
-
-pub fn is_denial(reply: &Reply) -> bool {
-    reply.status == Some(2) || reply.json["hookSpecificOutput"]["permissionDecision"] == "deny"
 }
 
 fn hazards(target: &Target) -> Vec<Hazard> {

@@ -1,12 +1,12 @@
 //! Registers with Cline.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde_json::json;
 
-use super::AGENT;
-use crate::agents::judge::Judge;
+use crate::agents::agent::Agent;
 use crate::agents::plan::{Condition, Invocation, MARKER, Plan, PlannedFile, Probe, Scope, Target};
+use crate::agents::profile::Folder;
 use crate::agents::{registration, shim};
 use crate::host::Places;
 use crate::shell::quote;
@@ -16,51 +16,51 @@ const PLUGIN: &str = "plugins/readignore.js";
 /// Added to the name of the user's own hook, which ours runs. Cline skips a file so named.
 const MOVED: &str = ".before-readignore";
 
-fn user_folder(places: &Places) -> PathBuf {
-    registration::user_folder(places, "CLINE_DIR", ".cline")
-}
+pub const USER_FOLDER: Folder = Folder::Movable { variable: "CLINE_DIR", default: ".cline" };
 
-/// Whether the CLI has our plugin to load: the user's, or that of the project at the top of the work tree.
-pub fn has_plugin(judge: &Judge) -> bool {
-    let top =
-        judge.cwd().ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(judge.cwd());
-    [top.join(".cline"), user_folder(judge.places())]
+/// Whether the CLI has our plugin to load: the user's, or the one at the top of the work tree.
+pub fn has_plugin(cwd: &Path, places: &Places) -> bool {
+    let top = cwd.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(cwd);
+    [top.join(".cline"), USER_FOLDER.locate(places)]
         .iter()
         .any(|folder| folder.join(PLUGIN).is_file())
 }
 
-pub fn plan(target: &Target) -> Plan {
+pub fn plan(agent: &Agent, target: &Target) -> Plan {
     let (rules, project) = (target.root.join(".clinerules"), target.root.join(".cline"));
     let mut notes = Vec::new();
     // Each of these hook folders serves the CLI and the extension alike.
     let (hooks, plugin) = match target.scope {
         Scope::Project if rules.is_file() => {
-            notes.push("Cline's extension finds hooks only if .clinerules is a folder, so this install covers the CLI alone. `--global` covers both.".to_owned());
+            let note = "Cline's extension finds hooks only if .clinerules is a folder, so this \
+                        install guards the CLI alone. `--global` guards both.";
+            notes.push(note.to_owned());
             (project.join("hooks"), project.join(PLUGIN))
         }
         Scope::Project => (rules.join("hooks"), project.join(PLUGIN)),
         Scope::User => (
             target.places.home.join("Documents/Cline/Hooks"),
-            user_folder(&target.places).join(PLUGIN),
+            USER_FOLDER.locate(&target.places).join(PLUGIN),
         ),
         Scope::System => return Plan::default(),
     };
-    let mut files: Vec<_> = EVENTS.iter().map(|event| hook_file(target, &hooks, event)).collect();
+    let mut files: Vec<_> =
+        EVENTS.iter().map(|event| hook_file(agent, target, &hooks, event)).collect();
     let mut probes = probes(&plugin);
     if cfg!(unix) {
         probes.push(script_probe(&files[0].path));
     }
     files.push(PlannedFile::whole(
         plugin,
-        shim::render(&AGENT, target, include_str!("../shims/cline.js")),
+        shim::render(agent, target, include_str!("../shims/cline.js")),
     ));
     let hazards = vec![registration::rival(project.join("plugins"), Condition::ForeignFiles(""))];
     Plan { files, notes, probes, hazards }
 }
 
 /// Cline runs the tool whenever a hook fails, so the script itself must print the refusal.
-fn hook_file(target: &Target, folder: &Path, event: &str) -> PlannedFile {
-    let missing = registration::not_installed(&AGENT).stdout;
+fn hook_file(agent: &Agent, target: &Target, folder: &Path, event: &str) -> PlannedFile {
+    let missing = registration::not_installed(agent).stdout;
     let binary = if target.scope == Scope::Project {
         "readignore".into()
     } else {
@@ -88,16 +88,23 @@ fn probes(plugin: &Path) -> Vec<Probe> {
     shim::probes(
         plugin,
         include_str!("../shims/drivers/cline.js"),
-        |cwd, file| json!({ "hookName": "beforeTool", "cwd": cwd.to_string_lossy(), "tool": "read_files", "input": [file.to_string_lossy()] }),
-        |cwd, output| json!({ "hookName": "afterTool", "cwd": cwd.to_string_lossy(), "tool": "run_commands", "output": output }),
+        |cwd, file| {
+            let (cwd, file) = (cwd.to_string_lossy(), file.to_string_lossy());
+            json!({ "hookName": "beforeTool", "cwd": cwd, "tool": "read_files", "input": [file] })
+        },
+        |cwd, output| {
+            let cwd = cwd.to_string_lossy();
+            json!({ "hookName": "afterTool", "cwd": cwd, "tool": "run_commands", "output": output })
+        },
     )
 }
 
 fn script_probe(script: &Path) -> Probe {
     let trial = registration::reading(
         |cwd, file| {
-            let call = json!({ "toolName": "read_file", "parameters": { "path": file.to_string_lossy() } });
-            json!({ "hookName": "PreToolUse", "workspaceRoots": [cwd.to_string_lossy()], "preToolUse": call })
+            let (cwd, file) = (cwd.to_string_lossy(), file.to_string_lossy());
+            let call = json!({ "toolName": "read_file", "parameters": { "path": file } });
+            json!({ "hookName": "PreToolUse", "workspaceRoots": [cwd], "preToolUse": call })
         },
         |reply| reply.json["cancel"] == true,
     );

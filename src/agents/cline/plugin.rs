@@ -1,13 +1,22 @@
 //! What the CLI's plugin asks. It runs after every hook file, and so sees their rewrites.
 
+use std::borrow::Cow;
+use std::path::PathBuf;
+
 use serde_json::{Value, json};
 
-use super::{REFUSED, actions, inlined_files, tools};
-use crate::agents::judge::Judge;
+use super::tools::{self, actions_in_workspace, inlined_files};
+use crate::agents::failure::Failure;
 use crate::agents::payload::Fields;
+use crate::agents::protocol::{
+    Answer, Call, Event, Output, Reply, Request, SearchFilter, working_folder,
+};
 use crate::agents::search_results::Blocks;
-use crate::agents::{Agent, Failure, Reply, shim};
+use crate::agents::shim;
 use crate::guard::{Action, Rewrite};
+
+/// The key of the input that a hook file puts in a refused call's place.
+pub const REFUSED: &str = "readignore_refused";
 
 /// A match is `PATH:LINE:COLUMN`, with the lines around it below.
 const SEARCH_RESULT: Blocks =
@@ -26,43 +35,69 @@ fn is_numbered_line(line: &str) -> bool {
         .is_some_and(|(number, _)| number.parse::<u32>().is_ok())
 }
 
-pub fn answer(agent: &'static Agent, payload: &Value) -> Result<Reply, Failure> {
-    let tool = payload.optional("tool")?.unwrap_or("prompt");
-    let judge = Judge::open(agent, payload, tool, payload.optional("cwd")?)?;
-    match payload.text("hookName")? {
-        "beforeTool" => {
-            let input = payload.field("input")?;
-            if let Some(message) = input[REFUSED].as_str() {
-                return Ok(shim::refuse(payload, message));
-            }
-            let apply = |input: &mut Value, index, rewrite: &Rewrite| {
-                matches!(rewrite, Rewrite::Exclude(_)) || tools::rewrite(input, index, rewrite)
-            };
-            Ok(shim::before(judge.decide(actions(&judge, payload, tool, input)?, input, apply)))
-        }
-        "afterTool" => {
-            let mut filtered = payload["output"].clone();
-            for query in
-                filtered.as_array_mut().into_iter().flatten().filter(|_| tool == "search_codebase")
-            {
-                let result = query["result"].as_str().unwrap_or_default();
-                if let Some(kept) =
-                    SEARCH_RESULT.filter(&judge, judge.cwd(), |path| judge.cwd().join(path), result)
-                {
-                    query["result"] = kept.into();
-                }
-            }
-            Ok(shim::after(judge.replacement(&payload["output"], filtered)?))
-        }
-        _ => Ok(shim::after(Some(
-            payload.items("parts").iter().map(|part| without_protected(&judge, part)).collect(),
-        ))),
-    }
+pub fn is_sender(payload: &Value) -> bool {
+    matches!(payload["hookName"].as_str(), Some("beforeTool" | "afterTool" | "beforeModel"))
 }
 
-/// A note to take the place of a message part that holds a protected file, or else null.
-fn without_protected(judge: &Judge, part: &Value) -> Value {
+pub fn read(payload: &Value) -> Result<Request<'_>, Failure> {
+    let tool = payload.optional("tool")?.unwrap_or("prompt");
+    let cwd = working_folder(payload.optional("cwd")?)?;
+    let event = match payload.text("hookName")? {
+        "beforeTool" if earlier_refusal(payload).is_some() => Event::Nothing,
+        "beforeTool" => {
+            let input = payload.field("input")?;
+            let actions = actions_in_workspace(payload, tool, input, &cwd)?;
+            Event::Call(Call::new(actions, Cow::Borrowed(input)).rewritten_by(rewrite))
+        }
+        "afterTool" => {
+            let actions = actions_in_workspace(payload, tool, &payload["input"], &cwd);
+            let mut output = Output::new(payload["output"].clone(), actions);
+            if tool == "search_codebase" {
+                output.filter = Some(search_filter(cwd.clone()));
+            }
+            Event::Output(output)
+        }
+        _ => Event::Attachments(payload.items("parts").iter().map(attached_files).collect()),
+    };
+    Ok(Request::new(tool, cwd, event))
+}
+
+pub fn reply(payload: &Value, answer: Answer) -> Reply {
+    shim::reply(match (earlier_refusal(payload), answer) {
+        (Some(message), _) => Answer::Refuse(message.to_owned()),
+        (_, Answer::Replace(Value::Array(reasons))) if payload["hookName"] == "beforeModel" => {
+            let part = |reason| match reason {
+                Value::Null => Value::Null,
+                reason => json!({ "type": "text", "text": reason }),
+            };
+            Answer::Replace(reasons.into_iter().map(part).collect())
+        }
+        (_, answer) => answer,
+    })
+}
+
+/// A search is left as it is, since its result is filtered.
+pub fn rewrite(input: &mut Value, index: usize, rewrite: &Rewrite) -> bool {
+    matches!(rewrite, Rewrite::Exclude(_)) || tools::rewrite(input, index, rewrite)
+}
+
+fn earlier_refusal(payload: &Value) -> Option<&str> {
+    if payload["hookName"] == "beforeTool" { payload["input"][REFUSED].as_str() } else { None }
+}
+
+fn search_filter<'a>(cwd: PathBuf) -> SearchFilter<'a> {
+    SearchFilter::new(vec![cwd.clone()], move |output, withholds| {
+        for query in output.as_array_mut().into_iter().flatten() {
+            let result = query["result"].as_str().unwrap_or_default();
+            if let Some(kept) = SEARCH_RESULT.filter(withholds, |path| cwd.join(path), result) {
+                query["result"] = kept.into();
+            }
+        }
+    })
+}
+
+fn attached_files(part: &Value) -> Vec<Action> {
     let mut files = inlined_files(part["text"].as_str().unwrap_or_default());
     files.extend(part["path"].as_str().map(|path| Action::Read(path.to_owned())));
-    judge.refusal(files).map_or(Value::Null, |reason| json!({ "type": "text", "text": reason }))
+    files
 }

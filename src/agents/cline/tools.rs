@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 
 use crate::agents::actions::{self, SYSTEM_SHELL, decoded};
+use crate::agents::failure::Failure;
+use crate::agents::patch;
 use crate::agents::payload::Fields;
-use crate::agents::{Failure, patch};
 use crate::guard::{Action, Change, Rewrite, Search};
 
 const HARMLESS_TOOLS: [&str; 12] = [
@@ -24,9 +25,31 @@ const HARMLESS_TOOLS: [&str; 12] = [
     "summarize_task",
 ];
 
+/// A tool's actions, with all that they may mean in the payload's workspace.
+pub fn actions_in_workspace(
+    payload: &Value,
+    tool: &str,
+    input: &Value,
+    cwd: &Path,
+) -> Result<Vec<Action>, Failure> {
+    let roots: Vec<_> = payload.strings("workspaceRoots")?.into_iter().map(PathBuf::from).collect();
+    let mut actions = actions(tool, input)?;
+    add_other_roots(&mut actions, cwd, &roots);
+    Ok(actions)
+}
+
+/// The files that the extension put into a prompt in place of their mentions.
+pub fn inlined_files(prompt: &str) -> Vec<Action> {
+    let paths =
+        prompt.split("<file_content path=\"").skip(1).filter_map(|rest| rest.split_once('"'));
+    // A mention such as `@/src/a.c` starts from the workspace.
+    let readings = paths.flat_map(|(path, _)| [path, path.trim_start_matches('/')]);
+    readings.map(|path| Action::Read(path.to_owned())).collect()
+}
+
 /// The extension sends no parameters for a list or a bare text, yet runs the tool, so a file tool
 /// that names nothing is refused.
-pub fn actions(tool: &str, input: &Value) -> Result<Vec<Action>, Failure> {
+fn actions(tool: &str, input: &Value) -> Result<Vec<Action>, Failure> {
     let written = |change: Change| -> Result<Vec<Action>, Failure> {
         let paths = [input.strings("path")?, input.strings("absolutePath")?].concat();
         at_least_one(
@@ -151,7 +174,7 @@ pub fn rewrite(input: &mut Value, index: usize, rewrite: &Rewrite) -> bool {
 
 /// Adds what the file actions may also mean in a workspace with these roots: `@ROOT:PATH`, or a
 /// relative path that exists below one of them.
-pub fn add_other_roots(actions: &mut Vec<Action>, cwd: &Path, roots: &[PathBuf]) {
+fn add_other_roots(actions: &mut Vec<Action>, cwd: &Path, roots: &[PathBuf]) {
     let readings = |typed: &str| -> Vec<String> {
         let named = typed.strip_prefix('@').and_then(|rest| rest.split_once(':'));
         let paths = roots.iter().filter_map(|root| match named {
@@ -170,10 +193,10 @@ pub fn add_other_roots(actions: &mut Vec<Action>, cwd: &Path, roots: &[PathBuf])
                 .collect(),
             Action::Search(search) => {
                 let roots: Vec<_> = search.roots.iter().flat_map(|root| readings(root)).collect();
-                (!roots.is_empty())
-                    .then(|| Action::Search(Search { roots, ..search.clone() }))
-                    .into_iter()
-                    .collect()
+                if roots.is_empty() {
+                    return Vec::new();
+                }
+                vec![Action::Search(Search { roots, ..search.clone() })]
             }
             // The legacy extension runs `@ROOT:COMMAND` in that root.
             Action::Shell { command, dialect, .. } => {

@@ -44,9 +44,9 @@ export default {
       return answer.note ? { appendContext: answer.note } : undefined;
     },
 
-    /** @param {{ toolCall: ToolCall, result: { output: unknown } }} call */
-    async afterTool({ toolCall, result }) {
-      const { refuse, output } = await ask({ hookName: "afterTool", tool: toolCall.toolName, output: result.output });
+    /** @param {{ toolCall: ToolCall, input: unknown, result: { output: unknown } }} call */
+    async afterTool({ toolCall: { toolName: tool }, input, result }) {
+      const { refuse, output } = await ask({ hookName: "afterTool", tool, input, output: result.output });
       if (refuse !== undefined) return { result: { output: { error: refuse }, isError: true } };
       return output === undefined ? undefined : { result: { ...result, output } };
     },

@@ -1,0 +1,77 @@
+//! The hook as a process: a payload in, and a reply out before the deadline.
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+use std::time::Duration;
+
+use serde_json::Value;
+
+use super::engine;
+use crate::agents::protocol::Answer;
+use crate::agents::{self, Agent, Failure, Reply, payload};
+use crate::audit;
+use crate::guard::refusal_message;
+use crate::host::Places;
+use crate::host::last_resort::{self, LastReply};
+
+/// The Go tool registers its script with a timeout of 5 s, after which the call would run.
+const DEADLINE: Duration = Duration::from_secs(4);
+
+/// Answers the payload on standard input. `unread` stands in for it until it has been parsed.
+pub fn serve(agent: &'static Agent, unread: &Value) -> ExitCode {
+    arm(agent, unread);
+    let payload = match payload::read(io::stdin().lock()) {
+        Ok(payload) => payload,
+        Err(failure) => return send(&fail(agent, unread, &failure)),
+    };
+    let agent = agents::sender(agent, &payload);
+    arm(agent, &payload);
+    send(&answer(agent, &payload))
+}
+
+/// Answers each line with a line. The caller keeps the deadline. Each payload is judged afresh,
+/// so edits to the policy act at once here too.
+pub fn serve_lines(agent: &'static Agent) -> io::Result<()> {
+    let mut input = io::stdin().lock();
+    while let Some(payload) = payload::read_line(&mut input)? {
+        let reply = match payload {
+            Ok(payload) => answer(agent, &payload),
+            Err(failure) => fail(agent, &Value::Null, &failure),
+        };
+        writeln!(io::stdout(), "{}", reply.stdout.trim_end())?;
+    }
+    Ok(())
+}
+
+/// Judges a call or a prompt, or masks an output, and logs all but a pass.
+pub fn answer(agent: &'static Agent, payload: &Value) -> Reply {
+    let places = Places::from_environment();
+    let request = agent.protocol.read(payload, &places);
+    match request.and_then(|request| engine::answer(agent, payload, request, &places)) {
+        Ok(answer) => agent.protocol.reply(payload, answer),
+        Err(failure) => fail(agent, payload, &failure),
+    }
+}
+
+/// Refuses and logs a payload that could not be judged. The payload is null if unread.
+pub fn fail(agent: &Agent, payload: &Value, failure: &Failure) -> Reply {
+    let (outcome, rule) = (audit::Outcome::Refused, Some(failure.kind()));
+    let record = audit::Record { agent: agent.id, tool: "", outcome, path: None, rule };
+    audit::record(&Places::from_environment(), &record);
+    agent.protocol.reply(payload, Answer::Fail(refusal_message(failure)))
+}
+
+fn arm(agent: &Agent, payload: &Value) {
+    last_resort::arm(DEADLINE, |cause| {
+        let Reply { stdout, stderr, status } =
+            agent.protocol.reply(payload, Answer::Fail(refusal_message(cause)));
+        LastReply { stdout, stderr, status: status.into() }
+    });
+}
+
+fn send(reply: &Reply) -> ExitCode {
+    // With the agent gone there is no one left to tell.
+    let _ = io::stdout().write_all(reply.stdout.as_bytes());
+    let _ = io::stderr().write_all(reply.stderr.as_bytes());
+    reply.status.into()
+}
