@@ -79,7 +79,7 @@ impl Protocol for ClaudeStyle {
             }
             _ => return Err(Failure::UnknownEvent),
         };
-        Ok(self.request(tool, cwd, event))
+        Ok(self.request(tool, cwd, event).in_session(payload))
     }
 
     /// Codex ignores a reply with any key that it does not know.

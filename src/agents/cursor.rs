@@ -122,7 +122,7 @@ impl Protocol for Cursor {
             }
             _ => return Err(Failure::UnknownEvent),
         };
-        Ok(Request::new(tool, cwd, event))
+        Ok(Request::new(tool, cwd, event).in_session(payload))
     }
 
     fn reply(&self, payload: &Value, answer: Answer) -> Reply {

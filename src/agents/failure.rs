@@ -1,6 +1,6 @@
 //! Why a payload could not be judged.
 
-use crate::policy;
+use crate::{policy, secrets};
 
 /// The largest payload that is judged. Agents cut tool output far below this.
 pub const PAYLOAD_LIMIT: usize = 64 << 20;
@@ -30,6 +30,12 @@ pub enum Failure {
     Policy(#[from] policy::Error),
     #[error("the output is withheld, as it could not be checked for secrets: {0}")]
     Mask(String),
+}
+
+impl From<secrets::Error> for Failure {
+    fn from(error: secrets::Error) -> Self {
+        Self::Mask(error.to_string())
+    }
 }
 
 impl Failure {

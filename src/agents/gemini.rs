@@ -22,6 +22,7 @@ use super::tools::{self, Shell, Tool};
 use super::{actions, registration};
 use crate::guard::{Action, HookFile, HookFileKind, Rewrite, Search};
 use crate::host::Places;
+use crate::host::environment::programs_named;
 
 const HOME: Folder = Folder::Movable { variable: "GEMINI_CLI_HOME", default: "" };
 
@@ -141,7 +142,7 @@ impl Protocol for Gemini {
             }
             Event::Output(output)
         };
-        Ok(Request::new(tool, cwd, event))
+        Ok(Request::new(tool, cwd, event).in_session(payload))
     }
 
     fn reply(&self, _payload: &Value, answer: Answer) -> Reply {
@@ -171,7 +172,7 @@ impl Protocol for Gemini {
 /// That one, ripgrep, needs them in the sandbox, where an unreadable file fails the whole search.
 fn rewrite_search(input: &mut Value, _index: usize, rewrite: &Rewrite) -> bool {
     let needs_exclusions =
-        std::env::var_os("READIGNORE_SANDBOX").is_some() && which::which("rg").is_ok();
+        std::env::var_os("READIGNORE_SANDBOX").is_some() && !programs_named("rg").is_empty();
     !needs_exclusions || actions::rewrite_command_or_glob(input, rewrite, "include_pattern")
 }
 

@@ -30,6 +30,8 @@ pub struct Request<'a> {
     pub cwd: PathBuf,
     /// The folder that the agent was started in, where that is known.
     pub agent_folder: Option<PathBuf>,
+    /// A file that was made when the session began.
+    pub transcript: Option<&'a Path>,
     /// The history that is sent to the model if this passes.
     pub resumes: Option<History>,
     pub event: Event<'a>,
@@ -37,7 +39,19 @@ pub struct Request<'a> {
 
 impl<'a> Request<'a> {
     pub fn new(tool: &str, cwd: PathBuf, event: Event<'a>) -> Self {
-        Self { tool: tool.to_owned(), cwd, agent_folder: None, resumes: None, event }
+        Self {
+            tool: tool.to_owned(),
+            cwd,
+            agent_folder: None,
+            transcript: None,
+            resumes: None,
+            event,
+        }
+    }
+
+    /// Takes the session's transcript from the field in which most agents name it.
+    pub fn in_session(self, payload: &'a Value) -> Self {
+        Self { transcript: payload["transcript_path"].as_str().map(Path::new), ..self }
     }
 
     pub fn prompt(cwd: PathBuf, prompt: Prompt<'a>) -> Self {

@@ -1,5 +1,6 @@
 //! An agent's tools as a table: what each does, and which of its arguments say to what.
 
+use std::ffi::OsString;
 use std::path::Path;
 
 use serde_json::Value;
@@ -53,6 +54,8 @@ pub enum Shell {
     System,
     /// PowerShell on Windows, and the user's own elsewhere.
     Login,
+    /// What [`bash_or_zsh`] gives.
+    BashOrZsh,
 }
 
 impl Shell {
@@ -60,9 +63,24 @@ impl Shell {
         match self {
             Self::Bash => Dialect::Posix,
             Self::PowerShell => Dialect::Windows,
-            Self::System | Self::Login => actions::SYSTEM_SHELL,
+            Self::System => actions::SYSTEM_SHELL,
+            Self::Login if cfg!(windows) => Dialect::Windows,
+            Self::Login => Dialect::of_shell(&std::env::var("SHELL").unwrap_or_default()),
+            Self::BashOrZsh if bash_or_zsh().to_string_lossy().contains("zsh") => Dialect::Zsh,
+            Self::BashOrZsh => Dialect::Posix,
         }
     }
+}
+
+/// Claude Code's shell: the one chosen for it, or the user's, unless that is neither of the two.
+pub fn bash_or_zsh() -> OsString {
+    let mut chosen = ["CLAUDE_CODE_SHELL", "SHELL"].into_iter().filter_map(std::env::var_os);
+    let is_supported = |shell: &OsString| {
+        ["bash", "zsh"].iter().any(|name| shell.to_string_lossy().contains(name))
+    };
+    chosen
+        .find(is_supported)
+        .unwrap_or_else(|| if Path::new("/bin/zsh").exists() { "/bin/zsh" } else { "bash" }.into())
 }
 
 /// Whether `tool` is one of `names`, which `|` separates.

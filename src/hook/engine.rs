@@ -2,11 +2,13 @@
 
 use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use serde_json::Value;
 
+use super::masking::{self, Reach};
 use super::repeats::{self, Turn};
-use super::{masking, stopped};
+use super::stopped;
 use crate::agents::protocol::{
     Answer, Call, Event, History, Output, Prompt, Request, SearchFilter,
 };
@@ -14,7 +16,7 @@ use crate::agents::{Agent, Failure, hook_files};
 use crate::audit;
 use crate::guard::{Action, Decision, Guard, Masking, ToolCall};
 use crate::host::{Places, printable, trace};
-use crate::policy::{Operation, Policy, Verdict};
+use crate::policy::{Operation, Policy, Verdict, Work};
 
 /// What one payload's answer depends on.
 struct Engine<'a> {
@@ -23,22 +25,26 @@ struct Engine<'a> {
     places: &'a Places,
     tool: String,
     cwd: PathBuf,
-    agent_folder: Option<PathBuf>,
+    work: Work,
     turn: OnceCell<Turn>,
 }
 
+/// `started` is when the agent began, where the caller knows.
 pub fn answer(
     agent: &'static Agent,
     payload: &Value,
     request: Request,
     places: &Places,
+    started: Option<SystemTime>,
 ) -> Result<Answer, Failure> {
-    let Request { tool, cwd, agent_folder, resumes, event } = request;
+    let Request { tool, cwd, agent_folder, transcript, resumes, event } = request;
     trace!("{} asks about {tool:?} in {}", agent.id, cwd.display());
     if let Some(reason) = resumes.and_then(|history| stopped::objection(&history, places)) {
         return Ok(Answer::Refuse(reason));
     }
-    let engine = Engine { agent, payload, places, tool, cwd, agent_folder, turn: OnceCell::new() };
+    let started = started.or_else(|| transcript?.metadata().and_then(|file| file.created()).ok());
+    let work = Work { folder: agent_folder.unwrap_or_else(|| cwd.clone()), started };
+    let engine = Engine { agent, payload, places, tool, cwd, work, turn: OnceCell::new() };
     let answer = match event {
         Event::Nothing => Answer::Pass,
         Event::Call(call) => engine.call(call)?,
@@ -61,7 +67,7 @@ pub fn answer(
 
 impl Engine<'_> {
     fn policy(&self) -> Result<Policy, Failure> {
-        Ok(Policy::open(&self.cwd, self.places)?)
+        Ok(Policy::open(&self.cwd, self.places)?.during(self.work.clone()))
     }
 
     fn call(&self, call: Call) -> Result<Answer, Failure> {
@@ -218,11 +224,18 @@ impl Engine<'_> {
         actions: &[Action],
         output: &mut Value,
     ) -> Result<Option<String>, Failure> {
-        let files = masking::mask_json(policy, self.agent_folder.as_deref(), actions, output)?;
-        for file in &files {
-            self.log(audit::Outcome::Masked, Some(file.as_ref()), None);
+        if masking::is_blank(output) {
+            return Ok(None);
         }
-        Ok(files.first().map(|file| printable(file)))
+        let mask = Reach::of(actions, policy.cwd()).mask(policy)?;
+        let mut origins: Vec<_> =
+            mask.apply_json(output).iter().map(|source| source.origin.to_string()).collect();
+        origins.sort();
+        origins.dedup();
+        for origin in &origins {
+            self.log(audit::Outcome::Masked, Some(origin.as_ref()), None);
+        }
+        Ok(origins.first().map(|origin| printable(origin)))
     }
 
     /// Leaves out what our hook at another scope has said about this very payload.

@@ -1,38 +1,78 @@
 //! Chooses the secrets that one call's output is searched for.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use crate::agents::Failure;
 use crate::guard::Action;
+use crate::host::trace;
 use crate::policy::Policy;
-use crate::secrets::Mask;
+use crate::programs::footprint;
+use crate::secrets::{self, Mask, OutputKind};
+use crate::shell::{self, Dialect};
 
-/// Masks every text in `output`, and names each place that a secret came from.
-pub fn mask_json(
-    policy: &Policy,
-    agent_folder: Option<&Path>,
-    _actions: &[Action],
-    output: &mut Value,
-) -> Result<Vec<String>, Failure> {
-    if is_blank(output) {
-        return Ok(Vec::new());
+/// What a call shows about its output.
+#[derive(Debug)]
+pub struct Reach {
+    /// Their projects' secrets may be in it.
+    pub paths: Vec<PathBuf>,
+    pub kind: OutputKind,
+}
+
+impl Reach {
+    pub fn of(actions: &[Action], cwd: &Path) -> Self {
+        let mut reach = Self { paths: Vec::new(), kind: OutputKind::Text };
+        actions.iter().for_each(|action| reach.add(action, cwd));
+        reach
     }
-    let other = agent_folder.filter(|folder| !policy.cwd().starts_with(folder));
-    let other = other.map(|folder| Policy::open(folder, policy.places())).transpose()?;
-    let mut files = Vec::new();
-    for policy in [policy].into_iter().chain(&other) {
-        let mask = Mask::for_policy(policy).map_err(|error| Failure::Mask(error.to_string()))?;
-        files.extend(mask.apply_json(output).into_iter().map(|source| source.origin));
+
+    pub fn mask<'a>(&self, policy: &'a Policy) -> Result<Mask<'a>, secrets::Error> {
+        trace!("masking as {:?}, for {} paths", self.kind, self.paths.len());
+        Ok(Mask::for_call(policy, &self.paths)?.for_output(self.kind))
     }
-    files.sort();
-    files.dedup();
-    Ok(files)
+
+    fn add(&mut self, action: &Action, cwd: &Path) {
+        match action {
+            Action::Read(path)
+            | Action::ReadTree(path)
+            | Action::Write { path, .. }
+            | Action::WriteFoundByName { path, .. } => self.paths.push(cwd.join(path)),
+            Action::Search(search) => self.paths.extend(search.roots.iter().map(|it| cwd.join(it))),
+            Action::Shell { command, dialect, cwd: folder } => {
+                self.add_command(command, *dialect, &cwd.join(folder.as_deref().unwrap_or("")));
+            }
+            Action::Program(words) => self.add_command(&shell::join(words), Dialect::Posix, cwd),
+            Action::Unknown(arguments) => self.add_arguments(arguments, cwd),
+            Action::Delete(_) | Action::Move { .. } | Action::Mentions(_) => {}
+        }
+    }
+
+    fn add_command(&mut self, command: &str, dialect: Dialect, cwd: &Path) {
+        self.paths.push(cwd.to_owned());
+        match footprint(command, dialect, cwd) {
+            Ok(footprint) => self.paths.extend(footprint.paths),
+            // The guard refuses such a command, so only the user can have run it.
+            Err(_) => trace!("the command does not parse, so only its folder counts"),
+        }
+    }
+
+    /// An unknown tool's arguments that are paths out of the working folder.
+    fn add_arguments(&mut self, arguments: &Value, cwd: &Path) {
+        match arguments {
+            Value::String(text) if !text.contains('\n') => {
+                if Path::new(text).is_absolute() || text.starts_with("..") {
+                    self.paths.push(cwd.join(text));
+                }
+            }
+            Value::Array(items) => items.iter().for_each(|item| self.add_arguments(item, cwd)),
+            Value::Object(fields) => fields.values().for_each(|it| self.add_arguments(it, cwd)),
+            _ => {}
+        }
+    }
 }
 
 /// An output without text needs no secrets read.
-fn is_blank(output: &Value) -> bool {
+pub fn is_blank(output: &Value) -> bool {
     match output {
         Value::String(text) => text.is_empty(),
         Value::Array(items) => items.iter().all(is_blank),

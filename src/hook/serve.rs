@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 use std::process::ExitCode;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use serde_json::Value;
 
@@ -32,10 +32,10 @@ pub fn serve(agent: &'static Agent, unread: &Value) -> ExitCode {
 /// Answers each line with a line. The caller keeps the deadline. Each payload is judged afresh,
 /// so edits to the policy act at once here too.
 pub fn serve_lines(agent: &'static Agent) -> io::Result<()> {
-    let mut input = io::stdin().lock();
+    let (mut input, started) = (io::stdin().lock(), SystemTime::now());
     while let Some(payload) = payload::read_line(&mut input)? {
         let reply = match payload {
-            Ok(payload) => answer(agent, &payload),
+            Ok(payload) => answer_since(agent, &payload, Some(started)),
             Err(failure) => fail(agent, &Value::Null, &failure),
         };
         writeln!(io::stdout(), "{}", reply.stdout.trim_end())?;
@@ -45,9 +45,13 @@ pub fn serve_lines(agent: &'static Agent) -> io::Result<()> {
 
 /// Judges a call or a prompt, or masks an output, and logs all but a pass.
 pub fn answer(agent: &'static Agent, payload: &Value) -> Reply {
+    answer_since(agent, payload, None)
+}
+
+fn answer_since(agent: &'static Agent, payload: &Value, started: Option<SystemTime>) -> Reply {
     let places = Places::from_environment();
     let request = agent.protocol.read(payload, &places);
-    match request.and_then(|request| engine::answer(agent, payload, request, &places)) {
+    match request.and_then(|request| engine::answer(agent, payload, request, &places, started)) {
         Ok(answer) => agent.protocol.reply(payload, answer),
         Err(failure) => fail(agent, payload, &failure),
     }

@@ -21,14 +21,14 @@ const EDIT_TEXTS: [&str; 2] = ["old_string", "new_string"];
 
 static STYLE: ClaudeStyle = ClaudeStyle {
     tools: &[
-        ("Bash", Tool::Shell { shell: Shell::Bash, cwd: None }),
+        ("Bash", Tool::Shell { shell: Shell::BashOrZsh, cwd: None }),
         ("Read", Tool::Read("file_path")),
         ("LSP", Tool::Read("filePath")),
         ("Write", Tool::Write { path: "file_path", content: "content" }),
         ("Edit", Tool::Edit { path: "file_path", texts: EDIT_TEXTS }),
         ("MultiEdit", Tool::Other(multi_edit)),
         ("NotebookEdit", Tool::Other(notebook_edit)),
-        ("Monitor", Tool::MaybeShell { shell: Shell::Bash, cwd: None }),
+        ("Monitor", Tool::MaybeShell { shell: Shell::BashOrZsh, cwd: None }),
         ("PowerShell", Tool::Shell { shell: Shell::PowerShell, cwd: None }),
         ("Grep", Tool::Other(grep)),
         (
