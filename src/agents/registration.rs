@@ -16,8 +16,8 @@ use crate::shell::quote;
 pub const TIMEOUT_SECONDS: u32 = 30;
 
 /// What a teammate without the binary is told.
-pub const NOT_INSTALLED: &str =
-    "This project needs readignore, which is not installed. Install it, then run: readignore setup";
+pub const NOT_INSTALLED: &str = "This project needs readignore. Install it (in its source: cargo \
+    install --locked --path .) and try again.";
 
 /// A program started from a desktop lacks these on its `PATH`.
 const USUAL_FOLDERS: &str = "$HOME/.cargo/bin:$HOME/.local/bin:/usr/local/bin:/opt/homebrew/bin";

@@ -28,7 +28,9 @@ impl Reach {
 
     pub fn mask<'a>(&self, policy: &'a Policy) -> Result<Mask<'a>, secrets::Error> {
         trace!("masking as {:?}, for {} paths", self.kind, self.paths.len());
-        Ok(Mask::for_call(policy, &self.paths)?.for_output(self.kind))
+        let mut paths = self.paths.clone();
+        paths.extend(policy.work().map(|work| work.folder.clone()));
+        Ok(Mask::for_call(policy, &paths)?.for_output(self.kind))
     }
 
     fn add(&mut self, action: &Action, cwd: &Path) {

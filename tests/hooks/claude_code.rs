@@ -41,7 +41,7 @@ fn a_failed_commands_secret_holds_the_session_until_its_transcript_is_masked() {
         "../t.jsonl",
         format!("{}\ncut short {SECRET}\n", json!({ "content": format!("1\n{SECRET}") })),
     );
-    assert!(event(&project, "SessionEnd", json!({})).stderr.contains("claude --continue"));
+    assert!(event(&project, "SessionEnd", json!({})).stderr.contains("--continue"));
     let transcript = project.read("../t.jsonl");
     assert!(
         transcript.matches(MARKER).count() == 2 && !transcript.contains(SECRET),

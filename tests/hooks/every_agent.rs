@@ -1,8 +1,9 @@
 //! What holds on all ten agents.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::dialects::{AGENTS, after, call, is_neutral, is_refusal, shell, write};
+use crate::support::{BINARY, Ran, Scratch, run};
 use crate::{MARKER, SECRET, hook, localised, project, reply};
 
 #[test]
@@ -245,24 +246,34 @@ fn an_unknown_agent_is_refused() {
     assert!(ran.status == 2 && ran.stderr.contains("claude-code"), "{ran:?}");
 }
 
+/// Asks as a project's hook, which has the program's name, or as the user's, which has its path.
+fn ask_at(is_project: bool, project: &Scratch, agent: &str, payload: &Value) -> Ran {
+    let mut command = project.command(if is_project { "readignore" } else { BINARY });
+    run(command.args(["hook", agent]), localised(project, payload))
+}
+
 #[test]
 fn with_hooks_at_two_scopes_a_masked_output_is_given_once() {
-    for (agent, file) in [("codex", ".codex/hooks.json"), ("gemini", ".gemini/settings.json")] {
+    for agent in ["codex", "gemini"] {
         let project = project();
         let mut payload = after(agent, shell(agent, "./run"), SECRET).unwrap();
         payload["tool_use_id"] = "call_1".into();
-        let hooks = json!({ "hooks": { payload["hook_event_name"].as_str().unwrap(): [{ "command": format!("readignore hook {agent}") }] } });
-        let has_text = |payload: &_| {
-            let reply = reply(&hook(&project, agent, payload));
+        let has_text = |is_project| {
+            let reply = reply(&ask_at(is_project, &project, agent, &payload));
             assert!(reply["decision"].is_string());
             reply["reason"].as_str().unwrap().contains(MARKER)
         };
-        project.write(project.home.join(file), hooks.to_string());
-        assert_eq!([has_text(&payload), has_text(&payload)], [true, true]);
-        project.write(file, hooks.to_string());
-        assert_eq!([has_text(&payload), has_text(&payload)], [true, false]);
-        payload["tool_use_id"] = "call_2".into();
-        assert!(has_text(&payload));
-        assert_eq!(project.read("../.local/state/readignore/audit.jsonl").lines().count(), 4);
+        assert_eq!([true, true, false, false].map(has_text), [true, true, false, true]);
+        assert_eq!(project.read("../.local/state/readignore/audit.jsonl").lines().count(), 3);
     }
+}
+
+#[test]
+fn with_hooks_at_two_scopes_codex_gets_each_refusal_once_even_if_ids_repeat() {
+    let (project, mut payload) = (project(), shell("codex", "cat .env"));
+    payload["tool_use_id"] = "call_1".into();
+    let refuses =
+        |is_project| is_refusal("codex", &ask_at(is_project, &project, "codex", &payload));
+    assert_eq!([true, false, false, true].map(refuses), [true, false, true, false]);
+    assert_eq!([true, true].map(refuses), [true, true]);
 }
