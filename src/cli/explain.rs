@@ -9,7 +9,8 @@ use serde::Serialize;
 
 use super::output::print_json;
 use crate::agents::hook_files;
-use crate::guard::{Action, Decision, Dialect, Guard, Rewrite, ToolCall};
+use crate::guard::{Action, Decision, Dialect, Guard, Masking, Rewrite, ToolCall};
+use crate::host::environment::programs_named;
 use crate::host::paths::{normalize, relative};
 use crate::host::printable;
 use crate::policy::Policy;
@@ -18,12 +19,16 @@ use crate::shell::{self, Access, Effect, Way};
 /// Show what a command or a path would touch, and which rule decides
 #[derive(clap::Args)]
 #[command(
-    after_help = "Nothing is run. Examples:\n  readignore explain .env\n  readignore explain 'grep -r TODO .'"
+    after_help = "Nothing is run. Examples:\n  readignore explain .env\n  \
+                  readignore explain 'grep -r TODO .'"
 )]
 pub struct Args {
     /// Read the command as PowerShell or cmd
     #[arg(long)]
     windows: bool,
+    /// Judge it for an agent whose output cannot be masked
+    #[arg(long)]
+    unmasked: bool,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -34,25 +39,36 @@ pub struct Args {
 
 #[derive(Serialize, Clone, Copy, PartialEq)]
 #[serde(rename_all = "lowercase")]
-enum Outcome {
+enum Label {
     Pass,
     Approve,
     Narrow,
     Refuse,
 }
 
+impl Label {
+    fn of(decision: &Decision) -> Self {
+        match decision {
+            Decision::Pass => Self::Pass,
+            Decision::Approve => Self::Approve,
+            Decision::Narrow(_) => Self::Narrow,
+            Decision::Refuse(_) => Self::Refuse,
+        }
+    }
+}
+
 #[derive(Serialize)]
 struct Row {
     access: &'static str,
     path: String,
-    decision: Outcome,
+    decision: Label,
     rule: Option<String>,
 }
 
 #[derive(Serialize)]
 struct Report {
     accesses: Vec<Row>,
-    decision: Outcome,
+    decision: Label,
     message: Option<String>,
     narrowed: Option<String>,
 }
@@ -78,28 +94,21 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         (accesses.unwrap_or_default(), Action::Shell { command: text, dialect, cwd: None })
     };
     let is_command = matches!(action, Action::Shell { .. });
-    let call = ToolCall {
-        tool: "explain".to_owned(),
-        cwd: policy.cwd().to_owned(),
-        actions: vec![action],
+    let masking = if args.unmasked { Masking::Off } else { Masking::On };
+    let cwd = policy.cwd();
+    let decision = guard.decide(&ToolCall::new("explain", cwd.to_owned(), vec![action], masking));
+    let (message, narrowed) = match &decision {
+        Decision::Pass | Decision::Approve => (None, None),
+        Decision::Refuse(refusal) => (Some(refusal.message(cwd)), None),
+        Decision::Narrow(narrowing) => match &narrowing.rewrites[..] {
+            [(_, Rewrite::Command(command))] => (Some(narrowing.message(cwd)), Some(command.clone())),
+            _ => (Some(narrowing.message(cwd)), None),
+        },
     };
-    let (decision, message, narrowed) = match guard.decide(&call) {
-        Decision::Pass => (Outcome::Pass, None, None),
-        Decision::Approve => (Outcome::Approve, None, None),
-        Decision::Refuse(finding) => (Outcome::Refuse, Some(finding.message), None),
-        Decision::Narrow(narrowing) => {
-            let command = narrowing.rewrites.into_iter().find_map(|(_, rewrite)| {
-                if let Rewrite::Command(command) = rewrite { Some(command) } else { None }
-            });
-            (Outcome::Narrow, Some(narrowing.finding.message), command)
-        }
-    };
-    let report = Report {
-        accesses: accesses.iter().filter_map(|access| row(&guard, policy.cwd(), access)).collect(),
-        decision,
-        message,
-        narrowed,
-    };
+    let decisions = guard.explain(&accesses, masking);
+    let rows = accesses.iter().zip(&decisions).filter_map(|(access, it)| row(cwd, access, it));
+    let report =
+        Report { accesses: rows.collect(), decision: Label::of(&decision), message, narrowed };
     if args.json {
         print_json(&report)?
     } else {
@@ -112,10 +121,10 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 fn is_path(text: &str) -> bool {
     Path::new(text).symlink_metadata().is_ok()
         || !text.contains(|c: char| c.is_whitespace() || "<>|;&$`(".contains(c))
-            && which::which(text).is_err()
+            && programs_named(text).is_empty()
 }
 
-fn row(guard: &Guard, cwd: &Path, access: &Access) -> Option<Row> {
+fn row(cwd: &Path, access: &Access, decision: &Decision) -> Option<Row> {
     let shown = |path: &Path| relative(&normalize(path), cwd).display().to_string();
     let (name, path) = match access {
         Access::Path(path, Effect::Named) if !path.exists() => return None,
@@ -143,21 +152,21 @@ fn row(guard: &Guard, cwd: &Path, access: &Access) -> Option<Row> {
         Access::Git(sweep) => (sweep.verb, format!("{} files through git", sweep.files.len())),
         Access::Tamper(_) => ("alter", "readignore itself".to_owned()),
     };
-    let (decision, finding) = match guard.explain_access(access) {
-        Ok(None) => (Outcome::Pass, None),
-        Ok(finding) => (Outcome::Narrow, finding),
-        Err(finding) => (Outcome::Refuse, Some(finding)),
+    let rule = match decision {
+        Decision::Pass | Decision::Approve => None,
+        Decision::Narrow(narrowing) => narrowing.rule(),
+        Decision::Refuse(refusal) => refusal.rule(),
     };
-    Some(Row { access: name, path, decision, rule: finding.and_then(|finding| finding.rule) })
+    Some(Row { access: name, path, decision: Label::of(decision), rule })
 }
 
 fn print(report: &Report, is_command: bool) {
     let label = |outcome| {
         let (word, colour) = match outcome {
-            Outcome::Pass => ("pass", AnsiColor::Green),
-            Outcome::Approve => ("approve", AnsiColor::Green),
-            Outcome::Narrow => ("narrow", AnsiColor::Yellow),
-            Outcome::Refuse => ("refuse", AnsiColor::Red),
+            Label::Pass => ("pass", AnsiColor::Green),
+            Label::Approve => ("approve", AnsiColor::Green),
+            Label::Narrow => ("narrow", AnsiColor::Yellow),
+            Label::Refuse => ("refuse", AnsiColor::Red),
         };
         let style = Style::new().bold().fg_color(Some(colour.into()));
         format!("{style}{word:6}{style:#}")

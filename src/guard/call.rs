@@ -7,7 +7,7 @@ use serde_json::Value;
 pub use crate::shell::Dialect;
 
 /// One tool call or prompt.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct ToolCall {
     /// The agent's own name for the tool.
     pub tool: String,
@@ -15,18 +15,20 @@ pub struct ToolCall {
     pub cwd: PathBuf,
     /// Everything the call does. A call with no actions touches no file's contents.
     pub actions: Vec<Action>,
+    pub masking: Masking,
 }
 
 impl ToolCall {
-    pub fn new(tool: &str, cwd: PathBuf, actions: Vec<Action>, _masking: Masking) -> Self {
-        Self { tool: tool.to_owned(), cwd, actions }
+    pub fn new(tool: &str, cwd: PathBuf, actions: Vec<Action>, masking: Masking) -> Self {
+        Self { tool: tool.to_owned(), cwd, actions, masking }
     }
 }
 
 /// Whether the mask sees everything that a call prints, when it fails too, before the model does.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Masking {
     On,
+    #[default]
     Off,
 }
 
@@ -66,6 +68,37 @@ pub enum Action {
     Unknown(Value),
 }
 
+impl Action {
+    /// For the debug trace, which never shows a call's text.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Read(_) | Self::ReadTree(_) => "read",
+            Self::Write { .. } | Self::WriteFoundByName { .. } => "write",
+            Self::Delete(_) => "delete",
+            Self::Move { .. } => "move",
+            Self::Search(_) => "search",
+            Self::Shell { .. } | Self::Program(_) => "command",
+            Self::Mentions(_) => "prompt",
+            Self::Unknown(_) => "unknown tool",
+        }
+    }
+
+    /// The paths that a file tool names, as typed.
+    pub fn paths(&self) -> Vec<&str> {
+        match self {
+            Self::Read(path)
+            | Self::ReadTree(path)
+            | Self::Delete(path)
+            | Self::Write { path, .. }
+            | Self::WriteFoundByName { path, .. } => vec![path],
+            Self::Move { from, to } => vec![from, to],
+            Self::Search(search) => search.roots.iter().map(String::as_str).collect(),
+            Self::Shell { cwd, .. } => cwd.as_deref().into_iter().collect(),
+            Self::Program(_) | Self::Mentions(_) | Self::Unknown(_) => Vec::new(),
+        }
+    }
+}
+
 /// What a write puts in the file, as far as the call shows it.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Change {
@@ -75,6 +108,10 @@ pub enum Change {
     Replace(Vec<(String, String)>),
     /// Text added at a place that the call does not show plainly; it may remove text too.
     Insert(String),
+    /// Text added straight after the file's last byte.
+    Append(String),
+    /// Whole lines added at the end, by a tool that first ends the last line.
+    AppendLines(String),
 }
 
 /// A search of file contents by an agent's own tool, which behaves as ripgrep does.

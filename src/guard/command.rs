@@ -2,9 +2,22 @@
 
 use std::path::Path;
 
-use super::transfers::NewName;
-use super::{Dialect, Finding, Guard, Judged, LeftOut, Rewrite, check_no_marker};
+use super::call::{Dialect, Masking};
+use super::context::Guard;
+use super::decision::{Decision, LeftOut, Narrowing, Rewrite};
+use super::new_names::NewName;
+use super::refusal::{Judged, Refusal};
+use super::{markers, permissions};
+use crate::host::trace;
 use crate::shell::{self, Access, Edits, Effect};
+
+/// What the accesses of a command have added up to so far.
+#[derive(Default)]
+struct Progress {
+    edits: Edits,
+    left_out: LeftOut,
+    new_names: Vec<NewName>,
+}
 
 impl Guard<'_> {
     pub(super) fn judge_command(
@@ -13,55 +26,61 @@ impl Guard<'_> {
         dialect: Dialect,
         cwd: &Path,
     ) -> Judged<LeftOut> {
-        let permissions = self.command_rules()?;
-        let analysis = shell::analyze(command, dialect, cwd, self.policy, !permissions.is_empty())?;
-        permissions
-            .iter()
-            .try_for_each(|rules| super::permissions::check(rules, command, &analysis))?;
-        let (mut edits, mut left_out, mut new_names) =
-            (Edits::default(), LeftOut::default(), Vec::<NewName>::new());
+        let (limits, has_marker) = (self.command_rules()?, markers::has_marker(command));
+        let keeps_commands = has_marker || !limits.is_empty();
+        let analysis = shell::analyze(command, dialect, cwd, self.policy, keeps_commands)?;
+        trace!("{dialect:?} in {}: {} accesses", cwd.display(), analysis.accesses.len());
+        limits.iter().try_for_each(|rules| permissions::check(rules, command, &analysis))?;
+        let mut progress = Progress::default();
         for access in &analysis.accesses {
-            new_names.iter().try_for_each(|name| self.check_through(name, access))?;
-            new_names.extend(
-                self.judge_access(access, &mut edits, &mut left_out)?.filter(NewName::matters),
-            );
+            self.judge_access(access, &mut progress)?;
         }
-        if analysis
-            .accesses
-            .iter()
-            .any(|access| matches!(access, Access::Path(_, Effect::Write(_))))
-        {
-            check_no_marker(command)?;
+        if has_marker {
+            let writes = analysis.accesses.iter().any(is_write);
+            markers::check_command(command, &analysis.commands, writes)?;
         }
-        left_out.rewrite =
-            (!edits.is_empty()).then(|| Rewrite::Command(analysis.sources.rewritten(edits)));
+        let Progress { edits, mut left_out, .. } = progress;
+        if !edits.is_empty() {
+            left_out.rewrite = Some(Rewrite::Command(analysis.sources.rewritten(edits)));
+        }
         Ok(left_out)
     }
 
-    fn judge_access(
-        &self,
-        access: &Access,
-        edits: &mut Edits,
-        left_out: &mut LeftOut,
-    ) -> Judged<Option<NewName>> {
+    fn judge_access(&self, access: &Access, progress: &mut Progress) -> Judged {
+        let Progress { edits, left_out, new_names } = progress;
+        new_names.iter().try_for_each(|name| self.check_through(name, access))?;
         match access {
-            Access::Path(path, effect) => self.check(path, effect)?,
-            Access::Tree(root, selection) => self.check_tree(root, selection)?,
-            Access::Transfer(transfer) => return self.check_transfer(transfer).map(Some),
-            Access::Search(search) => self.narrow_search(search, edits, left_out)?,
-            Access::Git(sweep) => self.narrow_git(sweep, edits, left_out)?,
-            Access::Tamper(what) => {
-                let finding = Finding::failure(format_args!("{what}. Only the user may do that."));
-                return Err(Finding { rule: Some("self-protection".to_owned()), ..finding });
+            Access::Path(path, effect) => self.check(path, effect),
+            Access::Tree(root, selection) => self.check_tree(root, selection),
+            Access::Transfer(transfer) => {
+                let name = self.check_transfer(transfer, new_names)?;
+                if name.matters() {
+                    new_names.push(name);
+                }
+                Ok(())
             }
+            Access::Search(search) => self.narrow_search(search, edits, left_out),
+            Access::Git(sweep) => self.narrow_git(sweep, edits, left_out),
+            Access::Tamper(what) => Err(Refusal::Tamper(what.clone())),
         }
-        Ok(None)
     }
 
-    /// What the guard would find in one access alone: nothing, files to leave out, or a refusal.
-    pub fn explain_access(&self, access: &Access) -> Result<Option<Finding>, Finding> {
-        let mut left_out = LeftOut::default();
-        self.judge_access(access, &mut Edits::default(), &mut left_out)?;
-        Ok((!left_out.hits.is_empty()).then(|| self.left_out(left_out.hits)))
+    /// The decision on each access of one command, as if those before it had passed.
+    pub fn explain(&self, accesses: &[Access], masking: Masking) -> Vec<Decision> {
+        let (guard, mut progress) = (self.with_masking(masking), Progress::default());
+        let decide = |access| {
+            let judged = guard.judge_access(access, &mut progress);
+            match (judged, std::mem::take(&mut progress.left_out)) {
+                (Err(refusal), _) => Decision::Refuse(refusal),
+                (Ok(()), left_out) if left_out.hits.is_empty() => Decision::Pass,
+                (Ok(()), left_out) => Decision::Narrow(Narrowing::new(Vec::new(), left_out)),
+            }
+        };
+        accesses.iter().map(decide).collect()
     }
+}
+
+fn is_write(access: &Access) -> bool {
+    matches!(access, Access::Path(_, effect)
+        if !matches!(effect, Effect::Show | Effect::Read | Effect::Named | Effect::Source(_)))
 }

@@ -1,6 +1,10 @@
 //! The guard's answer to a call.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
+
+use super::refusal::{Advice, Attempt, Refusal};
+use crate::policy::Hit;
+use crate::shell;
 
 #[derive(Debug, Clone, PartialEq)]
 #[must_use]
@@ -10,17 +14,7 @@ pub enum Decision {
     /// Trusted configuration asks that this exact command skip the agent's approval prompt.
     Approve,
     Narrow(Narrowing),
-    Refuse(Finding),
-}
-
-/// Why a call was refused or narrowed.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Finding {
-    /// For the model and the user: the cause and what to do instead. Holds no control characters.
-    pub message: String,
-    pub path: Option<PathBuf>,
-    /// The deciding rule with its file and line. Never holds any part of the call.
-    pub rule: Option<String>,
+    Refuse(Refusal),
 }
 
 /// A call that may run once protected files are left out of it.
@@ -28,9 +22,9 @@ pub struct Finding {
 pub struct Narrowing {
     /// Each rewrite with the index of the action that it replaces.
     pub rewrites: Vec<(usize, Rewrite)>,
-    /// Says what was left out.
-    pub finding: Finding,
-    /// False when only `[hide]` noise is left out: an agent that cannot rewrite then passes the call.
+    /// Each path once, secrets before noise. Empty where only a history may hold any.
+    pub left_out: Vec<Hit>,
+    /// False when only `[hide]` noise is left out: an agent that cannot rewrite passes the call.
     pub required: bool,
 }
 
@@ -45,81 +39,54 @@ pub enum Rewrite {
     Exclude(Vec<String>),
 }
 
-impl Finding {
-    /// A refusal that no rule decided, such as for a malformed payload.
-    pub fn failure(cause: impl std::fmt::Display) -> Self {
-        let message = crate::host::printable(&format!("readignore refused this call: {cause}"));
-        Self { message, path: None, rule: None }
-    }
+/// What narrowing one action takes.
+#[derive(Default)]
+pub(super) struct LeftOut {
+    pub rewrite: Option<Rewrite>,
+    pub hits: Vec<Hit>,
+    /// False if all of it is `[hide]` noise.
+    pub is_required: bool,
 }
 
-impl From<crate::policy::Error> for Finding {
-    fn from(error: crate::policy::Error) -> Self {
-        Self::failure(format_args!(
-            "the policy cannot be used: {error}. Only the user can mend it."
-        ))
+impl LeftOut {
+    pub fn add(&mut self, hit: &Hit, is_required: bool) {
+        self.hits.push(hit.clone());
+        self.is_required |= is_required;
     }
-}
 
-impl From<crate::shell::Error> for Finding {
-    fn from(error: crate::shell::Error) -> Self {
-        match error {
-            crate::shell::Error::Policy(error) => error.into(),
-            other => Self::failure(other),
-        }
+    pub fn append(&mut self, other: Self) {
+        self.hits.extend(other.hits);
+        self.is_required |= other.is_required;
     }
 }
 
 impl Narrowing {
+    pub(super) fn new(rewrites: Vec<(usize, Rewrite)>, left_out: LeftOut) -> Self {
+        let mut hits = left_out.hits;
+        hits.sort_by(|a, b| (a.rule.section, &a.path).cmp(&(b.rule.section, &b.path)));
+        hits.dedup_by(|a, b| a.path == b.path);
+        Self { rewrites, left_out: hits, required: left_out.is_required }
+    }
+
+    /// The first file that is left out.
+    pub fn path(&self) -> Option<&Path> {
+        self.left_out.first().map(|hit| hit.path.as_path())
+    }
+
     /// The answer for an agent that can neither rewrite this call nor filter its result.
     pub fn without_rewriting(self) -> Decision {
-        if !self.required {
-            return Decision::Pass;
-        }
-        let instead = match self.rewrites.first().map(|(_, rewrite)| rewrite) {
-            Some(Rewrite::Command(command)) => format!("Run this instead: {command}"),
-            Some(Rewrite::Program(words)) => {
-                format!("Run this instead: {}", crate::shell::join(words))
-            }
-            _ => "Search a folder or file type that holds none of them.".to_owned(),
+        if self.required { Decision::Refuse(self.refusal()) } else { Decision::Pass }
+    }
+
+    pub(super) fn refusal(&self) -> Refusal {
+        let advice = match self.rewrites.first() {
+            Some((_, Rewrite::Command(command))) => Advice::RunInstead(command.clone()),
+            Some((_, Rewrite::Program(words))) => Advice::RunInstead(shell::join(words)),
+            _ => Advice::SearchLess,
         };
-        let path = self.finding.path.as_deref().unwrap_or("".as_ref()).display();
-        let cause = format!("it would sweep over protected files such as {path}. {instead}");
-        Decision::Refuse(Finding { message: Finding::failure(cause).message, ..self.finding })
-    }
-}
-
-pub type Refusal = Finding;
-
-/// The message of a refusal whose cause lies outside the guard, such as a malformed payload.
-pub fn refusal_message(cause: impl std::fmt::Display) -> String {
-    Finding::failure(cause).message
-}
-
-impl Finding {
-    pub fn message(&self, _cwd: &Path) -> String {
-        self.message.clone()
-    }
-
-    pub fn path(&self) -> Option<&Path> {
-        self.path.as_deref()
-    }
-
-    pub fn rule(&self) -> Option<String> {
-        self.rule.clone()
-    }
-}
-
-impl Narrowing {
-    pub fn message(&self, cwd: &Path) -> String {
-        self.finding.message(cwd)
-    }
-
-    pub fn path(&self) -> Option<&Path> {
-        self.finding.path()
-    }
-
-    pub fn rule(&self) -> Option<String> {
-        self.finding.rule()
+        match self.left_out.first() {
+            Some(hit) => Refusal::by_rule(hit, Attempt::Sweep, advice),
+            None => Refusal::UnlistedCommits(advice),
+        }
     }
 }

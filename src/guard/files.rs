@@ -1,12 +1,14 @@
-//! Judges one effect on one path.
+//! Judges reading and writing one path.
 
 use std::path::Path;
 
-use super::{Change, Guard, Judged, check_no_marker};
-use crate::policy::{Hit, Kind, Operation, Section, Spellings, Step, Verdict, is_bulk_folder};
-use crate::shell::{Effect, Selection, quote};
-
-const ASK_USER: &str = "If that is needed, ask the user to do it.";
+use super::call::Change;
+use super::context::Guard;
+use super::markers;
+use super::refusal::{Advice, Attempt, Judged, Refusal};
+use crate::host::trace;
+use crate::policy::{Hit, Operation, Section, Spellings, Verdict};
+use crate::shell::{Effect, Selection};
 
 impl Guard<'_> {
     pub(super) fn check(&self, path: &Path, effect: &Effect) -> Judged {
@@ -14,14 +16,15 @@ impl Guard<'_> {
             Effect::Show | Effect::Read | Effect::Named | Effect::Source(_) => {
                 self.check_read(path, effect)
             }
-            Effect::Write(content) => self.check_write(
-                path,
-                content.as_deref().map(|text| Change::Content(text.to_owned())).as_ref(),
-            ),
-            Effect::Remove | Effect::RemoveTree => {
-                self.check_removal(path, *effect == Effect::RemoveTree)
+            Effect::Write(Some(text)) => {
+                self.check_write(path, Some(&Change::Content(text.to_string())))
             }
+            Effect::Write(None) => self.check_write(path, None),
+            Effect::Remove => self.check_removal(path, false),
+            Effect::RemoveTree => self.check_removal(path, true),
             Effect::Disturb => self.check_own_removal(&self.policy.spellings(path, true), false),
+            #[allow(unreachable_patterns)]
+            _ => self.check_write(path, None),
         }
     }
 
@@ -29,32 +32,42 @@ impl Guard<'_> {
         if *effect == Effect::Named && path.symlink_metadata().is_err() {
             return Ok(());
         }
-        let spellings = self.policy.spellings(path, true);
+        let file = self.policy.spellings(path, true);
         // Reading a folder lists names, which stay visible. An unknown program may do more.
-        if spellings.is_folder() && *effect != Effect::Named {
+        if file.is_folder() && *effect != Effect::Named {
             return Ok(());
         }
-        match (
-            self.policy.judge_spellings(&spellings, spellings.is_folder(), Operation::Read)?,
-            effect,
-        ) {
-            (Verdict::Forbidden(hit), Effect::Source(next)) => {
-                let command = format!(
-                    "readignore exec --env-file {} -- {}",
-                    quote(&self.shown(path)),
-                    next.as_deref().unwrap_or("COMMAND")
-                );
-                Err(self.refusal(
-                    &hit,
-                    "read",
-                    &format!("To give a program its values, run: {command}"),
-                ))
-            }
-            (Verdict::Forbidden(hit), _) | (Verdict::Hidden(hit), Effect::Show) => {
-                Err(self.read_refusal(&hit))
-            }
-            _ => Ok(()),
+        let hit = match self.inventory.judge_spellings(&file, file.is_folder(), Operation::Read)? {
+            Verdict::Forbidden(hit) => Some(hit),
+            Verdict::Hidden(hit) if *effect == Effect::Show => Some(hit),
+            Verdict::Hidden(_) | Verdict::Allowed => self.unmaskable(&file)?,
+        };
+        trace!("read {}: {}", path.display(), traced(hit.as_ref()));
+        match (hit, effect) {
+            (None, _) => Ok(()),
+            (Some(hit), Effect::Source(next)) => self.check_load(&file, &hit, next.as_deref()),
+            (Some(hit), _) => Err(self.read_refusal(&hit)),
         }
+    }
+
+    /// The rule that keeps this call from showing a file.
+    pub(super) fn unreadable(&self, path: &Path) -> Judged<Option<Hit>> {
+        let file = self.policy.spellings(path, true);
+        match self.inventory.judge_spellings(&file, file.is_folder(), Operation::Read)? {
+            Verdict::Forbidden(hit) => Ok(Some(hit)),
+            Verdict::Hidden(_) | Verdict::Allowed => self.unmaskable(&file),
+        }
+    }
+
+    pub(super) fn read_refusal(&self, hit: &Hit) -> Refusal {
+        let advice = match (hit.rule.section, hit.path.metadata()) {
+            (Section::Hide, _) => Advice::IsNoise,
+            (_, Err(_)) => Advice::IsMissing,
+            (_, Ok(found)) if found.is_dir() => Advice::ListNames,
+            (Section::Read, _) => Advice::Peek,
+            _ => Advice::PeekOrLoad,
+        };
+        Refusal::by_rule(hit, Attempt::Read, advice)
     }
 
     /// Refuses if a program that cannot be narrowed would read a protected file at or below `root`.
@@ -62,83 +75,59 @@ impl Guard<'_> {
         if !root.is_dir() {
             return self.check_read(root, &Effect::Read);
         }
-        match self.secrets_below(root, selection)?.first() {
-            Some(found) => {
-                Err(self.refusal(&found.hit, "read", "Leave it out, or name only what you need."))
-            }
+        let found = self.secrets_below(root, selection)?;
+        trace!("read below {}: {} protected files", root.display(), found.len());
+        match found.first() {
+            Some(found) => Err(Refusal::by_rule(&found.hit, Attempt::Read, Advice::LeaveOut)),
             None => Ok(()),
         }
     }
 
     /// `change` is `None` if the call does not show the new text.
     pub(super) fn check_write(&self, path: &Path, change: Option<&Change>) -> Judged {
-        let spellings = self.policy.spellings(path, true);
-        if let Verdict::Forbidden(hit) =
-            self.policy.judge_spellings(&spellings, spellings.is_folder(), Operation::Write)?
-        {
-            return Err(self.write_refusal(&hit));
+        let file = self.policy.spellings(path, true);
+        let hit = self.unwritable(&file)?;
+        trace!("write {}: {}", path.display(), traced(hit.as_ref()));
+        if let Some(hit) = &hit {
+            self.check_usable_write(&file, hit, change)?;
         }
-        self.check_own_write(&spellings, change)?;
+        self.check_own_write(&file, change)?;
+        if let Some(change) = change {
+            markers::check_change(file.resolved(), change)?;
+        }
         match change {
-            Some(Change::Content(text) | Change::Insert(text)) => check_no_marker(text),
-            Some(Change::Replace(pairs)) => pairs
-                .iter()
-                .filter(|(old, _)| check_no_marker(old).is_ok())
-                .try_for_each(|(_, new)| check_no_marker(new)),
-            None => Ok(()),
+            Some(Change::Content(_)) => self.check_keeps_masked_secrets(&file),
+            _ => Ok(()),
         }
     }
 
-    pub(super) fn write_refusal(&self, hit: &Hit) -> super::Finding {
-        self.refusal(hit, "change", ASK_USER)
-    }
-
-    fn check_removal(&self, path: &Path, is_recursive: bool) -> Judged {
-        // `rm -r link/` empties the folder that the link leads to.
-        let spellings =
-            self.policy.spellings(path, path.as_os_str().as_encoded_bytes().ends_with(b"/"));
-        let hit = match self.policy.judge_spellings(
-            &spellings,
-            spellings.is_folder(),
-            Operation::Delete,
-        )? {
+    /// The strictest rule that limits writing to a file.
+    pub(super) fn unwritable(&self, file: &Spellings) -> Judged<Option<Hit>> {
+        let hit = match self.inventory.judge_spellings(file, file.is_folder(), Operation::Write)? {
             Verdict::Forbidden(hit) => Some(hit),
-            _ if is_recursive && spellings.is_folder() => self.kept_below(&spellings)?,
-            _ => None,
+            Verdict::Hidden(_) | Verdict::Allowed => self.unmaskable(file)?,
         };
         match hit {
-            Some(hit) => Err(self.refusal(&hit, "remove", ASK_USER)),
-            None => self.check_own_removal(&spellings, is_recursive),
+            Some(hit) if !matches!(hit.rule.section, Section::Read | Section::Edit) => {
+                Ok(self.hit(file, &[Section::Read, Section::Edit])?.or(Some(hit)))
+            }
+            hit => Ok(hit),
         }
     }
 
-    /// Something under `[delete]` below a folder. A `docs/` rule is not meant for the `docs` of a
-    /// dependency or of build output, so noise is entered only where a rule spells out its path.
-    fn kept_below(&self, folder: &Spellings) -> Judged<Option<Hit>> {
-        let root = folder.resolved();
-        let files = self.policy.files_above(root)?;
-        let is_spelled_out =
-            |path: &Path| files.iter().any(|file| file.names_something_below(path));
-        let is_noise = self.policy.protection(root, true)?.has(Section::Hide)
-            || root
-                .ancestors()
-                .take_while(|above| !self.policy.cwd().starts_with(above))
-                .filter_map(Path::file_name)
-                .any(|name| is_bulk_folder(name.as_encoded_bytes()));
-        let mut kept = None;
-        if !is_noise || is_spelled_out(root) {
-            self.policy.walk(root, &mut |entry| {
-                if entry.protection.has(Section::Delete) {
-                    kept = entry
-                        .rule(Section::Delete)
-                        .map(|rule| Hit { path: entry.path.to_owned(), rule });
-                    return Step::Stop;
-                }
-                let is_noise = entry.is_noise()
-                    || entry.kind == Kind::Folder && entry.protection.has(Section::Hide);
-                if is_noise && !is_spelled_out(entry.path) { Step::Skip } else { Step::Enter }
-            })?;
+    /// Whether `readignore set` or `unset` may give a file this text. They keep secrets by
+    /// themselves, so `[use]` and `[mask]` do not hold them.
+    pub fn check_setting(&self, path: &Path, new_text: &str) -> Result<(), Refusal> {
+        let file = self.policy.spellings(path, true);
+        if let Some(hit) = self.hit(&file, &[Section::Read, Section::Edit])? {
+            return Err(Refusal::by_rule(&hit, Attempt::Change, Advice::LeaveAsItIs));
         }
-        Ok(kept)
+        let change = Change::Content(new_text.to_owned());
+        self.check_own_write(&file, Some(&change))?;
+        markers::check_change(file.resolved(), &change)
     }
+}
+
+fn traced(hit: Option<&Hit>) -> String {
+    hit.map_or_else(|| "no rule".to_owned(), |hit| hit.rule.to_string())
 }

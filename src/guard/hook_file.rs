@@ -4,7 +4,7 @@
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct HookFile {
     /// A path's tail such as `.claude/settings.json`, which matches in any folder, or an absolute
-    /// path. It may hold `*`, and a trailing `/` covers everything below.
+    /// path. It may hold `*`, and a trailing `/` stands for everything below.
     pub path: &'static str,
     pub kind: HookFileKind,
 }
@@ -14,7 +14,7 @@ pub enum HookFileKind {
     /// Wholly ours: never written or removed.
     Ours,
     /// Settings shared with the user. Entries that name readignore, and these dotted keys, stay as
-    /// they are.
+    /// they are. A key may end in `*`.
     Json(&'static [&'static str]),
     /// As [`Self::Json`], in TOML.
     Toml(&'static [&'static str]),

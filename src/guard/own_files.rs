@@ -3,34 +3,43 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
+use super::call::Change;
+use super::context::Guard;
+use super::hook_file::{HookFile, HookFileKind};
+use super::refusal::{Judged, OwnRole, Refusal};
 use super::settings_change::keeps_guard_on;
-use super::{Change, Guard, HookFile, HookFileKind, Judged};
 use crate::host::paths::{resolve, slashed};
-use crate::host::read_text;
-use crate::policy::{POLICY_FILE_NAMES, Spellings, matches_glob};
+use crate::host::{decode_text, files, ours};
+use crate::host::glob::matches_path;
+use crate::policy::{POLICY_FILE_NAMES, Spellings};
 use crate::shell::glob;
 
-const ONLY_USER: &str = "Only the user may do that.";
-const KEEPS_HOOKS_ON: &str = "which keeps readignore's hooks on";
+const LARGEST_SETTINGS: usize = 64 << 20;
 /// What `install` keeps in a project so that `uninstall` can tell our rules from the user's.
 const RECORD_PREFIX: &str = ".readignore.installed";
 
 impl Guard<'_> {
     pub(super) fn check_own_write(&self, file: &Spellings, change: Option<&Change>) -> Judged {
         for path in &self.all_names(file)? {
-            if let Some(what) = self.own_file(path).or_else(|| {
-                self.is_planted_binary(path).then_some("which a hook would run as readignore")
-            }) {
-                return Err(self.own_refusal(path, what, ONLY_USER));
+            if let Some(role) = self.own_role(path) {
+                return Err(Refusal::own(path, role));
+            }
+            if self.is_planted_binary(path) {
+                return Err(Refusal::own(path, OwnRole::PlantedProgram));
             }
             if path.starts_with(&self.policy.places().cache) {
-                return Err(self.own_refusal(path, "part of readignore's cache", ONLY_USER));
+                return Err(Refusal::own(path, OwnRole::Cache));
             }
             for hook_file in self.hook_files_at(path) {
-                let old = read_text(file.resolved()).unwrap_or_default();
-                if !change.is_some_and(|change| keeps_guard_on(hook_file.kind, &old, change)) {
-                    return Err(self.hook_refusal(path, hook_file, change.is_some()));
-                }
+                let role = match change {
+                    _ if hook_file.kind == HookFileKind::Ours => OwnRole::Hook,
+                    None | Some(Change::Insert(_) | Change::Append(_) | Change::AppendLines(_)) => OwnRole::UnseenSettings,
+                    Some(change) if keeps_guard_on(hook_file.kind, &text_of(path)?, change) => {
+                        continue;
+                    }
+                    Some(_) => OwnRole::SwitchedSettings,
+                };
+                return Err(Refusal::own(path, role));
             }
         }
         Ok(())
@@ -39,15 +48,11 @@ impl Guard<'_> {
     /// `with_contents` is set where everything below a folder goes too.
     pub(super) fn check_own_removal(&self, target: &Spellings, with_contents: bool) -> Judged {
         for path in &target.names {
-            if let Some(what) = self.own_file(path) {
-                return Err(self.own_refusal(path, what, ONLY_USER));
+            if let Some(role) = self.own_role(path) {
+                return Err(Refusal::own(path, role));
             }
             if self.hook_files_at(path).any(|hook_file| is_in_use(hook_file, path)) {
-                return Err(self.own_refusal(
-                    path,
-                    KEEPS_HOOKS_ON,
-                    "Leave it out (`git clean` takes `-e`), or ask the user.",
-                ));
+                return Err(Refusal::own(path, OwnRole::RemovedSettings));
             }
         }
         // A scratch copy of a project may go, so only what is in force here counts below a folder.
@@ -59,27 +64,14 @@ impl Guard<'_> {
                 in_force.iter().flat_map(|file| file.includes.iter().chain([&file.path])).cloned();
             if let Some(path) = policies
                 .chain(self.own_places())
-                .chain(self.hook_files_below(target))
+                .chain(self.hook_files_below(target)?)
                 .filter(is_below)
                 .find(|path| path.exists())
             {
-                return Err(self.own_refusal(&path, "which readignore needs", ONLY_USER));
+                return Err(Refusal::own(&path, self.own_role(&path).unwrap_or(OwnRole::Hook)));
             }
         }
         Ok(())
-    }
-
-    fn hook_refusal(&self, path: &Path, hook_file: &HookFile, is_shown: bool) -> super::Finding {
-        let advice = match hook_file.kind {
-            HookFileKind::Json(_) | HookFileKind::Toml(_) if !is_shown => {
-                "Leave that file out, or edit it with a tool that shows the new text."
-            }
-            HookFileKind::Json(_) | HookFileKind::Toml(_) => {
-                "Leave the hooks, and the keys that switch them off, as they are. Other edits pass."
-            }
-            HookFileKind::Ours => ONLY_USER,
-        };
-        self.own_refusal(path, KEEPS_HOOKS_ON, advice)
     }
 
     /// A policy or an agent's settings may be a link into a repository of dotfiles.
@@ -103,7 +95,7 @@ impl Guard<'_> {
             .names
             .iter()
             .cloned()
-            .chain(self.policy.names_by_symlink(real)?)
+            .chain(self.inventory.names_by_symlink(real)?)
             .chain(policies.chain(in_home).filter(leads_here))
             .collect())
     }
@@ -114,36 +106,48 @@ impl Guard<'_> {
     }
 
     /// Says what a path is, if it is readignore's own.
-    fn own_file(&self, path: &Path) -> Option<&'static str> {
+    fn own_role(&self, path: &Path) -> Option<OwnRole> {
         let name = path.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
         if POLICY_FILE_NAMES.contains(&name.as_str()) {
-            Some("a policy file")
+            Some(OwnRole::PolicyFile)
         } else if self
             .policy
             .loaded_files()
             .iter()
             .any(|file| file.includes.iter().any(|include| include == path))
         {
-            Some("which a policy file includes")
+            Some(OwnRole::Included)
         } else if name.starts_with(RECORD_PREFIX)
             || self.own_places().any(|place| path.starts_with(place))
         {
-            Some("one of readignore's own files")
+            Some(OwnRole::Data)
         } else if self.policy.settings().policy_refs.iter().any(|trusted| holds_ref(path, trusted))
         {
-            Some("which holds the git ref whose policy is trusted")
+            Some(OwnRole::TrustedRef)
         } else {
             None
         }
     }
 
     fn is_planted_binary(&self, path: &Path) -> bool {
-        let is_on_path = |folder: &Path| {
-            env::split_paths(&env::var_os("PATH").unwrap_or_default())
-                .any(|listed| self.policy.cwd().join(listed) == folder)
+        ours::has_our_name(path) && self.program_folders().any(|on_path| path.parent() == Some(&on_path))
+    }
+
+    fn program_folders(&self) -> impl Iterator<Item = PathBuf> {
+        let listed: Vec<_> = env::var_os("PATH").iter().flat_map(env::split_paths).collect();
+        listed.into_iter().map(|folder| self.policy.cwd().join(folder))
+    }
+
+    /// Whether the place of a new folder could make a file in it one that the guard needs.
+    pub(super) fn may_hold_own_files(&self, folder: &Path) -> bool {
+        let name = folder.file_name().map_or(&[][..], |name| name.as_encoded_bytes());
+        let is_on_the_way = |hook_file: &HookFile| {
+            hook_file.path.split('/').any(|part| matches_path(part.as_bytes(), name, true))
         };
-        path.file_stem().is_some_and(|stem| stem == "readignore")
-            && path.parent().is_some_and(is_on_path)
+        let mut own = self.own_places().chain([self.policy.places().cache.clone()]);
+        self.hook_files.iter().any(is_on_the_way)
+            || own.any(|place| place.starts_with(folder) || folder.starts_with(place))
+            || self.program_folders().any(|on_path| on_path.starts_with(folder))
     }
 
     /// Those that an agent started in this project or by this user would read at that path.
@@ -156,33 +160,18 @@ impl Guard<'_> {
                 if hook_file.path.starts_with('/') { "" } else { "**/" },
                 hook_file.path
             );
-            matches_glob(pattern.as_bytes(), &text, true) && !self.is_elsewhere(path)
+            matches_path(pattern.as_bytes(), &text, true) && !self.is_in_scratch_folder(path)
         })
     }
 
-    /// Whether a path is in some scratch folder that has nothing to do with this project.
-    fn is_elsewhere(&self, path: &Path) -> bool {
-        let is_scratch = [env::temp_dir(), "/tmp".into(), "/private".into(), "/var".into()]
-            .iter()
-            .any(|folder| path.starts_with(folder));
-        is_scratch
-            && !path.starts_with(&self.policy.places().home)
-            && !path.starts_with(self.policy.project_root())
-    }
-
     /// The hook files in force that may lie below a folder.
-    fn hook_files_below(&self, folder: &Spellings) -> Vec<PathBuf> {
+    fn hook_files_below(&self, folder: &Spellings) -> Judged<Vec<PathBuf>> {
         let places = self.policy.places();
         let bases: Vec<_> = self
             .policy
             .cwd()
             .ancestors()
-            .chain([
-                &*places.home,
-                &places.xdg_config,
-                &places.home.join("Documents"),
-                Path::new("/etc/claude-code"),
-            ])
+            .chain([&*places.home, &places.xdg_config, &places.home.join("Documents")])
             .map(Path::to_owned)
             .collect();
         let mut found = Vec::new();
@@ -196,22 +185,27 @@ impl Guard<'_> {
                 } else {
                     hook_file.path.to_owned()
                 };
-                let paths = glob::expand(&pattern, base, Default::default())
-                    .unwrap_or_default()
+                let paths = glob::expand(&pattern, base, Default::default())?
                     .into_iter()
                     .map(|path| base.join(path));
                 found.extend(paths.filter(|path| is_in_use(hook_file, path)));
             }
         }
-        found
+        Ok(found)
     }
 }
 
-/// Settings that do not run readignore may go.
+/// Empty for a file that is yet to be made.
+fn text_of(path: &Path) -> Judged<String> {
+    let bytes = files::read(path, LARGEST_SETTINGS)?;
+    Ok(bytes.map_or_else(String::new, |bytes| decode_text(&bytes).into_owned()))
+}
+
+/// Settings that are known not to run readignore may go.
 fn is_in_use(hook_file: &HookFile, path: &Path) -> bool {
     path.is_file()
         && (hook_file.kind == HookFileKind::Ours
-            || read_text(path).is_ok_and(|text| text.contains("readignore")))
+            || !matches!(ours::is_named_in_file(path), Ok(false)))
 }
 
 fn holds_ref(path: &Path, reference: &str) -> bool {

@@ -4,7 +4,9 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::exclusions::{MOST_WORDS, literal_glob};
-use super::{Finding, Guard, Judged, LeftOut};
+use super::context::Guard;
+use super::decision::LeftOut;
+use super::refusal::{Advice, Attempt, Judged, Refusal};
 use crate::host::paths::normalize;
 use crate::policy::{Hit, Operation, Section, Verdict, escape_glob};
 use crate::shell::{Edits, GitNarrowing, GitSweep, quote};
@@ -22,13 +24,14 @@ impl Guard<'_> {
         } else {
             &Section::UNREADABLE
         };
+        let attempt = if sweep.verb == "stage" { Attempt::Stage } else { Attempt::Read };
         let behind_links = self.policy.inodes_behind_symlinks(&sweep.root)?;
         for file in &sweep.files {
             let path = sweep.root.join(file);
             let hit = match self.policy.rule_for(&path, false, sections)? {
                 Some(rule) => Hit { path, rule },
                 None if behind_links.is_empty() => continue,
-                None => match self.policy.judge(&path, Operation::Read)? {
+                None => match self.inventory.judge(&path, Operation::Read)? {
                     Verdict::Forbidden(hit) => hit,
                     _ => continue,
                 },
@@ -37,7 +40,7 @@ impl Guard<'_> {
             let names = |named: &PathBuf| hit.path.starts_with(normalize(named));
             for named in sweep.named.iter().filter(|named| names(named)) {
                 if self.policy.protection(named, named.is_dir())?.is_unreadable() {
-                    return Err(self.refusal(&hit, sweep.verb, "Leave it out."));
+                    return Err(Refusal::by_rule(&hit, attempt, Advice::LeaveOut));
                 }
             }
             let is_wanted = |named: &PathBuf| {
@@ -77,18 +80,14 @@ impl Guard<'_> {
             }
             _ if !left_out.is_required => Ok(()),
             ref narrowing => {
-                let advice = if let GitNarrowing::Impossible(advice) = narrowing {
-                    advice
-                } else {
-                    "Name the paths that you need."
+                let advice = match narrowing {
+                    GitNarrowing::Impossible(other_way) => Advice::Alternative(other_way),
+                    GitNarrowing::Pathspecs { .. } => Advice::NamePaths,
                 };
-                let hit = left_out.hits.iter().min_by_key(|hit| hit.rule.section);
-                let unlisted = || {
-                    Finding::failure(format_args!(
-                        "its commits are too many, or not yet here, to check for protected files. {advice}"
-                    ))
-                };
-                Err(hit.map_or_else(unlisted, |hit| self.refusal(hit, sweep.verb, advice)))
+                Err(match left_out.hits.iter().min_by_key(|hit| hit.rule.section) {
+                    Some(hit) => Refusal::by_rule(hit, attempt, advice),
+                    None => Refusal::UnlistedCommits(advice),
+                })
             }
         }
     }

@@ -1,26 +1,24 @@
 //! Which commands may run at all: `CLINE_COMMAND_PERMISSIONS` and `[commands]` in `config.toml`.
 
-use super::{Action, Finding, Guard, Judged, ToolCall};
+use super::call::{Action, ToolCall};
+use super::context::Guard;
+use super::refusal::{CommandBreach, Judged, Refusal};
 use crate::policy::CommandRules;
 use crate::shell::{self, Analysis, SimpleCommand, glob, has_unknown_parts};
 
 const VARIABLE: &str = "CLINE_COMMAND_PERMISSIONS";
 
 impl Guard<'_> {
-    /// A command must pass each set, so the variable, which a project can set, only ever adds limits.
+    /// A command must pass each set, so the variable, which a project can set, only adds limits.
     pub(super) fn command_rules(&self) -> Judged<Vec<CommandRules>> {
         let mut sets = self.policy.settings().commands.clone();
         if let Some(json) = std::env::var_os(VARIABLE)
             .filter(|json| !json.as_encoded_bytes().trim_ascii().is_empty())
         {
             let object = serde_json::from_slice::<serde_json::Map<_, _>>(json.as_encoded_bytes());
-            let rules =
-                object.and_then(|object| serde_json::from_value(object.into())).map_err(|_| {
-                    let form = r#"{"allow": [...], "deny": [...], "allowRedirects": false}"#;
-                    Finding::failure(format_args!(
-                        "{VARIABLE} is not JSON of the form {form}. Only the user can mend it."
-                    ))
-                })?;
+            let rules = object
+                .and_then(|object| serde_json::from_value(object.into()))
+                .map_err(|_| Refusal::CommandVariable(VARIABLE))?;
             sets.push(CommandRules { source: VARIABLE.to_owned(), ..rules });
         }
         Ok(sets)
@@ -42,33 +40,20 @@ impl Guard<'_> {
 }
 
 pub(super) fn check(rules: &CommandRules, command: &str, analysis: &Analysis) -> Judged {
-    let refuse = |rule: String, cause: String| {
-        let finding = Finding::failure(format_args!(
-            "{cause} ({}). Use another command, or ask the user.",
-            rules.source
-        ));
-        Err(Finding { rule: Some(format!("{rule} ({})", rules.source)), ..finding })
-    };
+    let refuse = |breach| Err(Refusal::Command { breach, source: rules.source.clone() });
     for simple in &analysis.commands {
         if let Some(pattern) = rules.deny.iter().find(|pattern| may_match(pattern, simple)) {
-            return refuse(
-                format!("deny `{pattern}`"),
-                format!("a command in it matches the denied pattern `{pattern}`"),
-            );
+            return refuse(CommandBreach::Denied(pattern.clone()));
         }
     }
     if rules.exact.iter().flatten().any(|entry| entry == command) {
         return Ok(());
     }
     if rules.exact.is_some() && rules.allow.is_empty() {
-        return refuse(
-            "exact".to_owned(),
-            "only commands on the exact list may run, each as a whole and as written there"
-                .to_owned(),
-        );
+        return refuse(CommandBreach::NotExact);
     }
     if analysis.has_redirection && !rules.allow_redirects {
-        return refuse("allowRedirects".to_owned(), "redirections are not allowed".to_owned());
+        return refuse(CommandBreach::Redirection);
     }
     let is_allowed = |simple: &&SimpleCommand| {
         let lines = [&simple.typed, &simple.expanded]
@@ -77,20 +62,10 @@ pub(super) fn check(rules: &CommandRules, command: &str, analysis: &Analysis) ->
             || rules.allow.iter().any(|pattern| lines.iter().any(|line| matches(pattern, line)))
     };
     match analysis.commands.iter().find(|simple| !is_allowed(simple)) {
-        Some(simple) => {
-            let name = simple
-                .typed
-                .first()
-                .filter(|name| !has_unknown_parts(name))
-                .map_or("a command", |name| name);
-            refuse(
-                "allow".to_owned(),
-                format!(
-                    "`{name}` as used here matches none of the allowed patterns: {}",
-                    rules.allow.join(", ")
-                ),
-            )
-        }
+        Some(simple) => refuse(CommandBreach::NotAllowed {
+            program: simple.typed.first().filter(|name| !has_unknown_parts(name)).cloned(),
+            patterns: rules.allow.clone(),
+        }),
         None => Ok(()),
     }
 }

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Finding, Guard, Judged};
+use super::context::Guard;
+use super::refusal::{Judged, Limit, Refusal};
 use crate::host::paths::{shared_identity, slashed};
 use crate::policy::{self, Entry, Hit, Kind, Operation, Policy, Section, Step, Verdict};
 use crate::shell::Selection;
@@ -113,9 +114,7 @@ impl Sweep<'_> {
             return Ok(known.clone());
         }
         if links_deep > 40 || self.linked.len() > MOST_LINKED_FOLDERS {
-            return Err(Finding::failure(
-                "it follows too many links to judge. Name a smaller folder, or do not follow links.",
-            ));
+            return Err(Refusal::Limit(Limit::LinksFollowed));
         }
         self.linked.insert(target.clone(), None);
         let secret = self

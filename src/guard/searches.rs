@@ -3,14 +3,15 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use super::call::Search;
+use super::context::Guard;
+use super::decision::{LeftOut, Rewrite};
+use super::refusal::{Advice, Attempt, Judged, Refusal};
 use super::exclusions::{ByName, MOST_WORDS, literal_glob, ripgrep_globs};
 use super::reach::Reach;
 use super::search_plan::{Plan, Root};
-use super::{Guard, Judged, LeftOut, Rewrite, Search};
 use crate::policy::{Operation, Verdict};
 use crate::shell::{self, Edits, Globs, Selection};
-
-const NAME_LESS: &str = "Search a folder or a file type that does not hold it.";
 
 impl Guard<'_> {
     pub(super) fn narrow_tool_search(&self, cwd: &Path, search: &Search) -> Judged<LeftOut> {
@@ -26,7 +27,7 @@ impl Guard<'_> {
         let (here, mut reaches) = ([String::new()], Vec::new());
         for typed in if search.roots.is_empty() { &here[..] } else { &search.roots } {
             for root in self.spellings(cwd, if typed.is_empty() { "." } else { typed })? {
-                if let Verdict::Forbidden(hit) = self.policy.judge(&root, Operation::Read)? {
+                if let Verdict::Forbidden(hit) = self.inventory.judge(&root, Operation::Read)? {
                     return Err(self.read_refusal(&hit));
                 }
                 reaches.extend(
@@ -50,7 +51,7 @@ impl Guard<'_> {
             .flat_map(|(_, reach)| &reach.found)
             .for_each(|found| left_out.add(&found.hit, found.is_required));
         if globs.len() > MOST_WORDS {
-            return self.refuse_if_required(&left_out, NAME_LESS).map(|()| LeftOut::default());
+            return self.refuse_if_required(&left_out, Advice::SearchLess).map(|()| LeftOut::default());
         }
         Ok(LeftOut {
             rewrite: (!globs.is_empty()).then(|| Rewrite::Exclude(globs.into_iter().collect())),
@@ -58,13 +59,11 @@ impl Guard<'_> {
         })
     }
 
-    fn refuse_if_required(&self, left_out: &LeftOut, advice: &str) -> Judged {
-        let hit = left_out
-            .hits
-            .iter()
-            .min_by_key(|hit| hit.rule.section)
-            .filter(|_| left_out.is_required);
-        hit.map_or(Ok(()), |hit| Err(self.refusal(hit, "read", advice)))
+    fn refuse_if_required(&self, left_out: &LeftOut, advice: Advice) -> Judged {
+        match left_out.hits.iter().min_by_key(|hit| hit.rule.section) {
+            Some(hit) if left_out.is_required => Err(Refusal::by_rule(hit, Attempt::Read, advice)),
+            _ => Ok(()),
+        }
     }
 
     pub(super) fn narrow_search(
@@ -104,9 +103,9 @@ impl Guard<'_> {
             (Some(plan), None) if plan.replaced.is_empty() && plan.options.len() < 16 => self
                 .refuse_if_required(
                     &left_out,
-                    &format!("Add these options to the search: {}", plan.options.join(" ")),
+                    Advice::AddOptions(plan.options),
                 ),
-            _ => self.refuse_if_required(&left_out, NAME_LESS),
+            _ => self.refuse_if_required(&left_out, Advice::SearchLess),
         }
     }
 
@@ -120,7 +119,7 @@ impl Guard<'_> {
                 && (operand.text.is_empty()
                     || search.selection.takes_operand(&operand.text, is_folder));
             let covered = match is_searched
-                .then(|| self.policy.judge_spellings(&spellings, is_folder, Operation::Read))
+                .then(|| self.inventory.judge_spellings(&spellings, is_folder, Operation::Read))
                 .transpose()?
             {
                 Some(Verdict::Forbidden(hit)) if !operand.is_swept_up && !is_folder => {

@@ -6,7 +6,8 @@ use std::path::{Component, Path, PathBuf};
 use percent_encoding::percent_decode_str;
 use unicode_normalization::UnicodeNormalization;
 
-use super::{Finding, Guard, Judged};
+use super::context::Guard;
+use super::refusal::{Judged, Limit, Refusal};
 use crate::host::paths::{from_file_url, native};
 
 /// Longer than any system allows.
@@ -18,15 +19,13 @@ impl Guard<'_> {
     /// Every repair that some agent makes, in any combination. The path as typed comes first.
     pub(super) fn spellings(&self, cwd: &Path, typed: &str) -> Judged<Vec<PathBuf>> {
         if typed.len() > LONGEST_PATH {
-            return Err(Finding::failure(format_args!(
-                "a path in it is longer than {LONGEST_PATH} bytes."
-            )));
+            return Err(Refusal::Limit(Limit::PathLength(LONGEST_PATH)));
         }
         let home = self.policy.places().home.to_string_lossy();
         let repairs: [Repair; 8] = [
             &|text| text.contains('\0').then(|| text.replace('\0', "")),
             &|text| {
-                Some(text.trim()).filter(|trimmed| trimmed.len() < text.len()).map(str::to_owned)
+                (text.trim().len() < text.len()).then(|| text.trim().to_owned())
             },
             &|text| Some(text.strip_prefix(['"', '\''])?.strip_suffix(['"', '\''])?.to_owned()),
             &|text| text.strip_prefix('@').map(str::to_owned),
@@ -50,9 +49,10 @@ impl Guard<'_> {
         let mut paths: Vec<_> = texts.iter().map(|text| cwd.join(native(text))).collect();
         let has_look_alikes = !typed.is_ascii()
             || texts.iter().any(|text| text.contains([' ', '\'']) || !text.is_ascii());
-        let missing =
-            paths.iter().filter(|path| has_look_alikes && path.symlink_metadata().is_err());
-        paths.extend(missing.flat_map(|path| look_alikes(path)).collect::<Vec<_>>());
+        if has_look_alikes {
+            let missing = paths.iter().filter(|path| path.symlink_metadata().is_err());
+            paths.extend(missing.flat_map(|path| look_alikes(path)).collect::<Vec<_>>());
+        }
         Ok(paths)
     }
 }

@@ -1,195 +1,206 @@
-//! Copying, moving and linking. Giving a secret a name that no rule covers is reading it.
+//! Copying, moving and linking. Giving a secret a name that no rule protects is reading it.
 
 use std::path::{Path, PathBuf};
 
-use super::{Guard, Judged};
+use super::context::Guard;
+use super::new_names::NewName;
+use super::refusal::{Advice, Attempt, Judged, Refusal};
+use super::throwaway::have_same_contents;
+use super::usable::holds_secret;
+use crate::host::files::{self, Kind};
 use crate::host::paths::normalize;
-use crate::policy::{Hit, Kind, Operation, Section, Step, Verdict};
-use crate::shell::{Access, Effect, Transfer, Way};
-
-/// A name that an earlier part of the same command creates, and that so cannot be looked at yet.
-pub(super) struct NewName {
-    from: PathBuf,
-    to: PathBuf,
-    is_link: bool,
-    may_hold_secrets: bool,
-}
+use crate::host::trace;
+use crate::policy::{Entry, Hit, Operation, POLICY_FILE_NAMES, Section, Step};
+use crate::secrets::Judging;
+use crate::shell::{Effect, Transfer, Way};
 
 impl Guard<'_> {
-    pub(super) fn check_transfer(&self, transfer: &Transfer) -> Judged<NewName> {
+    /// `earlier` are the names that the same command has made by then.
+    pub(super) fn check_transfer(
+        &self,
+        transfer: &Transfer,
+        earlier: &[NewName],
+    ) -> Judged<NewName> {
         let Transfer { from, to, way, .. } = transfer;
-        let name = |may_hold_secrets| NewName {
-            from: from.clone(),
-            to: normalize(to),
-            is_link: *way == Way::Link,
-            may_hold_secrets,
-        };
+        trace!("{way:?} from {} to {}", from.display(), to.display());
         if *way == Way::Checkout {
-            return Ok(name(true));
+            return Ok(NewName::of(transfer, true));
         }
         let is_folder = from.is_dir();
-        let secrets = match self.policy.judge(from, Operation::Read)? {
-            _ if is_folder => self
-                .secrets_below(from, &transfer.selection)?
-                .into_iter()
-                .map(|found| (to.join(found.inside), found.hit))
-                .collect(),
-            Verdict::Forbidden(hit) => vec![(to.clone(), hit)],
-            _ => Vec::new(),
+        let secrets: Vec<(PathBuf, Hit)> = if is_folder {
+            let found = self.secrets_below(from, &transfer.selection)?;
+            found.into_iter().map(|found| (to.join(found.inside), found.hit)).collect()
+        } else {
+            self.unreadable(from)?.map(|hit| (to.clone(), hit)).into_iter().collect()
         };
         for (destination, hit) in &secrets {
-            let takes_rule_along =
-                *way == Way::Move && is_folder && hit.rule.file.starts_with(normalize(from));
-            if !takes_rule_along
-                && !matches!(
-                    self.policy.judge(destination, Operation::Read)?,
-                    Verdict::Forbidden(_)
-                )
-            {
-                return Err(self.refusal(
-                    hit,
-                    "copy or move",
-                    "No rule covers the new place. Leave it out, or name only what you need.",
-                ));
+            let takes_rule_along = *way == Way::Move && is_folder && is_rule_below(hit, from);
+            if !takes_rule_along && !self.stays_protected(hit, destination, earlier)? {
+                return Err(Refusal::by_rule(hit, Attempt::Transfer, Advice::NewPlaceIsOpen));
             }
         }
         match way {
-            Way::Move => {
-                self.check(from, &Effect::RemoveTree)?;
-                self.check_stays_unwritable(from, to, is_folder)?;
-            }
+            Way::Move => self.check_move(from, to, is_folder)?,
             Way::Link if !is_folder => self.check(from, &Effect::Disturb)?,
             _ => {}
         }
         if is_folder && *way != Way::Link {
             self.check_folder_written(transfer)?;
         } else if secrets.is_empty() || to.symlink_metadata().is_ok() {
-            self.check_write(to, None)?;
+            self.check_file_written(transfer)?;
         }
-        Ok(name(!secrets.is_empty()))
+        Ok(NewName::of(transfer, !secrets.is_empty()))
     }
 
-    /// Moving an `[edit]` file out from under its rule would make it writable.
-    fn check_stays_unwritable(&self, from: &Path, to: &Path, is_folder: bool) -> Judged {
-        let (from, to) = (normalize(from), normalize(to));
-        match self.policy.rule_for(&from, is_folder, &[Section::Edit])? {
-            Some(rule) if !self.policy.protection(&to, is_folder)?.has(Section::Edit) => {
-                Err(self.write_refusal(&Hit { path: from, rule }))
-            }
-            _ => Ok(()),
+    /// Whether a secret's new name is under a section at least as strict as its own.
+    fn stays_protected(&self, hit: &Hit, destination: &Path, earlier: &[NewName]) -> Judged<bool> {
+        let section = hit.rule.section;
+        let sections = match section {
+            Section::Read => &[Section::Read][..],
+            Section::Use => &Section::UNREADABLE,
+            _ => &Section::MASKED,
+        };
+        let mut places = vec![destination.to_owned()];
+        if section != Section::Read {
+            places.extend(earlier.iter().filter_map(|name| name.in_present_checkout(destination)));
         }
+        for place in places {
+            if let Some(new) = self.hit(&self.policy.spellings(&place, true), sections)? {
+                return Ok(!self.policy.is_place_for_test_key(&new.path, &new.rule));
+            }
+        }
+        Ok(false)
+    }
+
+    fn check_file_written(&self, Transfer { from, to, way, .. }: &Transfer) -> Judged {
+        let destination = self.policy.spellings(to, true);
+        // Setting up a work tree for the second time changes nothing.
+        let is_usable = |hit: Hit| hit.rule.section == Section::Use;
+        if *way == Way::Copy
+            && self.unwritable(&destination)?.is_some_and(is_usable)
+            && self.unreadable(from)?.is_some()
+            && have_same_contents(from, to)?
+        {
+            return Ok(());
+        }
+        self.check_write(to, None)?;
+        // A file that the command is yet to make, as `jq ... > new` does, has the real values.
+        if self.masked_secret(&destination)?.is_some()
+            && files::exists(from)?
+            && !holds_secret(from, Judging::NamesAndShapes)?
+        {
+            self.check_keeps_masked_secrets(&destination)?;
+        }
+        Ok(())
+    }
+
+    fn check_move(&self, from: &Path, to: &Path, is_folder: bool) -> Judged {
+        let root = self.policy.spellings(from, false).resolved().to_owned();
+        let destination = |path: &Path| normalize(&to.join(path.strip_prefix(&root).unwrap_or(path)));
+        // A secret is not lost when the folder around it gets another name.
+        self.check_leaving(from, true, &|entry, hit| {
+            let is_folder = entry.kind == Kind::Folder;
+            Ok(entry.protection.masked_as().is_some()
+                && (is_rule_below(hit, from)
+                    || self.policy.protection(&destination(&entry.path), is_folder)?.has(Section::Delete)))
+        })?;
+        self.check_rules_follow(&normalize(from), &normalize(to), is_folder, &root)?;
+        if is_folder && root.is_dir() && !root.is_symlink() {
+            let listing = self.inventory.below(&root, &mut |_| {});
+            for entry in &listing.protected {
+                let is_folder = entry.kind == Kind::Folder;
+                self.check_rules_follow(&entry.path, &destination(&entry.path), is_folder, &root)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Moving a file out from under its rule would make an `[edit]` file writable, and the values
+    /// of a `[mask]` file unknown to the mask. Rules from below `moved` go along.
+    fn check_rules_follow(&self, from: &Path, to: &Path, is_folder: bool, moved: &Path) -> Judged {
+        let new = self.policy.protection(to, is_folder)?;
+        if let Some(rule) = self.policy.rule_for(from, is_folder, &[Section::Edit])?
+            && !rule.file.starts_with(moved)
+            && !new.has(Section::Edit)
+        {
+            let hit = Hit { path: from.to_owned(), rule };
+            return Err(Refusal::by_rule(&hit, Attempt::Change, Advice::LeaveAsItIs));
+        }
+        if new.masked_as().is_none()
+            && let Some(hit) = self.masked_secret(&self.policy.spellings(from, false))?
+            && !hit.rule.file.starts_with(moved)
+        {
+            return Err(Refusal::by_rule(&hit, Attempt::Transfer, Advice::CopyInstead));
+        }
+        Ok(())
     }
 
     /// A folder may take its protected files to a new place, but not add to or replace others.
-    fn check_folder_written(&self, Transfer { from, to, selection, way }: &Transfer) -> Judged {
-        let is_protected = |path: &Path, is_folder| {
-            Ok::<_, super::Finding>(self.policy.rule_for(
-                &normalize(path),
-                is_folder,
-                Operation::Write.forbidden_by(),
-            )?)
-        };
-        if let Some(rule) = is_protected(to, true)? {
-            return Err(self.write_refusal(&Hit { path: normalize(to), rule }));
+    fn check_folder_written(&self, Transfer { from, to, selection, .. }: &Transfer) -> Judged {
+        let to = normalize(to);
+        if let Some(rule) = self.policy.rule_for(&to, true, Operation::Write.forbidden_by())?
+            && (rule.section != Section::Use || files::exists(&to)?)
+        {
+            let hit = Hit { path: to, rule };
+            return Err(Refusal::by_rule(&hit, Attempt::Change, Advice::LeaveAsItIs));
+        }
+        if !self.needs_a_look(&to)? {
+            return Ok(());
         }
         let source = self.policy.spellings(from, true);
-        let (root, mut outcome) = (source.resolved(), Ok(()));
+        let (root, mut failure) = (source.resolved(), None);
         let mut selector = selection.below(root);
         self.policy.walk(root, &mut |entry| {
-            let destination = to.join(entry.path.strip_prefix(root).unwrap_or(entry.path));
             let kind = if entry.kind == Kind::Link { Kind::File } else { entry.kind };
-            let exists = || destination.symlink_metadata().is_ok();
-            if !selector.takes(entry.path, kind, entry.depth) || entry.is_noise() && !exists() {
+            if !selector.takes(entry.path, kind, entry.depth) {
                 return Step::Skip;
             }
-            let goes_along = Operation::Write
-                .forbidden_by()
-                .iter()
-                .any(|&section| entry.protection.has(section))
-                && !destination.with_file_name("").exists();
-            let is_policy =
-                crate::policy::POLICY_FILE_NAMES.iter().any(|name| entry.name() == *name);
-            // A copy of the whole project takes the guard's own files along.
-            let is_own_copy = (is_policy
-                || self.policy.cwd().starts_with(root) && !to.starts_with(root))
-                && !exists();
-            if kind == Kind::File && !goes_along && !is_own_copy {
-                outcome = self.check_write(&destination, None);
-            } else if *way == Way::Move
-                && entry.rule(Section::Edit).is_some_and(|rule| !rule.file.starts_with(root))
-            {
-                outcome =
-                    self.check_stays_unwritable(entry.path, &destination, kind == Kind::Folder);
-            }
-            if outcome.is_ok() { Step::Enter } else { Step::Stop }
+            self.check_entry_written(entry, root, &to).unwrap_or_else(|refusal| {
+                failure = Some(refusal);
+                Step::Stop
+            })
         })?;
-        outcome
+        failure.map_or(Ok(()), Err)
     }
 
-    /// Judges an access to a new name as one to what it will stand for.
-    pub(super) fn check_through(&self, name: &NewName, access: &Access) -> Judged {
-        let old = |path: &Path| {
-            normalize(path)
-                .strip_prefix(&name.to)
-                .ok()
-                .map(|rest| name.from.components().chain(rest.components()).collect::<PathBuf>())
-        };
-        let sweep = |root: &Path| match old(root) {
-            _ if !name.may_hold_secrets => Ok(()),
-            Some(root) => self.check_tree(&root, &Default::default()),
-            None if name.to.starts_with(normalize(root)) => {
-                self.check_tree(&name.from, &Default::default())
-            }
-            None => Ok(()),
-        };
-        // A wildcard that matches nothing yet may match once the name exists.
-        let reads = |path: &Path, effect: &Effect| match path
-            .ancestors()
-            .filter(|part| part.to_string_lossy().contains(['*', '?', '[']))
-            .last()
-        {
-            Some(wild) => sweep(wild.parent().unwrap_or(wild)),
-            None => old(path).map_or(Ok(()), |path| self.check(&path, effect)),
-        };
-        match access {
-            Access::Path(
-                path,
-                effect @ (Effect::Show | Effect::Read | Effect::Named | Effect::Source(_)),
-            ) => reads(path, effect),
-            Access::Path(path, Effect::Remove | Effect::RemoveTree)
-                if normalize(path) == name.to =>
+    /// A new folder replaces nothing. Unless its place is special, the rules that match its files
+    /// by name matched them before too, so a tree of any size is judged without a walk.
+    fn needs_a_look(&self, folder: &Path) -> Judged<bool> {
+        let place = self.policy.spellings(folder, true);
+        for name in &place.names {
+            let policies = self.policy.files_above(name)?;
+            if policies.iter().any(|file| file.names_something_below(name))
+                || self.may_hold_own_files(name)
             {
-                Ok(())
+                return Ok(true);
             }
-            Access::Path(path, effect) => {
-                old(path).filter(|_| name.is_link).map_or(Ok(()), |path| self.check(&path, effect))
-            }
-            Access::Tree(root, _) => sweep(root),
-            Access::Transfer(transfer) => {
-                sweep(&transfer.from)?;
-                old(&transfer.to)
-                    .filter(|_| name.is_link)
-                    .map_or(Ok(()), |path| self.check_write(&path, None))
-            }
-            Access::Search(search) => {
-                search.operands.iter().map(|operand| search.cwd.join(&operand.text)).try_for_each(
-                    |path| {
-                        if search.is_recursive {
-                            sweep(&path).and_then(|()| reads(&path, &Effect::Read))
-                        } else {
-                            reads(&path, &Effect::Read)
-                        }
-                    },
-                )
-            }
-            Access::Git(_) | Access::Tamper(_) => Ok(()),
         }
+        Ok(files::exists(folder)?)
+    }
+
+    fn check_entry_written(&self, entry: &Entry, root: &Path, to: &Path) -> Judged<Step> {
+        let destination = to.join(entry.path.strip_prefix(root).unwrap_or(entry.path));
+        let goes_along = Operation::Write.forbidden_by().iter().any(|&it| entry.protection.has(it))
+            && !destination.with_file_name("").exists();
+        if entry.kind == Kind::Folder {
+            let is_ruled = !self.policy.protection(&destination, true)?.is_empty();
+            let is_new_noise = entry.is_noise() && !files::exists(&destination)?;
+            let enters = !is_new_noise && (is_ruled || self.needs_a_look(&destination)?);
+            return Ok(if enters { Step::Enter } else { Step::Skip });
+        }
+        // A copy of the whole project takes the guard's own files along.
+        let may_be_own_copy = POLICY_FILE_NAMES.iter().any(|name| entry.name() == *name)
+            || self.policy.cwd().starts_with(root) && !to.starts_with(root);
+        if !goes_along && (!may_be_own_copy || files::exists(&destination)?) {
+            let from = entry.path.to_owned();
+            let way = Way::Copy;
+            let selection = Default::default();
+            self.check_file_written(&Transfer { from, to: destination, way, selection })?;
+        }
+        Ok(Step::Enter)
     }
 }
 
-impl NewName {
-    /// Whether later accesses need to be judged through it.
-    pub fn matters(&self) -> bool {
-        self.is_link || self.may_hold_secrets
-    }
+fn is_rule_below(hit: &Hit, folder: &Path) -> bool {
+    hit.rule.file.starts_with(normalize(folder))
 }

@@ -7,20 +7,39 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use super::{Dialect, Finding, Guard, Judged, Rewrite, ToolCall, check_no_marker};
+use super::call::{Dialect, ToolCall};
+use super::context::Guard;
+use super::decision::Narrowing;
+use super::markers;
+use super::refusal::{Judged, Limit, Refusal};
 use crate::host::paths::from_file_url;
 use crate::shell::{Effect, Selection, Transfer, Way};
 
-const DEEPEST_JSON_IN_TEXT: usize = 4;
-const WRITES: &str = "write edit create update append put patch save replace insert modify overwrite set format truncate download";
-const REMOVES: &str = "delete remove rm unlink rmdir trash";
-const MOVES: &str = "move rename mv";
-const COPIES: &str = "copy cp duplicate link";
-const LISTS: &str = "list ls tree mkdir";
-const SWEEPS: &str = "grep rg ripgrep archive zip pack upload";
-const RUNS: &str = "exec execute run shell bash command cmd terminal process";
-const PATH_KEYS: &str = "path paths file files filepath filename dir directory folder uri url source src destination dest dst target output";
-const DESTINATION_KEYS: &str = "destination dest dst target to new output";
+/// As Linux has it.
+const LONGEST_PLAIN_PATH: usize = 4096;
+const DEEPEST_JSON_IN_TEXT: usize = 16;
+#[rustfmt::skip]
+const WRITES: &[&str] = &[
+    "write", "edit", "create", "update", "append", "put", "patch", "save", "replace", "insert",
+    "modify", "overwrite", "set", "format", "truncate", "download",
+];
+/// Other verbs of tools that keep a value which they are given.
+const SENDS: &[&str] = &["add", "store", "configure", "deploy", "upsert"];
+const REMOVES: &[&str] = &["delete", "remove", "rm", "unlink", "rmdir", "trash"];
+const MOVES: &[&str] = &["move", "rename", "mv"];
+const COPIES: &[&str] = &["copy", "cp", "duplicate", "link"];
+const LISTS: &[&str] = &["list", "ls", "tree", "mkdir"];
+const SWEEPS: &[&str] = &["grep", "rg", "ripgrep", "archive", "zip", "pack", "upload"];
+#[rustfmt::skip]
+const RUNS: &[&str] = &[
+    "exec", "execute", "run", "shell", "bash", "command", "cmd", "terminal", "process",
+];
+#[rustfmt::skip]
+const PATH_KEYS: &[&str] = &[
+    "path", "paths", "file", "files", "filepath", "filename", "dir", "directory", "folder", "uri",
+    "url", "source", "src", "destination", "dest", "dst", "target", "output",
+];
+const DESTINATION_KEYS: &[&str] = &["destination", "dest", "dst", "target", "to", "new", "output"];
 
 /// A string argument, with the words of the name that it stands under.
 struct Argument {
@@ -31,43 +50,45 @@ struct Argument {
 /// The lower-case words of `read_file`, `fs-readFile` and the like.
 fn words(name: &str) -> Vec<String> {
     let mut spaced = String::new();
-    for character in name.chars().take(256) {
-        spaced.extend(
-            (character.is_uppercase() && spaced.ends_with(char::is_lowercase)).then_some(' '),
-        );
+    for character in name.chars() {
+        if character.is_uppercase() && spaced.ends_with(char::is_lowercase) {
+            spaced.push(' ');
+        }
         spaced.push(character);
     }
     spaced.split(|c: char| !c.is_alphanumeric()).map(str::to_lowercase).collect()
 }
 
-fn has_any(words: &[String], list: &str) -> bool {
-    list.split(' ').any(|listed| words.iter().any(|word| word == listed))
+fn has_any(words: &[String], list: &[&str]) -> bool {
+    words.iter().any(|word| list.contains(&word.as_str()))
 }
 
-fn collect(value: &Value, key: &[String], depth: usize, found: &mut Vec<Argument>) {
+fn collect(value: &Value, key: &[String], depth: usize, found: &mut Vec<Argument>) -> Judged {
     match value {
         Value::String(text) => {
-            let may_be_json = depth < DEEPEST_JSON_IN_TEXT
-                && text.starts_with(['[', '{'])
-                && !has_any(key, "content text body");
+            let may_be_json = text.starts_with(['[', '{'])
+                && !has_any(key, &["content", "text", "body"]);
             match may_be_json.then(|| serde_json::from_str(text).ok()).flatten() {
-                Some(inner) => collect(&inner, key, depth + 1, found),
+                Some(_) if depth == DEEPEST_JSON_IN_TEXT => {
+                    return Err(Refusal::Limit(Limit::NestedJson(DEEPEST_JSON_IN_TEXT)));
+                }
+                Some(inner) => collect(&inner, key, depth + 1, found)?,
                 None => found.push(Argument { key: key.to_vec(), text: text.clone() }),
             }
         }
-        Value::Array(items) => items.iter().for_each(|item| collect(item, key, depth, found)),
+        Value::Array(items) => items.iter().try_for_each(|item| collect(item, key, depth, found))?,
         Value::Object(fields) => {
             for (name, value) in fields {
                 // `{"files": {"a.txt": "..."}}`
-                found.extend(
-                    name.contains(['.', '/'])
-                        .then(|| Argument { key: key.to_vec(), text: name.clone() }),
-                );
-                collect(value, &words(name), depth, found);
+                if name.contains(['.', '/']) {
+                    found.push(Argument { key: key.to_vec(), text: name.clone() });
+                }
+                collect(value, &words(name), depth, found)?;
             }
         }
         _ => {}
     }
+    Ok(())
 }
 
 impl Guard<'_> {
@@ -75,34 +96,36 @@ impl Guard<'_> {
         // The server's name says nothing of what one tool does.
         let tool = words(call.tool.rsplit("__").next().unwrap_or_default());
         let mut arguments = Vec::new();
-        collect(input, &[], 0, &mut arguments);
+        collect(input, &[], 0, &mut arguments)?;
         let folder = arguments
             .iter()
-            .find(|argument| has_any(&argument.key, "cwd workdir working root repo"))
+            .find(|argument| has_any(&argument.key, &["cwd", "workdir", "working", "root", "repo"]))
             .map(|folder| call.cwd.join(&folder.text));
         let folders: Vec<_> =
             [call.cwd.clone()].into_iter().chain(folder.filter(|folder| folder.is_dir())).collect();
         for Argument { key, text } in &arguments {
-            if has_any(&tool, WRITES) {
-                check_no_marker(text)?;
+            let is_command = has_any(key, &["command", "commands", "cmd"]) && has_any(&tool, RUNS);
+            if [WRITES, SENDS].iter().any(|verbs| has_any(&tool, verbs)) && !is_command {
+                markers::check_text(text)?;
             }
-            if has_any(key, "command commands cmd") && has_any(&tool, RUNS) {
+            if is_command {
                 self.check_unknown_command(text, &folders[folders.len() - 1])?;
             }
-            let is_written_text = has_any(&tool, WRITES) && has_any(key, "content text string");
-            if is_written_text || text.is_empty() || text.len() > 4096 || text.trim().contains('\n')
-            {
-                continue;
-            }
+            let is_written_text = has_any(&tool, WRITES) && has_any(key, &["content", "text", "string"]);
             let is_path =
                 has_any(key, PATH_KEYS) && (!text.contains("://") || from_file_url(text).is_some());
+            // A longer path can reach a file only if the tool folds its `.` and `..` first.
+            let is_data = text.len() > LONGEST_PLAIN_PATH && !(is_path && text.contains("./"));
+            if is_written_text || is_data || text.is_empty() || text.trim().contains('\n') {
+                continue;
+            }
             for folder in &folders {
                 for path in self.spellings(folder, text)? {
                     self.check_unknown_path(
                         &tool,
                         key,
                         &path,
-                        is_path || has_any(key, "from to") && has_any(&tool, MOVES),
+                        is_path || has_any(key, &["from", "to"]) && has_any(&tool, MOVES),
                     )?;
                 }
             }
@@ -122,7 +145,7 @@ impl Guard<'_> {
                     to: call.cwd.join(&to.text),
                     way,
                     selection: Default::default(),
-                })?;
+                }, &[])?;
             }
         }
         Ok(())
@@ -150,15 +173,15 @@ impl Guard<'_> {
                 false => self.check(path, &Effect::Named),
             };
         }
-        let makes_folder = has_any(tool, "directory folder mkdir");
+        let makes_folder = has_any(tool, &["directory", "folder", "mkdir"]);
         let writes = !makes_folder
-            && (has_any(tool, WRITES) && !has_any(key, "source src")
+            && (has_any(tool, WRITES) && !has_any(key, &["source", "src"])
                 || (moves || copies) && is_destination);
         self.check(
             path,
             &if writes {
                 Effect::Write(None)
-            } else if has_any(tool, "read view open get cat") {
+            } else if has_any(tool, &["read", "view", "open", "get", "cat"]) {
                 Effect::Show
             } else {
                 Effect::Read
@@ -168,14 +191,10 @@ impl Guard<'_> {
 
     /// The input of an unknown tool cannot be rewritten.
     fn check_unknown_command(&self, command: &str, cwd: &Path) -> Judged {
-        let left_out = self.judge_command(command, Dialect::Posix, cwd)?;
-        match left_out.rewrite.filter(|_| left_out.is_required) {
-            Some(Rewrite::Command(narrowed)) => {
-                let message = Finding::failure(format_args!(
-                    "it would sweep over protected files. Run this instead: {narrowed}"
-                ))
-                .message;
-                Err(Finding { message, ..self.left_out(left_out.hits) })
+        let mut left_out = self.judge_command(command, Dialect::Posix, cwd)?;
+        match left_out.rewrite.take() {
+            Some(rewrite) if left_out.is_required => {
+                Err(Narrowing::new(vec![(0, rewrite)], left_out).refusal())
             }
             _ => Ok(()),
         }

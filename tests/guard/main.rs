@@ -13,8 +13,10 @@ mod support;
 mod tools;
 mod windows;
 
+use std::path::{Path, PathBuf};
+
 use readignore::agents::hook_files;
-use readignore::guard::{Action, Decision, Dialect, Guard, Rewrite, ToolCall};
+use readignore::guard::{Action, Decision, Dialect, Guard, Masking, Refusal, Rewrite, ToolCall};
 use readignore::host::Places;
 use readignore::policy::Policy;
 use support::Scratch;
@@ -48,6 +50,7 @@ fn decide_as(scratch: &Scratch, tool: &str, action: Action) -> Decision {
         tool: tool.to_owned(),
         cwd: scratch.root.clone(),
         actions: vec![action],
+        masking: Masking::On,
     })
 }
 
@@ -62,10 +65,16 @@ fn shell(scratch: &Scratch, command: &str) -> Decision {
     )
 }
 
+/// The scratch project that a refusal is about.
+fn project_of(refusal: &Refusal) -> PathBuf {
+    let folders = refusal.path().into_iter().flat_map(Path::ancestors);
+    folders.filter(|folder| folder.join(".readignore").exists()).last().unwrap_or("/".as_ref()).into()
+}
+
 #[track_caller]
 fn refusal(decision: Decision) -> String {
     match decision {
-        Decision::Refuse(finding) => finding.message,
+        Decision::Refuse(refusal) => refusal.message(&project_of(&refusal)),
         other => panic!("not refused: {other:?}"),
     }
 }

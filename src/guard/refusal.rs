@@ -1,0 +1,193 @@
+//! Why a call is refused. `messages` has the words for each case.
+
+use std::error::Error;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crate::host::files::LookupError;
+use crate::policy::{self, Hit};
+use crate::shell;
+
+/// An error is a refusal, so that whatever goes wrong, nothing passes.
+pub(super) type Judged<T = ()> = Result<T, Refusal>;
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Refusal {
+    /// A rule protects a path from what the call would do to it.
+    Rule { hit: Box<Hit>, attempt: Attempt, advice: Advice },
+    /// Git would show commits that cannot be listed, and rules protect what they may hold.
+    UnlistedCommits(Advice),
+    /// The user's limits on commands, and the file or variable that sets them.
+    Command { breach: CommandBreach, source: String },
+    /// It would change or remove something that the guard needs.
+    OwnFile { path: PathBuf, role: OwnRole },
+    /// A command that switches the guard off.
+    Tamper(String),
+    /// It would store a marker where a real value belongs.
+    Marker(Option<PathBuf>),
+    /// This program would print a credential where the model sees it.
+    Credential(String),
+    Policy(policy::Error),
+    /// The variable that limits commands, whose value cannot be parsed.
+    CommandVariable(&'static str),
+    Limit(Limit),
+    Unjudged(Fault),
+}
+
+/// What a call would do to a protected path.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Attempt {
+    Read,
+    /// Reach it in a search that cannot be narrowed.
+    Sweep,
+    /// Put it into a prompt, by an `@` mention.
+    Mention,
+    Stage,
+    Transfer,
+    Change,
+    /// Write a whole new text over it.
+    Replace,
+    Remove,
+}
+
+/// The way forward that a refusal offers.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Advice {
+    /// Nothing else would do the same, so only the user can let it through.
+    LeaveAsItIs,
+    Peek,
+    /// For a `[use]` file, which programs may load too.
+    PeekOrLoad,
+    /// Run the command, if it is known, under `readignore exec`.
+    Exec(Option<String>),
+    /// Change one key with `readignore set`.
+    Set,
+    Append(AppendFault),
+    /// Edit the lines that hold no secret.
+    EditLines,
+    /// Copy it, since the original keeps its values known to the mask.
+    CopyInstead,
+    ListNames,
+    IsMissing,
+    IsNoise,
+    DropTheAtSign,
+    LeaveOut,
+    /// As [`Self::LeaveOut`], where no rule would protect a copy.
+    NewPlaceIsOpen,
+    NamePaths,
+    SearchLess,
+    AddOptions(Vec<String>),
+    RunInstead(String),
+    /// Another way to use the same program, in the words of its spec.
+    Alternative(&'static str),
+}
+
+/// Why text may not be appended to a `[use]` file.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum AppendFault {
+    NotDotenv,
+    JoinsLastLine,
+    /// Not every line is plainly `KEY=value` or a comment.
+    NotAssignments,
+    /// The file has this key already.
+    Overrides(String),
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum CommandBreach {
+    /// The pattern that denies it.
+    Denied(String),
+    NotExact,
+    Redirection,
+    /// The program, if it is known, and the patterns that it does not match.
+    NotAllowed { program: Option<String>, patterns: Vec<String> },
+}
+
+/// Why the guard needs a file.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum OwnRole {
+    PolicyFile,
+    Included,
+    /// Settings, the log, grants, an install record or the program itself.
+    Data,
+    Cache,
+    TrustedRef,
+    /// A new program that hooks would find by our name.
+    PlantedProgram,
+    /// A hook, a plugin, or a part of the shell wrapper.
+    Hook,
+    /// An agent's settings that run our hooks, which the call would remove.
+    RemovedSettings,
+    /// The same, where the call does not show the new text.
+    UnseenSettings,
+    /// The same, where the new text changes our entries or a key that switches them off.
+    SwitchedSettings,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Limit {
+    /// The most bytes that a path may have.
+    PathLength(usize),
+    LinksFollowed,
+    /// The most bytes of a prompt's mentions that are looked up.
+    Mentions(usize),
+    /// The most levels of JSON inside a tool's text arguments.
+    NestedJson(usize),
+    /// A narrowed command could not be split into arguments again.
+    Arguments,
+}
+
+/// An error that kept a call from being judged.
+#[derive(Debug, Clone)]
+pub struct Fault(pub Arc<dyn Error + Send + Sync>);
+
+impl PartialEq for Fault {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl Refusal {
+    pub(super) fn by_rule(hit: &Hit, attempt: Attempt, advice: Advice) -> Self {
+        Self::Rule { hit: Box::new(hit.clone()), attempt, advice }
+    }
+
+    pub(super) fn own(path: &Path, role: OwnRole) -> Self {
+        Self::OwnFile { path: path.to_owned(), role }
+    }
+
+    pub(super) fn unjudged(error: impl Error + Send + Sync + 'static) -> Self {
+        Self::Unjudged(Fault(Arc::new(error)))
+    }
+
+    /// The file that it is about.
+    pub fn path(&self) -> Option<&Path> {
+        match self {
+            Self::Rule { hit, .. } => Some(&hit.path),
+            Self::OwnFile { path, .. } => Some(path),
+            Self::Marker(path) => path.as_deref(),
+            _ => None,
+        }
+    }
+}
+
+impl From<policy::Error> for Refusal {
+    fn from(error: policy::Error) -> Self {
+        Self::Policy(error)
+    }
+}
+
+impl From<LookupError> for Refusal {
+    fn from(error: LookupError) -> Self {
+        Self::unjudged(error)
+    }
+}
+
+impl From<shell::Error> for Refusal {
+    fn from(error: shell::Error) -> Self {
+        match error {
+            shell::Error::Policy(error) => Self::Policy(error),
+            other => Self::unjudged(other),
+        }
+    }
+}

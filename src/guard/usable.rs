@@ -1,0 +1,137 @@
+//! What the agent may do with `[use]` and `[mask]` files, short of seeing or losing a secret.
+
+use std::fs;
+use std::path::Path;
+
+use super::appends;
+use super::call::{Change, Masking};
+use super::context::Guard;
+use super::refusal::{Advice, AppendFault, Attempt, Judged, Refusal};
+use crate::host::{decode_text, files, trace};
+use crate::policy::{Hit, Section, Spellings};
+use crate::secrets::formats::{Document, Format};
+use crate::secrets::{JudgedFile, Judging, as_text};
+
+/// Far above any settings file.
+const LARGEST_JUDGED: usize = 16 << 20;
+
+impl Guard<'_> {
+    /// The first rule from `sections` that matches any name of a file.
+    pub(super) fn hit(&self, file: &Spellings, sections: &[Section]) -> Judged<Option<Hit>> {
+        Ok(self.inventory.hit(file, file.is_folder(), sections)?)
+    }
+
+    /// The rule of a `[mask]` file that holds a secret.
+    pub(super) fn masked_secret(&self, file: &Spellings) -> Judged<Option<Hit>> {
+        if !file.metadata.as_ref().is_some_and(fs::Metadata::is_file) {
+            return Ok(None);
+        }
+        match self.hit(file, &[Section::Mask])? {
+            Some(hit) if holds_secret(file.resolved(), Judging::NamesAndShapes)? => Ok(Some(hit)),
+            _ => Ok(None),
+        }
+    }
+
+    /// As [`Self::masked_secret`], where this call's output cannot be masked. Such a file counts
+    /// as `[use]`.
+    pub(super) fn unmaskable(&self, file: &Spellings) -> Judged<Option<Hit>> {
+        match self.masking {
+            Masking::On => Ok(None),
+            Masking::Off => self.masked_secret(file),
+        }
+    }
+
+    /// Whether a file is a dotenv file with nothing but settings and placeholders in it.
+    pub(super) fn is_plain_dotenv(&self, path: &Path) -> Judged<bool> {
+        Ok(dotenv_text(&self.policy.spellings(path, true))?.is_some()
+            && !holds_secret(path, Judging::DoubtIsSecret)?)
+    }
+
+    /// A shell may load a dotenv file's variables where whatever then prints them is masked. It
+    /// would quote the lines of any other file in its errors.
+    pub(super) fn check_load(&self, file: &Spellings, hit: &Hit, next: Option<&str>) -> Judged {
+        let stricter = self.hit(file, &[Section::Read])?;
+        if stricter.is_none() && self.masking == Masking::On {
+            let is_pipe = file.metadata.as_ref().is_some_and(|found| !found.is_file());
+            if is_pipe || is_absent(file)? || dotenv_text(file)?.is_some() {
+                return Ok(());
+            }
+            return Err(Refusal::by_rule(hit, Attempt::Read, Advice::Peek));
+        }
+        let advice = Advice::Exec(next.map(str::to_owned));
+        Err(Refusal::by_rule(stricter.as_ref().unwrap_or(hit), Attempt::Read, advice))
+    }
+
+    /// Passes only the writes that can lose nothing: a new file, or new keys at the end.
+    pub(super) fn check_usable_write(
+        &self,
+        file: &Spellings,
+        hit: &Hit,
+        change: Option<&Change>,
+    ) -> Judged {
+        let refuse = |advice| Err(Refusal::by_rule(hit, Attempt::Change, advice));
+        if matches!(hit.rule.section, Section::Read | Section::Edit) || file.is_folder() {
+            return refuse(Advice::LeaveAsItIs);
+        }
+        let is_empty = |found: &fs::Metadata| found.is_file() && found.len() == 0;
+        if is_absent(file)? || file.metadata.as_ref().is_some_and(is_empty) {
+            return Ok(());
+        }
+        let (added, ends_last_line) = match change {
+            Some(Change::Append(text)) => (text, false),
+            Some(Change::AppendLines(text)) => (text, true),
+            _ => return refuse(Advice::Set),
+        };
+        // Inside the sandbox the file that a shell would open is a read-only twin.
+        if std::env::var_os("READIGNORE_SANDBOX").is_some() && hit.rule.section == Section::Use {
+            return refuse(Advice::Set);
+        }
+        let checked = match dotenv_text(file)? {
+            Some(old) if ends_last_line => appends::check(&(old + "\n"), added),
+            Some(old) => appends::check(&old, added),
+            None => Err(AppendFault::NotDotenv),
+        };
+        checked.or_else(|fault| refuse(Advice::Append(fault)))
+    }
+
+    /// The agent has seen only markers, so a text of its own cannot hold the file's secrets.
+    pub(super) fn check_keeps_masked_secrets(&self, file: &Spellings) -> Judged {
+        match self.masked_secret(file)? {
+            Some(hit) => Err(Refusal::by_rule(&hit, Attempt::Replace, Advice::EditLines)),
+            None => Ok(()),
+        }
+    }
+}
+
+/// A file that is too large to look at may hold one.
+pub(super) fn holds_secret(path: &Path, judging: Judging) -> Judged<bool> {
+    let holds = match files::metadata(path)? {
+        Some(file) if file.len() > LARGEST_JUDGED as u64 => true,
+        Some(file) if file.is_file() => files::read(path, LARGEST_JUDGED)?.is_some_and(|bytes| {
+            let has_none = |text: &str| JudgedFile::new(path, text, judging).secrets().is_empty();
+            !as_text(&bytes).is_some_and(|text| has_none(&text))
+        }),
+        _ => false,
+    };
+    trace!("{} holds a secret: {holds}", path.display());
+    Ok(holds)
+}
+
+fn is_absent(file: &Spellings) -> Judged<bool> {
+    Ok(file.metadata.is_none() && !files::exists(file.resolved())?)
+}
+
+/// The text of a dotenv file that a shell can read and add to. A pipe is never opened.
+fn dotenv_text(file: &Spellings) -> Judged<Option<String>> {
+    let is_small_file = |found: &fs::Metadata| found.is_file() && found.len() <= LARGEST_JUDGED as u64;
+    if !file.metadata.as_ref().is_some_and(is_small_file) {
+        return Ok(None);
+    }
+    let path = file.resolved();
+    let Some(bytes) = files::read(path, LARGEST_JUDGED)? else { return Ok(None) };
+    let text = decode_text(&bytes);
+    let is_dotenv = |name: &Path| Document::parse(name, &text).format == Format::Dotenv;
+    // UTF-16 has NUL bytes, and text appended to it would be unreadable.
+    let is_usable = !bytes.contains(&0) && (is_dotenv(&file.names[0]) || is_dotenv(path));
+    Ok(is_usable.then(|| text.into_owned()))
+}
