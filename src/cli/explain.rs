@@ -8,24 +8,26 @@ use anstyle::{AnsiColor, Style};
 use serde::Serialize;
 
 use super::output::print_json;
-use crate::agents::hook_files;
+use crate::agents::{COMMAND_RULES_VARIABLE, hook_files};
 use crate::guard::{Action, Decision, Dialect, Guard, Masking, Rewrite, ToolCall};
 use crate::host::environment::programs_named;
 use crate::host::paths::{normalize, relative};
 use crate::host::printable;
 use crate::policy::Policy;
-use crate::shell::{self, Access, Effect, Way};
+use crate::programs::{self, Access, Analysis, Effect, Way};
+use crate::shell;
 
 /// Show what a command or a path would touch, and which rule decides
 #[derive(clap::Args)]
-#[command(
-    after_help = "Nothing is run. Examples:\n  readignore explain .env\n  \
-                  readignore explain 'grep -r TODO .'"
-)]
+#[command(after_help = "Nothing is run. Examples:\n  readignore explain .env\n  \
+                  readignore explain 'grep -r TODO .'")]
 pub struct Args {
     /// Read the command as PowerShell or cmd
     #[arg(long)]
     windows: bool,
+    /// Read the command as this shell would, such as zsh [default: bash]
+    #[arg(long, conflicts_with = "windows")]
+    shell: Option<String>,
     /// Judge it for an agent whose output cannot be masked
     #[arg(long)]
     unmasked: bool,
@@ -68,6 +70,8 @@ struct Row {
 #[derive(Serialize)]
 struct Report {
     accesses: Vec<Row>,
+    /// What cannot be told without running the command.
+    unknown: Vec<String>,
     decision: Label,
     message: Option<String>,
     narrowed: Option<String>,
@@ -75,23 +79,23 @@ struct Report {
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let (policy, hook_files) = (Policy::here()?, hook_files());
-    let guard = Guard::new(&policy, &hook_files);
+    let guard = Guard::new(&policy, &hook_files).with_command_variable(COMMAND_RULES_VARIABLE);
     let text = if let [only] = &args.words[..] { only.clone() } else { shell::join(&args.words) };
-    let dialect = if args.windows { Dialect::Windows } else { Dialect::Posix };
-    let (accesses, action) = if is_path(&text) {
+    let dialect = match &args.shell {
+        _ if args.windows => Dialect::Windows,
+        Some(shell) => Dialect::of_shell(shell),
+        None => Dialect::Posix,
+    };
+    let (analysis, action) = if is_path(&text) {
         let path = policy.cwd().join(&text);
         let read = if path.is_dir() { Effect::Named } else { Effect::Show };
-        (
-            [read, Effect::Write(None), Effect::RemoveTree]
-                .map(|effect| Access::Path(path.clone(), effect))
-                .into(),
-            Action::Read(text),
-        )
+        let effects = [read, Effect::Write(None), Effect::RemoveTree];
+        let accesses = effects.map(|effect| Access::Path(path.clone(), effect)).into();
+        (Analysis { accesses, ..Analysis::default() }, Action::Read(text))
     } else {
         // The decision below reports a command that cannot be analyzed.
-        let accesses = shell::analyze(&text, dialect, policy.cwd(), &policy, false)
-            .map(|analysis| analysis.accesses);
-        (accesses.unwrap_or_default(), Action::Shell { command: text, dialect, cwd: None })
+        let analysis = programs::analyze(&text, dialect, policy.cwd(), &policy, false);
+        (analysis.unwrap_or_default(), Action::Shell { command: text, dialect, cwd: None })
     };
     let is_command = matches!(action, Action::Shell { .. });
     let masking = if args.unmasked { Masking::Off } else { Masking::On };
@@ -101,14 +105,23 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         Decision::Pass | Decision::Approve => (None, None),
         Decision::Refuse(refusal) => (Some(refusal.message(cwd)), None),
         Decision::Narrow(narrowing) => match &narrowing.rewrites[..] {
-            [(_, Rewrite::Command(command))] => (Some(narrowing.message(cwd)), Some(command.clone())),
+            [(_, Rewrite::Command(command))] => {
+                (Some(narrowing.message(cwd)), Some(command.clone()))
+            }
             _ => (Some(narrowing.message(cwd)), None),
         },
     };
+    let Analysis { accesses, unknowns, .. } = analysis;
+    let unknown = unknowns.iter().map(ToString::to_string).collect();
     let decisions = guard.explain(&accesses, masking);
     let rows = accesses.iter().zip(&decisions).filter_map(|(access, it)| row(cwd, access, it));
-    let report =
-        Report { accesses: rows.collect(), decision: Label::of(&decision), message, narrowed };
+    let report = Report {
+        accesses: rows.collect(),
+        unknown,
+        decision: Label::of(&decision),
+        message,
+        narrowed,
+    };
     if args.json {
         print_json(&report)?
     } else {
@@ -129,6 +142,8 @@ fn row(cwd: &Path, access: &Access, decision: &Decision) -> Option<Row> {
     let (name, path) = match access {
         Access::Path(path, Effect::Named) if !path.exists() => return None,
         Access::Path(path, Effect::Write(_)) => ("write", shown(path)),
+        Access::Path(path, Effect::Append(_)) => ("append", shown(path)),
+        Access::Path(path, Effect::Source(_)) => ("load", shown(path)),
         Access::Path(path, Effect::Remove | Effect::RemoveTree) => ("remove", shown(path)),
         Access::Path(path, Effect::Disturb) => ("alter", shown(path)),
         Access::Path(path, _) | Access::Tree(path, _) => ("read", shown(path)),
@@ -187,13 +202,18 @@ fn print(report: &Report, is_command: bool) {
             printable(&format!("{}{rule}", row.path))
         );
     }
+    let doubt = Style::new().bold().fg_color(Some(AnsiColor::Yellow.into()));
+    for unknown in &report.unknown {
+        println!("{doubt}?{doubt:#}       cannot tell {}", printable(unknown));
+    }
     if is_command {
-        let gap = if report.accesses.is_empty() { "" } else { "\n" };
-        println!(
-            "{gap}{}  {}",
-            label(report.decision),
-            report.message.as_deref().unwrap_or("It touches nothing protected.")
-        );
+        let gap = if report.accesses.is_empty() && report.unknown.is_empty() { "" } else { "\n" };
+        let verdict = match &report.message {
+            Some(message) => message,
+            None if report.unknown.is_empty() => "It does nothing that a rule forbids.",
+            None => "The guard cannot tell all that it touches. That is left to the mask.",
+        };
+        println!("{gap}{}  {verdict}", label(report.decision));
     }
     if let Some(command) = &report.narrowed {
         println!("{}", command.lines().map(printable).collect::<Vec<_>>().join("\n"));

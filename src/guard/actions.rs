@@ -8,7 +8,8 @@ use super::decision::{Decision, LeftOut, Narrowing, Rewrite};
 use super::refusal::{Judged, Limit, Refusal};
 use crate::host::trace;
 use crate::policy::{Kind, Operation, Step, Verdict};
-use crate::shell::{self, Effect, Selection, Transfer, Way};
+use crate::programs::{Effect, Selection, Transfer, Way};
+use crate::shell;
 
 impl Guard<'_> {
     pub fn decide(&self, call: &ToolCall) -> Decision {
@@ -34,6 +35,16 @@ impl Guard<'_> {
         }
         trace!("passed");
         if self.is_approved(call) { Decision::Approve } else { Decision::Pass }
+    }
+
+    /// Whether the call could run as it is but for rules that the user may overrule: those that are
+    /// neither the system's nor a policy ref's, nor protect the guard itself.
+    pub fn is_users_to_allow(&self, call: &ToolCall) -> bool {
+        self.policy.mandatory().is_ok_and(|rules| {
+            let mut guard = Guard::new(&rules, self.hook_files);
+            guard.command_variable = self.command_variable;
+            guard.decide(call).runs_as_it_is()
+        })
     }
 
     /// Whether a file must be dropped from a search's result.
@@ -90,7 +101,9 @@ impl Guard<'_> {
                 return Ok(left_out);
             }
             // No hook sees what the agent puts in a mention's place.
-            Action::Mentions(prompt) => self.with_masking(Masking::Off).check_mentions(&call.cwd, prompt)?,
+            Action::Mentions(prompt) => {
+                self.with_masking(Masking::Off).check_mentions(&call.cwd, prompt)?
+            }
             Action::Unknown(arguments) => self.check_unknown_tool(call, arguments)?,
         }
         Ok(LeftOut::default())

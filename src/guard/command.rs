@@ -1,15 +1,18 @@
 //! Judges a command line by what the shell module says that it would touch.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use super::call::{Dialect, Masking};
+use rustc_hash::FxHashSet;
+
+use super::call::{Change, Dialect, Masking};
 use super::context::Guard;
 use super::decision::{Decision, LeftOut, Narrowing, Rewrite};
 use super::new_names::NewName;
 use super::refusal::{Judged, Refusal};
 use super::{markers, permissions};
 use crate::host::trace;
-use crate::shell::{self, Access, Edits, Effect};
+use crate::programs::{self, Access, Effect};
+use crate::shell::Edits;
 
 /// What the accesses of a command have added up to so far.
 #[derive(Default)]
@@ -17,6 +20,8 @@ struct Progress {
     edits: Edits,
     left_out: LeftOut,
     new_names: Vec<NewName>,
+    /// The files whose last line an append has ended.
+    ended: FxHashSet<PathBuf>,
 }
 
 impl Guard<'_> {
@@ -28,14 +33,19 @@ impl Guard<'_> {
     ) -> Judged<LeftOut> {
         let (limits, has_marker) = (self.command_rules()?, markers::has_marker(command));
         let keeps_commands = has_marker || !limits.is_empty();
-        let analysis = shell::analyze(command, dialect, cwd, self.policy, keeps_commands)?;
-        trace!("{dialect:?} in {}: {} accesses", cwd.display(), analysis.accesses.len());
+        let analysis = programs::analyze(command, dialect, cwd, self.policy, keeps_commands)?;
         limits.iter().try_for_each(|rules| permissions::check(rules, command, &analysis))?;
         let mut progress = Progress::default();
         for access in &analysis.accesses {
             self.judge_access(access, &mut progress)?;
         }
+        if let Some(program) = analysis.shown_credentials.first() {
+            return Err(Refusal::Credential(program.clone()));
+        }
+        analysis.unknowns.iter().for_each(|unknown| trace!("cannot tell {unknown}"));
         if has_marker {
+            let is_write =
+                |access: &_| matches!(access, Access::Path(_, effect) if effect.writes());
             let writes = analysis.accesses.iter().any(is_write);
             markers::check_command(command, &analysis.commands, writes)?;
         }
@@ -47,9 +57,18 @@ impl Guard<'_> {
     }
 
     fn judge_access(&self, access: &Access, progress: &mut Progress) -> Judged {
-        let Progress { edits, left_out, new_names } = progress;
+        let Progress { edits, left_out, new_names, ended } = progress;
         new_names.iter().try_for_each(|name| self.check_through(name, access))?;
         match access {
+            Access::Path(path, Effect::Append(text)) => {
+                let change =
+                    if ended.contains(path) { Change::AppendLines } else { Change::Append };
+                self.check_write(path, Some(&change(text.to_string())))?;
+                if text.ends_with('\n') {
+                    ended.insert(path.clone());
+                }
+                Ok(())
+            }
             Access::Path(path, effect) => self.check(path, effect),
             Access::Tree(root, selection) => self.check_tree(root, selection),
             Access::Transfer(transfer) => {
@@ -78,9 +97,4 @@ impl Guard<'_> {
         };
         accesses.iter().map(decide).collect()
     }
-}
-
-fn is_write(access: &Access) -> bool {
-    matches!(access, Access::Path(_, effect)
-        if !matches!(effect, Effect::Show | Effect::Read | Effect::Named | Effect::Source(_)))
 }

@@ -17,6 +17,17 @@ pub enum Decision {
     Refuse(Refusal),
 }
 
+impl Decision {
+    /// Whether the call may run with nothing left out of it.
+    pub(super) fn runs_as_it_is(&self) -> bool {
+        match self {
+            Self::Pass | Self::Approve => true,
+            Self::Narrow(narrowing) => !narrowing.required,
+            Self::Refuse(_) => false,
+        }
+    }
+}
+
 /// A call that may run once protected files are left out of it.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Narrowing {

@@ -8,7 +8,7 @@ use super::markers;
 use super::refusal::{Advice, Attempt, Judged, Refusal};
 use crate::host::trace;
 use crate::policy::{Hit, Operation, Section, Spellings, Verdict};
-use crate::shell::{Effect, Selection};
+use crate::programs::{Effect, Selection};
 
 impl Guard<'_> {
     pub(super) fn check(&self, path: &Path, effect: &Effect) -> Judged {
@@ -20,11 +20,10 @@ impl Guard<'_> {
                 self.check_write(path, Some(&Change::Content(text.to_string())))
             }
             Effect::Write(None) => self.check_write(path, None),
+            Effect::Append(text) => self.check_write(path, Some(&Change::Append(text.to_string()))),
             Effect::Remove => self.check_removal(path, false),
             Effect::RemoveTree => self.check_removal(path, true),
             Effect::Disturb => self.check_own_removal(&self.policy.spellings(path, true), false),
-            #[allow(unreachable_patterns)]
-            _ => self.check_write(path, None),
         }
     }
 

@@ -19,15 +19,16 @@ const FILTERS: [&str; 4] = ["awk", "gawk", "sed", "jq"];
 
 /// Each whole marker in a text.
 fn markers(text: &str) -> impl Iterator<Item = &str> {
-    memchr::memmem::find_iter(text.as_bytes(), MARKER_PREFIX).scan(0, |searched_to, start| {
-        // Many starts on one long line share its end, which is looked for once.
-        if *searched_to <= start {
-            let length = memchr::memchr2(b']', b'\n', &text.as_bytes()[start..])?;
-            *searched_to = start + length;
-        }
-        Some(&text[start..=*searched_to])
-    })
-    .filter(|marker| marker.ends_with(']'))
+    memchr::memmem::find_iter(text.as_bytes(), MARKER_PREFIX)
+        .scan(0, |searched_to, start| {
+            // Many starts on one long line share its end, which is looked for once.
+            if *searched_to <= start {
+                let length = memchr::memchr2(b']', b'\n', &text.as_bytes()[start..])?;
+                *searched_to = start + length;
+            }
+            Some(&text[start..=*searched_to])
+        })
+        .filter(|marker| marker.ends_with(']'))
 }
 
 pub(super) fn has_marker(text: &str) -> bool {
@@ -38,7 +39,10 @@ pub(super) fn has_marker(text: &str) -> bool {
 /// from the mask, and a tool that matches loosely would put it over the real value.
 pub(super) fn check_change(path: &Path, change: &Change) -> Judged {
     let texts = match change {
-        Change::Content(text) | Change::Insert(text) | Change::Append(text) | Change::AppendLines(text) => vec![text],
+        Change::Content(text)
+        | Change::Insert(text)
+        | Change::Append(text)
+        | Change::AppendLines(text) => vec![text],
         Change::Replace(pairs) => pairs.iter().map(|(_, new)| new).collect(),
     };
     if !texts.iter().any(|text| has_marker(text)) {

@@ -56,6 +56,10 @@ impl Refusal {
                  needs it, as in `TOKEN=$({program} ...) PROGRAM` or `{program} ... | PROGRAM \
                  --password-stdin`."
             ),
+            Self::SecretInPrompt(source) => format!(
+                "it holds the value of {source}, which would reach the model. Write the key's \
+                 name in its place."
+            ),
             Self::Policy(error) => {
                 format!("the policy cannot be used: {error}. Only the user can fix it.")
             }
@@ -68,6 +72,15 @@ impl Refusal {
         })
     }
 
+    /// As [`Self::message`], for a refusal that the user can overrule.
+    pub fn message_with_allow(&self, cwd: &Path) -> String {
+        format!(
+            "{} If this very call is needed, the user can let it through once with `readignore \
+             allow` in another terminal; then repeat it unchanged.",
+            self.message(cwd)
+        )
+    }
+
     /// What decided, for the log: a rule with its file and line. It holds no part of the call.
     pub fn rule(&self) -> Option<String> {
         match self {
@@ -76,6 +89,7 @@ impl Refusal {
             Self::OwnFile { .. } | Self::Tamper(_) => Some("self-protection".to_owned()),
             Self::Marker(_) => Some("a marker in place of a value".to_owned()),
             Self::Credential(program) => Some(format!("`{program}` prints a credential")),
+            Self::SecretInPrompt(source) => Some(format!("the value of {source}")),
             Self::UnlistedCommits(_)
             | Self::Policy(_)
             | Self::CommandVariable(_)

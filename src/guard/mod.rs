@@ -33,5 +33,5 @@ pub use context::Guard;
 pub use decision::{Decision, Narrowing, Rewrite};
 pub use hook_file::{HookFile, HookFileKind};
 pub use messages::refusal_message;
-pub use settings_change::keeps_hooks;
 pub use refusal::{Advice, AppendFault, Attempt, CommandBreach, Fault, Limit, OwnRole, Refusal};
+pub use settings_change::keeps_hooks;

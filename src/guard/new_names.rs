@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::context::Guard;
 use super::refusal::Judged;
 use crate::host::paths::normalize;
-use crate::shell::{Access, Effect, Transfer, Way};
+use crate::programs::{Access, Effect, Transfer, Way};
 
 pub(super) struct NewName {
     from: PathBuf,

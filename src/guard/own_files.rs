@@ -8,11 +8,11 @@ use super::context::Guard;
 use super::hook_file::{HookFile, HookFileKind};
 use super::refusal::{Judged, OwnRole, Refusal};
 use super::settings_change::keeps_guard_on;
+use crate::host::glob::matches_path;
 use crate::host::paths::{resolve, slashed};
 use crate::host::{decode_text, files, ours};
-use crate::host::glob::matches_path;
 use crate::policy::{POLICY_FILE_NAMES, Spellings};
-use crate::shell::glob;
+use crate::programs::matching_paths;
 
 const LARGEST_SETTINGS: usize = 64 << 20;
 /// What `install` keeps in a project so that `uninstall` can tell our rules from the user's.
@@ -33,7 +33,9 @@ impl Guard<'_> {
             for hook_file in self.hook_files_at(path) {
                 let role = match change {
                     _ if hook_file.kind == HookFileKind::Ours => OwnRole::Hook,
-                    None | Some(Change::Insert(_) | Change::Append(_) | Change::AppendLines(_)) => OwnRole::UnseenSettings,
+                    None | Some(Change::Insert(_) | Change::Append(_) | Change::AppendLines(_)) => {
+                        OwnRole::UnseenSettings
+                    }
                     Some(change) if keeps_guard_on(hook_file.kind, &text_of(path)?, change) => {
                         continue;
                     }
@@ -130,7 +132,8 @@ impl Guard<'_> {
     }
 
     fn is_planted_binary(&self, path: &Path) -> bool {
-        ours::has_our_name(path) && self.program_folders().any(|on_path| path.parent() == Some(&on_path))
+        ours::has_our_name(path)
+            && self.program_folders().any(|on_path| path.parent() == Some(&on_path))
     }
 
     fn program_folders(&self) -> impl Iterator<Item = PathBuf> {
@@ -185,7 +188,8 @@ impl Guard<'_> {
                 } else {
                     hook_file.path.to_owned()
                 };
-                let paths = glob::expand(&pattern, base, Default::default())?
+                let paths = matching_paths(&pattern, base)
+                    .map_err(Refusal::unjudged)?
                     .into_iter()
                     .map(|path| base.join(path));
                 found.extend(paths.filter(|path| is_in_use(hook_file, path)));

@@ -3,13 +3,14 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::exclusions::{MOST_WORDS, literal_glob};
 use super::context::Guard;
 use super::decision::LeftOut;
+use super::exclusions::{MOST_WORDS, literal_glob};
 use super::refusal::{Advice, Attempt, Judged, Refusal};
 use crate::host::paths::normalize;
 use crate::policy::{Hit, Operation, Section, Verdict, escape_glob};
-use crate::shell::{Edits, GitNarrowing, GitSweep, quote};
+use crate::programs::{GitNarrowing, GitSweep};
+use crate::shell::{Edits, quote};
 
 impl Guard<'_> {
     pub(super) fn narrow_git(

@@ -1,25 +1,25 @@
-//! Which commands may run at all: `CLINE_COMMAND_PERMISSIONS` and `[commands]` in `config.toml`.
+//! Which commands may run at all: `[commands]` in `config.toml`, and an agent's variable.
 
 use super::call::{Action, ToolCall};
 use super::context::Guard;
 use super::refusal::{CommandBreach, Judged, Refusal};
 use crate::policy::CommandRules;
-use crate::shell::{self, Analysis, SimpleCommand, glob, has_unknown_parts};
-
-const VARIABLE: &str = "CLINE_COMMAND_PERMISSIONS";
+use crate::programs::Analysis;
+use crate::shell::{self, SimpleCommand, glob, has_unknown_parts};
 
 impl Guard<'_> {
     /// A command must pass each set, so the variable, which a project can set, only adds limits.
     pub(super) fn command_rules(&self) -> Judged<Vec<CommandRules>> {
         let mut sets = self.policy.settings().commands.clone();
-        if let Some(json) = std::env::var_os(VARIABLE)
-            .filter(|json| !json.as_encoded_bytes().trim_ascii().is_empty())
+        if let Some(variable) = self.command_variable
+            && let Some(json) = std::env::var_os(variable)
+            && !json.as_encoded_bytes().trim_ascii().is_empty()
         {
             let object = serde_json::from_slice::<serde_json::Map<_, _>>(json.as_encoded_bytes());
             let rules = object
                 .and_then(|object| serde_json::from_value(object.into()))
-                .map_err(|_| Refusal::CommandVariable(VARIABLE))?;
-            sets.push(CommandRules { source: VARIABLE.to_owned(), ..rules });
+                .map_err(|_| Refusal::CommandVariable(variable))?;
+            sets.push(CommandRules { source: variable.to_owned(), ..rules });
         }
         Ok(sets)
     }
@@ -104,5 +104,5 @@ fn matches(pattern: &str, line: &str) -> bool {
             .map(|c| if c.is_ascii() || pattern.contains(c) { c } else { '\u{1}' })
             .collect::<String>()
     };
-    gix_glob::wildmatch(escaped.as_str().into(), narrow(line).as_str().into(), glob::mode(false))
+    crate::host::glob::matches_text(escaped.as_bytes(), narrow(line).as_bytes(), false)
 }

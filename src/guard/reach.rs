@@ -9,7 +9,7 @@ use super::context::Guard;
 use super::refusal::{Judged, Limit, Refusal};
 use crate::host::paths::{shared_identity, slashed};
 use crate::policy::{self, Entry, Hit, Kind, Operation, Policy, Section, Step, Verdict};
-use crate::shell::Selection;
+use crate::programs::Selection;
 
 /// So many files are each asked whether they have other names. In a larger sweep it is cheaper to
 /// ask the project's protected files instead.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use crate::host::files::LookupError;
 use crate::policy::{self, Hit};
-use crate::shell;
+use crate::programs;
 
 /// An error is a refusal, so that whatever goes wrong, nothing passes.
 pub(super) type Judged<T = ()> = Result<T, Refusal>;
@@ -14,19 +14,31 @@ pub(super) type Judged<T = ()> = Result<T, Refusal>;
 #[derive(Debug, Clone, PartialEq)]
 pub enum Refusal {
     /// A rule protects a path from what the call would do to it.
-    Rule { hit: Box<Hit>, attempt: Attempt, advice: Advice },
+    Rule {
+        hit: Box<Hit>,
+        attempt: Attempt,
+        advice: Advice,
+    },
     /// Git would show commits that cannot be listed, and rules protect what they may hold.
     UnlistedCommits(Advice),
     /// The user's limits on commands, and the file or variable that sets them.
-    Command { breach: CommandBreach, source: String },
+    Command {
+        breach: CommandBreach,
+        source: String,
+    },
     /// It would change or remove something that the guard needs.
-    OwnFile { path: PathBuf, role: OwnRole },
+    OwnFile {
+        path: PathBuf,
+        role: OwnRole,
+    },
     /// A command that switches the guard off.
     Tamper(String),
     /// It would store a marker where a real value belongs.
     Marker(Option<PathBuf>),
     /// This program would print a credential where the model sees it.
     Credential(String),
+    /// A prompt holds the value of this secret, as the mask names it.
+    SecretInPrompt(String),
     Policy(policy::Error),
     /// The variable that limits commands, whose value cannot be parsed.
     CommandVariable(&'static str),
@@ -100,7 +112,10 @@ pub enum CommandBreach {
     NotExact,
     Redirection,
     /// The program, if it is known, and the patterns that it does not match.
-    NotAllowed { program: Option<String>, patterns: Vec<String> },
+    NotAllowed {
+        program: Option<String>,
+        patterns: Vec<String>,
+    },
 }
 
 /// Why the guard needs a file.
@@ -160,6 +175,24 @@ impl Refusal {
         Self::Unjudged(Fault(Arc::new(error)))
     }
 
+    /// Whether the user may overrule this kind of refusal for one call.
+    pub fn can_be_allowed(&self) -> bool {
+        match self {
+            Self::Rule { advice, .. } => *advice != Advice::IsMissing,
+            Self::UnlistedCommits(_)
+            | Self::Command { .. }
+            | Self::Credential(_)
+            | Self::SecretInPrompt(_) => true,
+            Self::OwnFile { .. }
+            | Self::Tamper(_)
+            | Self::Marker(_)
+            | Self::Policy(_)
+            | Self::CommandVariable(_)
+            | Self::Limit(_)
+            | Self::Unjudged(_) => false,
+        }
+    }
+
     /// The file that it is about.
     pub fn path(&self) -> Option<&Path> {
         match self {
@@ -183,10 +216,10 @@ impl From<LookupError> for Refusal {
     }
 }
 
-impl From<shell::Error> for Refusal {
-    fn from(error: shell::Error) -> Self {
+impl From<programs::Error> for Refusal {
+    fn from(error: programs::Error) -> Self {
         match error {
-            shell::Error::Policy(error) => Self::Policy(error),
+            programs::Error::Policy(error) => Self::Policy(error),
             other => Self::unjudged(other),
         }
     }

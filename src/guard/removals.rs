@@ -93,8 +93,9 @@ impl Guard<'_> {
     fn is_in_noise(&self, folder: &Path, root: &Path) -> Judged<bool> {
         let policies = self.policy.files_above(root)?;
         for above in folder.ancestors().take_while(|above| !self.policy.cwd().starts_with(above)) {
-            let is_noise = above.file_name().is_some_and(|name| is_bulk_folder(name.as_encoded_bytes()))
-                || self.policy.protection(above, true)?.has(Section::Hide);
+            let is_noise =
+                above.file_name().is_some_and(|name| is_bulk_folder(name.as_encoded_bytes()))
+                    || self.policy.protection(above, true)?.has(Section::Hide);
             let innermost = if above.starts_with(root) { above } else { root };
             if is_noise && !policies.iter().any(|file| file.names_something_below(innermost)) {
                 return Ok(true);

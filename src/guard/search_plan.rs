@@ -3,7 +3,8 @@
 use super::exclusions::{ByName, MOST_WORDS, all_but, literal_glob, ripgrep_globs};
 use super::reach::{Found, Reach};
 use crate::policy::Hit;
-use crate::shell::{self, Operand, Searcher, Span, quote};
+use crate::programs::{self, Operand, Searcher};
+use crate::shell::{Span, quote};
 
 /// An operand of a search, and what the search would meet there.
 pub(super) struct Root<'a> {
@@ -27,7 +28,7 @@ pub(super) struct Plan {
 
 impl Plan {
     /// `None` if this searcher cannot be made to leave something out.
-    pub fn new(search: &shell::Search, roots: &[Root]) -> Option<Self> {
+    pub fn new(search: &programs::Search, roots: &[Root]) -> Option<Self> {
         let spared: Vec<_> = roots
             .iter()
             .filter(|root| root.covered.is_none())

@@ -6,12 +6,13 @@ use std::path::Path;
 use super::call::Search;
 use super::context::Guard;
 use super::decision::{LeftOut, Rewrite};
-use super::refusal::{Advice, Attempt, Judged, Refusal};
 use super::exclusions::{ByName, MOST_WORDS, literal_glob, ripgrep_globs};
 use super::reach::Reach;
+use super::refusal::{Advice, Attempt, Judged, Refusal};
 use super::search_plan::{Plan, Root};
 use crate::policy::{Operation, Verdict};
-use crate::shell::{self, Edits, Globs, Selection};
+use crate::programs::{self, Globs, Selection};
+use crate::shell::Edits;
 
 impl Guard<'_> {
     pub(super) fn narrow_tool_search(&self, cwd: &Path, search: &Search) -> Judged<LeftOut> {
@@ -51,7 +52,9 @@ impl Guard<'_> {
             .flat_map(|(_, reach)| &reach.found)
             .for_each(|found| left_out.add(&found.hit, found.is_required));
         if globs.len() > MOST_WORDS {
-            return self.refuse_if_required(&left_out, Advice::SearchLess).map(|()| LeftOut::default());
+            return self
+                .refuse_if_required(&left_out, Advice::SearchLess)
+                .map(|()| LeftOut::default());
         }
         Ok(LeftOut {
             rewrite: (!globs.is_empty()).then(|| Rewrite::Exclude(globs.into_iter().collect())),
@@ -68,7 +71,7 @@ impl Guard<'_> {
 
     pub(super) fn narrow_search(
         &self,
-        search: &shell::Search,
+        search: &programs::Search,
         edits: &mut Edits,
         all: &mut LeftOut,
     ) -> Judged {
@@ -100,16 +103,14 @@ impl Guard<'_> {
                 all.hits.extend(plan.left_out_by_name);
                 Ok(())
             }
-            (Some(plan), None) if plan.replaced.is_empty() && plan.options.len() < 16 => self
-                .refuse_if_required(
-                    &left_out,
-                    Advice::AddOptions(plan.options),
-                ),
+            (Some(plan), None) if plan.replaced.is_empty() && plan.options.len() < 16 => {
+                self.refuse_if_required(&left_out, Advice::AddOptions(plan.options))
+            }
             _ => self.refuse_if_required(&left_out, Advice::SearchLess),
         }
     }
 
-    fn roots<'s>(&self, search: &'s shell::Search) -> Judged<Vec<Root<'s>>> {
+    fn roots<'s>(&self, search: &'s programs::Search) -> Judged<Vec<Root<'s>>> {
         let mut roots = Vec::new();
         for operand in &search.operands {
             let path = search.cwd.join(crate::host::paths::native(&operand.text));

@@ -24,9 +24,7 @@ impl Guard<'_> {
         let home = self.policy.places().home.to_string_lossy();
         let repairs: [Repair; 8] = [
             &|text| text.contains('\0').then(|| text.replace('\0', "")),
-            &|text| {
-                (text.trim().len() < text.len()).then(|| text.trim().to_owned())
-            },
+            &|text| (text.trim().len() < text.len()).then(|| text.trim().to_owned()),
             &|text| Some(text.strip_prefix(['"', '\''])?.strip_suffix(['"', '\''])?.to_owned()),
             &|text| text.strip_prefix('@').map(str::to_owned),
             &from_file_url,

@@ -154,7 +154,8 @@ fn committed_files(checkout: &Path) -> Judged<FxHashSet<PathBuf>> {
 
 pub(super) fn have_same_contents(first: &Path, second: &Path) -> Judged<bool> {
     let size = |path| {
-        let file = files::metadata(path)?.filter(|found| Kind::from(found.file_type()) == Kind::File);
+        let file =
+            files::metadata(path)?.filter(|found| Kind::from(found.file_type()) == Kind::File);
         Ok::<_, Refusal>(file.map(|file| file.len()))
     };
     match (size(first)?, size(second)?) {

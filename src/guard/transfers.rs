@@ -11,8 +11,8 @@ use crate::host::files::{self, Kind};
 use crate::host::paths::normalize;
 use crate::host::trace;
 use crate::policy::{Entry, Hit, Operation, POLICY_FILE_NAMES, Section, Step};
+use crate::programs::{Effect, Transfer, Way};
 use crate::secrets::Judging;
-use crate::shell::{Effect, Transfer, Way};
 
 impl Guard<'_> {
     /// `earlier` are the names that the same command has made by then.
@@ -96,13 +96,17 @@ impl Guard<'_> {
 
     fn check_move(&self, from: &Path, to: &Path, is_folder: bool) -> Judged {
         let root = self.policy.spellings(from, false).resolved().to_owned();
-        let destination = |path: &Path| normalize(&to.join(path.strip_prefix(&root).unwrap_or(path)));
+        let destination =
+            |path: &Path| normalize(&to.join(path.strip_prefix(&root).unwrap_or(path)));
         // A secret is not lost when the folder around it gets another name.
         self.check_leaving(from, true, &|entry, hit| {
             let is_folder = entry.kind == Kind::Folder;
             Ok(entry.protection.masked_as().is_some()
                 && (is_rule_below(hit, from)
-                    || self.policy.protection(&destination(&entry.path), is_folder)?.has(Section::Delete)))
+                    || self
+                        .policy
+                        .protection(&destination(&entry.path), is_folder)?
+                        .has(Section::Delete)))
         })?;
         self.check_rules_follow(&normalize(from), &normalize(to), is_folder, &root)?;
         if is_folder && root.is_dir() && !root.is_symlink() {

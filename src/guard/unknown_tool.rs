@@ -13,7 +13,7 @@ use super::decision::Narrowing;
 use super::markers;
 use super::refusal::{Judged, Limit, Refusal};
 use crate::host::paths::from_file_url;
-use crate::shell::{Effect, Selection, Transfer, Way};
+use crate::programs::{Effect, Selection, Transfer, Way};
 
 /// As Linux has it.
 const LONGEST_PLAIN_PATH: usize = 4096;
@@ -66,8 +66,8 @@ fn has_any(words: &[String], list: &[&str]) -> bool {
 fn collect(value: &Value, key: &[String], depth: usize, found: &mut Vec<Argument>) -> Judged {
     match value {
         Value::String(text) => {
-            let may_be_json = text.starts_with(['[', '{'])
-                && !has_any(key, &["content", "text", "body"]);
+            let may_be_json =
+                text.starts_with(['[', '{']) && !has_any(key, &["content", "text", "body"]);
             match may_be_json.then(|| serde_json::from_str(text).ok()).flatten() {
                 Some(_) if depth == DEEPEST_JSON_IN_TEXT => {
                     return Err(Refusal::Limit(Limit::NestedJson(DEEPEST_JSON_IN_TEXT)));
@@ -76,7 +76,9 @@ fn collect(value: &Value, key: &[String], depth: usize, found: &mut Vec<Argument
                 None => found.push(Argument { key: key.to_vec(), text: text.clone() }),
             }
         }
-        Value::Array(items) => items.iter().try_for_each(|item| collect(item, key, depth, found))?,
+        Value::Array(items) => {
+            items.iter().try_for_each(|item| collect(item, key, depth, found))?
+        }
         Value::Object(fields) => {
             for (name, value) in fields {
                 // `{"files": {"a.txt": "..."}}`
@@ -111,7 +113,8 @@ impl Guard<'_> {
             if is_command {
                 self.check_unknown_command(text, &folders[folders.len() - 1])?;
             }
-            let is_written_text = has_any(&tool, WRITES) && has_any(key, &["content", "text", "string"]);
+            let is_written_text =
+                has_any(&tool, WRITES) && has_any(key, &["content", "text", "string"]);
             let is_path =
                 has_any(key, PATH_KEYS) && (!text.contains("://") || from_file_url(text).is_some());
             // A longer path can reach a file only if the tool folds its `.` and `..` first.
@@ -140,12 +143,15 @@ impl Guard<'_> {
                 side(false).zip(side(true)).filter(|(from, _)| call.cwd.join(&from.text).is_dir())
             {
                 let way = if has_any(&tool, MOVES) { Way::Move } else { Way::Copy };
-                self.check_transfer(&Transfer {
-                    from: call.cwd.join(&from.text),
-                    to: call.cwd.join(&to.text),
-                    way,
-                    selection: Default::default(),
-                }, &[])?;
+                self.check_transfer(
+                    &Transfer {
+                        from: call.cwd.join(&from.text),
+                        to: call.cwd.join(&to.text),
+                        way,
+                        selection: Default::default(),
+                    },
+                    &[],
+                )?;
             }
         }
         Ok(())

@@ -123,7 +123,8 @@ fn is_absent(file: &Spellings) -> Judged<bool> {
 
 /// The text of a dotenv file that a shell can read and add to. A pipe is never opened.
 fn dotenv_text(file: &Spellings) -> Judged<Option<String>> {
-    let is_small_file = |found: &fs::Metadata| found.is_file() && found.len() <= LARGEST_JUDGED as u64;
+    let is_small_file =
+        |found: &fs::Metadata| found.is_file() && found.len() <= LARGEST_JUDGED as u64;
     if !file.metadata.as_ref().is_some_and(is_small_file) {
         return Ok(None);
     }

@@ -40,7 +40,7 @@ impl Unknown {
         match effect {
             Effect::Show | Effect::Read | Effect::Source(_) => Self::FileRead,
             Effect::Named => Self::Argument,
-            Effect::Write(_) | Effect::Disturb => Self::FileWritten,
+            Effect::Write(_) | Effect::Append(_) | Effect::Disturb => Self::FileWritten,
             Effect::Remove | Effect::RemoveTree => Self::FileRemoved,
         }
     }
@@ -84,6 +84,8 @@ pub enum Effect {
     Source(Option<String>),
     /// With the file's whole new text, if that is known.
     Write(Option<Rc<str>>),
+    /// Adds text, in which a mark stands for each part that is not known.
+    Append(Rc<str>),
     Remove,
     RemoveTree,
     /// Changes its mode, or sets it back for a while. Only the guard's own files mind that.
@@ -91,13 +93,12 @@ pub enum Effect {
 }
 
 impl Effect {
-    /// Adds text, in which a mark stands for each part that is not known.
-    pub fn appending(_text: Rc<str>) -> Self {
-        Self::Write(None)
+    pub fn appending(text: Rc<str>) -> Self {
+        Self::Append(text)
     }
 
     pub fn writes(&self) -> bool {
-        matches!(self, Self::Write(_))
+        matches!(self, Self::Write(_) | Self::Append(_))
     }
 }
 

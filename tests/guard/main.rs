@@ -15,7 +15,7 @@ mod windows;
 
 use std::path::{Path, PathBuf};
 
-use readignore::agents::hook_files;
+use readignore::agents::{COMMAND_RULES_VARIABLE, hook_files};
 use readignore::guard::{Action, Decision, Dialect, Guard, Masking, Refusal, Rewrite, ToolCall};
 use readignore::host::Places;
 use readignore::policy::Policy;
@@ -46,12 +46,14 @@ fn project() -> Scratch {
 
 fn decide_as(scratch: &Scratch, tool: &str, action: Action) -> Decision {
     let policy = Policy::open(&scratch.root, &Places::under_home(&scratch.home)).unwrap();
-    Guard::new(&policy, &hook_files()).decide(&ToolCall {
-        tool: tool.to_owned(),
-        cwd: scratch.root.clone(),
-        actions: vec![action],
-        masking: Masking::On,
-    })
+    Guard::new(&policy, &hook_files()).with_command_variable(COMMAND_RULES_VARIABLE).decide(
+        &ToolCall {
+            tool: tool.to_owned(),
+            cwd: scratch.root.clone(),
+            actions: vec![action],
+            masking: Masking::On,
+        },
+    )
 }
 
 fn decide(scratch: &Scratch, action: Action) -> Decision {
@@ -68,7 +70,11 @@ fn shell(scratch: &Scratch, command: &str) -> Decision {
 /// The scratch project that a refusal is about.
 fn project_of(refusal: &Refusal) -> PathBuf {
     let folders = refusal.path().into_iter().flat_map(Path::ancestors);
-    folders.filter(|folder| folder.join(".readignore").exists()).last().unwrap_or("/".as_ref()).into()
+    folders
+        .filter(|folder| folder.join(".readignore").exists())
+        .last()
+        .unwrap_or("/".as_ref())
+        .into()
 }
 
 #[track_caller]

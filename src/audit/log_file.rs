@@ -158,14 +158,14 @@ fn open(places: &Places, name: &str) -> io::Result<File> {
 
 /// Writing past the file size limit would kill the hook with a signal.
 #[cfg(unix)]
-fn may_grow_to(size: u64) -> bool {
+pub(super) fn may_grow_to(size: u64) -> bool {
     rustix::process::getrlimit(rustix::process::Resource::Fsize)
         .current
         .is_none_or(|limit| size <= limit)
 }
 
 #[cfg(not(unix))]
-fn may_grow_to(_: u64) -> bool {
+pub(super) fn may_grow_to(_: u64) -> bool {
     true
 }
 

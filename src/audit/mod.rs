@@ -1,0 +1,7 @@
+//! What is kept of calls: the log, and the refusals that the user may overrule.
+
+pub mod consent;
+mod log_file;
+mod summary;
+
+pub use log_file::{Line, MOST_BYTES, Outcome, ROTATION_BYTES, Record, path, read, record};
