@@ -35,3 +35,4 @@ pub use outline::{Key, Outline};
 pub use pick::Judging;
 pub use source::{MARKER_PREFIX, Origin, Source};
 pub use stream::Stream;
+pub use words::words;
