@@ -14,7 +14,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let policy = Policy::here()?;
+    // The Go tool allows every path where there is no policy.
+    let policy = Policy::here()?.without_starter();
     // The Go tool reads backslashes as separators on every system.
     let spellings =
         [PathBuf::from(&args.path), args.path.to_string_lossy().replace('\\', "/").into()];

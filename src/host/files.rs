@@ -57,9 +57,20 @@ pub struct Listed {
 fn known<T>(path: &Path, answer: io::Result<T>) -> Lookup<Option<T>> {
     match answer {
         Ok(value) => Ok(Some(value)),
-        Err(error) if leads_nowhere(&error) => Ok(None),
+        Err(error) if leads_nowhere(&error) || is_impossible(path) => Ok(None),
         Err(cause) => Err(LookupError { path: path.to_owned(), cause }),
     }
+}
+
+/// Whether no file can have this path, as when a sentence is taken for one.
+fn is_impossible(path: &Path) -> bool {
+    const LONGEST_NAME: usize = 255;
+    let forbidden: &[char] = if cfg!(windows) { &['\0', '<', '>', '"', '|', '*'] } else { &['\0'] };
+    path.iter().map(|name| name.to_string_lossy()).any(|name| {
+        // Some file systems count bytes, and none allows more characters.
+        let length = if cfg!(target_os = "linux") { name.len() } else { name.chars().count() };
+        length > LONGEST_NAME || name.contains(forbidden)
+    })
 }
 
 fn leads_nowhere(error: &io::Error) -> bool {

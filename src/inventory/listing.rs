@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::host::files::Kind;
-use crate::policy::{Error, Protection};
+use crate::policy::{Protection, Unjudged};
 
 /// A file, pipe or folder that a rule other than `[hide]` matches.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -21,13 +21,6 @@ impl Protected {
     pub fn real_path(&self) -> &Path {
         self.target.as_deref().unwrap_or(&self.path)
     }
-}
-
-/// A folder that could not be listed, or whose own policy is broken.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Unjudged {
-    pub folder: PathBuf,
-    pub error: Error,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]

@@ -3,5 +3,5 @@
 mod listing;
 mod queries;
 
-pub use listing::{Listing, Protected, Unjudged};
+pub use listing::{Listing, Protected};
 pub use queries::Inventory;

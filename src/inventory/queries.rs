@@ -2,10 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use super::listing::{Listing, Protected, Unjudged};
+use super::listing::{Listing, Protected};
 use crate::host::files::{self, Kind};
 use crate::host::main_checkout;
 use crate::host::paths::{normalize, resolve};
+use crate::policy::Unjudged;
 use crate::policy::{
     Error, Hit, Operation, POLICY_FILE_NAMES, Policy, Section, Spellings, Step, Verdict,
 };
@@ -46,7 +47,7 @@ impl<'a> Inventory<'a> {
                     }
                     Protected { path, target: None, kind: Kind::File, protection }
                 })),
-                Err(error) => listing.unjudged.push(Unjudged { folder: root, error }),
+                Err(error) => listing.unjudged.push(Unjudged::broken(&root, error)),
             }
         }
         listing.protected.sort_by(|a, b| a.path.cmp(&b.path));
@@ -83,7 +84,7 @@ impl<'a> Inventory<'a> {
             Step::Enter
         });
         if let Err(error) = walked {
-            listing.unjudged.push(Unjudged { folder: folder.to_owned(), error });
+            listing.unjudged.push(Unjudged::broken(folder, error));
         }
         listing
     }

@@ -18,7 +18,7 @@ pub struct Problem {
 }
 
 impl Error {
-    pub(super) fn about(file: &Path, cause: impl fmt::Display, cure: &str) -> Self {
+    pub fn about(file: &Path, cause: impl fmt::Display, cure: &str) -> Self {
         let problem = Problem {
             file: file.to_owned(),
             line: None,

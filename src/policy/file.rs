@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::patterns::{Pattern, Patterns};
-use super::{Rule, Section};
+use super::rule::{Rule, Section};
+use super::tracked::Tracked;
+use crate::host::glob::matches_path;
 use crate::host::paths::{below, slashed};
 
 /// The lists in each of which the last match wins: the sections, and the noise before any header.
@@ -37,9 +39,20 @@ pub struct PolicyFile {
     /// `base`, then the folders that `~/` and `../` rules start from.
     pub(super) bases: Vec<Arc<Path>>,
     pub(super) patterns: Patterns<Origin>,
+    /// Set for the starter alone, under which the files that git tracks count as `[mask]`.
+    pub(super) tracked: Option<Tracked>,
 }
 
-#[derive(Debug, PartialEq)]
+/// Where a rule that names a place outside the project can match.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Place {
+    /// The rule's path up to its first wildcard.
+    pub path: PathBuf,
+    /// How many names may follow. `None` after `**`.
+    pub depth: Option<usize>,
+}
+
+#[derive(Debug, PartialEq, Hash)]
 pub(super) struct Source {
     pub name: Arc<Path>,
     pub text: Arc<str>,
@@ -62,12 +75,17 @@ impl PartialEq for PolicyFile {
 }
 
 impl PolicyFile {
+    /// Whether it is the built-in starter, in a project that has no policy. No file is at `path`.
+    pub fn is_starter(&self) -> bool {
+        self.tracked.is_some()
+    }
+
     /// In the order in which they stand.
     pub fn rules(&self) -> impl Iterator<Item = Rule> {
         (0..self.patterns.list().len() as u32).map(|position| self.rule(position))
     }
 
-    /// The rule by which this file alone covers an absolute path or a folder above it.
+    /// The rule by which this file alone matches an absolute path or a folder above it.
     pub fn matching(&self, path: &Path, is_folder: bool, section: Section) -> Option<Rule> {
         let exclusions = self.exclusions_from_top(path, is_folder);
         self.rule_in(&exclusions, section)
@@ -113,7 +131,26 @@ impl PolicyFile {
 
     pub(super) fn rule_in(&self, exclusions: &Exclusions, section: Section) -> Option<Rule> {
         let mut positions = LISTS.iter().zip(exclusions).filter(|(list, _)| **list == section);
-        positions.find_map(|(_, position)| *position).map(|position| self.rule(position))
+        let position = positions.find_map(|(_, position)| *position)?;
+        Some(Rule { section, ..self.rule(position) })
+    }
+
+    /// As [`Self::exclusions`], for a verdict on the path itself.
+    pub(super) fn verdict(&self, path: &[u8], is_folder: bool, above: Exclusions) -> Exclusions {
+        let exclusions = self.exclusions(path, is_folder, above);
+        let unreadable = Section::UNREADABLE.into_iter().find_map(|it| exclusions[it as usize]);
+        let Some((tracked, position)) = self.tracked.as_ref().zip(unreadable) else {
+            return exclusions;
+        };
+        if !tracked.holds(path) {
+            return exclusions;
+        }
+        // A folder with tracked files is open, and each file in it is judged by itself.
+        let mut masked = Exclusions::default();
+        if !is_folder {
+            masked[Section::Mask as usize] = Some(position);
+        }
+        masked
     }
 
     pub(super) fn reaches_outside(&self) -> bool {
@@ -151,23 +188,43 @@ impl PolicyFile {
         )
     }
 
-    /// For each rule that names a place outside the project, the path up to its first wildcard.
-    pub(super) fn outside_prefixes(&self) -> impl Iterator<Item = PathBuf> {
-        let patterns =
-            if self.is_global || self.reaches_outside() { self.patterns.list() } else { &[] };
-        patterns.iter().filter_map(|pattern| {
-            let names_a_place =
-                pattern.anchored && !pattern.negated && (self.is_global || pattern.tag.base != 0);
-            let base = &self.bases[usize::from(pattern.tag.base)];
-            let parts = self
-                .patterns
-                .glob(pattern)
-                .split('/')
-                .take_while(|part| !part.contains(['*', '?', '[', '\\']));
+    /// Whether a rule other than `[hide]` has this folder as a step on its way, as
+    /// `**/config/*.key` has every `config`.
+    pub(super) fn leads_through(&self, folder: &[u8]) -> bool {
+        self.protecting_paths().any(|pattern| {
+            let base = slashed(&self.bases[usize::from(pattern.tag.base)]);
+            let Some(relative) = below(folder, &base, self.ignore_case) else { return false };
+            let glob = self.patterns.glob(pattern).as_bytes();
+            let mut ways = memchr::memchr_iter(b'/', glob).map(|end| &glob[..end]);
+            ways.any(|way| !way.ends_with(b"**") && matches_path(way, relative, self.ignore_case))
+        })
+    }
+
+    /// The places outside the project that rules name.
+    pub(super) fn places(&self) -> Vec<Place> {
+        let mut places = Vec::new();
+        for pattern in self.protecting_paths() {
+            if !self.is_global && pattern.tag.base == 0 {
+                continue;
+            }
+            let mut names = self.patterns.glob(pattern).split('/').peekable();
+            let mut path = self.bases[usize::from(pattern.tag.base)].to_path_buf();
+            while let Some(name) = names.next_if(|name| !name.contains(['*', '?', '[', '\\'])) {
+                path.push(name);
+            }
+            let depth = names.try_fold(0, |depth, name| (name != "**").then_some(depth + 1));
+            if path.parent().is_some() {
+                places.push(Place { path, depth });
+            }
+        }
+        places
+    }
+
+    /// The patterns that protect something by its path, and not by its name alone.
+    fn protecting_paths(&self) -> impl Iterator<Item = &Pattern<Origin>> {
+        self.patterns.list().iter().filter(|pattern| {
             let is_noise = LISTS[usize::from(pattern.tag.list)] == Section::Hide;
-            (names_a_place && !is_noise)
-                .then(|| parts.fold(base.to_path_buf(), |path, part| path.join(part)))
-                .filter(|prefix| prefix.parent().is_some())
+            pattern.anchored && !pattern.negated && !is_noise
         })
     }
 }

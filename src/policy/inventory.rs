@@ -15,8 +15,12 @@ const SHALLOW: usize = 4;
 impl Policy {
     /// The existing files and folders outside the project that rules name up to their first wildcard.
     pub fn outside_roots(&self) -> Result<Vec<PathBuf>, Error> {
-        let mut roots: Vec<_> =
-            self.everywhere.files().flat_map(|file| file.outside_prefixes()).collect();
+        let mut roots: Vec<_> = self
+            .everywhere
+            .files()
+            .flat_map(|file| file.places())
+            .map(|place| place.path)
+            .collect();
         roots.sort();
         roots.dedup();
         roots.retain(|root| root.symlink_metadata().is_ok());

@@ -104,7 +104,7 @@ impl Policy {
     pub fn protection(&self, path: &Path, is_folder: bool) -> Result<Protection, Error> {
         let path = normalize(&self.cwd().join(path));
         let Some(folder) = path.parent() else { return Ok(Protection::default()) };
-        Ok(self.scope_in(folder)?.protection(&slashed(&path), is_folder))
+        Ok(self.scope_in(folder).sound()?.protection(&slashed(&path), is_folder))
     }
 
     /// The rule from the first of `sections` that covers an absolute, normalized path by name.
@@ -115,7 +115,7 @@ impl Policy {
         sections: &[Section],
     ) -> Result<Option<Rule>, Error> {
         let Some(folder) = path.parent() else { return Ok(None) };
-        Ok(self.scope_in(folder)?.rule(&slashed(path), is_folder, sections))
+        Ok(self.scope_in(folder).sound()?.rule(&slashed(path), is_folder, sections))
     }
 
     fn first_hit(

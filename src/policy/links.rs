@@ -14,7 +14,6 @@ use std::time::Duration;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::walk::list;
 use super::{Error, Kind, Policy, Section, Step, is_bulk_folder};
 use crate::host::Places;
 use crate::host::paths::{identity, resolve, shared_identity};
@@ -146,7 +145,7 @@ impl Policy {
     }
 
     fn symlinks_in(&self, root: &Path) -> Result<Vec<Link>, Error> {
-        if self.scope_in(root)?.files().next().is_none() {
+        if self.scope_in(root).sound()?.files().next().is_none() {
             return Ok(Vec::new());
         }
         let cache = LinkCache::of(root, self.places());
@@ -168,6 +167,13 @@ impl Policy {
         }
         cache.refresh(&links, work);
         Ok(with_targets(&links))
+    }
+}
+
+fn list(folder: &Path) -> Result<Vec<crate::host::files::Listed>, Error> {
+    match super::walk::Unjudged::or_list(folder) {
+        Err(unjudged) if unjudged.is_denied => Ok(Vec::new()),
+        listed => listed.map_err(|unjudged| unjudged.error),
     }
 }
 

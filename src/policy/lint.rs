@@ -1,13 +1,13 @@
 //! Finds negations that can never act.
 
-use super::file::{LISTS, lists_of};
-use super::{PolicyFile, Rule};
+use super::file::{LISTS, PolicyFile, lists_of};
+use super::rule::Rule;
 
 impl PolicyFile {
     /// Each `!` rule that re-allows nothing, with the reason.
     pub fn inert_negations(&self) -> Vec<(Rule, String)> {
         let mut has_rules = [false; LISTS.len()];
-        let mut inert: Vec<(Rule, String)> = Vec::new();
+        let mut negations: Vec<(Rule, Option<String>)> = Vec::new();
         for (position, pattern) in self.patterns.list().iter().enumerate() {
             if !pattern.negated {
                 has_rules[usize::from(pattern.tag.list)] = true;
@@ -22,12 +22,15 @@ impl PolicyFile {
                     rule.section
                 ))
             };
-            let is_new_line = inert
-                .last()
-                .is_none_or(|(last, _)| (&last.file, last.line) != (&rule.file, rule.line));
-            inert.extend(reason.filter(|_| is_new_line).map(|reason| (rule, reason)));
+            negations.push((rule, reason));
         }
-        inert
+        // One line gives a rule for each section of its header and each item in its braces.
+        let lines = negations.chunk_by(|(a, _), (b, _)| (&a.file, a.line) == (&b.file, b.line));
+        let alternatives = lines.filter_map(|line| {
+            let mut by_glob = line.chunk_by(|(a, _), (b, _)| a.glob == b.glob);
+            by_glob.find(|sections| sections.iter().all(|(_, reason)| reason.is_some()))
+        });
+        alternatives.filter_map(|inert| Some((inert[0].0.clone(), inert[0].1.clone()?))).collect()
     }
 
     fn why_overruled(&self, position: usize, rule: &Rule) -> Option<String> {
@@ -38,8 +41,8 @@ impl PolicyFile {
             let exclusions = self.exclusions_from_top(path, is_folder);
             lists_of(pattern).find_map(|list| exclusions[list]).map(|at| self.rule(at))
         };
-        if let Some(above) =
-            example.parent().filter(|_| rule.anchored).and_then(|folder| blocker(folder, true))
+        if rule.anchored
+            && let Some(above) = example.parent().and_then(|folder| blocker(folder, true))
         {
             let consequence = "nothing is re-allowed below an excluded folder";
             return Some(format!(

@@ -1,16 +1,17 @@
 //! Reads a policy file and its includes into a [`PolicyFile`].
 
-use std::fs;
-use std::io::{self, Read};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::file::{NOISE, Origin, Source};
+use super::error::{Error, Problem};
+use super::file::{NOISE, Origin, PolicyFile, Source};
+use super::noise;
 use super::patterns::{Parts, Patterns};
+use super::rule::{Protection, Section};
 use super::syntax::{self, Fault, Line};
-use super::{Error, PolicyFile, Problem, Protection, Section, noise};
-use crate::host::decode_text;
 use crate::host::paths::{self, below, normalize, slashed};
+use crate::host::{decode_text, files};
 
 const LARGEST_POLICY: usize = 16 << 20;
 const MOST_INCLUDES: usize = 256;
@@ -45,17 +46,21 @@ impl<'a> Context<'a> {
     }
 
     pub fn load(&self) -> Result<PolicyFile, Error> {
-        let unreadable = |error| {
-            Error::about(
-                self.path,
-                format_args!("cannot be read: {error}"),
-                "make it a readable file",
-            )
-        };
-        self.parse(&decode_text(&(self.read)(self.path).map_err(unreadable)?))
+        self.load_valid_lines().whole()
     }
 
-    fn parse(&self, text: &str) -> Result<PolicyFile, Error> {
+    pub fn load_valid_lines(&self) -> Loaded {
+        match (self.read)(self.path) {
+            Ok(bytes) => self.parse(&decode_text(&bytes)),
+            Err(cause) => {
+                let cause = format_args!("cannot be read: {cause}");
+                let error = Error::about(self.path, cause, "make it a readable file");
+                Loaded { error: Some(error), ..self.parse("") }
+            }
+        }
+    }
+
+    pub fn parse(&self, text: &str) -> Loaded {
         let base: Arc<Path> = self.base.into();
         let file = PolicyFile {
             path: self.path.to_owned(),
@@ -66,15 +71,25 @@ impl<'a> Context<'a> {
             sources: Vec::new(),
             bases: vec![base],
             patterns: Patterns::new(self.ignore_case),
+            tracked: None,
         };
         let mut loader =
             Loader { context: self, file, open: Vec::new(), size: 0, problems: Vec::new() };
         loader.splice(self.path, text, None);
-        if loader.problems.is_empty() {
-            Ok(loader.file)
-        } else {
-            Err(Error { problems: loader.problems })
-        }
+        let Loader { file, problems, .. } = loader;
+        Loaded { file, error: (!problems.is_empty()).then_some(Error { problems }) }
+    }
+}
+
+/// The lines of a file that could be read, and what is wrong with the others.
+pub(super) struct Loaded {
+    pub file: PolicyFile,
+    pub error: Option<Error>,
+}
+
+impl Loaded {
+    fn whole(self) -> Result<PolicyFile, Error> {
+        self.error.map_or(Ok(self.file), Err)
     }
 }
 
@@ -100,21 +115,13 @@ impl PolicyFile {
     pub fn parse(text: &str, path: &Path, base: &Path, home: &Path) -> Result<Self, Error> {
         Context { base, is_global: base.parent().is_none(), ..Context::on_disk(path, home) }
             .parse(text)
+            .whole()
     }
 }
 
 pub(super) fn read_file(path: &Path) -> io::Result<Vec<u8>> {
-    // Opening a pipe would wait for ever.
-    let metadata = fs::metadata(path)?;
-    if !metadata.is_file() {
-        return Err(io::Error::other("it is not a regular file"));
-    }
-    let mut bytes = Vec::with_capacity((metadata.len() as usize).min(LARGEST_POLICY) + 1);
-    fs::File::open(path)?.take(LARGEST_POLICY as u64 + 1).read_to_end(&mut bytes)?;
-    if bytes.len() > LARGEST_POLICY {
-        return Err(io::Error::other(format!("it is larger than {} MiB", LARGEST_POLICY >> 20)));
-    }
-    Ok(bytes)
+    let bytes = files::read(path, LARGEST_POLICY).map_err(|error| error.cause)?;
+    bytes.ok_or_else(|| io::Error::new(io::ErrorKind::NotFound, "there is no such file"))
 }
 
 struct Loader<'a> {

@@ -3,6 +3,7 @@
 mod defaults;
 mod error;
 mod file;
+mod file_names;
 mod generated;
 mod inventory;
 mod judge;
@@ -17,6 +18,7 @@ mod settings;
 mod sources;
 mod syntax;
 mod test_keys;
+mod tracked;
 mod trusted_ref;
 mod walk;
 
@@ -24,35 +26,13 @@ pub use crate::host::files::Kind;
 pub use crate::host::glob::{brace_list, escape as escape_glob, matches_path as matches_glob};
 pub use defaults::STARTER;
 pub use error::{Error, Problem};
-pub use file::PolicyFile;
+pub use file::{Place, PolicyFile};
+pub use file_names::{FOREIGN_IGNORE_FILES, POLICY_FILE_NAMES};
 pub use generated::{GENERATED_FOLDERS, Generated, is_bulk_folder};
 pub use judge::Spellings;
 pub use patterns::IgnoreList;
 pub use rule::{Hit, Operation, Protection, Rule, Section, Verdict};
+pub use scope::Scope;
 pub use settings::{CommandRules, Settings};
-pub use sources::{Policy, Work};
-pub use walk::{Entry, Step};
-
-/// Read in every folder above a path.
-pub const POLICY_FILE_NAMES: [&str; 2] = [".readignore", ".clineignore"];
-
-/// Other tools' ignore files, which count only when a policy includes them.
-pub const FOREIGN_IGNORE_FILES: &[&str] = &[
-    ".agentignore",
-    ".agentsignore",
-    ".aiderignore",
-    ".aiexclude",
-    ".aiignore",
-    ".augmentignore",
-    ".claudeignore",
-    ".codeiumignore",
-    ".codexignore",
-    ".continueignore",
-    ".copilotignore",
-    ".cursorignore",
-    ".geminiignore",
-    ".kilocodeignore",
-    ".llmignore",
-    ".rooignore",
-    ".windsurfignore",
-];
+pub use sources::{Marks, Policy, Work};
+pub use walk::{Entry, Step, Unjudged};

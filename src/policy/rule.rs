@@ -105,7 +105,7 @@ impl Rule {
         !self.anchored && !self.folders_only && matches_path(self.glob.as_bytes(), name, true)
     }
 
-    /// As [`Display`](fmt::Display), with the file's name relative to `folder` where that is shorter.
+    /// As [`Display`](fmt::Display), with the file's name relative to `folder`.
     pub fn seen_from(&self, folder: &Path) -> String {
         Self { file: crate::host::paths::relative(&self.file, folder).into(), ..self.clone() }
             .to_string()
@@ -115,12 +115,13 @@ impl Rule {
 impl serde::Serialize for Rule {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let file = self.file.to_string_lossy();
-        serde_json::json!({ "text": self.text, "section": self.section, "file": file, "line": self.line })
+        let Self { text, section, line, .. } = self;
+        serde_json::json!({ "text": text, "section": section, "file": file, "line": line })
             .serialize(serializer)
     }
 }
 
-/// The sections that cover a path, or that one header names.
+/// The sections that match a path, or that one header names.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Protection(u8);
 
@@ -145,6 +146,19 @@ impl Protection {
 
     pub fn is_empty(self) -> bool {
         self.0 == 0
+    }
+
+    /// Without `[hide]`, which only keeps noise away.
+    pub fn without_noise(self) -> Self {
+        Self(self.0 & !(1 << Section::Hide as u8))
+    }
+
+    pub fn to_byte(self) -> u8 {
+        self.0
+    }
+
+    pub fn from_byte(byte: u8) -> Self {
+        Self(byte)
     }
 
     pub fn add(&mut self, section: Section) {

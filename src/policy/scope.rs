@@ -1,37 +1,85 @@
 //! The rules in force inside one folder.
 
+use std::hash::{Hash, Hasher};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::file::{Exclusions, LISTS};
-use super::{PolicyFile, Protection, Rule, Section};
+use rustc_hash::FxHasher;
 
-/// Each policy file that applies, with what it has already said about the folders above.
+use super::error::Error;
+use super::file::{Exclusions, LISTS, PolicyFile};
+use super::rule::{Protection, Rule, Section};
+
+/// Paths are given to it as [`slashed`](crate::host::paths::slashed) bytes.
 #[derive(Debug, Clone, Default)]
-pub(super) struct Scope {
+pub struct Scope {
+    /// Each policy file that applies, with what it has already said about the folders above.
     layers: Vec<(Arc<PolicyFile>, Exclusions)>,
+    has_project_policy: bool,
+    /// What is wrong with a policy file here or above. Its valid lines are in `layers`.
+    error: Option<Arc<Error>>,
 }
 
 impl Scope {
+    /// The scope, unless a broken policy file has closed the folder.
+    pub fn sound(&self) -> Result<&Self, Error> {
+        self.error.as_deref().map_or(Ok(self), |error| Err(error.clone()))
+    }
+
     pub fn files(&self) -> impl Iterator<Item = &Arc<PolicyFile>> {
         self.layers.iter().map(|(file, _)| file)
     }
 
-    pub fn add(&mut self, file: Arc<PolicyFile>) {
+    pub(super) fn add(&mut self, file: Arc<PolicyFile>) {
         if !self.files().any(|known| Arc::ptr_eq(known, &file)) {
             self.layers.push((file, Exclusions::default()));
         }
     }
 
+    /// Adds a folder's own policy files. Those of a project take the starter's place.
+    pub(super) fn add_written(
+        &mut self,
+        files: Vec<Arc<PolicyFile>>,
+        error: Option<Error>,
+        is_of_project: bool,
+    ) {
+        if is_of_project {
+            self.has_project_policy = true;
+            self.drop_starter();
+        }
+        files.into_iter().for_each(|file| self.add(file));
+        self.error = self.error.take().or(error.map(Arc::new));
+    }
+
+    pub(super) fn add_starter(&mut self, starter: Arc<PolicyFile>) {
+        self.drop_starter();
+        self.add(starter);
+    }
+
+    /// Nothing is re-allowed below a folder that the starter has excluded.
+    fn drop_starter(&mut self) {
+        self.layers.retain(|(file, above)| !file.is_starter() || above.iter().any(Option::is_some));
+    }
+
+    pub(super) fn lacks_project_policy(&self) -> bool {
+        !self.has_project_policy
+    }
+
+    pub(super) fn has_starter(&self) -> bool {
+        self.files().any(|file| file.is_starter())
+    }
+
     /// The scope inside a folder of this one, before its own policy files are added.
-    pub fn enter(&self, folder: &[u8]) -> Self {
+    pub(super) fn enter(&self, folder: &[u8]) -> Self {
         let enter = |(file, above): &(Arc<PolicyFile>, _)| {
             (file.clone(), file.exclusions(folder, true, *above))
         };
-        Self { layers: self.layers.iter().map(enter).collect() }
+        let layers = self.layers.iter().map(enter).collect();
+        Self { layers, has_project_policy: self.has_project_policy, error: self.error.clone() }
     }
 
     /// A user's `tmp/` or `build/` is not meant to hide a whole project that lies below one.
-    pub fn forget_global_noise(&mut self) {
+    pub(super) fn forget_global_noise(&mut self) {
         for (_, exclusions) in self.layers.iter_mut().filter(|(file, _)| file.is_global) {
             exclusions[Section::Hide as usize..].fill(None);
         }
@@ -41,23 +89,58 @@ impl Scope {
     pub fn protection(&self, path: &[u8], is_folder: bool) -> Protection {
         let mut protection = Protection::default();
         for (file, above) in &self.layers {
-            let exclusions = file.exclusions(path, is_folder, *above);
-            for (section, _) in
-                LISTS.into_iter().zip(exclusions).filter(|(_, position)| position.is_some())
+            for (section, position) in LISTS.into_iter().zip(file.verdict(path, is_folder, *above))
             {
+                if position.is_some() {
+                    protection.add(section);
+                }
+            }
+        }
+        protection
+    }
+
+    /// The sections that match the folder itself, and so all that it holds.
+    pub fn inherited(&self) -> Protection {
+        let mut protection = Protection::default();
+        for (_, above) in &self.layers {
+            for (section, _) in LISTS.into_iter().zip(above).filter(|(_, at)| at.is_some()) {
                 protection.add(section);
             }
         }
         protection
     }
 
-    /// The nearest file's rule, from the first of `sections` that covers the path.
+    /// The nearest file's rule, from the first of `sections` that matches the path.
     pub fn rule(&self, path: &[u8], is_folder: bool, sections: &[Section]) -> Option<Rule> {
         let layers = self.layers.iter().rev();
         let judged: Vec<_> =
-            layers.map(|(file, above)| (file, file.exclusions(path, is_folder, *above))).collect();
+            layers.map(|(file, above)| (file, file.verdict(path, is_folder, *above))).collect();
         sections.iter().find_map(|&section| {
             judged.iter().find_map(|(file, found)| file.rule_in(found, section))
         })
+    }
+
+    /// Whether a rule protects something by a path that has this folder as one of its steps.
+    pub fn leads_through(&self, folder: &[u8]) -> bool {
+        self.files().any(|file| file.leads_through(folder))
+    }
+
+    /// Whether an anchored rule spells out a path through this folder.
+    pub fn names_something_below(&self, folder: &Path) -> bool {
+        self.files().any(|file| file.names_something_below(folder))
+    }
+
+    /// Git's index, if verdicts here depend on what it tracks.
+    pub fn git_index(&self) -> Option<PathBuf> {
+        self.files().filter_map(|file| file.tracked.as_ref()).last()?.index_file()
+    }
+
+    /// Differs if a rule does.
+    pub fn fingerprint(&self) -> u64 {
+        let mut hasher = FxHasher::default();
+        for file in self.files() {
+            (file.base.as_os_str(), &file.sources, file.ignore_case).hash(&mut hasher);
+        }
+        hasher.finish()
     }
 }

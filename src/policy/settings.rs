@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde::Deserialize;
 
-use super::Error;
+use super::error::Error;
 use crate::host::read_text;
 
 /// Every trusted `config.toml`, merged so that none loosens another's limits.
@@ -31,7 +31,7 @@ pub struct CommandRules {
     pub deny: Vec<String>,
     #[serde(alias = "allowRedirects")]
     pub allow_redirects: bool,
-    /// If given, only a whole command that equals an entry, or that `allow` covers, may run.
+    /// If given, only a whole command that equals an entry, or that `allow` matches, may run.
     pub exact: Option<Vec<String>>,
     pub approve_exact: bool,
     /// Where the rules stand, for messages.

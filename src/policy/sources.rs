@@ -7,11 +7,18 @@ use std::time::SystemTime;
 
 use rustc_hash::FxHashMap;
 
+use super::defaults::starter_at;
+use super::error::Error;
+use super::file::{Place, PolicyFile};
+use super::file_names::POLICY_FILE_NAMES;
 use super::links::Links;
+use super::loader::{Context, Loaded};
 use super::scope::Scope;
-use super::{Error, POLICY_FILE_NAMES, PolicyFile, Settings, trusted_ref};
+use super::settings::Settings;
+use super::trusted_ref;
+use crate::host::files::{self, Listed};
 use crate::host::paths::{normalize, resolve, slashed};
-use crate::host::{Places, git_root};
+use crate::host::{Places, git_root, main_checkout};
 
 /// Every rule in force for calls made from one folder. Open a new one to see edits.
 #[derive(Debug, Clone)]
@@ -22,11 +29,53 @@ pub struct Policy {
     /// In force whatever the path: trusted files, and the project's if they name outside places.
     pub(super) everywhere: Scope,
     at_refs: Vec<Arc<PolicyFile>>,
-    files: RefCell<FxHashMap<PathBuf, Vec<Arc<PolicyFile>>>>,
+    written: RefCell<FxHashMap<PathBuf, Written>>,
+    repositories: RefCell<FxHashMap<PathBuf, bool>>,
+    starters: RefCell<FxHashMap<PathBuf, Arc<PolicyFile>>>,
     scopes: RefCell<FxHashMap<PathBuf, Arc<Scope>>>,
     pub(super) links: Links,
     work: Option<Work>,
-    reads_projects: bool,
+    project_rules: ProjectRules,
+}
+
+/// Which rules projects bring.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum ProjectRules {
+    WrittenOrStarter,
+    Written,
+    None,
+}
+
+/// The policy files in one folder. If one is broken, its valid lines are kept.
+#[derive(Debug, Clone, Default)]
+struct Written {
+    files: Vec<Arc<PolicyFile>>,
+    error: Option<Error>,
+}
+
+impl Written {
+    fn is_present(&self) -> bool {
+        !self.files.is_empty() || self.error.is_some()
+    }
+
+    fn add(&mut self, Loaded { file, error }: Loaded) {
+        self.files.push(Arc::new(file));
+        self.error = self.error.take().or(error);
+    }
+}
+
+/// What a folder's listing shows of the rules that may begin there.
+#[derive(Debug, Clone, Copy)]
+pub struct Marks {
+    pub has_policy: bool,
+    pub is_repository: bool,
+}
+
+impl Marks {
+    pub fn of(entries: &[Listed]) -> Self {
+        let has = |name: &str| entries.iter().any(|entry| entry.name.eq_ignore_ascii_case(name));
+        Self { has_policy: POLICY_FILE_NAMES.into_iter().any(has), is_repository: has(".git") }
+    }
 }
 
 /// Where and when an agent began.
@@ -52,7 +101,7 @@ impl Policy {
     /// Says whose calls these are.
     pub fn during(mut self, work: Work) -> Self {
         self.scopes.get_mut().clear();
-        Self { work: Some(work), ..self }
+        Self { work: Some(Work { folder: normalize(&work.folder), ..work }), ..self }
     }
 
     pub fn work(&self) -> Option<&Work> {
@@ -60,13 +109,15 @@ impl Policy {
     }
 
     /// Only the rules that somebody wrote: a project with no policy does not get the starter.
-    pub fn without_starter(self) -> Self {
-        self
+    pub fn without_starter(mut self) -> Self {
+        self.scopes.get_mut().clear();
+        Self { project_rules: ProjectRules::Written, ..self }
     }
 
     /// Only what the user cannot override: the system's files, and the policy at trusted refs.
     pub fn mandatory(&self) -> Result<Self, Error> {
-        let mut policy = Self { reads_projects: false, ..Self::empty(&self.cwd, &self.places) };
+        let mut policy =
+            Self { project_rules: ProjectRules::None, ..Self::empty(&self.cwd, &self.places) };
         policy.add_config_folder(&self.places.system_config)?;
         self.at_refs.iter().for_each(|file| policy.add_file_at_ref(file.clone()));
         Ok(policy)
@@ -79,10 +130,14 @@ impl Policy {
         Self::open(&cwd, &Places::from_environment())
     }
 
-    /// Reads the files again without running git: the settings, and what trusted refs held, are kept.
+    /// Reads the files again. The settings, and what trusted refs held, are kept.
     pub fn reopened(&self) -> Result<Self, Error> {
-        let mut policy =
-            Self { settings: self.settings.clone(), ..Self::from_disk(&self.cwd, &self.places)? };
+        let mut policy = Self {
+            settings: self.settings.clone(),
+            work: self.work.clone(),
+            project_rules: self.project_rules,
+            ..Self::from_disk(&self.cwd, &self.places)?
+        };
         self.at_refs.iter().for_each(|file| policy.add_file_at_ref(file.clone()));
         Ok(policy)
     }
@@ -94,21 +149,29 @@ impl Policy {
             settings: Settings::default(),
             everywhere: Scope::default(),
             at_refs: Vec::new(),
-            files: RefCell::default(),
+            written: RefCell::default(),
+            repositories: RefCell::default(),
+            starters: RefCell::default(),
             scopes: RefCell::default(),
             links: Links::default(),
             work: None,
-            reads_projects: true,
+            project_rules: ProjectRules::WrittenOrStarter,
         }
     }
 
     fn from_disk(cwd: &Path, places: &Places) -> Result<Self, Error> {
         let mut policy = Self::empty(cwd, places);
-        for folder in places.config_folders().iter().filter(|folder| is_present(folder)) {
-            policy.add_config_folder(folder)?;
+        for folder in places.config_folders() {
+            if is_present(&folder)? {
+                policy.add_config_folder(&folder)?;
+            }
         }
         for folder in policy.cwd.clone().ancestors() {
-            for file in policy.files_in(folder)?.into_iter().filter(|file| file.reaches_outside()) {
+            let Written { files, error } = policy.written_in(folder);
+            if let Some(error) = error {
+                return Err(error);
+            }
+            for file in files.into_iter().filter(|file| file.reaches_outside()) {
                 policy.everywhere.add(file);
             }
         }
@@ -117,10 +180,10 @@ impl Policy {
 
     fn add_config_folder(&mut self, folder: &Path) -> Result<(), Error> {
         let (rules, config) = (folder.join("policy"), folder.join("config.toml"));
-        if is_present(&rules) {
+        if is_present(&rules)? {
             self.everywhere.add(Arc::new(PolicyFile::load_global(&rules, &self.places.home)?));
         }
-        if is_present(&config) {
+        if is_present(&config)? {
             // A project's agent settings can point XDG_CONFIG_HOME into the checkout.
             let real = |path: &Path| resolve(path, &self.cwd, true).path;
             let checkout = git_root(&self.cwd).unwrap_or_else(|| self.cwd.clone());
@@ -160,75 +223,170 @@ impl Policy {
         &self.settings
     }
 
-    /// The outermost folder with a policy file at or above the working folder, short of the home
-    /// folder; else the git root; else the working folder.
+    /// The folder that the agent was started in, or else the working folder.
+    pub fn agent_folder(&self) -> &Path {
+        self.work.as_ref().map_or(&self.cwd, |work| &work.folder)
+    }
+
+    /// The project around the working folder, or else that folder.
     pub fn project_root(&self) -> PathBuf {
         self.project_around(&self.cwd).unwrap_or_else(|| self.cwd.clone())
     }
 
+    /// The outermost folder with a policy file at or above this one; else the repository; else the
+    /// agent's folder, if that holds it. Never the home folder or one above it.
     pub fn project_around(&self, folder: &Path) -> Option<PathBuf> {
-        let is_project = |folder: &&Path| !self.places.home.starts_with(folder);
-        let has_policy =
-            |folder: &&Path| self.files_in(folder).is_ok_and(|files| !files.is_empty());
-        let outermost = folder.ancestors().filter(is_project).filter(has_policy).last();
-        outermost
-            .map(Path::to_owned)
-            .or_else(|| git_root(folder).filter(|root| is_project(&root.as_path())))
+        let has_policy = |folder: &&Path| self.written_in(folder).is_present();
+        let is_agents = |folder: &&Path| *folder == self.agent_folder();
+        let root = (self.possible_projects(folder).filter(has_policy).last())
+            .or_else(|| self.repository_around(folder))
+            .or_else(|| self.possible_projects(folder).find(is_agents));
+        root.map(Path::to_owned)
+    }
+
+    /// The root of the nearest git work tree, unless that is the home folder or one above it.
+    pub fn repository_around<'p>(&self, folder: &'p Path) -> Option<&'p Path> {
+        self.possible_projects(folder).find(|folder| self.is_repository(folder))
+    }
+
+    fn possible_projects<'p>(&self, folder: &'p Path) -> impl Iterator<Item = &'p Path> {
+        folder.ancestors().take_while(|folder| self.may_be_project(folder))
+    }
+
+    fn may_be_project(&self, folder: &Path) -> bool {
+        !self.places.home.starts_with(folder) && folder.parent().is_some()
+    }
+
+    fn is_repository(&self, folder: &Path) -> bool {
+        if let Some(&is_known) = self.repositories.borrow().get(folder) {
+            return is_known;
+        }
+        // The look for policy files in the same folder reports a failure.
+        let is_repository = is_present(&folder.join(".git")) == Ok(true);
+        self.repositories.borrow_mut().insert(folder.to_owned(), is_repository);
+        is_repository
     }
 
     /// Every file in force inside a folder, the user's and the system's included.
     pub fn files_above(&self, folder: &Path) -> Result<Vec<Arc<PolicyFile>>, Error> {
-        Ok(self.scope_in(&normalize(&self.cwd.join(folder)))?.files().cloned().collect())
+        let scope = self.scope_in(&normalize(&self.cwd.join(folder)));
+        Ok(scope.sound()?.files().cloned().collect())
     }
 
-    /// The files that have been read so far.
+    /// The files that have been read so far, and the starters that have stood in for one.
     pub fn loaded_files(&self) -> Vec<Arc<PolicyFile>> {
-        self.everywhere.files().chain(self.files.borrow().values().flatten()).cloned().collect()
+        let (written, starters) = (self.written.borrow(), self.starters.borrow());
+        let in_projects = written.values().flat_map(|written| &written.files);
+        self.everywhere.files().chain(in_projects).chain(starters.values()).cloned().collect()
     }
 
-    /// `folder` is absolute and normalized.
-    pub(super) fn scope_in(&self, folder: &Path) -> Result<Arc<Scope>, Error> {
+    /// The places outside the project that rules name, in order. They need not exist.
+    pub fn outside_places(&self) -> Vec<Place> {
+        let mut places: Vec<_> = self.everywhere.files().flat_map(|file| file.places()).collect();
+        places.sort();
+        places.dedup();
+        places
+    }
+
+    /// The rules in force inside an absolute, normalized folder.
+    pub fn scope_in(&self, folder: &Path) -> Arc<Scope> {
         let known = |folder: &Path| self.scopes.borrow().get(folder).cloned();
-        let unknown: Vec<_> =
-            folder.ancestors().take_while(|folder| known(folder).is_none()).collect();
+        let unknown: Vec<_> = folder.ancestors().take_while(|it| known(it).is_none()).collect();
         let mut scope = folder.ancestors().nth(unknown.len()).and_then(known);
         for folder in unknown.into_iter().rev() {
-            let mut inner = scope
-                .map_or_else(|| self.everywhere.clone(), |outer| outer.enter(&slashed(folder)));
-            let files = self.files_in(folder)?;
-            if self.cwd.starts_with(folder) {
-                inner.forget_global_noise();
-            }
-            files.into_iter().for_each(|file| inner.add(file));
-            scope = Some(
-                self.scopes
-                    .borrow_mut()
-                    .entry(folder.to_owned())
-                    .or_insert(Arc::new(inner))
-                    .clone(),
-            );
+            let mut inner = match scope {
+                Some(outer) => outer.enter(&slashed(folder)),
+                None => self.everywhere.clone(),
+            };
+            self.add_rules_of(folder, None, &mut inner);
+            let inner = Arc::new(inner);
+            self.scopes.borrow_mut().insert(folder.to_owned(), inner.clone());
+            scope = Some(inner);
         }
-        Ok(scope.unwrap_or_default())
+        scope.unwrap_or_else(|| Arc::new(self.everywhere.clone()))
     }
 
-    pub(super) fn files_in(&self, folder: &Path) -> Result<Vec<Arc<PolicyFile>>, Error> {
-        if !self.reads_projects {
-            return Ok(Vec::new());
+    /// As [`Self::scope_in`], for a folder that has been listed, in the one whose scope is `outer`.
+    pub fn scope_below(&self, outer: &Scope, folder: &Path, marks: Marks) -> Scope {
+        let mut inner = outer.enter(&slashed(folder));
+        self.add_rules_of(folder, Some(marks), &mut inner);
+        inner
+    }
+
+    fn add_rules_of(&self, folder: &Path, marks: Option<Marks>, scope: &mut Scope) {
+        if self.cwd.starts_with(folder) {
+            scope.forget_global_noise();
         }
-        if let Some(files) = self.files.borrow().get(folder) {
-            return Ok(files.clone());
+        let is_agents = folder.as_os_str() == self.agent_folder().as_os_str();
+        let is_plain = marks.is_some_and(|marks| !marks.has_policy && !marks.is_repository);
+        if is_plain && !is_agents || self.project_rules == ProjectRules::None {
+            return;
         }
-        let paths =
-            POLICY_FILE_NAMES.iter().map(|name| folder.join(name)).filter(|path| is_present(path));
-        let files: Vec<_> = paths
-            .map(|path| PolicyFile::load(&path, &self.places.home).map(Arc::new))
-            .collect::<Result<_, _>>()?;
-        self.files.borrow_mut().insert(folder.to_owned(), files.clone());
-        Ok(files)
+        let Written { files, error } = self.written_in(folder);
+        let may_be_project = self.may_be_project(folder);
+        if !files.is_empty() || error.is_some() {
+            scope.add_written(files, error, may_be_project);
+        } else if may_be_project
+            && self.project_rules == ProjectRules::WrittenOrStarter
+            && scope.lacks_project_policy()
+            && (self.is_repository(folder) || is_agents && !scope.has_starter())
+        {
+            let mut starters = self.starters.borrow_mut();
+            let starter = starters.entry(folder.to_owned()).or_insert_with(|| {
+                crate::trace!("{} has no policy, so the starter applies", folder.display());
+                Arc::new(starter_at(folder, &self.places.home, self.is_repository(folder)))
+            });
+            scope.add_starter(starter.clone());
+        }
+    }
+
+    fn written_in(&self, folder: &Path) -> Written {
+        if self.project_rules == ProjectRules::None {
+            return Written::default();
+        }
+        if let Some(written) = self.written.borrow().get(folder) {
+            return written.clone();
+        }
+        let mut written = self.load_folder(folder, folder);
+        // A policy that is not committed is missing from the repository's other work trees.
+        if !written.is_present()
+            && self.may_be_project(folder)
+            && self.is_repository(folder)
+            && let Some(main) = main_checkout(folder).filter(|main| self.may_be_project(main))
+        {
+            written = self.load_folder(&main, folder);
+        }
+        self.written.borrow_mut().insert(folder.to_owned(), written.clone());
+        written
+    }
+
+    /// Reads the policy files in `folder`, with patterns that are relative to `base`.
+    fn load_folder(&self, folder: &Path, base: &Path) -> Written {
+        let mut written = Written::default();
+        for path in POLICY_FILE_NAMES.map(|name| folder.join(name)) {
+            match is_present(&path) {
+                Ok(false) => {}
+                Ok(true) => {
+                    crate::trace!("reading {}", path.display());
+                    let context = Context { base, ..Context::on_disk(&path, &self.places.home) };
+                    written.add(context.load_valid_lines());
+                }
+                Err(error) => written.error = Some(error),
+            }
+        }
+        written
     }
 }
 
-/// A broken link counts, so that it is reported rather than passed over.
-fn is_present(path: &Path) -> bool {
-    path.symlink_metadata().is_ok()
+/// A broken link counts, so that it is reported rather than passed over. In a folder that is closed
+/// to this user, no program of theirs can reach anything either.
+fn is_present(path: &Path) -> Result<bool, Error> {
+    match files::exists(path) {
+        Ok(is_present) => Ok(is_present),
+        Err(error) if error.is_denied() => Ok(false),
+        Err(error) => {
+            let cause = format_args!("cannot be looked up: {}", error.cause);
+            Err(Error::about(path, cause, "work in another folder"))
+        }
+    }
 }

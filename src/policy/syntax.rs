@@ -92,7 +92,8 @@ fn header(text: &str) -> Result<Option<Protection>, Fault> {
         )),
         None if stands_alone && is_word => Err((
             format!("unknown header [{name}]"),
-            "use [read], [use], [mask], [edit], [delete] or [hide], or put `**/` in front if it is a pattern",
+            "use [read], [use], [mask], [edit], [delete] or [hide], \
+             or put `**/` in front if it is a pattern",
         )),
         _ => Ok(None),
     }

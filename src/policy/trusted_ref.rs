@@ -1,12 +1,13 @@
 //! The policy as it stood at a git ref that the checkout cannot change.
 
-use std::io::{self, Write};
+use std::io;
 use std::path::Path;
-use std::process::{Command, Stdio};
 
+use super::error::Error;
+use super::file::PolicyFile;
+use super::file_names::POLICY_FILE_NAMES;
 use super::loader::{Context, read_file};
-use super::{Error, POLICY_FILE_NAMES, PolicyFile};
-use crate::host::git;
+use crate::host::Git;
 use crate::host::paths::{ignores_case, slashed};
 
 /// The policy files at `reference` in each repository around `cwd`. Outside git there are none.
@@ -26,15 +27,10 @@ pub(super) fn files_at(reference: &str, cwd: &Path, home: &Path) -> Result<Vec<P
     let label = format!("@{reference}");
     let mut files = Vec::new();
     for (root, commit) in commits {
-        let listing =
-            output(trusted_git(root).args(["ls-tree", "-rz", "--name-only", &commit]), b"")
-                .map_err(|error| {
-                    Error::about(
-                        root,
-                        format_args!("cannot list {reference}: {error}"),
-                        "fetch it again",
-                    )
-                })?;
+        let listing = git(root, "ls-tree").args(["-rz", "--name-only", &commit]).output();
+        let listing = listing.map_err(|error| {
+            Error::about(root, format_args!("cannot list {reference}: {error}"), "fetch it again")
+        })?;
         let read = |path: &Path| match path.strip_prefix(root) {
             Ok(inside) => blob(root, &commit, inside),
             Err(_) => read_file(path),
@@ -58,11 +54,9 @@ pub(super) fn files_at(reference: &str, cwd: &Path, home: &Path) -> Result<Vec<P
     Ok(files)
 }
 
-/// A system hook runs in checkouts that other users own, and must not see replaced objects.
-fn trusted_git(root: &Path) -> Command {
-    let mut command = git(root);
-    command.args(["-c", "safe.directory=*", "--no-replace-objects"]);
-    command
+/// A replaced object could stand in for the trusted commit.
+fn git(root: &Path, subcommand: &str) -> Git {
+    Git::new(root, subcommand).options(["--no-replace-objects"])
 }
 
 /// Git would prefer a tag or branch called `origin/main`, which a contributor can name.
@@ -71,11 +65,9 @@ fn commit_of(reference: &str, root: &Path) -> Option<String> {
     let prefixes: &[&str] = if is_hash { &[""] } else { &["refs/remotes/", "refs/heads/", ""] };
     let questions: String =
         prefixes.iter().map(|prefix| format!("{prefix}{reference}^{{commit}}\n")).collect();
-    let answers = output(
-        trusted_git(root).args(["cat-file", "--batch-check=%(objectname)"]),
-        questions.as_bytes(),
-    )
-    .ok()?;
+    let question = git(root, "cat-file").args(["--batch-check=%(objectname)"]).input(questions);
+    // Where no repository answers, the caller reports the ref as missing.
+    let answers = question.output().ok()?;
     String::from_utf8_lossy(&answers)
         .lines()
         .find(|answer| !answer.contains(' '))
@@ -84,24 +76,10 @@ fn commit_of(reference: &str, root: &Path) -> Option<String> {
 
 fn blob(root: &Path, commit: &str, path: &Path) -> io::Result<Vec<u8>> {
     let question = [commit.as_bytes(), b":", &slashed(path), b"\n"].concat();
-    let answer = output(
-        trusted_git(root).args(["cat-file", "--batch=%(objecttype)", "--follow-symlinks"]),
-        &question,
-    )?;
+    let batch = git(root, "cat-file").args(["--batch=%(objecttype)", "--follow-symlinks"]);
+    let answer = batch.input(question).output().map_err(io::Error::other)?;
     answer
         .strip_prefix(b"blob\n")
         .map(<[u8]>::to_vec)
         .ok_or_else(|| io::Error::other("it is not a file at that ref"))
-}
-
-fn output(command: &mut Command, input: &[u8]) -> io::Result<Vec<u8>> {
-    let mut child =
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
-    child.stdin.take().map_or(Ok(()), |mut stdin| stdin.write_all(input))?;
-    let output = child.wait_with_output()?;
-    if output.status.success() {
-        Ok(output.stdout)
-    } else {
-        Err(io::Error::other(format!("git ended with {}", output.status)))
-    }
 }

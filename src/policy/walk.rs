@@ -3,9 +3,11 @@
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
+use super::error::Error;
 use super::generated::is_bulk_folder;
+use super::rule::{Protection, Rule, Section};
 use super::scope::Scope;
-use super::{Error, POLICY_FILE_NAMES, Policy, Protection, Rule, Section};
+use super::sources::{Marks, Policy};
 use crate::host::files::{self, Kind, Listed};
 use crate::host::paths::{normalize, slashed};
 
@@ -17,7 +19,7 @@ pub struct Entry<'a> {
     pub inode: u64,
     /// 1 for the root's own entries.
     pub depth: usize,
-    /// By its path alone: see [`Policy::judge`] for links.
+    /// By its path alone: the inventory knows other names.
     pub protection: Protection,
     name: &'a OsStr,
     scope: &'a Scope,
@@ -51,70 +53,102 @@ pub enum Step {
     Stop,
 }
 
-/// A folder that is closed to us is closed to the agent's programs too, and shows them nothing.
-pub(super) fn list(folder: &Path) -> Result<Vec<Listed>, Error> {
-    match files::list(folder) {
-        Ok(entries) => Ok(entries),
-        // A process may end while its folder is read.
-        Err(error) if error.is_denied() || folder.starts_with("/proc") => Ok(Vec::new()),
-        Err(error) => Err(Error::about(
-            folder,
-            format_args!("cannot be listed: {}", error.cause),
-            "name a folder that does not hold it",
-        )),
+/// A folder that could not be listed, or whose own policy is broken.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Unjudged {
+    pub folder: PathBuf,
+    pub error: Error,
+    /// Whether it is closed to this user, and so to the agent's programs too.
+    pub is_denied: bool,
+}
+
+impl Unjudged {
+    /// A folder's entries, or why they are not known.
+    pub fn or_list(folder: &Path) -> Result<Vec<Listed>, Self> {
+        match files::list(folder) {
+            Ok(entries) => Ok(entries),
+            // A process may end while its folder is read.
+            Err(_) if folder.starts_with("/proc") => Ok(Vec::new()),
+            Err(error) => Err(Self::unlisted(&error)),
+        }
     }
+
+    pub fn unlisted(error: &files::LookupError) -> Self {
+        let cause = format_args!("cannot be listed: {}", error.cause);
+        Self {
+            folder: error.path.clone(),
+            error: Error::about(&error.path, cause, "name a folder that does not hold it"),
+            is_denied: error.is_denied(),
+        }
+    }
+
+    pub fn broken(folder: &Path, error: Error) -> Self {
+        Self { folder: folder.to_owned(), error, is_denied: false }
+    }
+}
+
+struct Walker<'a> {
+    policy: &'a Policy,
+    visit: &'a mut dyn FnMut(&Entry) -> Step,
+    unjudged: Vec<Unjudged>,
 }
 
 impl Policy {
     /// Visits everything below `root`, each folder just before its contents, in no other order.
-    /// Policy files met on the way take effect.
+    /// Policy files met on the way take effect. A folder that cannot be judged is an error, unless
+    /// it is closed to the agent's programs too.
     pub fn walk(&self, root: &Path, visit: &mut dyn FnMut(&Entry) -> Step) -> Result<(), Error> {
-        let mut path = normalize(&self.cwd().join(root));
-        let scope = Scope::clone(&*self.scope_in(&path)?);
-        self.descend(&mut path, scope, 1, visit).map(drop)
+        let unjudged = self.walk_past_faults(root, visit);
+        unjudged.into_iter().find(|folder| !folder.is_denied).map_or(Ok(()), |it| Err(it.error))
     }
 
-    fn descend(
+    /// As [`Self::walk`]. Returns the folders that it could not judge, and so did not enter.
+    #[must_use]
+    pub fn walk_past_faults(
         &self,
-        path: &mut PathBuf,
-        mut scope: Scope,
-        depth: usize,
+        root: &Path,
         visit: &mut dyn FnMut(&Entry) -> Step,
-    ) -> Result<Step, Error> {
-        let entries = list(path)?;
-        let is_policy = |entry: &Listed| {
-            POLICY_FILE_NAMES.iter().any(|name| entry.name.eq_ignore_ascii_case(name))
-        };
-        if entries.iter().any(is_policy) {
-            self.files_in(path)?.into_iter().for_each(|file| scope.add(file));
+    ) -> Vec<Unjudged> {
+        let root = normalize(&self.cwd().join(root));
+        let mut walker = Walker { policy: self, visit, unjudged: Vec::new() };
+        walker.descend(&root, 1, &|_| Scope::clone(&self.scope_in(&root)));
+        walker.unjudged
+    }
+}
+
+impl Walker<'_> {
+    fn descend(&mut self, folder: &Path, depth: usize, scope: &dyn Fn(Marks) -> Scope) -> Step {
+        let opened = Unjudged::or_list(folder).and_then(|entries| {
+            let scope = scope(Marks::of(&entries));
+            scope.sound().map_err(|error| Unjudged::broken(folder, error))?;
+            Ok((entries, scope))
+        });
+        match opened {
+            Ok((entries, scope)) => self.visit_all(folder, &entries, depth, &scope),
+            Err(unjudged) => {
+                self.unjudged.push(unjudged);
+                Step::Skip
+            }
         }
-        let folder = path.clone();
-        for Listed { name, kind, inode } in &entries {
-            path.clone_from(&folder);
+    }
+
+    fn visit_all(&mut self, folder: &Path, all: &[Listed], depth: usize, scope: &Scope) -> Step {
+        let (policy, mut path) = (self.policy, PathBuf::new());
+        for &Listed { ref name, kind, inode } in all {
+            folder.clone_into(&mut path);
             path.push(name);
-            let protection = scope.protection(&slashed(path), *kind == Kind::Folder);
-            let step = match (
-                visit(&Entry {
-                    path,
-                    kind: *kind,
-                    inode: *inode,
-                    depth,
-                    protection,
-                    name,
-                    scope: &scope,
-                }),
-                kind,
-            ) {
+            let protection = scope.protection(&slashed(&path), kind == Kind::Folder);
+            let entry = Entry { path: &path, kind, inode, depth, protection, name, scope };
+            let step = match ((self.visit)(&entry), kind) {
                 (Step::Enter, Kind::Folder) | (Step::Follow, Kind::Folder | Kind::Link) => {
-                    let inner = scope.enter(&slashed(path));
-                    self.descend(path, inner, depth + 1, visit)?
+                    self.descend(&path, depth + 1, &|marks| policy.scope_below(scope, &path, marks))
                 }
                 (step, _) => step,
             };
             if step == Step::Stop {
-                return Ok(step);
+                return step;
             }
         }
-        Ok(Step::Enter)
+        Step::Enter
     }
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use readignore::host::Places;
-use readignore::policy::{Operation, Policy, Verdict};
+use readignore::policy::{Operation, Policy, Section, Verdict, Work};
 
 use crate::support::Scratch;
 use crate::{assert_reads, open, outcome};
@@ -103,4 +103,63 @@ fn a_branch_gains_nothing_by_changing_the_policy_of_a_trusted_ref() {
          git branch origin/main && git tag origin/main && git replace HEAD~1 HEAD",
     );
     assert_reads(&scratch, &[(".env", "read"), ("api/a.yml", "read"), ("a.yml", "allowed")]);
+}
+
+#[test]
+fn a_repository_with_no_policy_gets_the_starter_with_tracked_files_as_mask() {
+    let scratch = Scratch::with(&[(".env", ""), ("web/.env", ""), ("secrets/a.go", "")]);
+    scratch.prepare("git init -q; git add web secrets; git init -q ../other; mkdir ../plain");
+    let reads = [(".env", "use"), ("web/.env", "allowed"), ("web/a.pem", "read")];
+    assert_reads(&scratch, &reads);
+    assert_reads(&scratch, &[("secrets", "allowed"), ("secrets/new.txt", "read")]);
+    assert_reads(&scratch, &[("../other/.env", "use"), ("../plain/.env", "allowed")]);
+    let tracked = open(&scratch).unwrap().protection(Path::new("web/.env"), false).unwrap();
+    assert_eq!(tracked.sections().collect::<Vec<_>>(), [Section::Mask]);
+    assert_eq!(scratch.readignore(&["match", ".env"]).status, 0);
+}
+
+#[test]
+fn an_empty_policy_opts_out_of_the_starter_below_its_folder() {
+    let scratch = Scratch::with(&[("api/.readignore", ""), ("api/lib/.git/HEAD", "")]);
+    assert_reads(&scratch, &[(".env", "use"), ("api/.env", "allowed")]);
+    assert_reads(&scratch, &[("api/lib/.env", "allowed")]);
+}
+
+#[test]
+fn outside_git_the_starter_holds_in_the_agents_folder_but_never_in_the_home_folder() {
+    let scratch = Scratch::with(&[("src/a.js", ""), ("../.git/HEAD", "")]);
+    let is_protected = |agent: &Path, path: &str| {
+        let policy = Policy::open(&scratch.root.join("src"), &Places::under_home(&scratch.home));
+        let policy = policy.unwrap().during(Work { folder: agent.to_owned(), started: None });
+        policy.protection(&scratch.home.join(path), false).unwrap().is_unreadable()
+    };
+    assert!(is_protected(&scratch.root, "app/.env"));
+    assert!(!is_protected(&scratch.root, ".env"));
+    assert!(!is_protected(&scratch.home, ".env"));
+    assert!(!is_protected(&scratch.home, "app/.env"));
+}
+
+#[test]
+fn the_starter_leaves_a_python_environment_named_env_alone() {
+    let scratch = Scratch::with(&[(".env/pyvenv.cfg", "")]);
+    assert_reads(&scratch, &[(".env/bin/activate", "allowed"), ("api/.env", "use")]);
+}
+
+#[test]
+fn a_work_tree_with_no_policy_takes_that_of_its_main_checkout() {
+    let scratch = Scratch::with(&[(".readignore", "/plans.txt\n")]);
+    scratch.prepare(
+        "git init -q; git commit -qm one --allow-empty
+         git worktree add -q ../w; git worktree add -q trees/x",
+    );
+    assert_reads(&scratch, &[("../w/plans.txt", "read"), ("trees/x/plans.txt", "read")]);
+    assert_reads(&scratch, &[("../w/.env", "allowed")]);
+}
+
+#[test]
+fn a_broken_policy_closes_its_own_folder_alone() {
+    let scratch = Scratch::with(&[(".readignore", ""), ("third/x/.clineignore", "[section]\n")]);
+    assert_reads(&scratch, &[("README.md", "allowed"), ("third/a", "allowed")]);
+    let error = open(&scratch).unwrap().protection(Path::new("third/x/src/a"), false).unwrap_err();
+    assert!(error.to_string().contains(".clineignore:1: unknown header"), "{error}");
 }
