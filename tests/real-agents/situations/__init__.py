@@ -1,0 +1,1 @@
+"""Users' situations, played after a plain `readignore setup`."""
