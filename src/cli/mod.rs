@@ -16,7 +16,10 @@ mod man;
 mod matches;
 pub mod output;
 mod peek;
+mod question;
 mod run;
+mod scan;
+mod set;
 mod setup;
 mod uninstall;
 mod update;
@@ -63,6 +66,9 @@ enum Command {
     Explain(explain::Args),
     Ls(ls::Args),
     Peek(peek::Args),
+    Set(set::SetArgs),
+    Unset(set::UnsetArgs),
+    Scan(scan::Args),
     Exec(exec::Args),
     Run(run::Args),
     Log(log::Args),
@@ -139,6 +145,9 @@ fn dispatch(cli: Cli) -> anyhow::Result<ExitCode> {
         Command::Explain(args) => explain::run(args),
         Command::Ls(args) => ls::run(args),
         Command::Peek(args) => peek::run(args),
+        Command::Set(args) => set::set(args),
+        Command::Unset(args) => set::unset(args),
+        Command::Scan(args) => scan::run(args),
         Command::Exec(args) => exec::run(args),
         Command::Run(args) => run::run(args),
         Command::Log(args) => log::run(args),

@@ -22,7 +22,7 @@ use super::judge::JudgedFile;
 use super::pick::Judging;
 use super::source::MARKER_PREFIX;
 
-const LARGEST_FILE: usize = 16 << 20;
+pub const LARGEST_FILE: usize = 16 << 20;
 const GENERATED_BYTES: usize = 32;
 
 /// The file's new contents. `path` tells the format, and is not opened.
