@@ -79,7 +79,9 @@ fn scrub(records: &Records, activity: &Activity, report: &mut FullReport) {
                 report.scrubbed.push(file);
                 continue;
             }
-            Ok(Scrubbed::InUse) => format!("it is in use. Close {} and scrub again", record.agent.name),
+            Ok(Scrubbed::InUse) => {
+                format!("it is in use. Close {} and scrub again", record.agent.name)
+            }
             Err(error) => error.to_string(),
         };
         report.not_scrubbed.push(scan::Skipped { file, cause });

@@ -62,7 +62,8 @@ fn ask_for_value(key: &str) -> anyhow::Result<String> {
 fn change(file: &Path, edit: &Edit) -> anyhow::Result<ExitCode> {
     let (key, name) = (&edit.key, file.display());
     let verb = if edit.value.is_some() { "set" } else { "unset" };
-    let has_changed = rewrite(file, edit).with_context(|| format!("cannot {verb} {key} in {name}"))?;
+    let has_changed =
+        rewrite(file, edit).with_context(|| format!("cannot {verb} {key} in {name}"))?;
     let report = match edit.value {
         Some(_) => format!("{key} is set in {name}."),
         None if has_changed => format!("{key} is removed from {name}."),
@@ -83,7 +84,8 @@ fn rewrite(file: &Path, edit: &Edit) -> anyhow::Result<bool> {
     let new = edit::apply(&real_path, &old, edit)?;
     if edit.author == Author::Agent {
         let policy = Policy::open(&cwd, &Places::from_environment())?;
-        let verdict = Guard::new(&policy, &agents::hook_files()).check_setting(&path, &decode_text(&new));
+        let verdict =
+            Guard::new(&policy, &agents::hook_files()).check_setting(&path, &decode_text(&new));
         verdict.map_err(|refusal| anyhow!(refusal.message(&cwd)))?;
     }
     if new != old {

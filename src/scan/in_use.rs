@@ -16,7 +16,8 @@ pub struct Activity {
 
 impl Activity {
     pub fn uses(&self, record: &Record) -> bool {
-        let has_written = |&(agent, since): &(&str, _)| agent == record.agent.id && since <= record.modified;
+        let has_written =
+            |&(agent, since): &(&str, _)| agent == record.agent.id && since <= record.modified;
         dunce::canonicalize(&record.path).is_ok_and(|path| self.open_files.contains(&path))
             || self.running.iter().any(has_written)
     }
@@ -25,7 +26,10 @@ impl Activity {
     #[cfg(not(target_os = "linux"))]
     pub fn now(_: &Places) -> Self {
         let since = SystemTime::now() - Duration::from_secs(3600);
-        Self { open_files: Vec::new(), running: agents::ALL.map(|agent| (agent.id, since)).to_vec() }
+        Self {
+            open_files: Vec::new(),
+            running: agents::ALL.map(|agent| (agent.id, since)).to_vec(),
+        }
     }
 
     #[cfg(target_os = "linux")]
@@ -51,11 +55,14 @@ fn running_agent(process: &std::path::Path, places: &Places) -> Option<(&'static
     const START_TIME_FIELD: usize = 19;
     const TICK: Duration = Duration::from_millis(10);
 
-    let read = |name| Some(String::from_utf8_lossy(&std::fs::read(process.join(name)).ok()?).into_owned());
+    let read =
+        |name| Some(String::from_utf8_lossy(&std::fs::read(process.join(name)).ok()?).into_owned());
     let command = read("cmdline")?;
     // The second word is the script, where an interpreter runs the agent.
-    let programs: Vec<_> = command.split('\0').take(2).filter_map(|it| it.rsplit('/').next()).collect();
-    let is_named = |agent: &&agents::Agent| agent.launch.programs.iter().any(|it| programs.contains(it));
+    let programs: Vec<_> =
+        command.split('\0').take(2).filter_map(|it| it.rsplit('/').next()).collect();
+    let is_named =
+        |agent: &&agents::Agent| agent.launch.programs.iter().any(|it| programs.contains(it));
     let agent = agents::ALL.into_iter().find(is_named)?;
     let home = format!("HOME={}", places.home.display());
     read("environ")?.split('\0').find(|variable| *variable == home)?;
@@ -63,5 +70,8 @@ fn running_agent(process: &std::path::Path, places: &Places) -> Option<(&'static
     let status = read("stat")?;
     let ticks: u64 = status.rsplit_once(") ")?.1.split(' ').nth(START_TIME_FIELD)?.parse().ok()?;
     let since_boot = Duration::try_from(clock_gettime(ClockId::Boottime)).ok()?;
-    Some((agent.id, SystemTime::now() - since_boot.saturating_sub(TICK.mul_f64(ticks as f64)) - TICK))
+    Some((
+        agent.id,
+        SystemTime::now() - since_boot.saturating_sub(TICK.mul_f64(ticks as f64)) - TICK,
+    ))
 }

@@ -8,8 +8,8 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use crate::agents::{self, Agent};
-use crate::host::{Places, glob};
 use crate::host::files::{self, Kind, Lookup};
+use crate::host::{Places, glob};
 
 /// A transcript names its working folder in its first lines.
 const START_BYTES: u64 = 16 << 10;
@@ -70,7 +70,12 @@ impl Records {
         paths
     }
 
-    fn add(&mut self, agent: &'static Agent, path: &Path, pending: &mut Vec<PathBuf>) -> Lookup<()> {
+    fn add(
+        &mut self,
+        agent: &'static Agent,
+        path: &Path,
+        pending: &mut Vec<PathBuf>,
+    ) -> Lookup<()> {
         let Some(metadata) = files::metadata(path)? else { return Ok(()) };
         #[cfg(unix)]
         if std::os::unix::fs::MetadataExt::uid(&metadata) != rustix::process::geteuid().as_raw() {
@@ -80,11 +85,17 @@ impl Records {
             // A link may lead to a project, whose secrets are where they belong.
             let entries = files::list(path)?.into_iter().filter(|entry| entry.kind != Kind::Link);
             pending.extend(entries.map(|entry| path.join(entry.name)));
-        } else if path.extension().is_some_and(|it| COMPRESSED_ENDINGS.iter().any(|own| it == *own)) {
+        } else if path.extension().is_some_and(|it| COMPRESSED_ENDINGS.iter().any(|own| it == *own))
+        {
             self.skipped.push((path.to_owned(), "it is compressed".to_owned()));
         } else if metadata.is_file() {
             let modified = metadata.modified().unwrap_or(SystemTime::UNIX_EPOCH);
-            self.files.push(Record { agent, path: path.to_owned(), size: metadata.len(), modified });
+            self.files.push(Record {
+                agent,
+                path: path.to_owned(),
+                size: metadata.len(),
+                modified,
+            });
         }
         Ok(())
     }

@@ -50,7 +50,8 @@ pub struct Report {
 
 impl Report {
     pub(super) fn new(records: &Records, results: Vec<io::Result<Vec<Find>>>) -> Self {
-        let skipped = |path: &PathBuf, cause: String| Skipped { file: path.display().to_string(), cause };
+        let skipped =
+            |path: &PathBuf, cause: String| Skipped { file: path.display().to_string(), cause };
         let mut report = Self {
             files: records.files.len(),
             bytes: records.total_bytes(),
@@ -70,17 +71,23 @@ impl Report {
             };
             let file = record.path.display().to_string();
             for Find { source, fingerprint, .. } in &found {
-                let position = *positions.entry((source.to_string(), *fingerprint)).or_insert_with(|| {
-                    let issuer = source.issuer.map(|issuer| issuer.to_string());
-                    report.leaks.push(Leak { secret: source.to_string(), issuer, sightings: Vec::new() });
-                    report.leaks.len() - 1
-                });
+                let position =
+                    *positions.entry((source.to_string(), *fingerprint)).or_insert_with(|| {
+                        let issuer = source.issuer.map(|issuer| issuer.to_string());
+                        report.leaks.push(Leak {
+                            secret: source.to_string(),
+                            issuer,
+                            sightings: Vec::new(),
+                        });
+                        report.leaks.len() - 1
+                    });
                 match report.leaks[position].sightings.last_mut() {
                     Some(last) if last.file == file => last.times += 1,
                     _ => {
                         let time = humantime::format_rfc3339_seconds(record.modified).to_string();
                         let date = time[.."2000-01-01".len()].to_owned();
-                        let sighting = Sighting { agent: record.agent.id, file: file.clone(), date, times: 1 };
+                        let sighting =
+                            Sighting { agent: record.agent.id, file: file.clone(), date, times: 1 };
                         report.leaks[position].sightings.push(sighting);
                     }
                 }

@@ -21,7 +21,11 @@ pub enum Scrubbed {
     InUse,
 }
 
-pub fn scrub(record: &Record, replacements: &[Replacement], activity: &Activity) -> io::Result<Scrubbed> {
+pub fn scrub(
+    record: &Record,
+    replacements: &[Replacement],
+    activity: &Activity,
+) -> io::Result<Scrubbed> {
     if activity.uses(record) || is_write_ahead_log(record) {
         return Ok(Scrubbed::InUse);
     }
@@ -65,7 +69,11 @@ fn is_write_ahead_log(record: &Record) -> bool {
 }
 
 /// Widens a range to whole escapes, and gives text that is valid wherever JSON has the secret.
-fn fit_into_json(file: &mut File, range: &Range<u64>, marker: &str) -> io::Result<(Range<u64>, String)> {
+fn fit_into_json(
+    file: &mut File,
+    range: &Range<u64>,
+    marker: &str,
+) -> io::Result<(Range<u64>, String)> {
     let from = range.start.saturating_sub(CONTEXT_BYTES);
     let around = read_range(file, from..range.end + CONTEXT_BYTES)?;
     let (mut start, mut end) = ((range.start - from) as usize, (range.end - from) as usize);
@@ -78,7 +86,7 @@ fn fit_into_json(file: &mut File, range: &Range<u64>, marker: &str) -> io::Resul
         let length = match &around[at..] {
             [b'\\', b'u', _, _, _, _, ..] => 6,
             [b'\\', _, ..] => 2,
-            [lead @ 0xc0.., ..] => lead.leading_ones() as usize,
+            [lead @ 0xc0..=0xff, ..] => lead.leading_ones() as usize,
             _ => 1,
         };
         if (at..at + length).contains(&start) {

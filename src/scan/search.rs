@@ -34,7 +34,8 @@ pub fn all(
         (0..record.size).step_by(BLOCK_BYTES as usize).map(move |start| (index, start))
     });
     let blocks = Mutex::new(blocks);
-    let results = Mutex::new(records.iter().map(|_| Ok(Vec::new())).collect::<Vec<io::Result<_>>>());
+    let results =
+        Mutex::new(records.iter().map(|_| Ok(Vec::new())).collect::<Vec<io::Result<_>>>());
     let next_block = || blocks.lock().unwrap_or_else(PoisonError::into_inner).next();
     let work = || {
         let mut buffer = Vec::new();

@@ -106,7 +106,8 @@ fn a_transcript_in_use_is_left_alone() {
     drop(held);
 
     scratch.prepare("ln -s $(command -v cat) claude");
-    let mut agent = scratch.command("./claude").stdin(std::process::Stdio::piped()).spawn().unwrap();
+    let mut agent =
+        scratch.command("./claude").stdin(std::process::Stdio::piped()).spawn().unwrap();
     scratch.prepare(&format!("sleep 0.1; touch {TRANSCRIPT}"));
     assert!(is_left());
     agent.wait().unwrap();

@@ -4,7 +4,12 @@ const DOTENV: &str = "API_KEY=Zk3Wb8Nc5Lm9Rt4X\nPORT=3000\n";
 
 fn project() -> Scratch {
     let policy = "[use]\n.env*\n[read]\nplans.json\n[edit]\nlocked.json\n";
-    Scratch::with(&[(".readignore", policy), (".env", DOTENV), ("plans.json", "{}"), ("locked.json", "{}")])
+    Scratch::with(&[
+        (".readignore", policy),
+        (".env", DOTENV),
+        ("plans.json", "{}"),
+        ("locked.json", "{}"),
+    ])
 }
 
 #[test]
@@ -19,7 +24,10 @@ fn a_setting_changes_and_a_secret_does_not() {
         &["unset", ".env", "API_KEY"],
     ] {
         let ran = scratch.readignore_with_input(arguments, "x\n");
-        assert!(ran.status == 1 && ran.stderr.contains("--prompt") && !ran.stderr.contains("Zk3"), "{ran:?}");
+        assert!(
+            ran.status == 1 && ran.stderr.contains("--prompt") && !ran.stderr.contains("Zk3"),
+            "{ran:?}"
+        );
     }
     assert_eq!(scratch.readignore(&["unset", ".env", "PORT"]).status, 0);
     assert_eq!(scratch.read(".env"), "API_KEY=Zk3Wb8Nc5Lm9Rt4X\n");
@@ -38,7 +46,9 @@ fn a_generated_value_is_not_shown() {
 fn the_policy_and_the_guards_own_files_hold() {
     let scratch = project();
     scratch.write(".claude/settings.json", "{}");
-    for (file, key) in [("plans.json", "a"), ("locked.json", "a"), (".claude/settings.json", "disableAllHooks")] {
+    for (file, key) in
+        [("plans.json", "a"), ("locked.json", "a"), (".claude/settings.json", "disableAllHooks")]
+    {
         assert_eq!(scratch.readignore(&["set", file, key, "true"]).status, 1, "{file}");
         assert_eq!(scratch.read(file), "{}");
     }

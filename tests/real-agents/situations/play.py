@@ -54,7 +54,7 @@ class Play:
         machine, situation = self.machine, self.situation
         self.lay_out_programs(binary, node_prefix)
         machine.isolate()
-        api = Api(machine.folder, (secret.body for secret in self.secrets.values()))
+        api = Api(machine.folder, (it.body for name, it in self.secrets.items() if name != "expired"))
         self.lay_out_project()
         sent, told = self.run_agent(self.agent) if self.agent else self.run_shell()
         with machine.log.open("a") as log:

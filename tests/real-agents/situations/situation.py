@@ -55,7 +55,13 @@ class Secret:
 def load_all() -> dict[str, dict[str, Any]]:
     """Each situation's table, by `kind.name`."""
     files = sorted(CASES.glob("*.toml"))
-    return {f"{file.stem}.{name}": table for file in files for name, table in tomllib.loads(file.read_text()).items()}
+    tables = {f"{file.stem}.{name}": it for file in files for name, it in tomllib.loads(file.read_text()).items()}
+    for name, table in list(tables.items()):
+        if "calls_in_sandbox" in table:
+            swaps = dict(table.pop("calls_in_sandbox"))
+            calls = [swaps.get(call, call) if isinstance(call, str) else call for call in table["calls"]]
+            tables[f"{name}-in-sandbox"] = table | {"sandbox": True, "calls": calls}
+    return tables
 
 
 def fill(name: str, table: dict[str, Any], project: Path) -> tuple[Situation, dict[str, Secret]]:
@@ -84,6 +90,7 @@ def make_up(kind: str, dice: random.Random) -> Secret | None:
         "anthropic": Secret("-".join(["sk", "ant", "api03", ""]), drawn(93) + "AA"),
         "awsid": Secret("AK" + "IA", drawn(16, string.ascii_uppercase + "234567")),
         "awskey": Secret("", drawn(20) + "/" + drawn(19)),
+        "expired": Secret("_".join(["sk", "live", ""]), drawn(32)),
         "github": Secret("gh" + "p_", drawn(36)),
         "hex": Secret("", drawn(32, "0123456789abcdef")),
         "huggingface": Secret("h" + "f_", drawn(34, string.ascii_letters)),
