@@ -1,6 +1,7 @@
 //! Arguments and printing, with a file per command.
 
 mod adapters;
+mod allow;
 mod check;
 mod completion;
 mod doctor;
@@ -71,6 +72,7 @@ enum Command {
     Scan(scan::Args),
     Exec(exec::Args),
     Run(run::Args),
+    Allow(allow::Args),
     Log(log::Args),
     Hook(hook::Args),
     Completion(completion::Args),
@@ -150,6 +152,7 @@ fn dispatch(cli: Cli) -> anyhow::Result<ExitCode> {
         Command::Scan(args) => scan::run(args),
         Command::Exec(args) => exec::run(args),
         Command::Run(args) => run::run(args),
+        Command::Allow(args) => allow::run(args),
         Command::Log(args) => log::run(args),
         Command::Hook(args) => hook::run(args),
         Command::Completion(args) => completion::run(args),

@@ -14,7 +14,7 @@ use super::value::Value;
 use crate::secrets::formats::Format;
 use crate::secrets::{JudgedFile, Judging, as_text};
 
-const LARGEST_FILE: usize = 16 << 20;
+pub const LARGEST_FILE: usize = 16 << 20;
 /// A shorter secret, such as `postgres`, may also be a setting.
 const SHORTEST_TELLING_BYTES: usize = 12;
 
