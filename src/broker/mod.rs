@@ -33,7 +33,6 @@ pub use server::Broker;
 pub use twin::{Twin, TwinError};
 pub use vault::{Route, Unbound};
 
-
 /// A shorter stand-in may be there by chance.
 const SHORTEST_TELLING_BYTES: usize = 8;
 
@@ -50,4 +49,3 @@ pub fn holds_stand_in(path: &Path, bytes: &[u8], other: &[u8]) -> bool {
         .filter(|stand_in| stand_in.len() >= SHORTEST_TELLING_BYTES)
         .any(|stand_in| memchr::memmem::find(other, stand_in.as_bytes()).is_some())
 }
-

@@ -40,7 +40,9 @@ pub fn for_key(
 ) -> Vec<Binding> {
     let secrets = secrets_in(paths).chain(environment::substitute(variables).withheld);
     let mut bindings = Vec::new();
-    for Withheld { credential, mut suggested, .. } in secrets.filter(|it| it.credential.origin.key == key) {
+    for Withheld { credential, mut suggested, .. } in
+        secrets.filter(|it| it.credential.origin.key == key)
+    {
         if let Some(server) = server {
             // The secret's own URL also tells the protocol, and what it demands of TLS.
             suggested.retain(|own| own.host == server.host && own.protocol.is_database());

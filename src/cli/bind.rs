@@ -21,7 +21,7 @@ pub fn run(key: &str, host: Option<&str>) -> anyhow::Result<ExitCode> {
     let server = host.map(parse).transpose()?;
     let places = Places::from_environment();
     let policy = Policy::open(&std::env::current_dir()?, &places)?;
-    let protected = Inventory::new(&policy).complete(&mut || ())?.protected;
+    let protected = Inventory::new(&policy).complete(&mut |_| ()).protected;
     let usable = protected.iter().filter(|it| it.protection.masked_as() == Some(Section::Use));
     let paths: Vec<PathBuf> = usable.map(|it| it.real_path().to_owned()).collect();
     let as_text = |(name, value): (std::ffi::OsString, std::ffi::OsString)| {
