@@ -169,7 +169,11 @@ def installed(agent: Agent, project: Project, file: Path, event: str, payload: J
         return Resident(project, ["node", str(host), str(file), json.dumps(payload | {"event": event})], check)
     if agent.started_by == "script":
         return Process(project, [str(file.with_name(event))], project.store(payload), check)
-    entry = json.loads(file.read_text())["hooks"][event][0]
+    return started(agent, project, json.loads(file.read_text())["hooks"][event][0], payload, check)
+
+
+def started(agent: Agent, project: Project, entry: Json, payload: Json, check: Check) -> Process:
+    """One entry of a settings file's list of hooks."""
     handler = entry.get("hooks", [entry])[0]
     command = handler.get("exec") or handler.get("bash") or handler["command"]
     argv = [command, *handler["args"]] if "args" in handler else [agent.started_by, "-c", command]

@@ -37,9 +37,11 @@ class Project:
     def which(self, program: str) -> str | None:
         return shutil.which(program, path=self.env["PATH"])
 
-    def run(self, argv: Sequence[str], stdin: IO[bytes] | None = None) -> subprocess.CompletedProcess[bytes]:
-        source = stdin or subprocess.DEVNULL
-        return subprocess.run(argv, cwd=self.root, env=self.env, stdin=source, capture_output=True, check=False)
+    def run(
+        self, argv: Sequence[str], stdin: IO[bytes] | None = None, variables: dict[str, str] | None = None
+    ) -> subprocess.CompletedProcess[bytes]:
+        source, env = stdin or subprocess.DEVNULL, self.env | (variables or {})
+        return subprocess.run(argv, cwd=self.root, env=env, stdin=source, capture_output=True, check=False)
 
     def start(self, argv: Sequence[str]) -> subprocess.Popen[str]:
         pipe = subprocess.PIPE

@@ -6,7 +6,7 @@ import statistics
 import subprocess
 import time
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
 
@@ -40,6 +40,7 @@ class Process:
     argv: list[str]
     stdin: Path = Path(os.devnull)
     check: Check = succeeds
+    variables: dict[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self.argv = [self.project.which(self.argv[0]) or self.argv[0], *self.argv[1:]]
@@ -54,8 +55,9 @@ class Process:
         os.chdir(self.project.root)
         streams = [(os.POSIX_SPAWN_OPEN, 0, str(self.stdin), os.O_RDONLY, 0)]
         streams += [(os.POSIX_SPAWN_OPEN, number, os.devnull, os.O_WRONLY, 0) for number in (1, 2)]
+        environment = self.project.env | self.variables
         start = time.perf_counter()
-        os.waitpid(os.posix_spawn(self.argv[0], self.argv, self.project.env, file_actions=streams), 0)
+        os.waitpid(os.posix_spawn(self.argv[0], self.argv, environment, file_actions=streams), 0)
         return time.perf_counter() - start
 
     def peak_mebibytes(self) -> float | None:
@@ -66,7 +68,7 @@ class Process:
 
     def _run(self, prefix: list[str]) -> subprocess.CompletedProcess[bytes]:
         with self.stdin.open("rb") as stdin:
-            return self.project.run([*prefix, *self.argv], stdin)
+            return self.project.run([*prefix, *self.argv], stdin, self.variables)
 
 
 class Resident:
