@@ -2,7 +2,7 @@
 # Fuzzes one target inside a sandbox. Usage: fuzz/run.sh TARGET [libFuzzer option or input file]...
 set -eu
 fuzz=$(cd "$(dirname "$0")" && pwd)
-target=${1:?name a target: policy, payload, shell, settings or mask}
+target=${1:?name a target: policy, payload, shell, settings, mask, twin or wire}
 shift
 
 # The product's own lock file, so that the same versions of the parsers are tried.

@@ -16,15 +16,31 @@ use crate::host::{Places, printable};
 
 const CALLS_SHOWN: usize = 9;
 
-/// Let one refused call through, once
+/// Let one refused call through once, or bind a secret to a host
 #[derive(clap::Args)]
 #[command(after_help = "Run it in a terminal of your own. It shows the latest refusals and asks \
                         which to let through. The agent must then make the very same call within \
                         ten minutes. Its output is still masked.")]
-pub struct Args {}
+pub struct Args {
+    /// A secret that programs in the sandbox may use at the server which its file names
+    key: Option<String>,
+    /// Another server for KEY: a name, or a URL such as postgres://localhost:5433
+    #[arg(long, requires = "key")]
+    host: Option<String>,
+}
 
-pub fn run(_: Args) -> anyhow::Result<ExitCode> {
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     require_user()?;
+    match args.key {
+        #[cfg(target_os = "linux")]
+        Some(key) => super::bind::run(&key, args.host.as_deref()),
+        #[cfg(not(target_os = "linux"))]
+        Some(_) => bail!("secrets are bound to hosts for the broker, which runs on Linux only"),
+        None => allow_call(),
+    }
+}
+
+fn allow_call() -> anyhow::Result<ExitCode> {
     let places = Places::from_environment();
     let mut calls = consent::latest(&places).context("cannot read the latest refusals")?;
     calls.truncate(CALLS_SHOWN);

@@ -2,6 +2,8 @@
 
 mod adapters;
 mod allow;
+#[cfg(target_os = "linux")]
+mod bind;
 mod check;
 mod completion;
 mod doctor;

@@ -8,10 +8,10 @@ fn edited(file: &str, text: &[u8], key: &str, value: Option<&str>) -> Result<Vec
 }
 
 /// Each case is the text before, the key, the value or `-` to unset, and the text after. It must
-/// hold with Windows line breaks too.
+/// hold with each kind of line break.
 fn check(file: &str, cases: &[[&str; 4]]) {
     for [before, key, value, after] in cases {
-        for line_break in ["\n", "\r\n"] {
+        for line_break in ["\n", "\r\n", "\r"] {
             if !before.contains('\n') && line_break != "\n" {
                 continue;
             }

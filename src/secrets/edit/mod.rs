@@ -33,7 +33,12 @@ pub fn apply(path: &Path, old: &[u8], edit: &Edit) -> Result<Vec<u8>, Error> {
     let (encoding, mark_length) = Encoding::for_bom(old).unwrap_or((UTF_8, 0));
     let (mark, body) = old.split_at(mark_length);
     let text = encoding.decode_without_bom_handling_and_without_replacement(body);
-    let new = edit_text(path, &text.ok_or(Error::NotText)?, edit)?;
+    let text = text.ok_or(Error::NotText)?;
+    let new = if text.contains('\r') && !text.contains('\n') {
+        edit_text(path, &text.replace('\r', "\n"), edit)?.replace('\n', "\r")
+    } else {
+        edit_text(path, &text, edit)?
+    };
     let body = match encoding {
         _ if encoding == UTF_8 => new.into_bytes(),
         _ if encoding == UTF_16LE => new.encode_utf16().flat_map(u16::to_le_bytes).collect(),

@@ -120,11 +120,7 @@ fn is_variable_name(name: &str) -> bool {
 
 /// The line break that a text uses.
 pub fn line_break(text: &str) -> &'static str {
-    match text.find(['\r', '\n']).map(|at| &text[at..]) {
-        Some(rest) if rest.starts_with("\r\n") => "\r\n",
-        Some(rest) if rest.starts_with('\r') => "\r",
-        _ => "\n",
-    }
+    if text.contains("\r\n") { "\r\n" } else { "\n" }
 }
 
 /// Puts whole lines in at the start of a line or at the end of the text, never joining another.

@@ -119,8 +119,14 @@ enum Open {
 
 fn entries(text: &str) -> Option<Vec<Entry>> {
     // The parser counts lines and characters.
-    let line_starts: Vec<usize> =
-        [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
+    let line_starts: Vec<usize> = [0]
+        .into_iter()
+        .chain(
+            text.match_indices(['\n', '\r'])
+                .filter(|&(at, _)| !text[at..].starts_with("\r\n"))
+                .map(|(at, _)| at + 1),
+        )
+        .collect();
     let offset_of = |line: usize, column: usize| {
         let start = line_starts.get(line - 1).copied().unwrap_or(text.len());
         text[start..].char_indices().nth(column).map_or(text.len(), |(at, _)| start + at)
