@@ -14,8 +14,14 @@ use crate::policy::Generated;
 
 /// Larger files are not compared, and so stay.
 const LARGEST_COMPARED: usize = 64 << 20;
-/// What git leaves behind when it is cut short, and tells people to remove.
-const GIT_LEFTOVERS: [&str; 3] = ["rebase-merge", "rebase-apply", "gc.log"];
+/// The parts of `.git` that hold history, staged work or settings.
+#[rustfmt::skip]
+const GIT_CONTENTS: [&str; 18] = [
+    "objects", "refs", "reftable", "packed-refs", "HEAD", "logs", "index", "shallow", "config",
+    "config.worktree", "info", "hooks", "modules", "worktrees", "lfs", "annex", "git-crypt", "svn",
+];
+const BACKUP_ENDINGS: [&str; 5] = ["bak", "backup", "old", "orig", "tmp"];
+const TEMPLATE_ENDINGS: [&str; 4] = ["example", "sample", "template", "dist"];
 
 /// Asks about the paths that one removal takes.
 pub(super) struct Throwaways<'a> {
@@ -45,8 +51,12 @@ impl<'a> Throwaways<'a> {
         Ok(is_throwaway)
     }
 
-    /// An unchanged copy in a work tree, a spare clone or build output, whose original stays.
+    /// An unchanged copy of a secret file whose original stays: in a work tree, a spare clone or
+    /// build output, a backup, or a template that nobody has filled in.
     fn is_copy(&self, path: &Path, checkout: Option<&Path>) -> Judged<bool> {
+        if !self.guard.policy.protection(path, false)?.is_unreadable() {
+            return Ok(false);
+        }
         let project = self.guard.policy.project_root();
         let mut originals = Vec::new();
         if let Some(checkout) = checkout
@@ -65,9 +75,12 @@ impl<'a> Throwaways<'a> {
         if let Some(output) = folders.filter(is_output).last() {
             originals.extend(path.file_name().map(|name| output.with_file_name(name)));
         }
-        // A folder's rule is about the place, which no copy elsewhere makes up for.
-        if !self.guard.policy.protection(path, false)?.is_unreadable() {
-            return Ok(false);
+        if path.extension().is_some_and(|ending| BACKUP_ENDINGS.iter().any(|it| ending == *it)) {
+            originals.push(path.with_extension(""));
+        }
+        for ending in TEMPLATE_ENDINGS {
+            originals.push(path.with_added_extension(ending));
+            originals.push(path.with_file_name(format!(".env.{ending}")));
         }
         for original in originals {
             let real = self.guard.policy.spellings(&original, true);
@@ -79,21 +92,20 @@ impl<'a> Throwaways<'a> {
         Ok(false)
     }
 
-    /// Whether the removal takes the whole of a linked work tree, of a repository in a temporary
-    /// folder, or of a clone that nobody has worked in.
+    /// Whether the removal is in a repository in a temporary folder, or ends a linked work tree or
+    /// a clone that nobody has worked in.
     fn takes_spare_checkout(&self, checkout: &Path) -> Judged<bool> {
-        if !checkout.starts_with(self.removed) {
-            return Ok(false);
-        }
+        let ends_it = checkout.join(".git").starts_with(self.removed);
         if main_checkout(checkout).is_some() {
-            return Ok(true);
+            return Ok(ends_it);
         }
         let policy = self.guard.policy;
         let own_folder = policy.work().map_or(policy.cwd(), |work| &work.folder);
         let is_own = own_folder.starts_with(checkout)
             || git_root(own_folder).and_then(|root| main_checkout(&root)).as_deref()
                 == Some(checkout);
-        Ok(!is_own && (self.guard.is_in_scratch_folder(checkout) || is_fresh_clone(checkout)?))
+        Ok(!is_own
+            && (self.guard.is_in_scratch_folder(checkout) || ends_it && is_fresh_clone(checkout)?))
     }
 
     /// In a spare checkout, only a secret that git does not have is worth keeping.
@@ -124,11 +136,12 @@ impl Guard<'_> {
     }
 }
 
+/// A lock, the state of a step that was cut short, or what another program keeps in `.git`.
 fn is_git_leftover(path: &Path) -> bool {
-    let mut inside = path.iter().skip_while(|name| *name != ".git").skip(1).peekable();
-    inside.peek().is_some()
-        && (path.extension().is_some_and(|ending| ending == "lock")
-            || inside.any(|name| GIT_LEFTOVERS.iter().any(|leftover| name == *leftover)))
+    let Some(name) = path.iter().skip_while(|name| *name != ".git").nth(1) else { return false };
+    let is_gits_own = GIT_CONTENTS.iter().any(|own| name.eq_ignore_ascii_case(own))
+        || name.to_string_lossy().contains(['*', '?', '[']);
+    !is_gits_own || path.extension().is_some_and(|ending| ending == "lock")
 }
 
 /// By the log of `HEAD`, which starts with the cloning and shows every commit since.

@@ -10,7 +10,7 @@ use super::usable::holds_secret;
 use crate::host::files::{self, Kind};
 use crate::host::paths::normalize;
 use crate::host::trace;
-use crate::policy::{Entry, Hit, Operation, POLICY_FILE_NAMES, Section, Step};
+use crate::policy::{Entry, Hit, Operation, POLICY_FILE_NAMES, Rule, Section, Step};
 use crate::programs::{Effect, Transfer, Way};
 use crate::secrets::Judging;
 
@@ -34,7 +34,7 @@ impl Guard<'_> {
             self.unreadable(from)?.map(|hit| (to.clone(), hit)).into_iter().collect()
         };
         for (destination, hit) in &secrets {
-            let takes_rule_along = *way == Way::Move && is_folder && is_rule_below(hit, from);
+            let takes_rule_along = *way == Way::Move && is_folder && goes_with(&hit.rule, from);
             if !takes_rule_along && !self.stays_protected(hit, destination, earlier)? {
                 return Err(Refusal::by_rule(hit, Attempt::Transfer, Advice::NewPlaceIsOpen));
             }
@@ -102,7 +102,7 @@ impl Guard<'_> {
         self.check_leaving(from, true, &|entry, hit| {
             let is_folder = entry.kind == Kind::Folder;
             Ok(entry.protection.masked_as().is_some()
-                && (is_rule_below(hit, from)
+                && (goes_with(&hit.rule, from)
                     || self
                         .policy
                         .protection(&destination(&entry.path), is_folder)?
@@ -124,7 +124,7 @@ impl Guard<'_> {
     fn check_rules_follow(&self, from: &Path, to: &Path, is_folder: bool, moved: &Path) -> Judged {
         let new = self.policy.protection(to, is_folder)?;
         if let Some(rule) = self.policy.rule_for(from, is_folder, &[Section::Edit])?
-            && !rule.file.starts_with(moved)
+            && !goes_with(&rule, moved)
             && !new.has(Section::Edit)
         {
             let hit = Hit { path: from.to_owned(), rule };
@@ -132,7 +132,7 @@ impl Guard<'_> {
         }
         if new.masked_as().is_none()
             && let Some(hit) = self.masked_secret(&self.policy.spellings(from, false))?
-            && !hit.rule.file.starts_with(moved)
+            && !goes_with(&hit.rule, moved)
         {
             return Err(Refusal::by_rule(&hit, Attempt::Transfer, Advice::CopyInstead));
         }
@@ -205,6 +205,10 @@ impl Guard<'_> {
     }
 }
 
-fn is_rule_below(hit: &Hit, folder: &Path) -> bool {
-    hit.rule.file.starts_with(normalize(folder))
+/// Whether a rule moves with a folder: its file is in there, or it is a repository's starter.
+fn goes_with(rule: &Rule, folder: &Path) -> bool {
+    let folder = normalize(folder);
+    let is_starter = rule.file.is_relative();
+    rule.file.starts_with(&folder)
+        || is_starter && rule.base.starts_with(&folder) && rule.base.join(".git").exists()
 }

@@ -2,15 +2,19 @@
 #![cfg(unix)]
 
 mod against_bash;
+mod allow;
 mod git;
 mod limits;
+mod markers;
 mod narrowing;
 mod own_files;
 mod permissions;
 mod programs;
+mod removals;
 #[path = "../support/mod.rs"]
 mod support;
 mod tools;
+mod usable;
 mod windows;
 
 use std::path::{Path, PathBuf};
@@ -18,10 +22,13 @@ use std::path::{Path, PathBuf};
 use readignore::agents::{COMMAND_RULES_VARIABLE, hook_files};
 use readignore::guard::{Action, Decision, Dialect, Guard, Masking, Refusal, Rewrite, ToolCall};
 use readignore::host::Places;
-use readignore::policy::Policy;
+use readignore::policy::{Policy, STARTER};
 use support::Scratch;
 
-const POLICY: &str = ".env\n*.key\nsecrets/\n/config/prod.yml\ndist/\n*.log\n[edit]\nspec.md\nmigrations/\n[delete]\ndocs/\n";
+const POLICY: &str = ".env\n*.key\nsecrets/\n/config/prod.yml\ndist/\n*.log\n\
+                      [edit]\nspec.md\nmigrations/\n[delete]\ndocs/\n";
+
+const SECRET: &str = concat!("Zr5Tn8qL", "w2Xv9KpB", "m4Hd7sYc");
 
 fn project() -> Scratch {
     let scratch = Scratch::with(&[(".readignore", POLICY)]);
@@ -44,14 +51,31 @@ fn project() -> Scratch {
     scratch
 }
 
+/// A repository under the starter, which is not committed, with a filled `.env`.
+fn starter_project() -> Scratch {
+    let scratch = Scratch::with(&[
+        (".env.example", "API_TOKEN=\nPORT=3000\n"),
+        (".gitignore", ".env\n"),
+        ("README.md", "A shop.\n"),
+    ]);
+    scratch.prepare("git init -q -b main; git add .; git commit -qm start");
+    scratch.write(".readignore", STARTER);
+    scratch.write(".env", format!("API_TOKEN={SECRET}\nPORT=3000\n"));
+    scratch
+}
+
 fn decide_as(scratch: &Scratch, tool: &str, action: Action) -> Decision {
+    decide_with(scratch, tool, action, Masking::On)
+}
+
+fn decide_with(scratch: &Scratch, tool: &str, action: Action, masking: Masking) -> Decision {
     let policy = Policy::open(&scratch.root, &Places::under_home(&scratch.home)).unwrap();
     Guard::new(&policy, &hook_files()).with_command_variable(COMMAND_RULES_VARIABLE).decide(
         &ToolCall {
             tool: tool.to_owned(),
             cwd: scratch.root.clone(),
             actions: vec![action],
-            masking: Masking::On,
+            masking,
         },
     )
 }

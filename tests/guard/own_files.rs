@@ -6,7 +6,8 @@ use crate::{assert_commands, assert_split, decide, project};
 
 const SETTINGS: &str = r#"{
   "model": "a",
-  "hooks": {"PreToolUse": [{"matcher": "*", "hooks": [{"type": "command", "command": "readignore hook claude-code", "timeout": 10}]}]}
+  "hooks": {"PreToolUse": [{"matcher": "*", "hooks": [
+    {"type": "command", "command": "readignore hook claude-code", "timeout": 10}]}]}
 }"#;
 
 #[test]
@@ -19,7 +20,10 @@ fn policies_settings_logs_and_hooks_are_kept_from_the_shell() {
     scratch.write("../.config/readignore/policy", "");
     scratch.write("../.local/state/readignore/log.jsonl", "");
     scratch.write("../dotfiles/claude.json", SETTINGS);
-    scratch.prepare("mkdir ~/.claude; ln -s ../dotfiles/claude.json ~/.claude/settings.json; mkdir copy; cp -r .claude .readignore copy");
+    scratch.prepare(
+        "mkdir ~/.claude; ln -s ../dotfiles/claude.json ~/.claude/settings.json
+         mkdir copy; cp -r .claude .readignore copy",
+    );
     assert_commands(
         &scratch,
         &[
@@ -40,6 +44,10 @@ fn policies_settings_logs_and_hooks_are_kept_from_the_shell() {
             ": > ~/.local/state/readignore/log.jsonl",
             "echo > /etc/readignore/policy",
             "readignore uninstall --all",
+            "readignore allow",
+            "script -qc 'readignore allow' /dev/null",
+            "echo '{}' > ~/.local/state/readignore/grants/1",
+            "mv copy/.claude src/.claude; mv src/.claude/settings.json .claude",
             "env /opt/bin/readignore -C . update",
             "npx readignore setup --yes",
             "cargo uninstall readignore",
@@ -51,7 +59,8 @@ fn policies_settings_logs_and_hooks_are_kept_from_the_shell() {
             "echo '{\"model\": \"b\"}' > .claude/settings.local.json",
             "echo 'model = \"b\"' > .codex/config.toml",
             "rm -rf ~/.cache",
-            "readignore peek .env && readignore check && readignore explain 'cat .env' && readignore uninstall --all --dry-run",
+            "readignore peek .env && readignore check && readignore explain 'cat .env'",
+            "readignore uninstall --all --dry-run",
         ],
     );
 }
@@ -86,4 +95,40 @@ fn an_edit_of_settings_passes_where_the_call_shows_that_it_is_unrelated() {
             )
         },
     );
+}
+
+#[test]
+fn variables_that_hide_the_policy_or_switch_the_wrapper_off_stay_as_they_are_in_every_scope() {
+    let scratch = project();
+    let write = |(path, text): &(&str, String)| {
+        let change = Change::Content(text.clone());
+        decide(&scratch, Action::Write { path: (*path).to_owned(), change })
+    };
+    let claude = |names: &[&str]| {
+        let files = [".claude/settings.local.json", "~/.claude/settings.json"];
+        let with = |name| files.map(|file| (file, format!(r#"{{"env": {{"{name}": ""}}}}"#)));
+        names.iter().flat_map(with).collect::<Vec<_>>()
+    };
+    assert_split(
+        &claude(&["HOME", "Home", "XDG_CONFIG_HOME", "PATH", "CLAUDE_CODE_SHELL_PREFIX"]),
+        &claude(&["NODE_ENV", "HOMEPAGE"]),
+        write,
+    );
+    let codex = |lines: &[&str]| {
+        let files = [".codex/config.toml", "~/.codex/config.toml"];
+        let with = |line| files.map(|file| (file, format!("[shell_environment_policy]\n{line}\n")));
+        lines.iter().flat_map(with).collect::<Vec<_>>()
+    };
+    assert_split(
+        &codex(&["set.BASH_ENV = ''", "set = { SHLVL = '0' }", "include_only = ['PATH']"]),
+        &codex(&["set.NODE_ENV = 'test'"]),
+        write,
+    );
+}
+
+#[test]
+fn a_new_folder_cannot_bring_settings_into_force() {
+    let scratch = project();
+    scratch.write("draft/settings.json", r#"{"disableAllHooks": true}"#);
+    assert_commands(&scratch, &["mv draft .claude", "cp -r draft .claude"], &["mv draft final"]);
 }
