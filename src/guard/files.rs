@@ -4,11 +4,14 @@ use std::path::Path;
 
 use super::call::Change;
 use super::context::Guard;
+use super::lookups::may_exist;
 use super::markers;
 use super::refusal::{Advice, Attempt, Judged, Refusal};
+use super::usable::settable_format;
 use crate::host::trace;
 use crate::policy::{Hit, Operation, Section, Spellings, Verdict};
 use crate::programs::{Effect, Selection};
+use crate::secrets::formats::Format;
 
 impl Guard<'_> {
     pub(super) fn check(&self, path: &Path, effect: &Effect) -> Judged {
@@ -28,7 +31,7 @@ impl Guard<'_> {
     }
 
     fn check_read(&self, path: &Path, effect: &Effect) -> Judged {
-        if *effect == Effect::Named && path.symlink_metadata().is_err() {
+        if *effect == Effect::Named && !may_exist(path) {
             return Ok(());
         }
         let file = self.policy.spellings(path, true);
@@ -59,12 +62,13 @@ impl Guard<'_> {
     }
 
     pub(super) fn read_refusal(&self, hit: &Hit) -> Refusal {
-        let advice = match (hit.rule.section, hit.path.metadata()) {
+        let advice = match (hit.rule.section, settable_format(&hit.path)) {
             (Section::Hide, _) => Advice::IsNoise,
-            (_, Err(_)) => Advice::IsMissing,
-            (_, Ok(found)) if found.is_dir() => Advice::ListNames,
-            (Section::Read, _) => Advice::Peek,
-            _ => Advice::PeekOrLoad,
+            _ if !may_exist(&hit.path) => Advice::IsMissing,
+            _ if hit.path.is_dir() => Advice::ListNames,
+            (Section::Read, _) | (_, None) => Advice::Peek,
+            (_, Some(Format::Dotenv)) => Advice::PeekOrLoad,
+            (_, Some(_)) => Advice::PeekOrSet,
         };
         Refusal::by_rule(hit, Attempt::Read, advice)
     }

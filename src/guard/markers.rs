@@ -10,7 +10,7 @@ use crate::host::{decode_text, files};
 use crate::secrets::MARKER_PREFIX;
 use crate::shell::SimpleCommand;
 
-const LARGEST_COMPARED: usize = 64 << 20;
+const LARGEST_SEARCHED: usize = 64 << 20;
 /// Programs that only look for what they are given.
 const SEARCHERS: [&str; 10] =
     ["grep", "egrep", "fgrep", "zgrep", "ugrep", "rg", "ag", "ack", "findstr", "select-string"];
@@ -48,7 +48,7 @@ pub(super) fn check_change(path: &Path, change: &Change) -> Judged {
     if !texts.iter().any(|text| has_marker(text)) {
         return Ok(());
     }
-    if let Ok(Some(bytes)) = files::read(path, LARGEST_COMPARED) {
+    if let Ok(Some(bytes)) = files::read(path, LARGEST_SEARCHED) {
         let old = decode_text(&bytes);
         let known: FxHashSet<_> = markers(&old).collect();
         if texts.iter().flat_map(|text| markers(text)).all(|marker| known.contains(marker)) {

@@ -141,19 +141,23 @@ impl Advice {
         match self {
             Self::LeaveAsItIs => "Leave it as it is.".to_owned(),
             Self::Peek => format!("`readignore peek {file}` shows its keys without its secrets."),
+            Self::PeekOrSet => format!(
+                "`readignore peek {file}` shows its keys and plain settings, and `readignore set \
+                 {file} KEY VALUE` changes one."
+            ),
             Self::PeekOrLoad => format!(
-                "`readignore peek {file}` shows its keys and plain settings, `readignore set \
-                 {file} KEY VALUE` changes one, and `readignore exec --env-file {file} -- \
-                 COMMAND` gives them to a program."
+                "{} `readignore exec --env-file {file} -- COMMAND` gives its values to a program.",
+                Self::PeekOrSet.text(path)
             ),
             Self::Exec(command) => format!(
                 "To give a program its values, run: readignore exec --env-file {file} -- {}",
                 command.as_deref().unwrap_or("COMMAND")
             ),
             Self::Set => format!(
-                "`readignore set {file} KEY VALUE` adds or changes a setting, and with `--generate` in \
-                 place of the value makes a new secret. To replace a secret, the user runs it \
-                 with `--prompt` in a terminal of their own."
+                "`readignore peek {file}` shows what it has. `readignore set {file} KEY VALUE` \
+                 adds or changes a setting, and `--generate` in place of VALUE makes a new \
+                 secret. To replace a secret, the user types it with `--prompt` in another \
+                 terminal."
             ),
             Self::Append(fault) => format!("{} {}", fault.text(), Self::Set.text(path)),
             Self::EditLines => format!(

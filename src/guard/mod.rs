@@ -9,6 +9,7 @@ mod decision;
 mod exclusions;
 mod files;
 mod hook_file;
+mod lookups;
 mod markers;
 mod mentions;
 mod messages;

@@ -11,18 +11,23 @@ pub(super) struct NewName {
     from: PathBuf,
     to: PathBuf,
     way: Way,
+    /// Whether a change to it changes the original, as through a link or after a move.
+    is_same_file: bool,
     may_hold_secrets: bool,
 }
 
 impl NewName {
     pub fn of(transfer: &Transfer, may_hold_secrets: bool) -> Self {
         let Transfer { from, to, way, .. } = transfer;
-        Self { from: from.clone(), to: normalize(to), way: *way, may_hold_secrets }
+        // No rule is lost when one ordinary file is moved, so a long list of those costs nothing.
+        let is_same_file =
+            *way == Way::Link || *way == Way::Move && (may_hold_secrets || from.is_dir());
+        Self { from: from.clone(), to: normalize(to), way: *way, is_same_file, may_hold_secrets }
     }
 
     /// Whether later accesses need to be judged through it.
     pub fn matters(&self) -> bool {
-        self.way == Way::Link || self.may_hold_secrets
+        self.is_same_file || self.may_hold_secrets
     }
 
     /// What a path at or below the new name stands for.
@@ -42,8 +47,8 @@ impl Guard<'_> {
     /// Judges an access to a new name as one to what it will stand for.
     pub(super) fn check_through(&self, name: &NewName, access: &Access) -> Judged {
         let old = |path: &Path| name.original(path);
-        let through_link = |path: &Path, effect: &Effect| match old(path) {
-            Some(path) if name.way == Way::Link => self.check(&path, effect),
+        let changes = |path: &Path, effect: &Effect| match old(path) {
+            Some(path) if name.is_same_file => self.check(&path, effect),
             _ => Ok(()),
         };
         let sweep = |root: &Path| match old(root) {
@@ -68,16 +73,21 @@ impl Guard<'_> {
                 path,
                 effect @ (Effect::Show | Effect::Read | Effect::Named | Effect::Source(_)),
             ) => reads(path, effect),
+            Access::Path(path, Effect::RemoveTree)
+                if name.way == Way::Move && name.to.starts_with(normalize(path)) =>
+            {
+                self.check(&name.from, &Effect::RemoveTree)
+            }
             Access::Path(path, Effect::Remove | Effect::RemoveTree)
                 if normalize(path) == name.to =>
             {
                 Ok(())
             }
-            Access::Path(path, effect) => through_link(path, effect),
+            Access::Path(path, effect) => changes(path, effect),
             Access::Tree(root, _) => sweep(root),
             Access::Transfer(transfer) => {
                 sweep(&transfer.from)?;
-                through_link(&transfer.to, &Effect::Write(None))
+                changes(&transfer.to, &Effect::Write(None))
             }
             Access::Search(search) => {
                 search.operands.iter().map(|operand| search.cwd.join(&operand.text)).try_for_each(

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use super::call::Change;
 use super::context::Guard;
 use super::hook_file::{HookFile, HookFileKind};
+use super::lookups::may_exist;
 use super::refusal::{Judged, OwnRole, Refusal};
 use super::settings_change::keeps_guard_on;
 use crate::host::glob::matches_path;
@@ -68,7 +69,7 @@ impl Guard<'_> {
                 .chain(self.own_places())
                 .chain(self.hook_files_below(target)?)
                 .filter(is_below)
-                .find(|path| path.exists())
+                .find(|path| may_exist(path))
             {
                 return Err(Refusal::own(&path, self.own_role(&path).unwrap_or(OwnRole::Hook)));
             }

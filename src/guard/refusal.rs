@@ -68,7 +68,9 @@ pub enum Advice {
     /// Nothing else would do the same, so only the user can let it through.
     LeaveAsItIs,
     Peek,
-    /// For a `[use]` file, which programs may load too.
+    /// For a `[use]` file whose keys can be changed.
+    PeekOrSet,
+    /// For a `[use]` dotenv file, which programs can be given too.
     PeekOrLoad,
     /// Run the command, if it is known, under `readignore exec`.
     Exec(Option<String>),

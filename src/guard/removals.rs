@@ -3,9 +3,10 @@
 use std::path::Path;
 
 use super::context::Guard;
+use super::lookups::may_exist;
 use super::refusal::{Advice, Attempt, Judged, Refusal};
 use super::throwaway::Throwaways;
-use crate::host::files::{self, Kind};
+use crate::host::files::Kind;
 use crate::host::trace;
 use crate::inventory::Protected;
 use crate::policy::{Hit, Operation, Section, Spellings, Verdict, is_bulk_folder};
@@ -51,7 +52,7 @@ impl Guard<'_> {
         Ok(target.metadata.is_none()
             && self.policy.protection(path, false)?.is_unreadable()
             && !path.to_string_lossy().contains(['*', '?', '['])
-            && !files::exists(path)?)
+            && !may_exist(path))
     }
 
     /// Something under `[delete]` below a folder.
@@ -81,7 +82,9 @@ impl Guard<'_> {
             }
         }
         for unjudged in listing.unjudged {
-            if !self.is_in_noise(&unjudged.folder, root)? {
+            trace!("cannot tell what {} holds", unjudged.folder.display());
+            // The agent's programs cannot empty a folder that is closed to this user.
+            if !unjudged.is_denied && !self.is_in_noise(&unjudged.folder, root)? {
                 return Err(unjudged.error.into());
             }
         }

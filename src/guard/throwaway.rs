@@ -7,13 +7,13 @@ use std::path::{Path, PathBuf};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::context::Guard;
+use super::lookups::have_same_contents;
 use super::refusal::{Judged, Refusal};
-use crate::host::files::{self, Kind};
+use crate::host::files;
 use crate::host::{Git, git_root, main_checkout, trace};
 use crate::policy::Generated;
 
-/// Larger files are not compared, and so stay.
-const LARGEST_COMPARED: usize = 64 << 20;
+const LARGEST_REFLOG: usize = 64 << 20;
 /// The parts of `.git` that hold history, staged work or settings.
 #[rustfmt::skip]
 const GIT_CONTENTS: [&str; 18] = [
@@ -146,7 +146,7 @@ fn is_git_leftover(path: &Path) -> bool {
 
 /// By the log of `HEAD`, which starts with the cloning and shows every commit since.
 fn is_fresh_clone(checkout: &Path) -> Judged<bool> {
-    let Some(log) = files::read(&checkout.join(".git/logs/HEAD"), LARGEST_COMPARED)? else {
+    let Some(log) = files::read(&checkout.join(".git/logs/HEAD"), LARGEST_REFLOG)? else {
         return Ok(false);
     };
     let log = String::from_utf8_lossy(&log);
@@ -163,18 +163,4 @@ fn committed_files(checkout: &Path) -> Judged<FxHashSet<PathBuf>> {
     };
     let tracked = list(Git::new(checkout, "ls-files").args(["-z"]))?;
     Ok(&tracked - &list(Git::new(checkout, "ls-files").args(["-z", "--modified"]))?)
-}
-
-pub(super) fn have_same_contents(first: &Path, second: &Path) -> Judged<bool> {
-    let size = |path| {
-        let file =
-            files::metadata(path)?.filter(|found| Kind::from(found.file_type()) == Kind::File);
-        Ok::<_, Refusal>(file.map(|file| file.len()))
-    };
-    match (size(first)?, size(second)?) {
-        (Some(one), Some(other)) if one == other && one <= LARGEST_COMPARED as u64 => {
-            Ok(files::read(first, LARGEST_COMPARED)? == files::read(second, LARGEST_COMPARED)?)
-        }
-        _ => Ok(false),
-    }
 }

@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use super::context::Guard;
+use super::lookups::{have_same_contents, may_exist};
 use super::new_names::NewName;
 use super::refusal::{Advice, Attempt, Judged, Refusal};
-use super::throwaway::have_same_contents;
 use super::usable::holds_secret;
-use crate::host::files::{self, Kind};
+use crate::host::files::Kind;
 use crate::host::paths::normalize;
 use crate::host::trace;
 use crate::policy::{Entry, Hit, Operation, POLICY_FILE_NAMES, Rule, Section, Step};
@@ -46,7 +46,7 @@ impl Guard<'_> {
         }
         if is_folder && *way != Way::Link {
             self.check_folder_written(transfer)?;
-        } else if secrets.is_empty() || to.symlink_metadata().is_ok() {
+        } else if secrets.is_empty() || may_exist(to) {
             self.check_file_written(transfer)?;
         }
         Ok(NewName::of(transfer, !secrets.is_empty()))
@@ -86,7 +86,7 @@ impl Guard<'_> {
         self.check_write(to, None)?;
         // A file that the command is yet to make, as `jq ... > new` does, has the real values.
         if self.masked_secret(&destination)?.is_some()
-            && files::exists(from)?
+            && may_exist(from)
             && !holds_secret(from, Judging::NamesAndShapes)?
         {
             self.check_keeps_masked_secrets(&destination)?;
@@ -143,7 +143,7 @@ impl Guard<'_> {
     fn check_folder_written(&self, Transfer { from, to, selection, .. }: &Transfer) -> Judged {
         let to = normalize(to);
         if let Some(rule) = self.policy.rule_for(&to, true, Operation::Write.forbidden_by())?
-            && (rule.section != Section::Use || files::exists(&to)?)
+            && (rule.section != Section::Use || may_exist(&to))
         {
             let hit = Hit { path: to, rule };
             return Err(Refusal::by_rule(&hit, Attempt::Change, Advice::LeaveAsItIs));
@@ -179,23 +179,23 @@ impl Guard<'_> {
                 return Ok(true);
             }
         }
-        Ok(files::exists(folder)?)
+        Ok(may_exist(folder))
     }
 
     fn check_entry_written(&self, entry: &Entry, root: &Path, to: &Path) -> Judged<Step> {
         let destination = to.join(entry.path.strip_prefix(root).unwrap_or(entry.path));
         let goes_along = Operation::Write.forbidden_by().iter().any(|&it| entry.protection.has(it))
-            && !destination.with_file_name("").exists();
+            && !may_exist(&destination.with_file_name(""));
         if entry.kind == Kind::Folder {
             let is_ruled = !self.policy.protection(&destination, true)?.is_empty();
-            let is_new_noise = entry.is_noise() && !files::exists(&destination)?;
+            let is_new_noise = entry.is_noise() && !may_exist(&destination);
             let enters = !is_new_noise && (is_ruled || self.needs_a_look(&destination)?);
             return Ok(if enters { Step::Enter } else { Step::Skip });
         }
         // A copy of the whole project takes the guard's own files along.
         let may_be_own_copy = POLICY_FILE_NAMES.iter().any(|name| entry.name() == *name)
             || self.policy.cwd().starts_with(root) && !to.starts_with(root);
-        if !goes_along && (!may_be_own_copy || files::exists(&destination)?) {
+        if !goes_along && (!may_be_own_copy || may_exist(&destination)) {
             let from = entry.path.to_owned();
             let way = Way::Copy;
             let selection = Default::default();

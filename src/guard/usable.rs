@@ -6,6 +6,7 @@ use std::path::Path;
 use super::appends;
 use super::call::{Change, Masking};
 use super::context::Guard;
+use super::lookups::may_exist;
 use super::refusal::{Advice, AppendFault, Attempt, Judged, Refusal};
 use crate::host::{decode_text, files, trace};
 use crate::policy::{Hit, Section, Spellings};
@@ -53,7 +54,7 @@ impl Guard<'_> {
         let stricter = self.hit(file, &[Section::Read])?;
         if stricter.is_none() && self.masking == Masking::On {
             let is_pipe = file.metadata.as_ref().is_some_and(|found| !found.is_file());
-            if is_pipe || is_absent(file)? || dotenv_text(file)?.is_some() {
+            if is_pipe || is_absent(file) || dotenv_text(file)?.is_some() {
                 return Ok(());
             }
             return Err(Refusal::by_rule(hit, Attempt::Read, Advice::Peek));
@@ -74,13 +75,14 @@ impl Guard<'_> {
             return refuse(Advice::LeaveAsItIs);
         }
         let is_empty = |found: &fs::Metadata| found.is_file() && found.len() == 0;
-        if is_absent(file)? || file.metadata.as_ref().is_some_and(is_empty) {
+        if is_absent(file) || file.metadata.as_ref().is_some_and(is_empty) {
             return Ok(());
         }
         let (added, ends_last_line) = match change {
             Some(Change::Append(text)) => (text, false),
             Some(Change::AppendLines(text)) => (text, true),
-            _ => return refuse(Advice::Set),
+            _ if settable_format(&hit.path).is_some() => return refuse(Advice::Set),
+            _ => return refuse(Advice::LeaveAsItIs),
         };
         // Inside the sandbox the file that a shell would open is a read-only twin.
         if std::env::var_os("READIGNORE_SANDBOX").is_some() && hit.rule.section == Section::Use {
@@ -89,7 +91,8 @@ impl Guard<'_> {
         let checked = match dotenv_text(file)? {
             Some(old) if ends_last_line => appends::check(&(old + "\n"), added),
             Some(old) => appends::check(&old, added),
-            None => Err(AppendFault::NotDotenv),
+            None if settable_format(&hit.path).is_some() => Err(AppendFault::NotDotenv),
+            None => return refuse(Advice::LeaveAsItIs),
         };
         checked.or_else(|fault| refuse(Advice::Append(fault)))
     }
@@ -117,8 +120,16 @@ pub(super) fn holds_secret(path: &Path, judging: Judging) -> Judged<bool> {
     Ok(holds)
 }
 
-fn is_absent(file: &Spellings) -> Judged<bool> {
-    Ok(file.metadata.is_none() && !files::exists(file.resolved())?)
+fn is_absent(file: &Spellings) -> bool {
+    file.metadata.is_none() && !may_exist(file.resolved())
+}
+
+/// The format that a `[use]` file's name promises, if `readignore set` can change one of its keys.
+pub(super) fn settable_format(path: &Path) -> Option<Format> {
+    let is_settable = |format: &Format| {
+        matches!(format, Format::Dotenv | Format::Json | Format::Yaml | Format::Toml | Format::Ini)
+    };
+    Format::by_name(path).filter(is_settable)
 }
 
 /// The text of a dotenv file that a shell can read and add to. A pipe is never opened.

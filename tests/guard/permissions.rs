@@ -41,7 +41,8 @@ fn deny_is_judged_on_every_simple_command() {
 fn with_an_allow_list_all_else_is_refused() {
     assert_commands(
         &with_rules(
-            "allow = ['npm *', 'ls [a]?', 'env *', 'echo $HOME', 'wc *.md']\nallow_redirects = true",
+            "allow = ['npm *', 'ls [a]?', 'env *', 'echo $HOME', 'wc *.md']\n\
+             allow_redirects = true",
         ),
         &[
             "npm",

@@ -22,6 +22,9 @@ fn a_secret_survives_whatever_would_take_it_along() {
             "mv .env .env.old",
             "mv services /tmp/readignore-test-elsewhere",
             "mv secrets keys",
+            "mv services backend; rm -rf backend",
+            "mv services docs/old; rm -rf docs",
+            "mv services backend; echo A=1 > backend/api/.env",
             "rsync -a --delete docs/ services/",
         ],
         &["rm -rf docs", "rm -f .env.local", "mv services backend", "git clean -fd docs"],
@@ -32,8 +35,12 @@ fn a_secret_survives_whatever_would_take_it_along() {
 fn what_git_leaves_behind_may_go() {
     let scratch = starter_project();
     scratch.prepare("touch .git/index.lock .git/refs/heads/main.lock; mkdir .git/rebase-merge");
-    let leftovers =
-        ["rm -f .git/index.lock", "find .git -name '*.lock' -delete", "rm -fr .git/rebase-merge", "rm .git/some-tool/*.json"];
+    let leftovers = [
+        "rm -f .git/index.lock",
+        "find .git -name '*.lock' -delete",
+        "rm -fr .git/rebase-merge",
+        "rm .git/some-tool/*.json",
+    ];
     assert_commands(&scratch, &["rm -rf .git/refs", "rm -rf .git/index*"], &leftovers);
 }
 

@@ -4,7 +4,7 @@ use readignore::guard::{Action, Change, Decision};
 use readignore::secrets::MARKER_PREFIX;
 use serde_json::json;
 
-use crate::{assert_commands, assert_split, decide, decide_as, project};
+use crate::{assert_commands, assert_split, decide, decide_as, project, refusal};
 
 #[test]
 fn each_repair_that_an_agent_makes_to_a_path_is_judged() {
@@ -137,4 +137,15 @@ fn a_masked_value_is_never_written_back() {
         &[&format!("cat > a.conf <<'E'\n{text}E")],
         &[&format!("grep -F '{text}' README.md")],
     );
+}
+
+#[test]
+fn a_mention_is_followed_however_little_its_start_looks_like_a_path() {
+    let scratch = project();
+    let mention = |path: String| decide(&scratch, Action::Mentions(format!("see @{path}, now")));
+    for start in ["x".repeat(2000) + "/../", "y/".repeat(900) + &"../".repeat(900)] {
+        assert!(refusal(mention(start.clone() + ".env")).contains(".env"), "{start:.20}");
+        assert_eq!(mention(start + "README.md"), Decision::Pass);
+    }
+    assert_eq!(mention(r#""../node_modules/@a/b.js","#.repeat(300)), Decision::Pass);
 }

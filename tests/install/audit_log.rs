@@ -11,7 +11,10 @@ use crate::support::{Ran, Scratch};
 use crate::{assert_has, assert_lacks, project};
 
 fn run_command(scratch: &Scratch, command: &str) -> Ran {
-    let payload = json!({ "hook_event_name": "PreToolUse", "cwd": scratch.root, "tool_name": "Bash", "tool_input": { "command": command } });
+    let payload = json!({
+        "hook_event_name": "PreToolUse", "cwd": scratch.root,
+        "tool_name": "Bash", "tool_input": { "command": command },
+    });
     scratch.readignore_with_input(&["hook", "claude-code"], payload.to_string())
 }
 
@@ -98,7 +101,10 @@ fn a_log_that_cannot_be_written_changes_no_decision() {
 
 #[test]
 fn log_filters_and_summarises_and_passes_over_a_torn_line() {
-    let old = r#"{"version":1,"time":"2020-01-01T00:00:00.000Z","agent":"pi","tool":"bash","decision":"narrowed","path":null,"rule":null}"#;
+    let old = concat!(
+        r#"{"version":1,"time":"2020-01-01T00:00:00.000Z","agent":"pi","tool":"bash","#,
+        r#""decision":"narrowed","path":null,"rule":null}"#
+    );
     let scratch = Scratch::with(&[(
         "../.local/state/readignore/audit.jsonl",
         &format!("{old}\n{}", &old[..30]),
