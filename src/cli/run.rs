@@ -16,7 +16,8 @@ use crate::sandbox::{self, Request};
                         readignore run --allow-read .env -- claude"
 )]
 pub struct Args {
-    /// Let programs read the protected files that match PATTERN; hooks still keep them from the agent
+    /// Let programs read the protected files that match PATTERN; hooks still keep them from the
+    /// agent
     #[arg(long, value_name = "PATTERN")]
     allow_read: Vec<String>,
     /// Also hide the checkout's own agent hooks, plugins and settings

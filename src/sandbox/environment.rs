@@ -6,7 +6,8 @@ use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::Command;
 
-use super::{MARKER_VARIABLE, Request, daemons};
+use super::daemons;
+use super::request::{MARKER_VARIABLE, Request};
 use crate::agents;
 use crate::host::printable;
 

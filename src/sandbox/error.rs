@@ -12,9 +12,7 @@ pub enum Error {
     Unavailable { cause: String, cure: &'static str },
     #[error("the sandbox cannot {action}: {cause}")]
     System { action: String, cause: io::Error },
-    #[error(
-        "the sandbox failed its self-test ({0}), so the command was not started. Please report this."
-    )]
+    #[error("the sandbox failed its self-test ({0}), so nothing was started. Please report this.")]
     SelfTest(String),
     #[error("the command was stopped, because files could no longer be protected: {0}")]
     Stopped(String),

@@ -1,4 +1,4 @@
-//! Finds the other names of covered files.
+//! Finds the other names of overmounted files.
 
 use std::fs::{self, Metadata};
 use std::os::unix::fs::MetadataExt;
@@ -6,13 +6,13 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashMap;
 
-use super::plan::{Cover, Plan, Role, Target};
+use super::plan::{Plan, Restriction, Role, Target};
 use crate::policy::{Kind, Policy, Step};
 
 /// How many entries to look at in each folder outside the project.
 const MOST_ENTRIES_OUTSIDE: usize = 100_000;
 
-/// The covered files by inode, which is all that a folder's listing tells.
+/// The overmounted files by inode, which is all that a folder's listing tells.
 #[derive(Default)]
 pub struct HardLinks(FxHashMap<u64, Vec<Target>>);
 
@@ -35,7 +35,7 @@ impl HardLinks {
         {
             // Installers link this program to their caches too, and searching doubles the start-up.
             let is_worth_a_search =
-                target.cover == Cover::Unreadable || target.name.starts_with(root);
+                target.restriction == Restriction::Unreadable || target.name.starts_with(root);
             if self.remember(target) && target.metadata.nlink() > 1 && is_worth_a_search {
                 wanted.push(target.clone());
             }
@@ -50,7 +50,7 @@ impl HardLinks {
             if !wanted.is_empty() {
                 self.search(&folder, most_entries, found, policy);
             }
-            wanted.retain(|target| target.cover == Cover::Unreadable);
+            wanted.retain(|target| target.restriction == Restriction::Unreadable);
         }
         wanted
             .into_iter()
@@ -59,26 +59,29 @@ impl HardLinks {
             .collect()
     }
 
-    /// The cover for a path, if it is another name of a covered file.
+    /// The overmount for a path, if it is another name of an overmounted file.
     pub fn other_name(&mut self, name: &Path) -> Option<Target> {
         let metadata =
             fs::symlink_metadata(name).ok().filter(|file| file.is_file() && file.nlink() > 1)?;
-        let cover = self.names_of(&metadata).map(|known| known.cover).max()?;
+        let restriction = self.names_of(&metadata).map(|known| known.restriction).max()?;
         let path = fs::canonicalize(name).ok()?;
-        let target = Target { path, name: name.to_owned(), metadata, cover, role: Role::Plain };
+        let target =
+            Target { path, name: name.to_owned(), metadata, restriction, role: Role::Plain };
         self.remember(&target);
         Some(target)
     }
 
-    /// Says whether the name, its cover or its file's count of names is new.
+    /// Says whether the name, its overmount or its file's count of names is new.
     fn remember(&mut self, target: &Target) -> bool {
         let names = self.0.entry(target.metadata.ino()).or_default();
         let Some(known) = names.iter_mut().find(|known| known.path == target.path) else {
             names.push(target.clone());
             return true;
         };
-        let is_new = target.cover > known.cover || target.metadata.nlink() > known.metadata.nlink();
-        *known = Target { cover: target.cover.max(known.cover), ..target.clone() };
+        let is_new = target.restriction > known.restriction
+            || target.metadata.nlink() > known.metadata.nlink();
+        *known =
+            Target { restriction: target.restriction.max(known.restriction), ..target.clone() };
         is_new
     }
 
@@ -90,8 +93,9 @@ impl HardLinks {
     }
 
     fn lacks_a_name(&self, target: &Target) -> bool {
-        let covered = self.names_of(&target.metadata).filter(|known| known.cover >= target.cover);
-        (covered.count() as u64) < target.metadata.nlink()
+        let protected =
+            self.names_of(&target.metadata).filter(|known| known.restriction >= target.restriction);
+        (protected.count() as u64) < target.metadata.nlink()
     }
 
     fn search(
@@ -123,8 +127,8 @@ pub fn warn_of_unfound(files: &[PathBuf]) {
         let others =
             if rest.is_empty() { String::new() } else { format!(" (like {} more)", rest.len()) };
         eprintln!(
-            "readignore: {}{others} has a hard link that was not found, and that name is not protected. \
-             Replace the file with a copy of itself.",
+            "readignore: {}{others} has a hard link that was not found, and that name is not \
+             protected. Replace the file with a copy of itself.",
             crate::host::printable(&first.to_string_lossy())
         );
     }

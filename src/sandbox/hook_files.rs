@@ -8,8 +8,7 @@ use rustc_hash::FxHashSet;
 use crate::agents;
 use crate::guard::{HookFile, HookFileKind};
 use crate::host::paths::slashed;
-use crate::host::read_text;
-use crate::policy::matches_glob;
+use crate::host::{glob::matches_path, ours};
 
 pub struct HookFiles {
     pub all: Vec<HookFile>,
@@ -67,12 +66,11 @@ impl HookFiles {
         let is_named = |file: &&HookFile| {
             let glob = format!("**/{}", file.path.trim_matches('/'));
             file.path.ends_with('/') == is_folder
-                && matches_glob(glob.as_bytes(), &slashed(path), false)
+                && matches_path(glob.as_bytes(), &slashed(path), false)
         };
         let file = self.all.iter().find(is_named)?;
-        // Agents save their own choices to shared settings, so those stay writable unless we are in them.
-        let holds_ours =
-            || path.is_file() && read_text(path).is_ok_and(|text| text.contains("readignore"));
+        // Agents save their choices to shared settings, which stay writable unless we are in them.
+        let holds_ours = || ours::is_named_in_file(path).unwrap_or(true);
         (file.kind == HookFileKind::Ours || holds_ours())
             .then(|| file.path.trim_matches('/').matches('/').count())
     }

@@ -20,6 +20,7 @@ mod linux;
 mod plan;
 #[cfg(unix)]
 mod regions;
+mod request;
 #[cfg(unix)]
 mod rules;
 #[cfg(unix)]
@@ -28,37 +29,11 @@ pub mod seatbelt;
 mod survey;
 
 use std::convert::Infallible;
-use std::ffi::OsString;
-use std::path::Path;
 
 pub use error::Error;
+pub use request::{MARKER_VARIABLE, Request};
 
-use crate::agents::{self, Agent};
 use crate::policy::Policy;
-
-/// Set to `1` for every process in the sandbox.
-pub const MARKER_VARIABLE: &str = "READIGNORE_SANDBOX";
-
-/// A command, and how its sandbox departs from the policy.
-#[derive(Debug, Clone, Default)]
-pub struct Request {
-    pub program: OsString,
-    pub arguments: Vec<OsString>,
-    /// Patterns of `[read]` files that programs may read all the same.
-    pub allow_read: Vec<String>,
-    /// Whether the checkout's own agent hooks, plugins and settings are hidden too.
-    pub untrusted: bool,
-}
-
-impl Request {
-    /// The agent that the program is, going by its name.
-    pub fn agent(&self) -> Option<&'static Agent> {
-        let program = Path::new(&self.program).file_name()?;
-        agents::ALL
-            .into_iter()
-            .find(|agent| agent.launch.programs.iter().any(|name| program == *name))
-    }
-}
 
 /// Runs the command in a sandbox, and ends this process in the way that the command ends.
 ///

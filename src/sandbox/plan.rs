@@ -5,12 +5,12 @@ use std::path::PathBuf;
 
 /// What the kernel refuses on a file. The stricter is the greater.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Cover {
+pub enum Restriction {
     ReadOnly,
     Unreadable,
 }
 
-/// Why a cover departs from the plain one.
+/// Why an overmount departs from the plain one.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Role {
     #[default]
@@ -22,7 +22,7 @@ pub enum Role {
     Distrusted,
 }
 
-/// An existing file, folder or link that needs a cover.
+/// An existing file, folder or link that needs an overmount.
 #[derive(Debug, Clone)]
 pub struct Target {
     /// With no link in its folders.
@@ -30,7 +30,7 @@ pub struct Target {
     /// The name by which the survey met it.
     pub name: PathBuf,
     pub metadata: Metadata,
-    pub cover: Cover,
+    pub restriction: Restriction,
     pub role: Role,
 }
 
@@ -40,9 +40,9 @@ pub struct Plan {
     pub targets: Vec<Target>,
     /// Folders whose renaming would take a target out of its rule's reach.
     pub pinned: Vec<PathBuf>,
-    /// What stays usable although a `[read]` rule covers it.
+    /// What stays usable although a `[read]` rule matches it.
     pub exceptions: Vec<PathBuf>,
-    /// The path that each covered symbolic link leads to, and the link.
+    /// The path that each overmounted symbolic link leads to, and the link.
     pub links: Vec<(PathBuf, PathBuf)>,
 }
 

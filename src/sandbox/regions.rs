@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::rules::{Rules, names_a_place};
+use crate::agents;
 use crate::policy::{Policy, Rule, Section};
 
 pub const UNLIMITED: usize = usize::MAX;
@@ -53,16 +54,13 @@ pub fn outside(policy: &Policy, rules: &Rules) -> Vec<Region> {
         let bases = match file.path {
             path if path.starts_with('/') => vec![PathBuf::from("/")],
             path if path.starts_with('.') => vec![home.clone()],
-            _ => vec![
-                config.clone(),
-                config.join("opencode"),
-                config.join("kilo"),
-                home.join("Documents"),
-            ],
+            _ => {
+                let below_config = agents::CONFIG_FOLDERS.map(|folder| config.join(folder));
+                below_config.into_iter().chain([config.clone(), home.clone()]).collect()
+            }
         };
-        // A wildcard in the first part would list the whole folder, and only the agents' own matter.
-        let is_narrow =
-            |region: &Region| region.path != *config && !region.path.ends_with("Documents");
+        // A wildcard in the first part would list the whole folder, most of which is no agent's.
+        let is_narrow = |region: &Region| region.path != *config && region.path != *home;
         regions.extend(bases.iter().map(|base| Region::of_glob(base, file.path)).filter(is_narrow));
     }
     regions.retain(|region| !region.path.starts_with(&rules.root));

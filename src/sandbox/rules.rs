@@ -7,21 +7,17 @@ use std::sync::{Mutex, PoisonError};
 
 use rustc_hash::FxHashMap;
 
-use super::Request;
 use super::error::Result;
 use super::hook_files::HookFiles;
-use super::plan::{Cover, Role};
+use super::plan::{Restriction, Role};
+use super::request::Request;
 use crate::agents;
 use crate::host::paths::slashed;
 use crate::host::read_text;
 use crate::policy::{
-    FOREIGN_IGNORE_FILES, IgnoreList, POLICY_FILE_NAMES, Policy, PolicyFile, Rule, Section,
-    is_bulk_folder,
+    FOREIGN_IGNORE_FILES, Generated, IgnoreList, POLICY_FILE_NAMES, Policy, PolicyFile, Rule,
+    Section, is_bulk_folder,
 };
-
-/// Names that mean build output where git ignores them, and may mean source elsewhere.
-const OUTPUT_FOLDERS: [&str; 10] =
-    ["build", "_build", ".build", "dist", "out", ".output", "obj", "coverage", "tmp", "vendor"];
 
 /// Public certificates that packages ship, without which pip, requests and gRPC cannot connect.
 pub const CERTIFICATE_BUNDLES: [&str; 2] = ["cacert.pem", "roots.pem"];
@@ -29,11 +25,11 @@ pub const CERTIFICATE_BUNDLES: [&str; 2] = ["cacert.pem", "roots.pem"];
 /// What a path needs.
 #[derive(Debug, Default)]
 pub struct Need {
-    pub cover: Option<Cover>,
+    pub restriction: Option<Restriction>,
     /// How many of the folders above it must keep their names.
     pub pinned_folders: usize,
     pub role: Role,
-    /// A `[read]` rule covers it, yet it stays readable.
+    /// A `[read]` rule matches it, yet it stays readable.
     pub is_exception: bool,
 }
 
@@ -63,7 +59,7 @@ impl Rules {
             )
         };
         let patterns = [request.allow_read.as_slice(), &policy.settings().allow_read].concat();
-        let allowed = [&root, Path::new("/")].into_iter().filter(|_| !patterns.is_empty());
+        let bases = if patterns.is_empty() { vec![] } else { vec![&root, Path::new("/")] };
 
         let checkout_paths: Vec<_> = checkout_paths().map(|path| format!("/{path}")).collect();
         let checkout = policy.cwd().ancestors().take_while(|folder| folder.starts_with(&root));
@@ -71,7 +67,8 @@ impl Rules {
 
         let logins = request.agent().into_iter().flat_map(|agent| agent.launch.logins);
         Ok(Self {
-            allowed: allowed
+            allowed: bases
+                .into_iter()
                 .map(|base| Ok(read_section(&patterns, "--allow-read", base)?))
                 .collect::<Result<_>>()?,
             distrusted: distrusted
@@ -84,7 +81,7 @@ impl Rules {
         })
     }
 
-    /// A quick test that is true for each path that needs a cover although no rule names it.
+    /// A quick test that is true for each path that needs an overmount although no rule names it.
     pub fn may_be_ours(&self, path: &Path, name: &OsStr) -> bool {
         POLICY_FILE_NAMES.iter().any(|policy| name == *policy)
             || self.hook_files.may_include(path, name)
@@ -99,7 +96,7 @@ impl Rules {
         })
     }
 
-    /// `rule_in` gives the rule of a section that covers the path.
+    /// `rule_in` gives the rule of a section that matches the path.
     pub fn need(
         &self,
         policy: &Policy,
@@ -114,18 +111,23 @@ impl Rules {
             .iter()
             .any(|file| file.matching(path, is_folder, Section::Read).is_some())
         {
-            return Ok(Need { cover: Some(Cover::Unreadable), role: Role::Distrusted, ..need });
+            return Ok(Need {
+                restriction: Some(Restriction::Unreadable),
+                role: Role::Distrusted,
+                ..need
+            });
         }
 
-        for (section, cover) in [
-            (Section::Read, Cover::Unreadable),
-            (Section::Use, Cover::Unreadable),
-            (Section::Edit, Cover::ReadOnly),
+        for (section, restriction) in [
+            (Section::Read, Restriction::Unreadable),
+            (Section::Use, Restriction::Unreadable),
+            (Section::Edit, Restriction::ReadOnly),
         ] {
             let Some(rule) = rule_in(section)? else { continue };
             // A package's own `migrations/` is not what the rule's author meant. A copied secret
             // is still a secret, but a branch named `x.key` is none.
-            if let Some(folder) = generated.filter(|_| !names_a_place(&rule))
+            if let Some(folder) = generated
+                && !names_a_place(&rule)
                 && !policy.protection(folder, true)?.has(section)
             {
                 let is_public = folder.ends_with(".git")
@@ -139,7 +141,8 @@ impl Rules {
                 return Ok(Need { is_exception: true, ..need });
             }
             need.is_exception = section.is_unreadable() && self.stays_readable(path, is_folder);
-            need.cover = Some(if need.is_exception { Cover::ReadOnly } else { cover });
+            need.restriction =
+                Some(if need.is_exception { Restriction::ReadOnly } else { restriction });
             need.pinned_folders = folders_named_by(&rule, path);
             return Ok(need);
         }
@@ -149,7 +152,7 @@ impl Rules {
             } else {
                 self.hook_files.folders_in_name(path, is_folder)
             };
-            need.cover = pinned.map(|_| Cover::ReadOnly);
+            need.restriction = pinned.map(|_| Restriction::ReadOnly);
             need.pinned_folders = pinned.unwrap_or(0);
         }
         Ok(need)
@@ -165,7 +168,8 @@ impl Rules {
                 .any(|file| file.matching(path, is_folder, Section::Read).is_some())
     }
 
-    /// The outermost dependency or build folder above a path, within the project or the home folder.
+    /// The outermost dependency or build folder above a path, within the project or the home
+    /// folder.
     pub fn generated_folder_above<'a>(&self, path: &'a Path, home: &Path) -> Option<&'a Path> {
         let is_inside =
             |folder: &&Path| !self.root.starts_with(folder) && !home.starts_with(folder);
@@ -179,7 +183,7 @@ impl Rules {
     fn is_generated(&self, folder: &Path) -> bool {
         let name = folder.file_name().unwrap_or_default();
         is_bulk_folder(name.as_encoded_bytes())
-            || OUTPUT_FOLDERS.iter().any(|output| name == *output)
+            || Generated::of(name.as_encoded_bytes()) == Some(Generated::Output)
                 && *self
                     .generated
                     .lock()

@@ -1,4 +1,4 @@
-//! Walks regions of the file system and plans a cover for what it finds. It changes nothing.
+//! Walks regions of the file system and plans an overmount for what it finds. It changes nothing.
 
 use std::fs::{self, Metadata};
 use std::os::unix::fs::FileTypeExt;
@@ -9,9 +9,10 @@ use rustc_hash::FxHashSet;
 
 use super::backlog::Backlog;
 use super::error::Result;
-use super::plan::{Cover, Plan, Target};
+use super::plan::{Plan, Restriction, Target};
 use super::regions::{self, NEARBY, Region, UNLIMITED};
 use super::rules::{Need, Rules};
+use crate::audit::consent::grants_folder;
 use crate::host::paths::resolve;
 use crate::policy::{Entry, Kind, Policy, Section, Step, is_bulk_folder};
 
@@ -53,8 +54,10 @@ impl<'a> Survey<'a> {
         // The walk has loaded the nested policy files, which may name more.
         regions.extend(regions::outside(self.policy, self.rules));
         regions[1..].iter().try_for_each(|region| self.approach(region))?;
-        for path in
-            regions::sources(self.policy, self.rules).into_iter().chain(std::env::current_exe())
+        for path in regions::sources(self.policy, self.rules)
+            .into_iter()
+            .chain(std::env::current_exe())
+            .chain([grants_folder(self.policy.places())])
         {
             self.own_file(&path, root)?;
         }
@@ -69,14 +72,16 @@ impl<'a> Survey<'a> {
 
     pub fn region(&mut self, region: &Region) -> Result<()> {
         let Ok(metadata) = fs::symlink_metadata(&region.path) else { return Ok(()) };
-        let is_covered = self.path(&region.path, &metadata, None, true)?;
-        let depth = if is_covered { UNLIMITED } else { region.depth };
+        let is_protected = self.path(&region.path, &metadata, None, true)?;
+        let depth = if is_protected { UNLIMITED } else { region.depth };
         if metadata.is_dir() && depth > 0 {
             let (mut entered, mut left_over) = (0, Vec::new());
             self.tree(&Region { path: region.path.clone(), depth }, true, &mut |folder| {
                 entered += 1;
                 let is_left = depth == UNLIMITED && entered > FOLDERS_FOR_ONE_THREAD;
-                left_over.extend(is_left.then(|| folder.to_owned()));
+                if is_left {
+                    left_over.push(folder.to_owned());
+                }
                 is_left
             })?;
             self.share_out(left_over)?;
@@ -100,7 +105,7 @@ impl<'a> Survey<'a> {
         self.add(
             path,
             &metadata,
-            &Need { cover: Some(Cover::ReadOnly), pinned_folders, ..Need::default() },
+            &Need { restriction: Some(Restriction::ReadOnly), pinned_folders, ..Need::default() },
         )
     }
 
@@ -178,15 +183,15 @@ impl<'a> Survey<'a> {
         let is_named = entry.protection.is_unreadable() || entry.protection.has(Section::Edit);
         let is_candidate = is_named || self.rules.may_be_ours(entry.path, entry.name());
         let may_lead_on = entry.kind == Kind::Link && follows_links && entry.depth < deepest;
-        let mut is_covered = false;
+        let mut is_protected = false;
         if (is_candidate || may_lead_on && self.is_outside_generated(entry.path))
             && let Ok(metadata) = fs::symlink_metadata(entry.path)
         {
-            is_covered = self.path(entry.path, &metadata, Some(entry), may_lead_on)?;
+            is_protected = self.path(entry.path, &metadata, Some(entry), may_lead_on)?;
         }
         let is_far = || entry.depth >= deepest || deepest != UNLIMITED && entry.is_noise();
         if entry.kind != Kind::Folder
-            || !is_covered && (is_far() || holds_no_secret(entry.path) || hands_over(entry.path))
+            || !is_protected && (is_far() || holds_no_secret(entry.path) || hands_over(entry.path))
         {
             return Ok(Step::Skip);
         }
@@ -194,7 +199,7 @@ impl<'a> Survey<'a> {
         Ok(Step::Enter)
     }
 
-    /// Plans for one path, and says whether it needs a cover.
+    /// Plans for one path, and says whether it needs an overmount.
     fn path(
         &mut self,
         path: &Path,
@@ -208,25 +213,26 @@ impl<'a> Survey<'a> {
             Some(entry) if is_folder == (entry.kind == Kind::Folder) => Ok(entry.rule(section)),
             _ => Ok(self.policy.rule_for(path, is_folder, &[section])?),
         })?;
-        if need.is_exception || need.cover.is_some() && metadata.file_type().is_socket() {
+        if need.is_exception || need.restriction.is_some() && metadata.file_type().is_socket() {
             self.plan.exceptions.push(self.in_real_folder(path));
         }
         self.add(path, metadata, &need)?;
         let is_bulk = || is_bulk_folder(path.file_name().unwrap_or_default().as_encoded_bytes());
         if is_folder && metadata.is_symlink() {
-            if need.cover.is_some() {
+            if need.restriction.is_some() {
                 self.follow(path, UNLIMITED);
             } else if follows_links && !is_bulk() && self.is_outside_generated(path) {
                 self.follow(path, NEARBY);
             }
         }
-        Ok(need.cover.is_some())
+        Ok(need.restriction.is_some())
     }
 
     fn add(&mut self, name: &Path, metadata: &Metadata, need: &Need) -> Result<()> {
-        let Some(cover) = need.cover.filter(|_| !metadata.file_type().is_socket()) else {
+        let Some(restriction) = need.restriction else { return Ok(()) };
+        if metadata.file_type().is_socket() {
             return Ok(());
-        };
+        }
         for folder in name.ancestors().skip(1).take(need.pinned_folders) {
             self.plan.pinned.push(self.in_real_folder(folder));
         }
@@ -235,7 +241,7 @@ impl<'a> Survey<'a> {
             path,
             name: name.to_owned(),
             metadata,
-            cover,
+            restriction,
             role: need.role,
         };
         let path = self.in_real_folder(name);

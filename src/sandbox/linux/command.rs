@@ -9,18 +9,19 @@ use rustix::process::{Signal, set_parent_process_death_signal};
 use super::diagnosis::refused;
 use super::identity::Identity;
 use super::job::Terminal;
-use super::proof::Proof;
+use super::self_test::SelfTest;
 use super::sys::Signals;
 use super::{descriptors, filter, removals, repositories};
 use crate::host::printable;
+use crate::sandbox::environment;
 use crate::sandbox::error::{Attempt, Result};
-use crate::sandbox::{Request, environment};
+use crate::sandbox::request::Request;
 
 pub struct Start<'a> {
     pub identity: Identity,
     pub cwd: PathBuf,
     pub home: PathBuf,
-    pub proof: Proof,
+    pub self_test: SelfTest,
     /// Those that were blocked when the launcher started.
     pub signals: Signals,
     /// The terminal, if the command is to take it.
@@ -42,14 +43,14 @@ impl Start<'_> {
         environment::execute(command, request, &self.home)
     }
 
-    /// Takes the command's place and powers, and proves that the covers hold against them.
+    /// Takes the command's place and powers, and proves that the overmounts hold against them.
     fn enter(&self) -> Result<()> {
         self.identity.enter_inner_namespace().map_err(refused("a nested user namespace"))?;
         set_parent_process_death_signal(Some(Signal::KILL))
             .to("tie the command to its launcher")?;
         std::env::set_current_dir(&self.cwd).to("enter the working folder")?;
         descriptors::confine()?;
-        self.proof.check()?;
+        self.self_test.check()?;
         filter::withhold_bare_namespaces().to("filter its system calls")?;
         self.removals.map_or(Ok(()), removals::report_to).to("reach its watcher")?;
         self.terminal.map_or(Ok(()), Terminal::take).to("take the terminal")

@@ -14,7 +14,7 @@ use rustix::io::FdFlags;
 use super::sys;
 use crate::sandbox::error::{Attempt, Error, Result};
 
-/// Reopens folders and covered files through the sandbox's view, and withholds what it refuses.
+/// Reopens folders and overmounted files through the sandbox's view, and withholds what it refuses.
 /// Pipes, sockets, terminals and other files pass as they are.
 pub fn confine() -> Result<()> {
     let action = "check the inherited descriptors";
@@ -38,13 +38,13 @@ pub fn confine() -> Result<()> {
 }
 
 fn needs_reopening(descriptor: BorrowedFd, path: &Path) -> io::Result<bool> {
-    let is_covered = || {
+    let is_protected = || {
         rustix::fs::statvfs(path)
             .is_ok_and(|mount| mount.f_flag.contains(StatVfsMountFlags::RDONLY))
     };
     Ok(match FileType::from_raw_mode(fstat(descriptor)?.st_mode) {
         FileType::Directory => true,
-        FileType::RegularFile | FileType::BlockDevice => path.is_absolute() && is_covered(),
+        FileType::RegularFile | FileType::BlockDevice => path.is_absolute() && is_protected(),
         _ => false,
     })
 }

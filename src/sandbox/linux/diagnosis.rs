@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::{fs, io};
 
-use crate::sandbox::Error;
+use crate::sandbox::error::Error;
 
 /// A kernel setting, the value at which it forbids user namespaces, and the cure.
 const SETTINGS: [(&str, &str, &str); 3] = [
@@ -21,10 +21,13 @@ const SETTINGS: [(&str, &str, &str); 3] = [
     ("user.max_user_namespaces", "0", "Run `sudo sysctl user.max_user_namespaces=15000`."),
 ];
 
-const CONTAINER_CURE: &str = "Start the container with `--security-opt seccomp=unconfined --security-opt \
-     apparmor=unconfined --security-opt systempaths=unconfined`, or keep the secrets out of it.";
-const GENERAL_CURE: &str = "It needs unprivileged user namespaces: run it outside any chroot, container or \
-     other sandbox that forbids them.";
+const CONTAINER_CURE: &str = "Start the container with `--security-opt seccomp=unconfined \
+    --security-opt apparmor=unconfined --security-opt systempaths=unconfined`, or keep the secrets \
+    out of it.";
+const NESTING_CURE: &str = "Start the agent itself with `readignore run`, from a terminal of your \
+    own. The agent's sandbox then nests inside readignore's.";
+const GENERAL_CURE: &str = "It needs unprivileged user namespaces: run it outside any chroot, \
+    container or other sandbox that forbids them.";
 
 /// Words a refusal to create `what` as a cause and a cure.
 pub fn refused(what: &'static str) -> impl Fn(io::Error) -> Error {
@@ -41,6 +44,9 @@ fn explain(root: &Path, error: &io::Error) -> (String, &'static str) {
             "It needs Linux 5.12 or later, with no filter on the mount calls.",
         );
     }
+    if is_in_other_sandbox(root) {
+        return (format!("{error}, inside another sandbox"), NESTING_CURE);
+    }
     for (name, forbidding, cure) in SETTINGS {
         let value = fs::read_to_string(root.join("proc/sys").join(name.replace('.', "/")));
         if value.is_ok_and(|value| value.trim() == forbidding) {
@@ -51,6 +57,15 @@ fn explain(root: &Path, error: &io::Error) -> (String, &'static str) {
         return (format!("{error}, in a container"), CONTAINER_CURE);
     }
     (error.to_string(), GENERAL_CURE)
+}
+
+/// Agents' sandboxes are built on bubblewrap, which maps one id and forbids new privileges.
+fn is_in_other_sandbox(root: &Path) -> bool {
+    let read = |file| fs::read_to_string(root.join(file));
+    let maps_one_id = |map: String| map.split_whitespace().skip(2).eq(["1"]);
+    read("proc/1/comm").is_ok_and(|name| name.trim() == "bwrap")
+        || read("proc/self/uid_map").is_ok_and(maps_one_id)
+            && read("proc/self/status").is_ok_and(|status| status.contains("NoNewPrivs:\t1"))
 }
 
 #[cfg(test)]
@@ -70,6 +85,7 @@ mod tests {
         let apparmor = "proc/sys/kernel/apparmor_restrict_unprivileged_userns";
         assert!(explained_with(apparmor, "1\n").1.contains("AppArmor profile"));
         assert_eq!(explained_with(apparmor, "0\n").1, GENERAL_CURE);
+        assert_eq!(explained_with("proc/1/comm", "bwrap\n").1, NESTING_CURE);
         assert_eq!(explained_with(".dockerenv", "").1, CONTAINER_CURE);
     }
 }

@@ -2,10 +2,11 @@
 
 use std::path::Path;
 
-use crate::policy::{Policy, Rule, matches_glob};
+use crate::host::glob::matches_path;
+use crate::policy::{Policy, Rule};
 
 /// Whether a new file is an editor's draft or backup of one that a `!` rule allows, as
-/// `.env.example.tmp.42` is. Covering it would keep it from being renamed or removed.
+/// `.env.example.tmp.42` is. Overmounting it would keep it from being renamed or removed.
 pub fn is_draft_of_exception(policy: &Policy, path: &Path) -> bool {
     let (Some(folder), Some(name)) =
         (path.parent(), path.file_name().and_then(|name| name.to_str()))
@@ -17,9 +18,9 @@ pub fn is_draft_of_exception(policy: &Policy, path: &Path) -> bool {
     let is_exception = |original: &str| {
         let is_named = |rule: Rule| {
             let glob = rule.glob.rsplit('/').next().unwrap_or_default();
-            rule.negated && matches_glob(glob.as_bytes(), original.as_bytes(), false)
+            rule.negated && matches_path(glob.as_bytes(), original.as_bytes(), false)
         };
-        let files = policy.files_above(folder).unwrap_or_default();
+        let Ok(files) = policy.files_above(folder) else { return false };
         !is_read(&folder.join(original)) && files.iter().flat_map(|file| file.rules()).any(is_named)
     };
     let mut ends = name.match_indices(['.', '~', '_']).map(|(end, _)| end).filter(|&end| end > 0);

@@ -1,7 +1,7 @@
-//! Finds the views in which a newly covered file still shows.
+//! Finds the views in which a newly overmounted file still shows.
 //!
 //! A folder that is held open keeps its mounts after they have been unmounted, hidden under others
-//! or left by an ended namespace. No cover can be added there, so its holder is ended.
+//! or left by an ended namespace. No overmount can be added there, so its holder is ended.
 
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::fs::MetadataExt;
@@ -13,9 +13,9 @@ use rustix::fs::{FsWord, fstat, fstatfs};
 
 use super::processes::{Folder, Process};
 use super::view::{self, View};
-use crate::sandbox::plan::{Cover, Target};
+use crate::sandbox::plan::{Restriction, Target};
 
-/// Whether an entry is the real file, with less than the cover that it needs.
+/// Whether an entry is the real file, with less than the overmount that it needs.
 pub fn is_exposed(seen: impl AsFd, target: &Target) -> bool {
     let real = &target.metadata;
     // An overlay shows a file on a device of its own.
@@ -26,18 +26,20 @@ pub fn is_exposed(seen: impl AsFd, target: &Target) -> bool {
         stat.st_ino == real.ino()
             && (stat.st_dev == real.dev() || stat.st_mode == real.mode() && is_on_overlay())
     });
-    is_real && (needs_stand_in(target) || !view::is_read_only(seen).unwrap_or(false))
+    is_real && (needs_placeholder(target) || !view::is_read_only(seen).unwrap_or(false))
 }
 
-/// A target's cover, unless the file has been replaced again. Its successor may have the same inode.
-pub fn cover_of(view: &View, target: &Target) -> Option<OwnedFd> {
+/// A target's overmount, unless the file has been replaced again. Its successor may have the same
+/// inode.
+pub fn overmount_of(view: &View, target: &Target) -> Option<OwnedFd> {
     let seen = view.open(&target.path).ok()??;
-    let is_enough = !needs_stand_in(target) || fstat(&seen).ok()?.st_dev != target.metadata.dev();
+    let is_enough =
+        !needs_placeholder(target) || fstat(&seen).ok()?.st_dev != target.metadata.dev();
     (is_enough && view::is_read_only(&seen).ok()?).then_some(seen)
 }
 
-fn needs_stand_in(target: &Target) -> bool {
-    target.cover == Cover::Unreadable && target.metadata.is_file()
+fn needs_placeholder(target: &Target) -> bool {
+    target.restriction == Restriction::Unreadable && target.metadata.is_file()
 }
 
 /// Ends each process that can reach an exposed target.
@@ -75,7 +77,8 @@ fn ways_to(targets: &[Target]) -> Ways<'_> {
     ways
 }
 
-/// Tries the ways from a folder and from each above it. `harmless` has those that were tried before.
+/// Tries the ways from a folder and from each above it. `harmless` has those that were tried
+/// before.
 fn leads_to_exposed(
     held: Folder,
     view: &View,
@@ -90,7 +93,7 @@ fn leads_to_exposed(
                 .ok()
                 .flatten()
                 .is_some_and(|seen| is_exposed(seen, target))
-                && cover_of(view, target).is_some()
+                && overmount_of(view, target).is_some()
         };
         next = folder.parent();
         let mut ways = ways.get(&folder.place.1).into_iter().flatten();

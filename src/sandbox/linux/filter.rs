@@ -51,8 +51,8 @@ const PASS: u32 = libc::SECCOMP_RET_ALLOW;
 /// As on an older kernel, so that programs fall back.
 const WITHHOLD: u32 = libc::SECCOMP_RET_ERRNO | libc::ENOSYS as u32;
 
-/// Some kernels can make a mount namespace that inherits nothing, from which a covered file could be
-/// removed. There the calling process and its descendants lose the flags that ask for one.
+/// Some kernels can make a mount namespace that inherits nothing, from which an overmounted file
+/// could be removed. There the calling process and its descendants lose the flags that ask for one.
 pub fn withhold_bare_namespaces() -> io::Result<()> {
     // This flag came first. With no path, only a kernel that lacks it blames the flags.
     let probe = rustix::mount::open_tree(

@@ -90,7 +90,8 @@ fn enter(users: &[IdRange], groups: &[IdRange]) -> io::Result<()> {
         return write_maps();
     }
 
-    // Only a process that stays behind may map more ids than its own.
+    // Writing several ids to `uid_map` takes `CAP_SETUID` in the parent namespace, so a child that
+    // stays there does it.
     let (mut ours, mut theirs) = UnixStream::pair()?;
     let helper = sys::fork(|| {
         let written = theirs.read_exact(&mut [0]).and_then(|()| write_maps());

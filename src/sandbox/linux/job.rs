@@ -95,7 +95,7 @@ impl Job<'_> {
         let wants_our_terminal =
             matches!(signal, libc::SIGTTIN | libc::SIGTTOU) && self.should_hand_over();
         if !wants_our_terminal {
-            sys::suffer(signal);
+            sys::raise_by_default(signal);
         }
         Signals::of(&[libc::SIGCONT]).take();
         self.pass_on(libc::SIGCONT);
@@ -132,6 +132,6 @@ pub fn end_like(status: WaitStatus) -> ! {
     };
     // Our core file would replace the command's.
     let _ = process::setrlimit(Resource::Core, Rlimit { current: Some(0), maximum: Some(0) });
-    sys::suffer(signal);
+    sys::raise_by_default(signal);
     sys::exit(128 + signal)
 }

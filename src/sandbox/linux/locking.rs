@@ -1,8 +1,9 @@
-//! Mounts covers so that namespaces which are nested already get them locked.
+//! Makes an overmount arrive as a locked mount in namespaces that are nested already.
 //!
-//! An unlocked cover could be unmounted there, or left out of a copy of its folder. When a tree of
-//! mounts passes to another user namespace, the kernel locks all but its base. So the cover is sent
-//! on top of a blank, which is then unmounted from under it.
+//! There `umount` could remove an unlocked mount, and `mount --bind` of its folder would leave it
+//! out. When `move_mount` propagates a tree of mounts to another user namespace, the kernel sets
+//! `MNT_LOCKED` on all but the tree's base. So the overmount travels on top of a temporary base
+//! mount, and `umount2` then takes that base from under it.
 
 use std::io;
 use std::os::fd::{AsRawFd, OwnedFd};
@@ -10,51 +11,57 @@ use std::os::fd::{AsRawFd, OwnedFd};
 use rustix::fs::{FileType, fstat};
 use rustix::mount::UnmountFlags;
 
-use super::store::Store;
+use super::placeholders::Placeholders;
 use super::view;
 
-/// Unmounting makes the kernel wait, so blanks are taken away together. Yet each peer that is kept
-/// slows the next mount.
-const MOST_PLACES: usize = 64;
+/// Each `umount2` waits for an RCU grace period, so the bases are unmounted together. Yet each peer
+/// that is kept slows the next `move_mount`.
+const MOST_MOUNT_POINTS: usize = 64;
 
-/// The mount that holds the work in progress, and how many of its places are taken.
+/// The mount that holds the work in progress, and how many of its mount points are taken.
 #[derive(Default)]
-pub struct Bench(Option<(OwnedFd, usize)>);
+pub struct Staging(Option<(OwnedFd, usize)>);
 
-impl Bench {
-    /// `peer` is a detached copy of the entry, from which mounts pass to every place that is to be
-    /// covered. The cover acts at once, and is locked by [`Self::finish`].
-    pub fn attach(&mut self, store: &Store, cover: OwnedFd, peer: OwnedFd) -> io::Result<()> {
-        if self.0.as_ref().is_some_and(|(_, taken)| *taken >= MOST_PLACES) {
+impl Staging {
+    /// `peer` is a detached copy of the entry, from which mounts propagate to every view of it. The
+    /// overmount acts at once, and is locked by [`Self::finish`].
+    pub fn attach(
+        &mut self,
+        placeholders: &Placeholders,
+        overmount: OwnedFd,
+        peer: OwnedFd,
+    ) -> io::Result<()> {
+        if self.0.as_ref().is_some_and(|(_, taken)| *taken >= MOST_MOUNT_POINTS) {
             self.finish()?;
         }
-        let (bench, taken) = match &mut self.0 {
-            Some(bench) => bench,
-            none => none.insert((store.mount_bench()?, 0)),
+        let (staging, taken) = match &mut self.0 {
+            Some(staging) => staging,
+            none => none.insert((placeholders.mount_staging()?, 0)),
         };
         let is_folder = FileType::from_raw_mode(fstat(&peer)?.st_mode).is_dir();
-        let mut place = || {
+        let mut mount_point = || {
             *taken += 1;
-            store.place_on_bench(&*bench, *taken, is_folder)
+            placeholders.staging_mount_point(&*staging, *taken, is_folder)
         };
-        let (peer_place, stack_place) = (place()?, place()?);
-        let blank = view::copy(&stack_place, "")?;
-        let sent = view::attach(&peer, peer_place)
-            .and_then(|()| view::attach(&blank, &stack_place))
-            .and_then(|()| view::attach(&cover, &blank))
-            .and_then(|()| view::attach(&blank, &peer));
-        // Only the blank's own unmounting may pass to the other places.
-        unless_gone(view::make_private(&blank))?;
+        let (peer_point, stack_point) = (mount_point()?, mount_point()?);
+        let base = view::copy(&stack_point, "")?;
+        let sent = view::attach(&peer, peer_point)
+            .and_then(|()| view::attach(&base, &stack_point))
+            .and_then(|()| view::attach(&overmount, &base))
+            .and_then(|()| view::attach(&base, &peer));
+        // Only the unmounting of the base itself may propagate to the other views.
+        unless_gone(view::make_private(&base))?;
         if is_folder {
-            // The covers in a folder would be unmounted with its copy, so that cannot stay a peer.
-            unless_gone(view::attach(&cover, &stack_place).and_then(|()| detach(&blank)))?;
+            // The overmounts in a folder would be unmounted with its copy, so that cannot stay a
+            // peer.
+            unless_gone(view::attach(&overmount, &stack_point).and_then(|()| detach(&base)))?;
             unless_gone(view::make_private(&peer))?;
         }
         sent
     }
 
     pub fn finish(&mut self) -> io::Result<()> {
-        self.0.take().map_or(Ok(()), |(bench, _)| detach(&bench))
+        self.0.take().map_or(Ok(()), |(staging, _)| detach(&staging))
     }
 }
 

@@ -3,12 +3,12 @@
 //! | Process | Where | Job |
 //! |---|---|---|
 //! | launcher | outside | builds the sandbox, then stands in for the command towards the shell |
-//! | watcher | outside, in its own group | covers files as they appear |
+//! | watcher | outside, in its own group | overmounts files as they appear |
 //! | process 1 | inside | ends when the watcher does, and takes everything inside with it |
 //! | command | inside | tests the sandbox, then becomes the user's program |
 
+mod appearance;
 mod command;
-mod covers;
 mod descriptors;
 mod diagnosis;
 mod drafts;
@@ -19,15 +19,15 @@ mod identity;
 mod init;
 mod job;
 mod locking;
-mod look;
 mod mount_table;
 mod nested;
 mod new_folders;
+mod overmounts;
+mod placeholders;
 mod processes;
-mod proof;
 mod removals;
 mod repositories;
-mod store;
+mod self_test;
 mod sys;
 mod view;
 mod watcher;
@@ -40,18 +40,20 @@ use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
 
 use self::command::Start;
-use self::covers::Covers;
 use self::diagnosis::refused;
 use self::identity::Identity;
 use self::init::Init;
 use self::job::{Job, Terminal};
-use self::proof::Proof;
+use self::overmounts::Overmounts;
 use self::removals::Removals;
+use self::self_test::SelfTest;
 use self::sys::Signals;
 use self::watcher::Watcher;
+use super::daemons;
 use super::error::{Attempt, Error, Result};
+use super::request::Request;
 use super::rules::Rules;
-use super::{Request, daemons};
+use crate::audit::consent::grants_folder;
 use crate::host::Places;
 use crate::policy::Policy;
 
@@ -61,28 +63,31 @@ pub fn run(policy: Policy, request: &Request) -> Result<Infallible> {
     sys::restore_default_action(libc::SIGCHLD);
     let identity = Identity::current().to("read the user's ids")?;
     identity.enter_outer_namespace().map_err(refused("a user namespace"))?;
-    let covers = Covers::create(identity.spare_group()).map_err(refused("a mount namespace"))?;
-    covers.close_block_devices().to("close the block devices")?;
-    for folder in daemons::folders(request, &home) {
-        covers.show_as_empty(&folder).to(format_args!("close {}", folder.display()))?;
+    let overmounts =
+        Overmounts::create(identity.spare_group()).map_err(refused("a mount namespace"))?;
+    overmounts.close_block_devices().to("close the block devices")?;
+    for folder in daemons::folders(request, policy.places()) {
+        overmounts.show_as_empty(&folder).to(format_args!("close {}", folder.display()))?;
     }
-    create_config_folders(policy.places());
-    let (mut watcher, plan) = Watcher::start(policy, rules, covers)?;
-    let proof = Proof::prepare(&mut watcher.covers, &plan).to("prepare its self-test")?;
+    create_own_folders(policy.places());
+    let (mut watcher, plan) = Watcher::start(policy, rules, overmounts)?;
+    let self_test =
+        SelfTest::prepare(&mut watcher.overmounts, &plan).to("prepare its self-test")?;
 
     let signals = Signals::all().block();
     // Reporting doubles the cost of a removal, so it is done only where it is likely to be needed.
-    let reports_removals = !watcher.covers.disposable.is_empty() || removals::awaits_packages(&cwd);
+    let reports_removals =
+        !watcher.overmounts.disposable.is_empty() || removals::awaits_packages(&cwd);
     let (lifeline, watcher_line) =
         start_watching(&mut watcher, reports_removals).to("start its watcher")?;
-    watcher.covers.view.step_inside().to("enter its mounts")?;
+    watcher.overmounts.view.step_inside().to("enter its mounts")?;
     let init = Init::start(lifeline).map_err(refused("a process namespace with its own /proc"))?;
     let terminal = Terminal::open();
     let start = Start {
         identity,
         cwd,
         home,
-        proof,
+        self_test,
         signals,
         terminal: terminal.is_ours_alone().then_some(&terminal),
         removals: reports_removals.then_some(&watcher_line),
@@ -104,9 +109,11 @@ pub fn run(policy: Policy, request: &Request) -> Result<Infallible> {
     job::end_like(status)
 }
 
-/// Only what exists can be made read-only, and a `config.toml` planted here would loosen the next run.
-fn create_config_folders(places: &Places) {
-    for folder in places.config_folders().iter().filter(|folder| **folder != places.system_config) {
+/// Only what exists can be made read-only, and a `config.toml` or a grant planted here would loosen
+/// the guard or the next run.
+fn create_own_folders(places: &Places) {
+    let folders = places.config_folders().into_iter().chain([grants_folder(places)]);
+    for folder in folders.filter(|folder| *folder != places.system_config) {
         // Where we may not create it, neither may the command.
         let _ = std::fs::create_dir_all(folder);
     }

@@ -14,7 +14,7 @@ struct Mount {
     device: Vec<u8>,
     /// The folder of its file system that it shows.
     source: PathBuf,
-    place: PathBuf,
+    mount_point: PathBuf,
     is_shared: bool,
     is_overlay: bool,
 }
@@ -27,7 +27,7 @@ impl MountTable {
         let mounts = table.split(|&byte| byte == b'\n').filter_map(|line| {
             let mut fields = line.split(|&byte| byte == b' ');
             let id = str::from_utf8(fields.next()?).ok()?.parse().ok()?;
-            let (device, source, place) =
+            let (device, source, mount_point) =
                 (fields.nth(1)?.to_owned(), fields.next()?, fields.next()?);
             let tags = fields.by_ref().take_while(|field| *field != b"-");
             let is_shared = tags.filter(|tag| tag.starts_with(b"shared:")).count() > 0;
@@ -36,7 +36,7 @@ impl MountTable {
                 id,
                 device,
                 source: unescape(source),
-                place: unescape(place),
+                mount_point: unescape(mount_point),
                 is_shared,
                 is_overlay,
             })
@@ -44,16 +44,19 @@ impl MountTable {
         Ok(Self(mounts.collect()))
     }
 
-    /// Where else a path of the `real` table may be seen in this one. Another mount may be in the way.
+    /// Where else a path of the `real` table may be seen in this one. Another mount may be in the
+    /// way.
     pub fn views_of(&self, path: &Path, real: &Self) -> Vec<PathBuf> {
-        let holders = real.0.iter().filter_map(|mount| Some((mount, below(path, &mount.place)?)));
-        let Some((own, rest)) = holders.max_by_key(|(mount, _)| mount.place.as_os_str().len())
+        let holders =
+            real.0.iter().filter_map(|mount| Some((mount, below(path, &mount.mount_point)?)));
+        let Some((own, rest)) =
+            holders.max_by_key(|(mount, _)| mount.mount_point.as_os_str().len())
         else {
             return Vec::new();
         };
         let source = own.source.join(rest);
         let seen_through = |other: &Mount| {
-            Some(other.place.join(below(&source, &other.source)?).components().collect())
+            Some(other.mount_point.join(below(&source, &other.source)?).components().collect())
         };
         let others = self.0.iter().filter(|mount| mount.device == own.device);
         others.filter_map(seen_through).filter(|seen: &PathBuf| seen != path).collect()
@@ -64,7 +67,7 @@ impl MountTable {
         self.0.iter().filter(|mount| mount.is_overlay).flat_map(move |overlay| {
             path.ancestors()
                 .skip(1)
-                .filter_map(move |layer| Some(overlay.place.join(below(path, layer)?)))
+                .filter_map(move |layer| Some(overlay.mount_point.join(below(path, layer)?)))
         })
     }
 
@@ -72,15 +75,15 @@ impl MountTable {
     pub fn mounted_namespaces(&self) -> impl Iterator<Item = &Path> {
         let is_namespace =
             |mount: &&Mount| mount.source.as_os_str().as_encoded_bytes().starts_with(b"mnt:[");
-        self.0.iter().filter(is_namespace).map(|mount| mount.place.as_path())
+        self.0.iter().filter(is_namespace).map(|mount| mount.mount_point.as_path())
     }
 
     /// Where a mount is, unless it is shared.
-    pub fn unshared_place(&self, id: u64) -> Option<&Path> {
+    pub fn unshared_mount_point(&self, id: u64) -> Option<&Path> {
         self.0
             .iter()
             .find(|mount| mount.id == id && !mount.is_shared)
-            .map(|mount| mount.place.as_path())
+            .map(|mount| mount.mount_point.as_path())
     }
 }
 
@@ -91,7 +94,7 @@ fn below<'a>(path: &'a Path, folder: &Path) -> Option<&'a Path> {
     may_hold.then(|| path.strip_prefix(folder).ok())?
 }
 
-/// The kernel writes a blank or a backslash as three octal digits after a backslash.
+/// The kernel writes a space or a backslash as three octal digits after a backslash.
 fn unescape(field: &[u8]) -> PathBuf {
     let mut pieces = field.split(|&byte| byte == b'\\');
     let mut bytes = pieces.next().unwrap_or_default().to_owned();

@@ -1,4 +1,5 @@
-//! Carries new covers into mount namespaces that were made inside the sandbox and cut off from it.
+//! Carries new overmounts into mount namespaces that were made inside the sandbox and cut off from
+//! it.
 
 use std::collections::hash_map::Entry;
 use std::fs::File;
@@ -12,25 +13,25 @@ use rustix::fs::{Mode, OFlags, ResolveFlags};
 use rustix::mount::MountPropagationFlags as Propagation;
 
 use super::exposure::{self, is_exposed};
-use super::locking::Bench;
+use super::locking::Staging;
 use super::mount_table::MountTable;
+use super::placeholders::Placeholders;
 use super::processes::Process;
-use super::store::Store;
 use super::sys;
 use super::view::{self, View};
 use crate::sandbox::plan::Target;
 
-/// The targets that have just been covered in the sandbox's own namespace.
+/// The targets that have just been overmounted in the sandbox's own namespace.
 pub struct Arrivals<'a> {
     pub view: &'a View,
-    pub store: &'a Store,
+    pub placeholders: &'a Placeholders,
     /// The mounts outside the sandbox.
     pub mounts: &'a MountTable,
     pub targets: &'a [Target],
 }
 
 impl<'a> Arrivals<'a> {
-    /// Covers them in every nested namespace, and ends each process that holds a view which no
+    /// Overmounts them in every nested namespace, and ends each process that holds a view which no
     /// mount can reach.
     pub fn spread(&self) -> io::Result<()> {
         let mut known = FxHashSet::from_iter([self.view.namespace().metadata()?.ino()]);
@@ -39,7 +40,7 @@ impl<'a> Arrivals<'a> {
             let mut pending: Vec<_> = process.namespaces(&known).collect();
             while let Some(namespace) = pending.pop() {
                 if known.insert(namespace.metadata()?.ino()) {
-                    pending.extend(self.cover_in(&namespace, &mut leaving)?);
+                    pending.extend(self.overmount_in(&namespace, &mut leaving)?);
                 }
             }
         }
@@ -48,59 +49,64 @@ impl<'a> Arrivals<'a> {
     }
 
     /// Returns the namespaces that are mounted in this one.
-    fn cover_in(
+    fn overmount_in(
         &self,
         namespace: &File,
         leaving: &mut FxHashSet<&'a Path>,
     ) -> io::Result<Vec<File>> {
         let (root, table) = self.view.look_into(namespace)?;
-        let (table, (bench, shared)) = (MountTable::read(table)?, Default::default());
-        let mut nested = Nested { namespace, root, bench, shared };
+        let (table, (staging, shared)) = (MountTable::read(table)?, Default::default());
+        let mut nested = Nested { namespace, root, staging, shared };
         for target in self.targets {
-            let places =
+            let mount_points =
                 [target.path.clone()].into_iter().chain(table.views_of(&target.path, self.mounts));
-            for place in places.chain(table.overlaid(&target.path)) {
-                match self.cover_at(&mut nested, &table, &place, target) {
-                    // It is being replaced, although its cover here may show for a moment longer.
+            for mount_point in mount_points.chain(table.overlaid(&target.path)) {
+                match self.overmount_at(&mut nested, &table, &mount_point, target) {
+                    // It is being replaced, although its overmount here may show for a moment
+                    // longer.
                     Err(error) if error.kind() == ErrorKind::NotFound => {
                         leaving.insert(&target.path);
                     }
-                    // The mount that it was on has gone meanwhile, as when a sandbox changes its root.
+                    // The mount that it was on has gone meanwhile, as when a sandbox changes its
+                    // root.
                     Err(error)
                         if matches!(
                             error.kind(),
                             ErrorKind::InvalidInput | ErrorKind::CrossesDevices
                         ) => {}
-                    covered => covered?,
+                    protected => protected?,
                 }
             }
         }
-        nested.bench.finish()?;
+        nested.staging.finish()?;
         for mount in nested.shared.values() {
             // It fails only if the mount has gone meanwhile.
             let _ = self
                 .view
                 .visit(namespace, || sys::set_propagation(mount, Propagation::DOWNSTREAM))?;
         }
-        Ok(table.mounted_namespaces().filter_map(|place| reopened(&nested.root, place)).collect())
+        Ok(table
+            .mounted_namespaces()
+            .filter_map(|mount_point| reopened(&nested.root, mount_point))
+            .collect())
     }
 
-    fn cover_at(
+    fn overmount_at(
         &self,
         nested: &mut Nested,
         table: &MountTable,
-        place: &Path,
+        mount_point: &Path,
         target: &Target,
     ) -> io::Result<()> {
-        let theirs =
-            view::open_below(&nested.root, place)?.filter(|theirs| is_exposed(theirs, target));
+        let theirs = view::open_below(&nested.root, mount_point)?
+            .filter(|theirs| is_exposed(theirs, target));
         let Some(theirs) = theirs else { return Ok(()) };
-        let Some(ours) = exposure::cover_of(self.view, target) else { return Ok(()) };
-        let (cover, id) = (view::copy(ours, "")?, view::mount_id(&theirs)?);
+        let Some(ours) = exposure::overmount_of(self.view, target) else { return Ok(()) };
+        let (overmount, id) = (view::copy(ours, "")?, view::mount_id(&theirs)?);
         // As a peer of ours, it would carry their mounts and unmounts back to us.
-        sys::set_mount_attributes(&cover, 0, Propagation::DOWNSTREAM.bits().into())?;
+        sys::set_mount_attributes(&overmount, 0, Propagation::DOWNSTREAM.bits().into())?;
         if let Entry::Vacant(unshared) = nested.shared.entry(id)
-            && let Some(top) = table.unshared_place(id)
+            && let Some(top) = table.unshared_mount_point(id)
             && let Some(mount) = view::open_below(&nested.root, top)?
         {
             self.view.visit(nested.namespace, || {
@@ -108,15 +114,16 @@ impl<'a> Arrivals<'a> {
             })??;
         }
         let peer = self.view.visit(nested.namespace, || view::copy(&theirs, ""))??;
-        nested.bench.attach(self.store, cover, peer)
+        nested.staging.attach(self.placeholders, overmount, peer)
     }
 }
 
 struct Nested<'a> {
     namespace: &'a File,
     root: File,
-    bench: Bench,
-    /// Its mounts that are shared for the moment, so that they have peers through which to reach them.
+    staging: Staging,
+    /// Its mounts that are shared for the moment, so that they have peers through which to reach
+    /// them.
     shared: FxHashMap<u64, OwnedFd>,
 }
 

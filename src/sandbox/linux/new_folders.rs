@@ -1,6 +1,7 @@
 //! Protected folders that are still being filled, as by `git worktree add`.
 //!
-//! Making one read-only at once would break the checkout halfway. Its files are covered meanwhile.
+//! Making one read-only at once would break the checkout halfway. Its files are overmounted
+//! meanwhile.
 
 use std::fs::Metadata;
 use std::path::PathBuf;
@@ -20,7 +21,7 @@ pub struct NewFolders {
 }
 
 impl NewFolders {
-    /// Says whether a folder's cover is put off.
+    /// Says whether a folder's overmount is put off.
     pub fn put_off(&mut self, target: &Target) -> bool {
         let is_put_off = target.metadata.is_dir() && is_being_filled(&target.metadata);
         if is_put_off {

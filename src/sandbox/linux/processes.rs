@@ -22,7 +22,8 @@ impl Process {
         Ok(ids.filter_map(move |id| open(&folder, &id.to_string(), OFlags::DIRECTORY).map(Self)))
     }
 
-    /// The mount namespaces that its threads are in or that it has open, but for the `known` inodes.
+    /// The mount namespaces that its threads are in or that it has open, but for the `known`
+    /// inodes.
     pub fn namespaces(&self, known: &FxHashSet<u64>) -> impl Iterator<Item = File> {
         let is_new = |link: &String| {
             let name = readlinkat(&self.0, link, Vec::new()).ok();

@@ -24,17 +24,17 @@ use super::view::View;
 /// `SECCOMP_USER_NOTIF_FD_SYNC_WAKE_UP`: caller and watcher take turns on one processor.
 const TAKE_TURNS: libc::c_ulong = 1;
 
-/// The stand-ins whose real files may be removed.
+/// The placeholders whose real files may be removed.
 #[derive(Default)]
 pub struct Disposable {
     names: FxHashSet<OsString>,
-    stand_ins: FxHashSet<(u64, u64)>,
+    placeholders: FxHashSet<(u64, u64)>,
 }
 
 impl Disposable {
-    pub fn add(&mut self, path: &Path, stand_in: &Stat) {
+    pub fn add(&mut self, path: &Path, placeholder: &Stat) {
         self.names.extend(path.file_name().map(OsStr::to_owned));
-        self.stand_ins.insert((stand_in.st_dev, stand_in.st_ino));
+        self.placeholders.insert((placeholder.st_dev, placeholder.st_ino));
     }
 
     pub fn is_empty(&self) -> bool {
@@ -60,7 +60,7 @@ pub fn report_to(watcher: impl AsFd) -> io::Result<()> {
         listener.map(|listener| unsafe { OwnedFd::from_raw_fd(listener as RawFd) })
     };
     // The flag keeps signals from interrupting a removal, from Linux 5.19. Both attempts fail below
-    // another listener, and the covered files then simply stay.
+    // another listener, and the overmounted files then simply stay.
     let listener = install(libc::SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV).or_else(|_| install(0));
     let sent: Vec<_> = listener.iter().map(AsFd::as_fd).collect();
     let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(1))];
@@ -107,7 +107,7 @@ impl Removals {
         }
         let is_done = match disposable_file(&call, disposable) {
             Some((folder, name)) => view
-                .without_covers(|| rustix::fs::unlinkat(folder, name, AtFlags::empty()))?
+                .without_overmounts(|| rustix::fs::unlinkat(folder, name, AtFlags::empty()))?
                 .is_ok(),
             None => false,
         };
@@ -146,7 +146,7 @@ fn disposable_file(
     let folder = Path::new(&format!("/proc/{}/{start}", call.pid)).join(folder);
     let folder = rustix::fs::open(folder, OFlags::PATH | OFlags::DIRECTORY, Mode::empty()).ok()?;
     let seen = rustix::fs::statat(&folder, name, AtFlags::SYMLINK_NOFOLLOW).ok()?;
-    disposable.stand_ins.contains(&(seen.st_dev, seen.st_ino)).then(|| (folder, name.to_owned()))
+    disposable.placeholders.contains(&(seen.st_dev, seen.st_ino)).then(|| (folder, name.to_owned()))
 }
 
 fn read_path(process: u32, address: u64) -> Option<PathBuf> {

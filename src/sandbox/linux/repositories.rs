@@ -1,6 +1,6 @@
 //! Keeps git from wanting to open an unreadable file that it tracks.
 //!
-//! Git trusts a file whose size and time match its index, and a stand-in is given those. But it
+//! Git trusts a file whose size and time match its index, and a placeholder is given those. But it
 //! distrusts an entry that is as new as the index, to the second, which in a fresh clone is every
 //! entry. Once that second is over, the index's own time is moved on, as `git status` would do.
 
@@ -17,8 +17,8 @@ use rustix::fs::{AtFlags, CWD, Mode, OFlags, Timespec, Timestamps, UTIME_NOW, UT
 
 use super::git_index::{Index, Recorded};
 
-/// A stand-in's inode, owner and change time differ from the file's. An untracked file that cannot
-/// be read must not keep `git add` from adding the others.
+/// A placeholder's inode, owner and change time differ from the file's. An untracked file that
+/// cannot be read must not keep `git add` from adding the others.
 const GIT_SETTINGS: &str =
     "'core.checkStat=minimal' 'core.trustctime=false' 'add.ignoreErrors=true'";
 /// Not `GIT_CONFIG_KEY_0` and its kin: agents drop variables with `KEY` in their names.
@@ -73,7 +73,8 @@ impl Repositories {
         });
         let name = path.strip_prefix(work_tree).ok()?.as_os_str().as_bytes();
         repository.is_settled &= !repository.unreadable.insert(name.to_owned());
-        // Git blanks an entry that it wants compared again, and no look would satisfy it.
+        // Git zeroes the size of an entry that it wants compared again, and no placeholder would
+        // satisfy it.
         repository.index.get(name).filter(|recorded| recorded.size != 0)
     }
 

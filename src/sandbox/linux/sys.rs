@@ -203,7 +203,7 @@ pub fn restore_default_action(signal: i32) {
 }
 
 /// Lets a blocked signal stop or end this process.
-pub fn suffer(signal: i32) {
+pub fn raise_by_default(signal: i32) {
     restore_default_action(signal);
     send(signal, std::process::id() as i32);
     Signals::of(&[signal]).change_mask(libc::SIG_UNBLOCK).block();

@@ -3,9 +3,9 @@
 //! They are in the namespace, so that they can mount there, but their root folder is the one
 //! outside. A path therefore names the real file, and [`View::open`] what the command sees.
 //!
-//! The kernel lets a covered file be removed or renamed from any namespace that has no mount on it.
-//! So the command's root is a copy that lies on top of the first one, and each cover appears in
-//! both. A nested namespace inherits the lower one and can neither reach nor drop it.
+//! `unlink` and `rename` give `EBUSY` only for a mount point of the caller's own namespace. So the
+//! command's root is a recursive bind mount on top of the first one, and each overmount propagates
+//! to both. A nested namespace inherits the lower one and can neither reach nor drop it.
 
 use std::fs::File;
 use std::io;
@@ -46,7 +46,7 @@ impl View {
         }
         let (beneath, namespace) = (File::open("/")?, File::open("/proc/self/ns/mnt")?);
         rustix::mount::mount_bind_recursive("/", "/")?;
-        // Entering a namespace leads to its topmost root.
+        // `setns` moves the caller to the namespace's topmost root.
         rustix::thread::move_into_link_name_space(namespace.as_fd(), None)?;
         let inside = File::open("/")?;
         change_root(&outside)?;
@@ -63,11 +63,11 @@ impl View {
         open_below(&self.inside, path)
     }
 
-    /// A place to mount on that nothing inside can reach, although nested namespaces inherit it.
-    pub fn hidden_place(&self) -> io::Result<OwnedFd> {
-        let place = open_below(&self.beneath, Path::new("/proc"))?.ok_or(Errno::NOENT)?;
-        make_private(&place)?;
-        Ok(place)
+    /// A mount point that nothing inside can reach, although nested namespaces inherit it.
+    pub fn hidden_mount_point(&self) -> io::Result<OwnedFd> {
+        let mount_point = open_below(&self.beneath, Path::new("/proc"))?.ok_or(Errno::NOENT)?;
+        make_private(&mount_point)?;
+        Ok(mount_point)
     }
 
     /// The root and the `mountinfo` file of another mount namespace.
@@ -85,7 +85,7 @@ impl View {
 
     /// Runs `work` as a member of another mount namespace.
     pub fn visit<T>(&self, namespace: impl AsFd, work: impl FnOnce() -> T) -> io::Result<T> {
-        // A survey's thread may share our root folder for a moment after it has been joined.
+        // `setns` fails while another thread shares our root folder, as even a joined one may.
         sys::unshare(UnshareFlags::FS)?;
         rustix::thread::move_into_link_name_space(namespace.as_fd(), None)?;
         let outcome = work();
@@ -94,8 +94,8 @@ impl View {
         Ok(outcome)
     }
 
-    /// Runs `work` where no covered file is a mount point.
-    pub fn without_covers<T>(&self, work: impl FnOnce() -> T) -> io::Result<T> {
+    /// Runs `work` where no overmounted file is a mount point.
+    pub fn without_overmounts<T>(&self, work: impl FnOnce() -> T) -> io::Result<T> {
         self.visit(&self.bare_namespace, work)
     }
 
@@ -121,7 +121,7 @@ pub fn open_below(root: impl AsFd, path: &Path) -> io::Result<Option<OwnedFd>> {
     let resolve = ResolveFlags::IN_ROOT | ResolveFlags::NO_SYMLINKS;
     let attempts =
         std::iter::repeat_with(|| rustix::fs::openat2(&root, path, flags, Mode::empty(), resolve));
-    // The kernel says this if a mount on the way went during the lookup, as when its file is saved.
+    // `openat2` gives `EXDEV` if a mount on the way goes during the lookup, as on a save by rename.
     match attempts
         .take(LOOKUP_ATTEMPTS)
         .find(|opened| !matches!(opened, Err(Errno::XDEV)))
@@ -154,9 +154,9 @@ pub fn make_private(mount: impl AsFd) -> io::Result<()> {
     restrict(mount, MountAttrFlags::empty(), false)
 }
 
-pub fn attach(mount: impl AsFd, place: impl AsFd) -> io::Result<()> {
+pub fn attach(mount: impl AsFd, mount_point: impl AsFd) -> io::Result<()> {
     let flags = MoveMountFlags::MOVE_MOUNT_F_EMPTY_PATH | MoveMountFlags::MOVE_MOUNT_T_EMPTY_PATH;
-    Ok(rustix::mount::move_mount(mount, "", place, "", flags)?)
+    Ok(rustix::mount::move_mount(mount, "", mount_point, "", flags)?)
 }
 
 pub fn is_read_only(entry: impl AsFd) -> io::Result<bool> {

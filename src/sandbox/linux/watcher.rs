@@ -1,4 +1,4 @@
-//! Covers the files that exist, and then each that appears, for as long as the sandbox runs.
+//! Overmounts the files that exist, and then each that appears, for as long as the sandbox runs.
 
 use std::fs::{self, File};
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd};
@@ -8,21 +8,21 @@ use std::path::{Path, PathBuf};
 use rustc_hash::{FxHashMap, FxHashSet};
 use rustix::event::PollFlags;
 
-use super::covers::Covers;
 use super::drafts::is_draft_of_exception;
+use super::overmounts::Overmounts;
 use super::removals::Removals;
 use super::sys;
 use super::watches::{ARRIVALS, Change, DEPARTURES, EDITS, Watches};
 use crate::policy::Policy;
-use crate::sandbox::error::{Attempt, Result};
+use crate::sandbox::error::{Attempt, Error, Result};
 use crate::sandbox::hard_links::{HardLinks, warn_of_unfound};
-use crate::sandbox::plan::{Cover, Plan, Target};
+use crate::sandbox::plan::{Plan, Restriction, Target};
 use crate::sandbox::regions::{self, Region};
 use crate::sandbox::rules::{Rules, is_policy_file};
 use crate::sandbox::survey::Survey;
 
 pub struct Watcher {
-    pub covers: Covers,
+    pub overmounts: Overmounts,
     /// Each version of the policy since the start, the first first. All stay in force, so an edit
     /// can only add protection.
     policies: Vec<Policy>,
@@ -32,24 +32,33 @@ pub struct Watcher {
     regions: Vec<Region>,
     /// The files that the policies are read from, and the folders in which such files may appear.
     sources: FxHashSet<PathBuf>,
-    /// The covered symbolic links, by the path that they lead to.
+    /// The overmounted symbolic links, by the path that they lead to.
     links: FxHashMap<PathBuf, FxHashSet<PathBuf>>,
     hard_links: HardLinks,
     watches: Watches,
 }
 
 impl Watcher {
-    /// Covers everything that exists, and returns what that was.
-    pub fn start(policy: Policy, rules: Rules, covers: Covers) -> Result<(Self, Plan)> {
+    /// Overmounts everything that exists, and returns what that was.
+    pub fn start(policy: Policy, rules: Rules, overmounts: Overmounts) -> Result<(Self, Plan)> {
         let project = File::open(&rules.root).to("open the project")?;
         let (regions, sources, links, hard_links) = Default::default();
         let (policies, watches) = (vec![policy], Watches::new()?);
-        let mut watcher =
-            Self { covers, policies, rules, project, regions, sources, links, hard_links, watches };
+        let mut watcher = Self {
+            overmounts,
+            policies,
+            rules,
+            project,
+            regions,
+            sources,
+            links,
+            hard_links,
+            watches,
+        };
         let (mut plan, outcome) = watcher.survey_everything(0);
         outcome?;
         warn_of_unfound(&watcher.apply(&mut plan)?);
-        while let Some(wait) = watcher.covers.repositories.settle() {
+        while let Some(wait) = watcher.overmounts.repositories.settle() {
             std::thread::sleep(wait);
         }
 
@@ -58,7 +67,7 @@ impl Watcher {
 
     /// Follows changes until `sandbox` closes. After an error the sandbox must be stopped.
     pub fn serve(&mut self, sandbox: BorrowedFd, mut removals: Option<Removals>) -> Result<()> {
-        self.covers.is_live = true;
+        self.overmounts.is_live = true;
         let mut timeout = None;
         loop {
             let sources = [sandbox, self.watches.as_fd()]
@@ -76,27 +85,27 @@ impl Watcher {
                 Some(_) if removing.contains(PollFlags::HUP) => removals = None,
                 Some(removals) if !removing.is_empty() => {
                     removals
-                        .answer(&self.covers.disposable, &self.covers.view)
+                        .answer(&self.overmounts.disposable, &self.overmounts.view)
                         .to("remove a file")?;
                 }
                 _ => {}
             }
-            for folder in self.covers.new_folders.take_due() {
-                self.cover_at(&folder)?;
+            for folder in self.overmounts.new_folders.take_due() {
+                self.protect_at(&folder)?;
             }
-            self.covers.spread()?;
+            self.overmounts.spread()?;
             timeout = self
-                .covers
+                .overmounts
                 .repositories
                 .settle()
                 .into_iter()
-                .chain(self.covers.new_folders.time_left())
+                .chain(self.overmounts.new_folders.time_left())
                 .min();
         }
     }
 
     pub fn descriptors(&self) -> impl Iterator<Item = BorrowedFd<'_>> {
-        self.covers.descriptors().chain([self.project.as_fd(), self.watches.as_fd()])
+        self.overmounts.descriptors().chain([self.project.as_fd(), self.watches.as_fd()])
     }
 
     fn follow_changes(&mut self) -> Result<()> {
@@ -105,7 +114,7 @@ impl Watcher {
             brings_rules |= self.follow(change)?;
         }
         // Reading the policy again takes a survey of everything, which must not hold these up.
-        self.covers.spread()?;
+        self.overmounts.spread()?;
         if brings_rules { self.reread_policy() } else { Ok(()) }
     }
 
@@ -115,18 +124,18 @@ impl Watcher {
             Change::Arrived(path) if is_draft_of_exception(&self.policies[0], &path) => Ok(false),
             Change::Arrived(path) | Change::Edited(path) => self.examine(&path),
             Change::Left(path) if fs::symlink_metadata(&path).is_err() => {
-                self.covers.forget(&path).to(format_args!("unlist {}", path.display()))?;
+                self.overmounts.forget(&path).to(format_args!("unlist {}", path.display()))?;
                 Ok(false)
             }
             Change::Moved(folder) if self.rules.root.starts_with(&folder) => {
                 let link = format!("/proc/self/fd/{}", self.project.as_raw_fd());
                 self.rules.root = fs::read_link(link).to("find the renamed project")?;
-                self.cover_everything().map(|()| true)
+                self.protect_everything().map(|()| true)
             }
             Change::Left(_) | Change::Moved(_) => Ok(false),
             Change::Overflow => {
-                self.cover_everything()?;
-                for index in self.covers.repositories.index_paths() {
+                self.protect_everything()?;
+                for index in self.overmounts.repositories.index_paths() {
                     self.examine(&index)?;
                 }
                 Ok(true)
@@ -134,21 +143,21 @@ impl Watcher {
         }
     }
 
-    /// Covers a path and all that depends on it, and says whether it may have added a rule.
+    /// Overmounts a path and all that depends on it, and says whether it may have added a rule.
     fn examine(&mut self, path: &Path) -> Result<bool> {
         let mut names = vec![path.to_owned()];
         names.extend(self.links.get(path).into_iter().flatten().cloned());
-        names.extend(self.covers.repositories.changed_by(path));
+        names.extend(self.overmounts.repositories.changed_by(path));
         let mut brings_rules = false;
         for name in &names {
             let is_source = name.ancestors().take(2).any(|source| self.sources.contains(source));
-            brings_rules |= self.cover_at(name)? || is_source && name.exists();
+            brings_rules |= self.protect_at(name)? || is_source && name.exists();
         }
         Ok(brings_rules)
     }
 
-    /// Covers what is at and below a path, and says whether a policy file is among it.
-    fn cover_at(&mut self, path: &Path) -> Result<bool> {
+    /// Overmounts what is at and below a path, and says whether a policy file is among it.
+    fn protect_at(&mut self, path: &Path) -> Result<bool> {
         let part = self.regions.iter().filter_map(|region| region.part_at(path)).max();
         let below: Vec<_> =
             self.regions.iter().filter(|region| region.path.starts_with(path)).cloned().collect();
@@ -168,15 +177,16 @@ impl Watcher {
         Ok(has_policy)
     }
 
-    fn cover_everything(&mut self) -> Result<()> {
+    fn protect_everything(&mut self) -> Result<()> {
         self.with_every_policy(|watcher, version| {
             let (mut plan, outcome) = watcher.survey_everything(version);
             watcher.apply(&mut plan).map(|_| outcome)
         })
     }
 
-    /// `work` fails at once if a cover does, and gives its survey's outcome otherwise. One whole
-    /// survey is enough: a version may trip over a broken file that another read while it was sound.
+    /// `work` fails at once if an overmount does, and gives its survey's outcome otherwise. One
+    /// whole survey is enough: a version may trip over a broken file that another read while it was
+    /// sound.
     fn with_every_policy(
         &mut self,
         mut work: impl FnMut(&mut Self, usize) -> Result<Result<()>>,
@@ -204,7 +214,7 @@ impl Watcher {
             self.policies.pop();
         }
         match outcome {
-            Err(crate::sandbox::Error::Policy(_)) => Ok(()),
+            Err(Error::Policy(_)) => Ok(()),
             outcome => outcome,
         }
     }
@@ -234,8 +244,8 @@ impl Watcher {
 
     /// Returns the files with a hard link that was not found.
     fn apply(&mut self, plan: &mut Plan) -> Result<Vec<PathBuf>> {
-        // Searching for other names can take long, so the known ones are covered first.
-        self.covers.apply(plan)?;
+        // Searching for other names can take long, so the known ones are overmounted first.
+        self.overmounts.apply(plan)?;
         let mut other_names = Plan::default();
         let unfound = self.hard_links.find(
             plan,
@@ -243,26 +253,26 @@ impl Watcher {
             &self.policies[0],
             &self.rules.root,
         );
-        self.covers.apply(&other_names)?;
+        self.overmounts.apply(&other_names)?;
         plan.targets.append(&mut other_names.targets);
 
         for target in &plan.targets {
             let is_source = self.sources.contains(&target.name) || is_policy_file(&target.name);
-            match (target.metadata.is_dir(), target.cover) {
-                (true, Cover::Unreadable) => self.watches.add(&target.name, DEPARTURES)?,
-                (true, Cover::ReadOnly) if is_source => {
+            match (target.metadata.is_dir(), target.restriction) {
+                (true, Restriction::Unreadable) => self.watches.add(&target.name, DEPARTURES)?,
+                (true, Restriction::ReadOnly) if is_source => {
                     self.watches.add(&target.name, ARRIVALS | EDITS)?
                 }
-                (false, cover) if is_source || cover == Cover::Unreadable => {
+                (false, restriction) if is_source || restriction == Restriction::Unreadable => {
                     self.watches.add(&target.name, EDITS)?
                 }
                 _ => {}
             }
         }
-        if self.covers.is_live {
-            self.covers.apply(&written_since(plan))?;
+        if self.overmounts.is_live {
+            self.overmounts.apply(&written_since(plan))?;
         }
-        for index in std::mem::take(&mut self.covers.repositories.unwatched) {
+        for index in std::mem::take(&mut self.overmounts.repositories.unwatched) {
             self.watches.add(index.parent().unwrap_or(&index), ARRIVALS)?;
         }
         for (real, link) in plan.links.drain(..) {

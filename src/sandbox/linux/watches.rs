@@ -67,7 +67,8 @@ impl Watches {
             Err(Errno::NOENT | Errno::NOTDIR | Errno::ACCESS | Errno::LOOP) => Ok(()),
             Err(Errno::NOSPC) => Err(Error::Unavailable {
                 cause: "there are more folders than the system lets it watch".to_owned(),
-                cure: "Start in a smaller folder, or run `sudo sysctl fs.inotify.max_user_watches=1048576`.",
+                cure: "Start in a smaller folder, or run \
+                       `sudo sysctl fs.inotify.max_user_watches=1048576`.",
             }),
             Err(error) => Err(error).to(format_args!("watch {}", path.display())),
         }

@@ -33,7 +33,7 @@ impl Filter {
         }
     }
 
-    /// What one section of a file covers: the paths that it matches, and all below such folders.
+    /// What one section of a file protects: the paths that it matches, and all below such folders.
     ///
     /// A filter cannot say that two expressions match the same folder. So below a folder that a
     /// rule matches, one that a later `!` matches is let through, and the caller must add the

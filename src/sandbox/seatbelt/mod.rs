@@ -12,8 +12,9 @@ use std::process::{Command, Stdio};
 
 pub use self::filter::Filter;
 pub use self::profile::Profile;
+use super::environment;
 use super::error::{Attempt, Error, Result};
-use super::{Request, environment};
+use super::request::Request;
 use crate::policy::Policy;
 
 const SANDBOX_EXEC: &str = "/usr/bin/sandbox-exec";
@@ -21,7 +22,7 @@ const SANDBOX_EXEC: &str = "/usr/bin/sandbox-exec";
 /// Tests the profile, and becomes the command under it.
 pub fn run(policy: &Policy, request: &Request) -> Result<Infallible> {
     let profile = Profile::new(policy, request)?;
-    prove(&profile)?;
+    self_test(&profile)?;
     let mut command = under(&profile);
     command.arg(&request.program);
     std::process::exit(environment::execute(command, request, &policy.places().home))
@@ -34,7 +35,7 @@ fn under(profile: &Profile) -> Command {
 }
 
 /// Adds a made-up secret to the profile, and tries to read it and the plain file beside it.
-fn prove(profile: &Profile) -> Result<()> {
+fn self_test(profile: &Profile) -> Result<()> {
     let action = "prepare its self-test";
     let scratch = tempfile::tempdir().to(action)?;
     let folder = fs::canonicalize(scratch.path()).to(action)?;

@@ -3,7 +3,8 @@
 
 use std::path::Path;
 
-use crate::policy::{Rule, matches_glob};
+use crate::host::glob::matches_path;
+use crate::policy::Rule;
 
 /// An expression, with no end anchor, for the paths that a rule matches by themselves.
 pub fn of_rule(rule: &Rule, base: &Path, ignore_case: bool) -> String {
@@ -71,9 +72,10 @@ fn push_literal(regex: &mut String, literal: char, ignore_case: bool) {
     if ignore_case && literal.is_ascii_alphabetic() {
         regex.extend(['[', literal.to_ascii_lowercase(), literal.to_ascii_uppercase(), ']']);
     } else {
-        regex.extend(
-            r"\.+*?()|[]{}^$".contains(literal).then_some('\\').into_iter().chain([literal]),
-        );
+        if r"\.+*?()|[]{}^$".contains(literal) {
+            regex.push('\\');
+        }
+        regex.push(literal);
     }
 }
 
@@ -96,15 +98,19 @@ fn set_length(glob: &str) -> Option<usize> {
 
 /// Dialects differ most inside sets, so the matcher is asked for the members, and they are listed.
 fn of_set(set: &str, ignore_case: bool) -> String {
-    let has = |byte: u8| matches_glob(set.as_bytes(), &[byte], ignore_case);
+    let has = |byte: u8| matches_path(set.as_bytes(), &[byte], ignore_case);
     let members = || (b' '..=b'~').filter(|&byte| byte != b'/' && has(byte)).map(char::from);
     let mut choices = Vec::new();
     let plain: String = members().filter(char::is_ascii_alphanumeric).collect();
-    choices.extend((!plain.is_empty()).then(|| format!("[{plain}]")));
+    if !plain.is_empty() {
+        choices.push(format!("[{plain}]"));
+    }
     for member in members().filter(|member| !member.is_ascii_alphanumeric()) {
         choices.push(String::new());
         choices.last_mut().into_iter().for_each(|choice| push_literal(choice, member, false));
     }
-    choices.extend((0x80..=0xff).any(has).then(|| "[^ -~]".to_owned()));
+    if (0x80..=0xff).any(has) {
+        choices.push("[^ -~]".to_owned());
+    }
     if choices.is_empty() { NOTHING.to_owned() } else { format!("({})", choices.join("|")) }
 }

@@ -163,7 +163,7 @@ fn links_lead_nowhere_new() {
 }
 
 #[test]
-fn a_second_mount_of_the_project_is_covered_too() {
+fn a_second_mount_of_the_project_is_protected_too() {
     each_user(|rig| {
         if rig.user != User::Ordinary {
             let script = "mkdir ~/'a b'; exec unshare --mount sh -c 'mount --bind . ~/a?b && exec readignore run -- bash'";
@@ -189,7 +189,7 @@ fn names_sizes_and_times_stay_and_nothing_is_created() {
 }
 
 #[test]
-fn a_tree_that_takes_several_threads_is_covered_throughout() {
+fn a_tree_that_takes_several_threads_is_protected_throughout() {
     each_user(|rig| {
         rig.outside("for d in {1..12}/{1..12}; do mkdir -p $d; echo token >$d/.readignore; echo $SECRET >$d/token; done");
         let mut inside = rig.enter("");

@@ -5,7 +5,7 @@ use std::io::Read;
 use super::rig::{SECRET, each_user, wait_until};
 
 #[test]
-fn covers_cannot_be_unmounted_or_bound_away() {
+fn overmounts_cannot_be_unmounted_or_bound_away() {
     each_user(|rig| {
         let mut inside = rig.enter("");
         for wrapper in ["", "unshare --mount", "unshare --map-root-user --mount"] {
@@ -94,7 +94,7 @@ fn everything_stops_if_the_watcher_dies() {
 }
 
 #[test]
-fn a_background_process_stays_covered_after_the_command_ends() {
+fn a_background_process_stays_protected_after_the_command_ends() {
     each_user(|rig| {
         let script = "mkfifo ~/go; readignore run -- sh -c '(read x <~/go; while test -r late.pem; do sleep .01; done; cat late.pem) 2>&1 &'
                       put late.pem $SECRET; echo >~/go";

@@ -25,19 +25,19 @@ fn nested(rig: &Rig, propagation: &str) -> Inside {
     ))
 }
 
-/// Saves a secret and an `[edit]` file by rename, in a folder with no other cover.
+/// Saves a secret and an `[edit]` file by rename, in a folder with no other overmount.
 fn save(rig: &Rig) {
     rig.outside(
         "put ~/draft plain; mv ~/draft src/lock.json; put ~/draft $SECRET; mv ~/draft src/.env",
     );
 }
 
-fn wait_for_covers(inside: &mut Inside, folder: &str) {
+fn wait_for_overmounts(inside: &mut Inside, folder: &str) {
     inside.until(&format!("test $(stat -c %a {folder}/.env) = 0"));
 }
 
 #[test]
-fn a_namespace_without_the_covers_can_change_nothing() {
+fn a_namespace_without_the_overmounts_can_change_nothing() {
     each_user(|rig| {
         let mut inside = rig.enter("");
         rig.outside("put late.pem $SECRET");
@@ -54,7 +54,7 @@ fn a_namespace_without_the_covers_can_change_nothing() {
 }
 
 #[test]
-fn covers_that_came_after_a_namespace_hold_there_too() {
+fn protects_that_came_after_a_namespace_hold_there_too() {
     each_user(|rig| {
         rig.outside("put api/.readignore /conf/key");
         let script = "elsewhere 'exec bash'";
@@ -63,7 +63,7 @@ fn covers_that_came_after_a_namespace_hold_there_too() {
         ));
         rig.outside("put api/conf/key $SECRET");
         save(rig);
-        wait_for_covers(&mut inside, "$P/src");
+        wait_for_overmounts(&mut inside, "$P/src");
         for change in
             ["rm $P/src/.env", "mv $P/src/lock.json $P/plain", "mv $P/api/conf $P/api/plain"]
         {
@@ -73,7 +73,7 @@ fn covers_that_came_after_a_namespace_hold_there_too() {
 }
 
 #[test]
-fn a_late_folder_cover_holds_and_leaves_the_covers_in_it() {
+fn a_new_folder_overmount_holds_and_leaves_the_overmounts_in_it() {
     each_user(|rig| {
         rig.outside("put docs/.env $SECRET");
         let mut shells = ["private", "slave"].map(|propagation| nested(rig, propagation));
@@ -91,7 +91,7 @@ fn a_late_folder_cover_holds_and_leaves_the_covers_in_it() {
 }
 
 #[test]
-fn no_mount_or_unmount_passes_back_through_a_late_cover() {
+fn no_mount_or_unmount_passes_back_through_a_new_overmount() {
     each_user(|rig| {
         rig.outside("put docs/.env $SECRET");
         let mut inside = rig.enter("");
@@ -102,7 +102,7 @@ fn no_mount_or_unmount_passes_back_through_a_late_cover() {
         rig.outside(r"printf '[edit]\ndocs/\n' >>.readignore");
         inside.until("! test -w /proc/$!/cwd/docs");
         save(rig);
-        wait_for_covers(&mut inside, "/proc/$!/cwd/src");
+        wait_for_overmounts(&mut inside, "/proc/$!/cwd/src");
         inside.run("touch ~/go; wait");
         inside.cannot_read("docs/.env");
         inside.cannot_read("src/.env");
@@ -110,18 +110,18 @@ fn no_mount_or_unmount_passes_back_through_a_late_cover() {
 }
 
 #[test]
-fn many_late_covers_are_all_locked() {
+fn many_new_overmounts_are_all_locked() {
     each_user(|rig| {
         let mut shells = ["private", "slave"].map(|propagation| nested(rig, propagation));
         rig.outside(
             "mkdir -p ~/many/{1..300}; echo $SECRET | tee ~/many/{1..300}/.env >/dev/null; mv ~/many .",
         );
-        wait_for_covers(&mut shells[0], "many/300");
-        wait_for_covers(&mut shells[1], "many/300");
-        // Once a later file is covered, the watcher is done with these.
+        wait_for_overmounts(&mut shells[0], "many/300");
+        wait_for_overmounts(&mut shells[1], "many/300");
+        // Once a later file is protected, the watcher is done with these.
         save(rig);
         for inside in &mut shells {
-            wait_for_covers(inside, "src");
+            wait_for_overmounts(inside, "src");
             assert_eq!(inside.ok("grep -c many/ /proc/self/mountinfo"), "300\n");
             for folder in ["many/1", "many/150", "many/300"] {
                 inside.fails(&format!("mount --bind {folder} ~/tmp"));
@@ -132,14 +132,14 @@ fn many_late_covers_are_all_locked() {
 }
 
 #[test]
-fn late_covers_leave_no_other_mounts_behind() {
+fn new_overmounts_leave_no_other_mounts_behind() {
     each_user(|rig| {
         let mut inside = nested(rig, "private");
         let count = "wc -l </proc/self/mountinfo; grep -v .env /proc/self/mountinfo | grep -c shared:; true";
         let before = inside.ok(count);
         for _ in 0..5 {
             rig.outside("put ~/draft $SECRET; mv ~/draft .env");
-            wait_for_covers(&mut inside, ".");
+            wait_for_overmounts(&mut inside, ".");
         }
         wait_until("the mounts are as before", || inside.ok(count) == before);
         inside.ok("mount -t tmpfs none ~/tmp && umount ~/tmp");
@@ -161,15 +161,15 @@ fn sandboxes_start_while_files_are_saved() {
     });
 }
 
-/// File systems reuse inodes, so the next version of a file can look like the one just covered.
+/// File systems reuse inodes, so the next version of a file can look like the one just overmounted.
 #[test]
 fn quick_saves_end_no_process() {
     each_user(|rig| {
         let mut inside = nested(rig, "private");
         rig.outside(r#"perl -e 'for (1..3000) { open F, ">../draft"; close F; rename "../draft", ".env" }'"#);
         save(rig);
-        wait_for_covers(&mut inside, "src");
-        wait_for_covers(&mut inside, ".");
+        wait_for_overmounts(&mut inside, "src");
+        wait_for_overmounts(&mut inside, ".");
     });
 }
 
@@ -187,7 +187,7 @@ fn a_sandbox_of_our_own_goes_on_inside_while_files_are_saved() {
 }
 
 #[test]
-fn a_late_cover_cannot_be_shed() {
+fn a_new_overmount_cannot_be_shed() {
     let overlay = "mount -t overlay -o lowerdir=src:docs none ~/tmp";
     let clone = format!(
         r#"perl -e '$s = "src"; $n = syscall({}, -100, $s, 1); print <F> if open F, "/proc/self/fd/$n/.env"'"#,
@@ -211,7 +211,7 @@ fn a_late_cover_cannot_be_shed() {
             rig.outside("rm -f src/.env src/lock.json");
             let mut inside = nested(rig, propagation);
             save(rig);
-            wait_for_covers(&mut inside, "src");
+            wait_for_overmounts(&mut inside, "src");
             for attempt in attempts {
                 inside.run(&format!("{attempt}; cat src/.env ~/tmp/.env"));
                 assert_eq!(rig.outside("cat src/lock.json"), "plain\n", "{attempt}");
@@ -221,27 +221,27 @@ fn a_late_cover_cannot_be_shed() {
 }
 
 #[test]
-fn a_late_cover_reaches_every_view_that_a_namespace_has() {
+fn a_new_overmount_reaches_every_view_that_a_namespace_has() {
     each_user(|rig| {
         let mut inside = nested(rig, "private");
         inside.ok("mkdir ~/tmp/{a,b,c}; mount --rbind . ~/tmp/a; mount --bind src ~/tmp/b");
         inside.ok("mount -t overlay -o lowerdir=src:docs none ~/tmp/c");
         save(rig);
         for folder in ["src", "~/tmp/a/src", "~/tmp/b", "~/tmp/c"] {
-            wait_for_covers(&mut inside, folder);
+            wait_for_overmounts(&mut inside, folder);
             inside.run(&format!("cat {folder}/.env"));
         }
     });
 }
 
 #[test]
-fn a_late_cover_outlives_its_namespace() {
+fn a_new_overmount_outlives_its_namespace() {
     each_user(|rig| {
         let mut inside = rig.enter("");
         inside.ok("unshare --map-current-user --mount sh -c 'touch ~/ready; exec sleep 1000' &");
         inside.until("test -e ~/ready");
         save(rig);
-        wait_for_covers(&mut inside, "/proc/$!/cwd/src");
+        wait_for_overmounts(&mut inside, "/proc/$!/cwd/src");
         inside.fails(
             "nsenter --target $! --user --mount --preserve-credentials --wd umount src/.env",
         );
@@ -288,7 +288,7 @@ fn a_process_with_a_view_that_no_cover_can_reach_is_ended() {
 }
 
 #[test]
-fn a_late_cover_reaches_a_namespace_that_has_no_process() {
+fn a_new_overmount_reaches_a_namespace_that_has_no_process() {
     each_user(|rig| {
         for keep in [
             "exec 3</proc/$!/ns/mnt; N=/proc/self/fd/3",

@@ -2,14 +2,14 @@
 
 use super::rig::{Inside, Rig, each_user};
 
-/// Changes are followed in order, so once a new file is covered, all before it have been seen.
+/// Changes are followed in order, so once a new file is protected, all before it have been seen.
 fn catch_up(rig: &Rig, inside: &mut Inside) {
     let marker = rig.outside("mktemp -p . --suffix .pem");
     inside.soon_cannot_read(marker.trim());
 }
 
 #[test]
-fn covers_a_file_that_is_saved_by_rename() {
+fn protects_a_file_that_is_saved_by_rename() {
     each_user(|rig| {
         rig.outside("put ~/vault/real $SECRET; ln -s ~/vault/real src/.env");
         let mut inside = rig.enter("");
@@ -28,7 +28,7 @@ fn covers_a_file_that_is_saved_by_rename() {
 }
 
 #[test]
-fn covers_what_is_created_or_moved_in() {
+fn protects_what_is_created_or_moved_in() {
     each_user(|rig| {
         rig.outside("put ~/.config/readignore/policy '~/.aws/credentials'; mkdir node_modules");
         let mut inside = rig.enter("");

@@ -160,7 +160,7 @@ impl Inside {
         assert!(output.contains("Permission denied"), "{file}: {output}");
     }
 
-    /// Waits for the watcher, without opening anything that it has yet to cover.
+    /// Waits for the watcher, without opening anything that it has yet to overmount.
     pub fn until(&mut self, condition: &str) {
         wait_until(condition, || self.run(condition).0);
     }

@@ -1,4 +1,4 @@
-//! The stand-ins for unreadable files: sparse files in memory that no one may open.
+//! The placeholders for unreadable files: sparse files in memory that no one may open.
 //!
 //! They live in a file system that is mounted beneath the sandbox's root, out of reach.
 
@@ -15,16 +15,16 @@ use rustix::fs::{AtFlags, Dir, Mode, OFlags, Stat};
 use rustix::io::Errno;
 use rustix::mount::{FsMountFlags, FsOpenFlags, MountAttrFlags, MountPropagationFlags};
 
+use super::appearance::Appearance;
 use super::git_index::Recorded;
-use super::look::Look;
 use super::sys;
 use super::view::{self, View};
 use crate::sandbox::plan::{Role, Target};
 
 const EMPTY_FOLDER: &str = "empty";
-const BENCH: &str = "bench";
+const STAGING: &str = "staging";
 
-pub struct Store {
+pub struct Placeholders {
     writable: OwnedFd,
     /// The same files, through a mount that allows no change. Its copies inherit that.
     sealed: OwnedFd,
@@ -34,7 +34,7 @@ pub struct Store {
     count: u64,
 }
 
-impl Store {
+impl Placeholders {
     pub fn create(view: &View, spare_group: Option<u32>) -> io::Result<Self> {
         let context = rustix::mount::fsopen("tmpfs", FsOpenFlags::FSOPEN_CLOEXEC)?;
         rustix::mount::fsconfig_set_string(&context, "mode", "755")?;
@@ -43,8 +43,8 @@ impl Store {
             | MountAttrFlags::MOUNT_ATTR_NOSUID
             | MountAttrFlags::MOUNT_ATTR_NODEV;
         let writable = rustix::mount::fsmount(&context, FsMountFlags::FSMOUNT_CLOEXEC, limits)?;
-        view::attach(&writable, view.hidden_place()?)?;
-        for folder in [EMPTY_FOLDER, BENCH, "sealed"] {
+        view::attach(&writable, view.hidden_mount_point()?)?;
+        for folder in [EMPTY_FOLDER, STAGING, "sealed"] {
             rustix::fs::mkdirat(&writable, folder, Mode::RWXU)?;
         }
 
@@ -62,9 +62,12 @@ impl Store {
         Ok(Self { writable, sealed, device, spare_group, names: FxHashMap::default(), count: 0 })
     }
 
-    /// The name in the store of something that the command sees, if it is a stand-in.
+    /// The name among the placeholders of something that the command sees, if it is a placeholder.
     pub fn name_of(&self, seen: &Stat) -> Option<&Path> {
-        self.names.get(&seen.st_ino).filter(|_| seen.st_dev == self.device).map(PathBuf::as_path)
+        if seen.st_dev != self.device {
+            return None;
+        }
+        self.names.get(&seen.st_ino).map(PathBuf::as_path)
     }
 
     pub fn new_name(&mut self) -> PathBuf {
@@ -72,31 +75,31 @@ impl Store {
         self.count.to_string().into()
     }
 
-    /// A detached, read-only mount of a stand-in.
+    /// A detached, read-only mount of a placeholder.
     pub fn mount_of(&self, name: &Path) -> io::Result<OwnedFd> {
         view::copy(&self.sealed, name)
     }
 
     /// A new mount to work on, from which no mount passes elsewhere.
-    pub fn mount_bench(&self) -> io::Result<OwnedFd> {
-        let bench = self.mount_of(Path::new(BENCH))?;
+    pub fn mount_staging(&self) -> io::Result<OwnedFd> {
+        let staging = self.mount_of(Path::new(STAGING))?;
         view::attach(
-            &bench,
-            view::open_below(&self.sealed, Path::new(BENCH))?.ok_or(Errno::NOENT)?,
+            &staging,
+            view::open_below(&self.sealed, Path::new(STAGING))?.ok_or(Errno::NOENT)?,
         )?;
-        Ok(bench)
+        Ok(staging)
     }
 
     /// An empty file or folder to mount on.
-    pub fn place_on_bench(
+    pub fn staging_mount_point(
         &self,
-        bench: impl AsFd,
+        staging: impl AsFd,
         number: usize,
         is_folder: bool,
     ) -> io::Result<OwnedFd> {
         let name = PathBuf::from(format!("{number}{}", if is_folder { ".d" } else { "" }));
-        self.open_or_create(&Path::new(BENCH).join(&name), is_folder)?;
-        Ok(view::open_below(bench, &name)?.ok_or(Errno::NOENT)?)
+        self.open_or_create(&Path::new(STAGING).join(&name), is_folder)?;
+        Ok(view::open_below(staging, &name)?.ok_or(Errno::NOENT)?)
     }
 
     /// A detached, read-only mount with nothing in it.
@@ -104,7 +107,7 @@ impl Store {
         self.mount_of(Path::new(EMPTY_FOLDER))
     }
 
-    /// Creates or updates the stand-in for a target.
+    /// Creates or updates the placeholder for a target.
     pub fn imitate(
         &mut self,
         name: &Path,
@@ -116,7 +119,7 @@ impl Store {
             self.remove(name)?;
             return Ok(rustix::fs::symlinkat(fs::read_link(&target.path)?, &self.writable, name)?);
         }
-        let stand_in = match self.open_or_create(name, real.is_dir()) {
+        let placeholder = match self.open_or_create(name, real.is_dir()) {
             Err(Errno::ISDIR | Errno::NOTDIR | Errno::LOOP) => {
                 self.remove(name)?;
                 self.open_or_create(name, real.is_dir())?
@@ -124,11 +127,11 @@ impl Store {
             opened => opened?,
         };
         if real.is_dir() && target.role == Role::Distrusted {
-            // opencode gives up if it cannot create one. The folder is unlistable, so git never sees it.
+            // An agent may give up if it cannot create one. Git cannot list the folder to see it.
             self.open_or_create(&name.join(".gitignore"), false)?;
         }
-        Look::of(target, recorded).give_to(&stand_in, self.spare_group)?;
-        self.names.insert(stand_in.metadata()?.ino(), name.to_owned());
+        Appearance::of(target, recorded).give_to(&placeholder, self.spare_group)?;
+        self.names.insert(placeholder.metadata()?.ino(), name.to_owned());
         Ok(())
     }
 
@@ -147,7 +150,7 @@ impl Store {
         .map(File::from)
     }
 
-    /// Removes a stand-in and all below it.
+    /// Removes a placeholder and all below it.
     pub fn remove(&self, name: &Path) -> io::Result<()> {
         match rustix::fs::unlinkat(&self.writable, name, AtFlags::empty()) {
             Ok(()) | Err(Errno::NOENT) => Ok(()),
@@ -168,15 +171,15 @@ impl Store {
 
     /// Keeps a folder from being renamed or removed.
     ///
-    /// The kernel refuses both for a mount point, through whichever mount it is reached. So the
-    /// mount is made on a copy in the store: one on the folder itself would make every rename and
-    /// hard link across its edge fail.
+    /// `rename` and `rmdir` give `EBUSY` for a mount point, through whichever mount it is reached.
+    /// So the mount is made on a hidden copy: one on the folder itself would make every `rename`
+    /// and `link` across its edge fail with `EXDEV`.
     pub fn pin(&mut self, folder: impl AsFd) -> io::Result<()> {
         let name = self.new_name();
-        let place = self.open_or_create(&name, true)?;
+        let mount_point = self.open_or_create(&name, true)?;
         let copy = view::copy(folder, "")?;
         view::make_private(&copy)?;
-        view::attach(&copy, place)?;
+        view::attach(&copy, mount_point)?;
         view::attach(self.empty_folder()?, copy)
     }
 

@@ -1,4 +1,5 @@
-//! The self-test: a made-up secret, covered like the real ones and tried with the command's powers.
+//! The self-test: a made-up secret, overmounted like the real ones and tried with the command's
+//! powers.
 
 use std::fs::{self, File};
 use std::io::{self, Write};
@@ -9,39 +10,43 @@ use rustix::fs::{Mode, OFlags};
 use rustix::io::Errno;
 use rustix::mount::UnmountFlags;
 
-use super::covers::Covers;
+use super::overmounts::Overmounts;
 use super::view;
 use crate::sandbox::error::{Error, Result};
-use crate::sandbox::plan::{Cover, Plan, Role, Target};
+use crate::sandbox::plan::{Plan, Restriction, Role, Target};
 
-const FILES: [(&str, Option<Cover>); 3] =
-    [("secret", Some(Cover::Unreadable)), ("fixed", Some(Cover::ReadOnly)), ("plain", None)];
+const FILES: [(&str, Option<Restriction>); 3] = [
+    ("secret", Some(Restriction::Unreadable)),
+    ("fixed", Some(Restriction::ReadOnly)),
+    ("plain", None),
+];
 
-pub struct Proof {
+pub struct SelfTest {
     folder: File,
     /// One of the user's own unreadable files.
     sample: Option<PathBuf>,
 }
 
-impl Proof {
-    pub fn prepare(covers: &mut Covers, plan: &Plan) -> io::Result<Self> {
-        let folder = covers.store.scratch_folder()?;
-        for (name, cover) in FILES {
+impl SelfTest {
+    pub fn prepare(overmounts: &mut Overmounts, plan: &Plan) -> io::Result<Self> {
+        let folder = overmounts.placeholders.scratch_folder()?;
+        for (name, restriction) in FILES {
             let flags = OFlags::WRONLY | OFlags::CREATE | OFlags::CLOEXEC;
             let mut file = File::from(rustix::fs::openat(&folder, name, flags, Mode::empty())?);
             file.write_all(b"made-up")?;
             rustix::fs::fchmod(&file, Mode::RUSR | Mode::WUSR)?;
-            let Some(cover) = cover else { continue };
+            let Some(restriction) = restriction else { continue };
             let (path, metadata) = (PathBuf::new(), file.metadata()?);
-            let target = Target { name: path.clone(), path, metadata, cover, role: Role::Plain };
-            covers.mount_over(
+            let target =
+                Target { name: path.clone(), path, metadata, restriction, role: Role::Plain };
+            overmounts.mount_over(
                 view::open_below(&folder, Path::new(name))?.ok_or(Errno::NOENT)?,
                 &target,
                 false,
             )?;
         }
         let is_secret = |target: &&Target| {
-            target.cover == Cover::Unreadable
+            target.restriction == Restriction::Unreadable
                 && target.role == Role::Plain
                 && target.metadata.is_file()
         };
@@ -63,7 +68,7 @@ impl Proof {
             ),
             (
                 rustix::mount::unmount(path("secret"), UnmountFlags::DETACH).is_ok(),
-                "a cover could be removed",
+                "an overmount could be removed",
             ),
             (may_read("secret") || may_write("secret"), "a made-up secret could be opened"),
             (may_write("fixed"), "a read-only file could be changed"),

@@ -1,4 +1,4 @@
-//! How a stand-in looks: as much like the real entry as it can, while it gives nothing away.
+//! How a placeholder looks: as much like the real entry as it can, while it gives nothing away.
 
 use std::fs::File;
 use std::io;
@@ -15,7 +15,7 @@ const ALL_MAY_ENTER: u32 = 0o111;
 const ALL_MAY_READ: u32 = 0o444;
 const LARGEST_SETTINGS: u64 = 1 << 20;
 
-pub struct Look {
+pub struct Appearance {
     /// `None` for a folder.
     size: Option<u64>,
     mode: u32,
@@ -26,7 +26,7 @@ pub struct Look {
     holds_empty_settings: bool,
 }
 
-impl Look {
+impl Appearance {
     /// A file that git tracks looks as git has `recorded` it, so that git never opens it.
     pub fn of(target: &Target, recorded: Option<Recorded>) -> Self {
         let real = &target.metadata;
@@ -54,23 +54,23 @@ impl Look {
         Self { size, mode, owner: real.uid(), group, modified, holds_empty_settings }
     }
 
-    pub fn give_to(&self, stand_in: &File, spare_group: Option<u32>) -> io::Result<()> {
+    pub fn give_to(&self, placeholder: &File, spare_group: Option<u32>) -> io::Result<()> {
         // Resizing sets the time too, and git could see that before it is put back.
-        let before = stand_in.metadata()?.len();
+        let before = placeholder.metadata()?.len();
         if let Some(size) = self.size.filter(|&size| size != before) {
             if self.holds_empty_settings {
                 let mut text = b"{}".to_vec();
                 text.resize(size as usize, b' ');
-                stand_in.write_all_at(&text, 0)?;
+                placeholder.write_all_at(&text, 0)?;
             }
-            stand_in.set_len(size)?;
+            placeholder.set_len(size)?;
         }
         if spare_group.is_some() {
-            fchown(stand_in, Some(self.owner), self.group.or(spare_group))
-                .or_else(|_| fchown(stand_in, None, spare_group))?;
+            fchown(placeholder, Some(self.owner), self.group.or(spare_group))
+                .or_else(|_| fchown(placeholder, None, spare_group))?;
         }
-        rustix::fs::fchmod(stand_in, Mode::from_raw_mode(self.mode))?;
+        rustix::fs::fchmod(placeholder, Mode::from_raw_mode(self.mode))?;
         let times = Timestamps { last_access: self.modified, last_modification: self.modified };
-        Ok(rustix::fs::futimens(stand_in, &times)?)
+        Ok(rustix::fs::futimens(placeholder, &times)?)
     }
 }

@@ -1,5 +1,5 @@
 //! Applies a plan as mounts. What the command already sees decides what is left to do, so applying
-//! a plan again is harmless, and nothing is ever uncovered.
+//! a plan again is harmless, and nothing is ever unprotected.
 
 use std::fs;
 use std::io;
@@ -11,48 +11,48 @@ use rustc_hash::FxHashSet;
 use rustix::fs::{Access, fstat};
 use rustix::mount::MountAttrFlags;
 
-use super::locking::Bench;
+use super::locking::Staging;
 use super::mount_table::MountTable;
 use super::nested::Arrivals;
 use super::new_folders::NewFolders;
+use super::placeholders::Placeholders;
 use super::removals::Disposable;
 use super::repositories::Repositories;
-use super::store::Store;
 use super::view::{self, View};
 use crate::sandbox::error::{Attempt, Error, Result};
-use crate::sandbox::plan::{Cover, Plan, Role, Target};
+use crate::sandbox::plan::{Plan, Restriction, Role, Target};
 
-pub struct Covers {
+pub struct Overmounts {
     pub view: View,
-    pub store: Store,
+    pub placeholders: Placeholders,
     pub repositories: Repositories,
     pub disposable: Disposable,
     pub new_folders: NewFolders,
     /// Those outside the sandbox.
     mounts: MountTable,
-    /// Covered here, and not yet in nested namespaces.
+    /// Overmounted here, and not yet in nested namespaces.
     arrivals: Vec<Target>,
-    bench: Bench,
+    staging: Staging,
     pinned: FxHashSet<(u64, u64)>,
     /// Whether the command has started.
     pub is_live: bool,
 }
 
-impl Covers {
+impl Overmounts {
     pub fn create(spare_group: Option<u32>) -> io::Result<Self> {
         let mounts = MountTable::read(fs::File::open("/proc/self/mountinfo")?)?;
         let view = View::create()?;
-        let store = Store::create(&view, spare_group)?;
-        let (repositories, disposable, new_folders, arrivals, bench, pinned) = Default::default();
+        let placeholders = Placeholders::create(&view, spare_group)?;
+        let (repositories, disposable, new_folders, arrivals, staging, pinned) = Default::default();
         Ok(Self {
             view,
-            store,
+            placeholders,
             repositories,
             disposable,
             new_folders,
             mounts,
             arrivals,
-            bench,
+            staging,
             pinned,
             is_live: false,
         })
@@ -61,7 +61,7 @@ impl Covers {
     pub fn apply(&mut self, plan: &Plan) -> Result<()> {
         // A pin copies the mounts below its folder, so it is cheapest before there are any.
         for folder in plan.pinned.iter().collect::<FxHashSet<_>>() {
-            self.pin(folder).or_else(excuse_vanishing).map_err(failure_at(folder))?;
+            self.pin(folder).or_else(unless_removed).map_err(failure_at(folder))?;
         }
 
         for target in &plan.targets {
@@ -73,40 +73,46 @@ impl Covers {
                 .into_iter()
                 .chain(self.mounts.views_of(&target.path, &self.mounts))
             {
-                let outcome = self.cover(&path, target, is_whole);
-                if outcome.or_else(excuse_vanishing).map_err(failure_at(&path))? && self.is_live {
+                let outcome = self.overmount(&path, target, is_whole);
+                if outcome.or_else(unless_removed).map_err(failure_at(&path))? && self.is_live {
                     self.arrivals.push(target.clone());
                 }
             }
         }
-        self.bench.finish().to("lock its new covers")
+        self.staging.finish().to("lock its new overmounts")
     }
 
-    /// Extends the covers that are new since the last call to nested namespaces.
+    /// Extends the overmounts that are new since the last call to nested namespaces.
     pub fn spread(&mut self) -> Result<()> {
         let targets = &std::mem::take(&mut self.arrivals);
         if targets.is_empty() {
             return Ok(());
         }
-        let arrivals =
-            Arrivals { view: &self.view, store: &self.store, mounts: &self.mounts, targets };
+        let arrivals = Arrivals {
+            view: &self.view,
+            placeholders: &self.placeholders,
+            mounts: &self.mounts,
+            targets,
+        };
         arrivals.spread().to("protect files in a nested sandbox")
     }
 
     /// Says whether it took a new mount.
-    fn cover(&mut self, path: &Path, target: &Target, is_whole: bool) -> io::Result<bool> {
+    fn overmount(&mut self, path: &Path, target: &Target, is_whole: bool) -> io::Result<bool> {
         let seen = self.view.open(path)?;
         let seen = seen.map(|seen| fstat(&seen).map(|stat| (seen, stat))).transpose()?;
-        let stand_in = match &seen {
+        let placeholder = match &seen {
             Some((_, stat)) if (stat.st_dev, stat.st_ino) == identity(&target.metadata) => None,
-            Some((_, stat)) if let Some(name) = self.store.name_of(stat) => Some(name.to_owned()),
-            _ => match self.name_in_folder_stand_in(path)? {
+            Some((_, stat)) if let Some(name) = self.placeholders.name_of(stat) => {
+                Some(name.to_owned())
+            }
+            _ => match self.name_in_folder_placeholder(path)? {
                 // It has been replaced since the survey, and that is reported next.
                 None => return Ok(false),
                 name => name,
             },
         };
-        match (stand_in, seen) {
+        match (placeholder, seen) {
             (Some(name), _) => self.imitate(&name, target).map(|()| false),
             (None, Some((seen, _))) => self.mount_over(seen, target, is_whole),
             (None, None) => Ok(false),
@@ -123,13 +129,13 @@ impl Covers {
         if kind.is_symlink() && target.role == Role::Disposable {
             return Ok(false);
         }
-        let mount = if target.cover == Cover::Unreadable
+        let mount = if target.restriction == Restriction::Unreadable
             && !kind.is_symlink()
             && (is_whole || !kind.is_dir())
         {
-            let name = self.store.new_name();
+            let name = self.placeholders.new_name();
             self.imitate(&name, target)?;
-            let mount = self.store.mount_of(&name)?;
+            let mount = self.placeholders.mount_of(&name)?;
             if target.role == Role::Disposable {
                 self.disposable.add(&target.path, &fstat(&mount)?);
             }
@@ -142,7 +148,7 @@ impl Covers {
             copy
         };
         if self.is_live {
-            self.bench.attach(&self.store, mount, view::copy(seen, "")?)?;
+            self.staging.attach(&self.placeholders, mount, view::copy(seen, "")?)?;
         } else {
             view::attach(mount, seen)?;
         }
@@ -152,22 +158,22 @@ impl Covers {
     fn imitate(&mut self, name: &Path, target: &Target) -> io::Result<()> {
         let recorded =
             target.metadata.is_file().then(|| self.repositories.recorded(&target.path)).flatten();
-        self.store.imitate(name, target, recorded)
+        self.placeholders.imitate(name, target, recorded)
     }
 
-    /// The name in the store for an entry of a folder that is covered as a whole.
-    fn name_in_folder_stand_in(&self, path: &Path) -> io::Result<Option<PathBuf>> {
+    /// The name among the placeholders for an entry of a folder that is overmounted as a whole.
+    fn name_in_folder_placeholder(&self, path: &Path) -> io::Result<Option<PathBuf>> {
         let (Some(folder), Some(name)) = (path.parent(), path.file_name()) else { return Ok(None) };
         let Some(folder) = self.view.open(folder)? else { return Ok(None) };
-        Ok(self.store.name_of(&fstat(folder)?).map(|folder| folder.join(name)))
+        Ok(self.placeholders.name_of(&fstat(folder)?).map(|folder| folder.join(name)))
     }
 
-    /// Takes an entry that is gone out of its folder's stand-in.
+    /// Takes an entry that is gone out of its folder's placeholder.
     pub fn forget(&self, name: &Path) -> io::Result<()> {
         let folder = name.parent().and_then(|folder| fs::canonicalize(folder).ok());
         let (Some(folder), Some(name)) = (folder, name.file_name()) else { return Ok(()) };
-        match self.name_in_folder_stand_in(&folder.join(name))? {
-            Some(stand_in) => self.store.remove(&stand_in),
+        match self.name_in_folder_placeholder(&folder.join(name))? {
+            Some(placeholder) => self.placeholders.remove(&placeholder),
             None => Ok(()),
         }
     }
@@ -181,17 +187,17 @@ impl Covers {
         if folder.is_symlink() {
             view::attach(view::copy(&seen, "")?, seen)
         } else {
-            self.store.pin(seen)
+            self.placeholders.pin(seen)
         }
     }
 
-    /// Shows a folder as empty and read-only. It is created first, lest it appear uncovered.
+    /// Shows a folder as empty and read-only. It is created first, lest it appear unprotected.
     pub fn show_as_empty(&self, folder: &Path) -> io::Result<()> {
         let made = fs::DirBuilder::new().recursive(true).mode(0o700).create(folder);
         let Ok(folder) = made.and_then(|()| fs::canonicalize(folder)) else { return Ok(()) };
         self.view
             .open(&folder)?
-            .map_or(Ok(()), |seen| view::attach(self.store.empty_folder()?, seen))
+            .map_or(Ok(()), |seen| view::attach(self.placeholders.empty_folder()?, seen))
     }
 
     /// Closes the disks, on which root or a member of `disk` could read any file's contents.
@@ -215,7 +221,7 @@ impl Covers {
     }
 
     pub fn descriptors(&self) -> impl Iterator<Item = BorrowedFd<'_>> {
-        self.view.descriptors().into_iter().chain(self.store.descriptors())
+        self.view.descriptors().into_iter().chain(self.placeholders.descriptors())
     }
 }
 
@@ -223,8 +229,8 @@ fn identity(metadata: &fs::Metadata) -> (u64, u64) {
     (metadata.dev(), metadata.ino())
 }
 
-/// What has been removed needs no cover.
-fn excuse_vanishing<T: Default>(error: io::Error) -> io::Result<T> {
+/// What has been removed needs no overmount.
+fn unless_removed<T: Default>(error: io::Error) -> io::Result<T> {
     if error.kind() == io::ErrorKind::NotFound { Ok(T::default()) } else { Err(error) }
 }
 
