@@ -127,6 +127,14 @@ pub fn read(path: &Path, most_bytes: usize) -> Lookup<Option<Vec<u8>>> {
     known(path, read())
 }
 
+/// Opens a file for reading. If it is a pipe, that does not wait for a writer.
+pub fn open_without_waiting(path: &Path) -> io::Result<File> {
+    let mut options = File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::custom_flags(&mut options, libc::O_NONBLOCK);
+    options.read(true).open(path)
+}
+
 /// A folder's entries, in no set order. Where there is no folder there are none.
 pub fn list(folder: &Path) -> Lookup<Vec<Listed>> {
     Ok(known(folder, read_folder(folder))?.unwrap_or_else(Vec::new))

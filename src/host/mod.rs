@@ -1,5 +1,7 @@
 //! Files, the environment, git and system calls. Each answer is known, or says why it is not.
 
+#[allow(unsafe_code)]
+pub mod background;
 pub mod debug_trace;
 pub mod environment;
 pub mod files;

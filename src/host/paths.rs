@@ -88,6 +88,14 @@ pub fn slashed(path: &Path) -> Cow<'_, [u8]> {
     }
 }
 
+/// The path whose encoded bytes these are.
+pub fn from_bytes(bytes: &[u8]) -> Cow<'_, Path> {
+    #[cfg(unix)]
+    return Path::new(<std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(bytes)).into();
+    #[cfg(not(unix))]
+    PathBuf::from(String::from_utf8_lossy(bytes).into_owned()).into()
+}
+
 /// The part of a slashed path below a slashed folder.
 pub fn below<'a>(path: &'a [u8], folder: &[u8], ignore_case: bool) -> Option<&'a [u8]> {
     if folder == b"/" {

@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use crate::host::files::Kind;
-use crate::policy::{Protection, Unjudged};
+use crate::host::paths::slashed;
+use crate::policy::{Policy, Protection, Unjudged};
 
 /// A file, pipe or folder that a rule other than `[hide]` matches.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -21,6 +22,12 @@ impl Protected {
     pub fn real_path(&self) -> &Path {
         self.target.as_deref().unwrap_or(&self.path)
     }
+
+    /// Whether a rule matches something by a path through this link.
+    pub(super) fn is_on_a_rules_way(&self, policy: &Policy) -> bool {
+        let scope = self.path.parent().map(|folder| policy.scope_in(folder));
+        scope.is_some_and(|scope| scope.leads_through(&slashed(&self.path)))
+    }
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -32,4 +39,19 @@ pub struct Listing {
     pub unjudged: Vec<Unjudged>,
     /// Whether some folders were taken from the index without a look at them.
     pub has_unchecked: bool,
+}
+
+impl Listing {
+    pub(super) fn append(&mut self, mut other: Self) {
+        self.protected.append(&mut other.protected);
+        self.policy_files.append(&mut other.policy_files);
+        self.unjudged.append(&mut other.unjudged);
+        self.has_unchecked |= other.has_unchecked;
+    }
+
+    /// Adds those that a rule matches by their own names.
+    pub(super) fn add_links(&mut self, links: Vec<Protected>) {
+        let is_protected = |link: &Protected| !link.protection.without_noise().is_empty();
+        self.protected.extend(links.into_iter().filter(is_protected));
+    }
 }

@@ -1,121 +1,139 @@
-//! The questions that the inventory answers.
+//! Which protected files exist.
 
+use std::cell::{OnceCell, RefCell};
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
+use rustc_hash::FxHashMap;
+
+use super::area::{self, Area, Extent, Located};
+use super::format::Part;
+use super::gathering::{Gathering, follow};
 use super::listing::{Listing, Protected};
-use crate::host::files::{self, Kind};
-use crate::host::main_checkout;
-use crate::host::paths::{normalize, resolve};
-use crate::policy::Unjudged;
-use crate::policy::{
-    Error, Hit, Operation, POLICY_FILE_NAMES, Policy, Section, Spellings, Step, Verdict,
-};
+use super::survey::{OnFolder, check_below};
+use crate::host::files::Kind;
+use crate::host::paths::{normalize, slashed};
+use crate::policy::{Policy, Section, Unjudged};
+
+/// A file's device and inode, with the protected names that it has.
+pub(super) type SharedFiles = FxHashMap<(u64, u64), Vec<PathBuf>>;
 
 /// The protected files that exist, as one call sees them.
 pub struct Inventory<'a> {
-    policy: &'a Policy,
+    pub(super) policy: &'a Policy,
+    places: OnceCell<(Vec<Located>, Vec<Unjudged>)>,
+    /// By project. `None` stands for the places outside any.
+    pub(super) links: RefCell<FxHashMap<Option<Area>, Rc<[Protected]>>>,
+    /// By the projects searched, and by whether `[edit]` files count.
+    pub(super) shared_files: RefCell<FxHashMap<(Vec<Area>, bool), Rc<SharedFiles>>>,
+    last_below: RefCell<Option<(PathBuf, Listing)>>,
 }
 
 impl<'a> Inventory<'a> {
     /// Reads nothing yet.
     pub fn new(policy: &'a Policy) -> Self {
-        Self { policy }
+        let (places, links, shared_files, last_below) = Default::default();
+        Self { policy, places, links, shared_files, last_below }
     }
 
     /// The files whose values are masked, within a call's budget: those of the working folder's
     /// project, the agent's own, each `named` path's, a work tree's main checkout, and the places
     /// that policies name outside them.
     pub fn for_call(&self, named: &[PathBuf]) -> Listing {
-        let mut listing = Listing::default();
-        let own = self.policy.work().map(|work| &work.folder);
-        let around = named.iter().chain(own).filter_map(|path| {
-            self.policy.project_around(&normalize(&self.policy.cwd().join(path)))
-        });
-        let mut roots: Vec<_> = around.chain([self.policy.project_root()]).collect();
-        roots.extend(roots.clone().iter().filter_map(|root| main_checkout(root)));
-        roots.sort();
-        roots.dedup();
-        for root in roots {
-            let found =
-                self.policy.files_covered(&Section::MASKED, self.policy.project_around(&root));
-            match found {
-                Ok(files) => listing.protected.extend(files.into_iter().map(|path| {
-                    let mut protection = self.policy.protection(&path, false).unwrap_or_default();
-                    if protection.masked_as().is_none() {
-                        // It was reached through a link.
-                        protection.add(Section::Read);
-                    }
-                    Protected { path, target: None, kind: Kind::File, protection }
-                })),
-                Err(error) => listing.unjudged.push(Unjudged::broken(&root, error)),
-            }
-        }
-        listing.protected.sort_by(|a, b| a.path.cmp(&b.path));
-        listing.protected.dedup();
-        listing
+        let cwd = self.policy.cwd();
+        let mut named: Vec<_> = named.iter().map(|path| normalize(&cwd.join(path))).collect();
+        named.push(cwd.to_owned());
+        let projects = area::projects(self.policy, &named);
+        masked_files(self.gather(&projects, Part::Near, &named, &mut |_| ()))
     }
 
     /// As [`Self::for_call`] with no budget: every folder is checked, however long that takes.
-    pub fn complete(&self, on_folder: &mut dyn FnMut(&Path)) -> Listing {
-        on_folder(self.policy.cwd());
-        self.for_call(&[])
+    pub fn complete(&self, on_folder: OnFolder) -> Listing {
+        self.complete_with(&[], on_folder)
     }
 
-    /// Everything protected below a folder, in package folders too. Every folder is checked, and
-    /// `on_folder` is told of it just before. Links are listed and not entered.
-    pub fn below(&self, folder: &Path, on_folder: &mut dyn FnMut(&Path)) -> Listing {
-        let mut listing = Listing::default();
-        on_folder(folder);
-        let walked = self.policy.walk(folder, &mut |entry| {
-            if entry.kind == Kind::Folder {
-                on_folder(entry.path);
-            } else if POLICY_FILE_NAMES.iter().any(|name| entry.name() == *name) {
-                listing.policy_files.push(entry.path.to_owned());
-            }
-            if entry.protection.sections().any(|section| section != Section::Hide) {
-                let (path, protection) = (entry.path.to_owned(), entry.protection);
-                let (mut kind, mut target) = (entry.kind, None);
-                if kind == Kind::Link {
-                    kind = files::kind(&path).ok().flatten().unwrap_or(Kind::Link);
-                    target = Some(resolve(&path, self.policy.cwd(), true).path);
-                }
-                listing.protected.push(Protected { path, target, kind, protection });
-            }
-            Step::Enter
-        });
-        if let Err(error) = walked {
-            listing.unjudged.push(Unjudged::broken(folder, error));
-        }
+    /// As [`Self::complete`], and for the projects around these absolute, normalized paths.
+    pub fn complete_with(&self, named: &[PathBuf], on_folder: OnFolder) -> Listing {
+        let projects = area::projects(self.policy, named);
+        masked_files(self.gather(&projects, Part::All, &[], on_folder))
+    }
+
+    /// What any rule matches in the tree at `root`, outside package folders. All of it is checked.
+    pub fn in_project(&self, root: &Path, on_folder: OnFolder) -> Listing {
+        let mut gathering = Gathering::new(self.policy, Part::All, &[]);
+        gathering.add_project(&Area::whole(root), on_folder);
+        let Gathering { mut listing, links, .. } = gathering;
+        listing.add_links(links);
         listing
     }
 
-    /// Judges a path as written, as resolved, and by each other name that links give its file.
-    pub fn judge(&self, path: &Path, operation: Operation) -> Result<Verdict, Error> {
-        self.policy.judge(path, operation)
-    }
-
-    /// As [`Self::judge`], for a path that is already resolved.
-    pub fn judge_spellings(
+    pub(super) fn gather(
         &self,
-        spellings: &Spellings,
-        is_folder: bool,
-        operation: Operation,
-    ) -> Result<Verdict, Error> {
-        self.policy.judge_spellings(spellings, is_folder, operation)
+        projects: &[Area],
+        part: Part,
+        named: &[PathBuf],
+        on_folder: OnFolder,
+    ) -> Listing {
+        let mut gathering = Gathering::new(self.policy, part, named);
+        let (places, unjudged) = self.places();
+        // The places are small, and a large project would leave them no budget.
+        gathering.add_places(places, on_folder);
+        gathering.add_unjudged(unjudged);
+        for project in projects {
+            gathering.add_project(project, on_folder);
+        }
+        gathering.add_behind_links(on_folder);
+        gathering.finish_in_background();
+        gathering.listing
     }
 
-    /// The rule from the first of `sections` that matches a file by any of its names.
-    pub fn hit(
-        &self,
-        spellings: &Spellings,
-        is_folder: bool,
-        sections: &[Section],
-    ) -> Result<Option<Hit>, Error> {
-        self.policy.hit(spellings, is_folder, sections)
+    pub(super) fn places(&self) -> &(Vec<Located>, Vec<Unjudged>) {
+        self.places.get_or_init(|| {
+            let mut unjudged = Vec::new();
+            (area::locate(&self.policy.outside_places(), &mut unjudged), unjudged)
+        })
     }
 
-    /// The paths by which protected or hidden symbolic links reach a real path.
-    pub fn names_by_symlink(&self, real: &Path) -> Result<Vec<PathBuf>, Error> {
-        self.policy.names_by_symlink(real)
+    /// Everything protected below a folder, in package folders too. Every folder is checked, and
+    /// `on_folder` is told of it just before. Links are listed and not entered. If the folder is
+    /// itself under `[edit]` or `[delete]`, it is listed too.
+    pub fn below(&self, folder: &Path, on_folder: OnFolder) -> Listing {
+        let folder = normalize(&self.policy.cwd().join(folder));
+        // Judging a move asks several times.
+        if let Some((_, listing)) = self.last_below.borrow().as_ref().filter(|it| it.0 == folder) {
+            return listing.clone();
+        }
+        let projects = area::projects(self.policy, std::slice::from_ref(&folder));
+        let project = projects.iter().find(|area| {
+            area.extent == Extent::Whole && area::is_reached_without_links(&folder, &area.root)
+        });
+        let project = project.map(|area| area.root.as_path());
+        let mut gathered = check_below(self.policy, &folder, project, on_folder);
+        gathered.links.iter_mut().for_each(|link| follow(link, self.policy));
+        let mut listing = gathered.listing;
+        listing.add_links(gathered.links);
+        listing.protected.retain(|entry| !self.is_test_key(entry));
+        let scope = self.policy.scope_in(folder.parent().unwrap_or(&folder));
+        let protection = scope.protection(&slashed(&folder), true);
+        if protection.has(Section::Edit) || protection.has(Section::Delete) {
+            let path = folder.clone();
+            listing.protected.insert(0, Protected { path, target: None, kind: Kind::Folder, protection });
+        }
+        self.last_below.replace(Some((folder, listing.clone())));
+        listing
     }
+
+    fn is_test_key(&self, entry: &Protected) -> bool {
+        let sections: Vec<_> = entry.protection.without_noise().sections().collect();
+        self.policy.may_be_test_key(&entry.path)
+            && self.policy.holding_rule(&entry.path, false, &sections) == Ok(None)
+    }
+}
+
+fn masked_files(mut listing: Listing) -> Listing {
+    listing.protected.retain(|it| it.kind != Kind::Folder && it.protection.masked_as().is_some());
+    // Projects may lie in each other.
+    listing.protected.sort_by(|a, b| a.path.as_os_str().cmp(b.path.as_os_str()));
+    listing.protected.dedup_by(|a, b| a.path.as_os_str() == b.path.as_os_str());
+    listing
 }

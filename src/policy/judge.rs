@@ -118,14 +118,22 @@ impl Policy {
         Ok(self.scope_in(folder).sound()?.rule(&slashed(path), is_folder, sections))
     }
 
-    fn first_hit(
+    /// As [`Self::rule_for`], less the rules that do not hold a test's own key.
+    pub fn holding_rule(&self, path: &Path, is_folder: bool, sections: &[Section]) -> Result<Option<Rule>, Error> {
+        let Some(folder) = path.parent() else { return Ok(None) };
+        let holds = |rule: &Rule| is_folder || !self.is_test_key(path, rule);
+        Ok(self.scope_in(folder).sound()?.rule_where(&slashed(path), is_folder, sections, &holds))
+    }
+
+    /// The first of a file's names that a rule holds.
+    pub fn first_hit(
         &self,
         names: &[PathBuf],
         is_folder: bool,
         sections: &[Section],
     ) -> Result<Option<Hit>, Error> {
         for path in names {
-            if let Some(rule) = self.rule_for(path, is_folder, sections)? {
+            if let Some(rule) = self.holding_rule(path, is_folder, sections)? {
                 return Ok(Some(Hit { path: path.clone(), rule }));
             }
         }

@@ -112,11 +112,15 @@ impl Scope {
 
     /// The nearest file's rule, from the first of `sections` that matches the path.
     pub fn rule(&self, path: &[u8], is_folder: bool, sections: &[Section]) -> Option<Rule> {
+        self.rule_where(path, is_folder, sections, &|_| true)
+    }
+
+    pub(super) fn rule_where(&self, path: &[u8], is_folder: bool, sections: &[Section], holds: &dyn Fn(&Rule) -> bool) -> Option<Rule> {
         let layers = self.layers.iter().rev();
         let judged: Vec<_> =
             layers.map(|(file, above)| (file, file.verdict(path, is_folder, *above))).collect();
         sections.iter().find_map(|&section| {
-            judged.iter().find_map(|(file, found)| file.rule_in(found, section))
+            judged.iter().filter_map(|(file, found)| file.rule_in(found, section)).find(holds)
         })
     }
 

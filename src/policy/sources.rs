@@ -34,6 +34,7 @@ pub struct Policy {
     starters: RefCell<FxHashMap<PathBuf, Arc<PolicyFile>>>,
     scopes: RefCell<FxHashMap<PathBuf, Arc<Scope>>>,
     pub(super) links: Links,
+    opened_at: SystemTime,
     work: Option<Work>,
     project_rules: ProjectRules,
 }
@@ -154,6 +155,7 @@ impl Policy {
             starters: RefCell::default(),
             scopes: RefCell::default(),
             links: Links::default(),
+            opened_at: SystemTime::now(),
             work: None,
             project_rules: ProjectRules::WrittenOrStarter,
         }
@@ -209,6 +211,11 @@ impl Policy {
         self.everywhere.add(file.clone());
         self.at_refs.push(file);
         self.scopes.get_mut().clear();
+    }
+
+    /// Every file was read after this.
+    pub fn opened_at(&self) -> SystemTime {
+        self.opened_at
     }
 
     pub fn cwd(&self) -> &Path {

@@ -15,7 +15,7 @@ const SCRATCH_WORDS: [&str; 12] = [
 ];
 
 impl Policy {
-    /// Whether a file is a test's own key, which `rule` does not hold.
+    /// Whether a file is a test's own key, or will be once it is made. `rule` does not hold it.
     pub fn is_test_key(&self, path: &Path, rule: &Rule) -> bool {
         let Some(started) = self.work().and_then(|work| work.started) else { return false };
         if !self.is_place_for_test_key(path, rule) {
@@ -24,8 +24,15 @@ impl Policy {
         // A key that was moved or linked here is as old as it was. In doubt, the rule holds.
         match files::link_metadata(path) {
             Ok(Some(file)) => file.is_file() && file.created().is_ok_and(|made| made >= started),
-            Ok(None) | Err(_) => false,
+            Ok(None) => true,
+            Err(_) => false,
         }
+    }
+
+    /// A quick test that is true of every test's own key.
+    pub fn may_be_test_key(&self, path: &Path) -> bool {
+        let name = path.file_name().unwrap_or(path.as_os_str()).to_string_lossy();
+        self.work().is_some_and(|work| work.started.is_some()) && is_key_name(&name.to_ascii_lowercase())
     }
 
     /// Whether a file that appears at this path would be a test's own key: `rule` matches it by

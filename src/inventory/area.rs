@@ -1,0 +1,171 @@
+//! The trees that a call concerns: its projects, and the places that policies name outside them.
+
+use std::ffi::OsStr;
+use std::fs::Metadata;
+use std::path::{Path, PathBuf};
+
+use crate::host::files::{self, Kind};
+use crate::host::main_checkout;
+use crate::host::paths::resolve;
+use crate::policy::{Place, Policy, Unjudged};
+
+/// How deep to look in a folder that is no project, such as the home folder.
+pub const SHALLOW: usize = 4;
+/// To find so many names in one folder, listing it takes fewer system calls than asking for each.
+const NAMES_WORTH_A_LISTING: usize = 5;
+
+/// What one index is of.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Area {
+    pub root: PathBuf,
+    pub extent: Extent,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Extent {
+    Whole,
+    /// For a policy above many repositories, when the work is in one of them.
+    OutsideRepositories,
+    /// Entries down to this depth, and all that a masked folder among them holds.
+    Depth(usize),
+}
+
+impl Area {
+    pub fn whole(root: &Path) -> Self {
+        Self { root: root.to_owned(), extent: Extent::Whole }
+    }
+}
+
+/// The working folder's project first, then the agent's, and those of absolute, normalized paths.
+pub fn projects(policy: &Policy, named: &[PathBuf]) -> Vec<Area> {
+    let mut areas = Vec::new();
+    for folder in [policy.cwd(), policy.agent_folder()] {
+        add_projects_around(folder, policy, &mut areas);
+    }
+    if areas.is_empty() {
+        areas.push(Area { root: policy.cwd().to_owned(), extent: Extent::Depth(SHALLOW) });
+    }
+    for path in named {
+        let holds = |area: &Area| area.extent == Extent::Whole && path.starts_with(&area.root);
+        if !areas.iter().any(holds) {
+            add_projects_around(path, policy, &mut areas);
+        }
+    }
+    let whole: Vec<_> = areas.iter().filter(|it| it.extent == Extent::Whole).cloned().collect();
+    areas.retain(|area| area.extent == Extent::Whole || !whole.contains(&Area::whole(&area.root)));
+    areas
+}
+
+fn add_projects_around(path: &Path, policy: &Policy, areas: &mut Vec<Area>) {
+    let mut add = |area: Area| {
+        if !areas.contains(&area) {
+            areas.push(area);
+        }
+    };
+    let Some(outermost) = policy.project_around(path) else { return };
+    let Some(repository) = policy.repository_around(path) else {
+        return add(Area::whole(&outermost));
+    };
+    add(Area::whole(repository));
+    if let Some(main) = main_checkout(repository)
+        && policy.repository_around(&main) == Some(&main)
+    {
+        add(Area::whole(&main));
+    }
+    if !outermost.starts_with(repository) {
+        add(Area { root: outermost, extent: Extent::OutsideRepositories });
+    }
+}
+
+/// Whether an index of `root`, which enters no link, has `folder` in it.
+pub fn is_reached_without_links(folder: &Path, root: &Path) -> bool {
+    let is_folder = |step: &Path| matches!(files::link_metadata(step), Ok(Some(it)) if it.is_dir());
+    // On a file system that ignores case, the index may spell a step differently.
+    let is_as_spelled = || {
+        cfg!(target_os = "linux") || dunce::canonicalize(folder).is_ok_and(|real| real == folder)
+    };
+    folder.starts_with(root)
+        && folder.ancestors().take_while(|step| *step != root).all(is_folder)
+        && is_as_spelled()
+}
+
+/// A place that exists.
+#[derive(Debug)]
+pub struct Located {
+    pub place: Place,
+    /// With every link followed.
+    pub real: PathBuf,
+    pub kind: Kind,
+}
+
+/// Finds which of the policies' places exist. Places share their look-ups, since the user's
+/// policy names dozens and every call asks.
+pub fn locate(places: &[Place], unjudged: &mut Vec<Unjudged>) -> Vec<Located> {
+    let mut locator = Locator { located: Vec::new(), unjudged };
+    for same_root in places.chunk_by(|a, b| a.path.iter().next() == b.path.iter().next()) {
+        let root = same_root[0].path.ancestors().last().unwrap_or(&same_root[0].path);
+        locator.look_in(root, root.iter().count(), same_root);
+    }
+    locator.located
+}
+
+struct Locator<'a> {
+    located: Vec<Located>,
+    unjudged: &'a mut Vec<Unjudged>,
+}
+
+impl Locator<'_> {
+    /// The first `depth` names of each place lead to the real folder `folder`.
+    fn look_in(&mut self, folder: &Path, depth: usize, places: &[Place]) {
+        let names: Vec<_> = places.iter().map(|it| (it.path.iter().nth(depth), it)).collect();
+        let groups = || names.chunk_by(|a, b| a.0 == b.0);
+        // Where listing fails, each name is asked for.
+        let listing = match groups().count() {
+            ..NAMES_WORTH_A_LISTING => None,
+            _ => files::list(folder).ok(),
+        };
+        let mut rest = places;
+        for group in groups() {
+            let Some((places, name)) = rest.split_off(..group.len()).zip(group[0].0) else {
+                continue;
+            };
+            let Some((real, kind)) = self.find(folder, name, listing.as_deref()) else { continue };
+            let ending_here = places.partition_point(|it| it.path.iter().nth(depth + 1).is_none());
+            for place in &places[..ending_here] {
+                self.located.push(Located { place: place.clone(), real: real.clone(), kind });
+            }
+            if kind == Kind::Folder && ending_here < places.len() {
+                self.look_in(&real, depth + 1, &places[ending_here..]);
+            }
+        }
+    }
+
+    fn find(
+        &mut self,
+        folder: &Path,
+        name: &OsStr,
+        listing: Option<&[files::Listed]>,
+    ) -> Option<(PathBuf, Kind)> {
+        let kind_of = |metadata: Metadata| Kind::from(metadata.file_type());
+        let entry = match listing {
+            Some(entries) => Some(entries.iter().find(|it| it.name.eq_ignore_ascii_case(name))?),
+            None => None,
+        };
+        let path = folder.join(name);
+        let kind = match entry {
+            Some(entry) if entry.name == name => entry.kind,
+            _ => match files::link_metadata(&path) {
+                Ok(metadata) => kind_of(metadata?),
+                Err(error) => {
+                    self.unjudged.push(Unjudged::unlisted(&error));
+                    return None;
+                }
+            },
+        };
+        if kind != Kind::Link {
+            return Some((path, kind));
+        }
+        let resolved = resolve(&path, folder, true);
+        Some((resolved.path, kind_of(resolved.metadata?)))
+    }
+}

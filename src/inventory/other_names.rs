@@ -1,0 +1,197 @@
+//! Judges a file by all of its names.
+//!
+//! If `.env` links to `config/real`, reading `config/real` is reading `.env`, yet nothing at
+//! `config/real` says so. The index knows.
+
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use super::area::{self, Area};
+use super::format::Part;
+use super::gathering::Gathering;
+use super::listing::{Listing, Protected};
+use super::queries::{Inventory, SharedFiles};
+use crate::host::files::{self, Kind};
+use crate::host::paths::{identity, resolve, shared_identity, slashed};
+use crate::policy::{Error, Hit, Operation, Section, Spellings, Step, Verdict};
+
+impl Inventory<'_> {
+    /// Judges a path as written, as resolved, and by each other name that links give its file.
+    /// Deleting concerns a link itself, not what it leads to.
+    pub fn judge(&self, path: &Path, operation: Operation) -> Result<Verdict, Error> {
+        let spellings = self.policy.spellings(path, operation != Operation::Delete);
+        let is_folder = spellings.is_folder() || slashed(path).ends_with(b"/");
+        self.judge_spellings(&spellings, is_folder, operation)
+    }
+
+    /// As [`Self::judge`], for a path that is already resolved.
+    pub fn judge_spellings(
+        &self,
+        spellings: &Spellings,
+        is_folder: bool,
+        operation: Operation,
+    ) -> Result<Verdict, Error> {
+        let by_name = |sections| self.policy.first_hit(&spellings.names, is_folder, sections);
+        let sections = operation.forbidden_by();
+        let mut hit = by_name(sections)?;
+        let has_other_names = match operation {
+            Operation::Read => spellings.metadata.is_some(),
+            Operation::Write => true,
+            Operation::Delete => false,
+        };
+        if hit.is_none() && has_other_names {
+            let others = self.other_names(spellings, sections)?;
+            hit = self.policy.first_hit(&others, is_folder, sections)?;
+        }
+        Ok(match (hit, operation) {
+            (Some(hit), _) => Verdict::Forbidden(hit),
+            (None, Operation::Read) => {
+                by_name(&[Section::Hide])?.map_or(Verdict::Allowed, Verdict::Hidden)
+            }
+            (None, _) => Verdict::Allowed,
+        })
+    }
+
+    /// The rule from the first of `sections` that matches a file by any of its names.
+    pub fn hit(
+        &self,
+        spellings: &Spellings,
+        is_folder: bool,
+        sections: &[Section],
+    ) -> Result<Option<Hit>, Error> {
+        let names = [spellings.names.clone(), self.other_names(spellings, sections)?].concat();
+        for section in sections {
+            let hit = self.policy.first_hit(&names, is_folder, std::slice::from_ref(section))?;
+            if hit.is_some() {
+                return Ok(hit);
+            }
+        }
+        Ok(None)
+    }
+
+    fn other_names(&self, file: &Spellings, sections: &[Section]) -> Result<Vec<PathBuf>, Error> {
+        let mut names = self.names_by_symlink(file.resolved())?;
+        if let Some(identity) = file.metadata.as_ref().and_then(shared_identity) {
+            let shared = self.shared_files(file.resolved(), sections.contains(&Section::Edit))?;
+            names.extend(shared.get(&identity).into_iter().flatten().cloned());
+        }
+        Ok(names)
+    }
+
+    /// The paths by which protected links, and links that may be settings, reach a real path.
+    pub fn names_by_symlink(&self, real: &Path) -> Result<Vec<PathBuf>, Error> {
+        let mut names = Vec::new();
+        for link in self.links_near(real).iter().flat_map(|links| links.iter()) {
+            let Ok(rest) = real.strip_prefix(link.real_path()) else { continue };
+            // The link may have changed since it was indexed.
+            if resolve(&link.path, self.policy.cwd(), true).path == link.real_path() {
+                names.push(link.path.components().chain(rest.components()).collect());
+            }
+        }
+        Ok(names)
+    }
+
+    /// The inodes of masked files that a walk of the real folder `folder` could meet under another
+    /// name: through a hard link, or because a protected name links to them.
+    pub fn inodes_with_other_names(&self, folder: &Path) -> Result<Vec<u64>, Error> {
+        let mut inodes = self.inodes_behind_symlinks(folder)?;
+        inodes.extend(self.shared_files(folder, false)?.keys().map(|(_, inode)| inode));
+        Ok(inodes)
+    }
+
+    /// As [`Self::inodes_with_other_names`], for symbolic links alone.
+    pub fn inodes_behind_symlinks(&self, folder: &Path) -> Result<Vec<u64>, Error> {
+        let mut names = Vec::new();
+        for link in self.links_near(folder).iter().flat_map(|links| links.iter()) {
+            let target = link.real_path();
+            if !target.starts_with(folder) && !folder.starts_with(target) {
+                continue;
+            }
+            let is_masked = link.protection.masked_as().is_some();
+            if link.kind != Kind::Folder {
+                if is_masked {
+                    names.push(link.path.clone());
+                }
+            } else if is_masked || link.is_on_a_rules_way(self.policy) {
+                let behind = self.below(&link.path, &mut |_| ()).protected.into_iter();
+                names.extend(behind.filter(|it| it.protection.masked_as().is_some()).map(|it| it.path));
+            }
+        }
+        let mut inodes = Vec::new();
+        for name in names {
+            inodes.extend(metadata(&name)?.as_ref().and_then(identity).map(|(_, inode)| inode));
+        }
+        Ok(inodes)
+    }
+
+    /// Those of the places outside, of the call's own projects, and of the path's.
+    fn links_near(&self, path: &Path) -> Vec<Rc<[Protected]>> {
+        let projects = area::projects(self.policy, &[path.to_owned()]).into_iter();
+        // The shallow look around a folder that is no project is for the mask alone.
+        let projects = projects.filter(|area| !matches!(area.extent, area::Extent::Depth(_)));
+        let mut known = self.links.borrow_mut();
+        let links = |area: Option<Area>| {
+            known.entry(area).or_insert_with_key(|area| self.links_in(area.as_ref())).clone()
+        };
+        projects.map(Some).chain([None]).map(links).collect()
+    }
+
+    fn links_in(&self, project: Option<&Area>) -> Rc<[Protected]> {
+        let mut gathering = Gathering::new(self.policy, Part::Links, &[]);
+        match project {
+            Some(project) => gathering.add_project(project, &mut |_| ()),
+            None => gathering.add_places(&self.places().0, &mut |_| ()),
+        }
+        gathering.finish_in_background();
+        // A link to a device, or to a folder above itself, would protect everything.
+        let holds_contents = |link: &Protected| {
+            link.kind != Kind::Other && !link.path.starts_with(link.real_path())
+        };
+        gathering.links.into_iter().filter(holds_contents).collect()
+    }
+
+    /// The protected files near a path that have several hard links.
+    fn shared_files(&self, path: &Path, with_edit: bool) -> Result<Rc<SharedFiles>, Error> {
+        let key = (area::projects(self.policy, &[path.to_owned()]), with_edit);
+        if let Some(known) = self.shared_files.borrow().get(&key) {
+            return Ok(known.clone());
+        }
+        // A call's part of the index has every masked file, but not every `[edit]` file.
+        let part = if with_edit { Part::All } else { Part::Near };
+        let listing = self.gather(&key.0, part, &[], &mut |_| ());
+        let mut shared = SharedFiles::default();
+        for name in self.file_names(listing, with_edit) {
+            if let Some(identity) = metadata(&name)?.as_ref().and_then(shared_identity) {
+                shared.entry(identity).or_default().push(name);
+            }
+        }
+        Ok(self.shared_files.borrow_mut().entry(key).or_insert(Rc::new(shared)).clone())
+    }
+
+    fn file_names(&self, listing: Listing, with_edit: bool) -> Vec<PathBuf> {
+        let mut names = Vec::new();
+        for Protected { path, kind, protection, .. } in listing.protected {
+            let is_edit = with_edit && protection.has(Section::Edit);
+            if kind == Kind::File && (is_edit || protection.masked_as().is_some()) {
+                names.push(path);
+            } else if kind == Kind::Folder && is_edit {
+                // A fault stays in its folder, and closes no file elsewhere.
+                let _ = self.policy.walk_past_faults(&path, &mut |entry| {
+                    if entry.kind == Kind::File {
+                        names.push(entry.path.to_owned());
+                    }
+                    Step::Enter
+                });
+            }
+        }
+        names
+    }
+}
+
+/// A protected file that this user cannot look at is one that they cannot have linked to.
+fn metadata(path: &Path) -> Result<Option<std::fs::Metadata>, Error> {
+    match files::metadata(path) {
+        Err(error) if error.is_denied() => Ok(None),
+        answer => answer.map_err(|error| Error::about(path, error.cause, "make it readable")),
+    }
+}
