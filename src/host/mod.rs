@@ -2,6 +2,9 @@
 
 #[allow(unsafe_code)]
 pub mod background;
+#[allow(unsafe_code)]
+#[cfg(unix)]
+pub mod child;
 pub mod debug_trace;
 pub mod environment;
 pub mod files;

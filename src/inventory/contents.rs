@@ -83,7 +83,8 @@ impl<'a> Sorter<'a> {
                 contents.subfolders.push((name, role));
             }
         }
-        let has_own_rules = folder.marks.has_policy || folder.marks.is_repository || folder.depth == 0;
+        let has_own_rules =
+            folder.marks.has_policy || folder.marks.is_repository || folder.depth == 0;
         if contents.is_too_deep || has_own_rules && folder.scope.sound().is_err() {
             Record::new(Tag::Fault, b"").write(&mut contents.records);
         }
@@ -143,8 +144,11 @@ fn is_of_note(folder: &Opened, protection: Protection) -> bool {
 /// Most links matter to no rule, and cost no look-up.
 fn write_link(folder: &Opened, path: &Path, record: Record, records: &mut Vec<u8>) {
     let as_folder = folder.scope.protection(&slashed(path), true);
-    let is_protected = [record.protection, as_folder].iter().any(|it| !it.without_noise().is_empty());
-    if !is_protected && !may_be_settings(folder, path) && !folder.scope.leads_through(&slashed(path))
+    let is_protected =
+        [record.protection, as_folder].iter().any(|it| !it.without_noise().is_empty());
+    if !is_protected
+        && !may_be_settings(folder, path)
+        && !folder.scope.leads_through(&slashed(path))
     {
         return;
     }

@@ -71,7 +71,8 @@ impl<'a> Gathering<'a> {
         let mut gathered = self.survey.area(area, self.part, self.named, on_folder);
         if real_root != area.root {
             for entry in &mut gathered.listing.protected {
-                entry.target = entry.path.strip_prefix(&area.root).ok().map(|it| real_root.join(it));
+                entry.target =
+                    entry.path.strip_prefix(&area.root).ok().map(|it| real_root.join(it));
             }
         }
         for mut link in gathered.links {

@@ -114,7 +114,9 @@ impl Inventory<'_> {
                 }
             } else if is_masked || link.is_on_a_rules_way(self.policy) {
                 let behind = self.below(&link.path, &mut |_| ()).protected.into_iter();
-                names.extend(behind.filter(|it| it.protection.masked_as().is_some()).map(|it| it.path));
+                names.extend(
+                    behind.filter(|it| it.protection.masked_as().is_some()).map(|it| it.path),
+                );
             }
         }
         let mut inodes = Vec::new();
@@ -144,9 +146,8 @@ impl Inventory<'_> {
         }
         gathering.finish_in_background();
         // A link to a device, or to a folder above itself, would protect everything.
-        let holds_contents = |link: &Protected| {
-            link.kind != Kind::Other && !link.path.starts_with(link.real_path())
-        };
+        let holds_contents =
+            |link: &Protected| link.kind != Kind::Other && !link.path.starts_with(link.real_path());
         gathering.links.into_iter().filter(holds_contents).collect()
     }
 

@@ -193,7 +193,8 @@ impl<'a> Pass<'a> {
             None => self.policy.scope_in(&folder.path).fingerprint(),
         };
         if status == Status::Listed {
-            let reading = stamps::read(&metadata, self.tree.records(id), rules, self.policy.opened_at());
+            let reading =
+                stamps::read(&metadata, self.tree.records(id), rules, self.policy.opened_at());
             if reading.stamp == self.tree.node(id).stamp {
                 return;
             }
@@ -238,7 +239,8 @@ impl<'a> Pass<'a> {
         let (marks, count) = (Marks::of(&entries), entries.len());
         let scope = folder.scope.get_or_init(|| match parent {
             Some(parent) => {
-                let outer = parent.scope.get_or_init(|| Scope::clone(&policy.scope_in(&parent.path)));
+                let outer =
+                    parent.scope.get_or_init(|| Scope::clone(&policy.scope_in(&parent.path)));
                 policy.scope_below(outer, path, marks)
             }
             None => Scope::clone(&policy.scope_in(path)),
@@ -252,7 +254,8 @@ impl<'a> Pass<'a> {
         let times = if reading.is_settled { reading.stamp.times } else { 0 };
         self.gathered.folders_listed += 1;
         if status == Status::Unlisted || reading.is_settled && status == Status::Listed {
-            let asked_git = records().any(|it| it.tag == Tag::Dependency) && scope.git_index().is_some();
+            let asked_git =
+                records().any(|it| it.tag == Tag::Dependency) && scope.git_index().is_some();
             self.gathered.work += FOLDER_WORK + count + if asked_git { GIT_WORK } else { 0 };
         }
         self.replace(id, contents, Stamp { times, ..reading.stamp });
@@ -281,13 +284,16 @@ impl<'a> Pass<'a> {
             Status::Unlisted => true,
             Status::Omitted => self.budget.is_unlimited(),
             Status::Listed => {
-                old.stamp.inode != stamp.inode || rules_in(old_records) != rules_in(&contents.records)
+                old.stamp.inode != stamp.inode
+                    || rules_in(old_records) != rules_in(&contents.records)
             }
         };
         let mut records = old.records;
         if old_records != contents.records {
             // An omitted folder's rules were not stored, so they are no news.
-            let is_news = |it: &Record| it.concerns_calls() || it.tag == Tag::Rules && old.status == Status::Listed;
+            let is_news = |it: &Record| {
+                it.concerns_calls() || it.tag == Tag::Rules && old.status == Status::Listed
+            };
             let of_note = |bytes| Record::all_in(bytes).filter(is_news);
             self.gathered.has_news |= of_note(old_records).ne(of_note(&contents.records));
             records = self.tree.add_text(&contents.records);

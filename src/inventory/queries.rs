@@ -117,7 +117,9 @@ impl<'a> Inventory<'a> {
         let protection = scope.protection(&slashed(&folder), true);
         if protection.has(Section::Edit) || protection.has(Section::Delete) {
             let path = folder.clone();
-            listing.protected.insert(0, Protected { path, target: None, kind: Kind::Folder, protection });
+            listing
+                .protected
+                .insert(0, Protected { path, target: None, kind: Kind::Folder, protection });
         }
         self.last_below.replace(Some((folder, listing.clone())));
         listing

@@ -134,7 +134,8 @@ impl Store {
     pub fn is_resting(&self, grace: Duration) -> bool {
         let until = fs::metadata(self.stem.with_extension("lock")).and_then(|it| it.modified());
         // A time far ahead comes from a wrong clock.
-        let left = until.ok().and_then(|until| (until + grace).duration_since(SystemTime::now()).ok());
+        let left =
+            until.ok().and_then(|until| (until + grace).duration_since(SystemTime::now()).ok());
         left.is_some_and(|left| left <= LONGEST_REST + grace)
     }
 

@@ -50,7 +50,8 @@ impl<'a> Survey<'a> {
         let stored = store.load(part);
         let is_new = stored.is_none();
         let tree = stored.unwrap_or_else(Tree::unlisted);
-        let mut pass = Pass::new(tree, self.policy, area, Focus::Project { named }, &mut self.budget);
+        let mut pass =
+            Pass::new(tree, self.policy, area, Focus::Project { named }, &mut self.budget);
         while pass.step(on_folder) {}
         let Pass { tree, gathered, .. } = pass;
         trace!("{}: {gathered}", area.root.display());
@@ -59,7 +60,9 @@ impl<'a> Survey<'a> {
         let grace = if part == Part::Links { LINKS_LIFE } else { Duration::ZERO };
         let is_due =
             gathered.is_cut_short || gathered.listing.has_unchecked && !store.is_resting(grace);
-        if (is_worth_saving || is_due) && let Some(lock) = store.lock() {
+        if (is_worth_saving || is_due)
+            && let Some(lock) = store.lock()
+        {
             if is_worth_saving && !store.is_overtaken() {
                 store.save_up_to(if is_new { Part::All } else { part }, &tree, &lock);
             }
@@ -92,7 +95,9 @@ fn check_all(policy: &Policy, area: &Area, on_folder: OnFolder) -> Gathered {
         if pass.gathered.work > saved_work && saved_at.elapsed() > CHECKPOINT {
             lock = lock.or_else(|| store.lock());
             // Folders that are still to be checked may be older here than in the smaller parts.
-            lock.iter().for_each(|lock| drop(store.save(Part::All, &pass.tree, lock)));
+            if let Some(lock) = &lock {
+                store.save(Part::All, &pass.tree, lock);
+            }
             (saved_at, saved_work) = (Instant::now(), pass.gathered.work);
         }
     }

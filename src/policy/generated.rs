@@ -21,7 +21,8 @@ pub const GENERATED_FOLDERS: [(Generated, &[&str]); 4] = [
     (Generated::Cache, &[
         ".venv", "venv", "__pycache__", ".tox", ".nox", ".mypy_cache", ".pytest_cache",
         ".ruff_cache", ".gradle", ".next", ".nuxt", ".turbo", ".svelte-kit", ".dart_tool",
-        ".cache", "DerivedData", ".stack-work",
+        ".cache", "DerivedData", ".stack-work", ".terraform", ".wrangler", ".serverless",
+        ".aws-sam", "cdk.out", ".vercel",
     ]),
     (Generated::Output, &[
         "target", "build", "_build", ".build", "dist", "out", ".output", "obj", "coverage", "tmp",

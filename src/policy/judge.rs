@@ -119,7 +119,12 @@ impl Policy {
     }
 
     /// As [`Self::rule_for`], less the rules that do not hold a test's own key.
-    pub fn holding_rule(&self, path: &Path, is_folder: bool, sections: &[Section]) -> Result<Option<Rule>, Error> {
+    pub fn holding_rule(
+        &self,
+        path: &Path,
+        is_folder: bool,
+        sections: &[Section],
+    ) -> Result<Option<Rule>, Error> {
         let Some(folder) = path.parent() else { return Ok(None) };
         let holds = |rule: &Rule| is_folder || !self.is_test_key(path, rule);
         Ok(self.scope_in(folder).sound()?.rule_where(&slashed(path), is_folder, sections, &holds))

@@ -9,7 +9,10 @@ use super::generated::Generated;
 
 #[rustfmt::skip]
 fn is_noise_name(name: &str) -> bool {
-    Generated::of(name.as_bytes()).is_some() || matches!(name,
+    // These hold credentials and state too, so a policy that lists one means it to be secret.
+    let is_deploy_tools = matches!(name,
+        ".terraform" | ".wrangler" | ".serverless" | ".aws-sam" | "cdk.out" | ".vercel");
+    Generated::of(name.as_bytes()).is_some() && !is_deploy_tools || matches!(name,
         // Dependencies
         "jspm_packages" | "web_modules" | "pods" | "carthage" | "vcpkg_installed" | "deps"
         | ".pnp" | ".pnp.js" | ".pnp.cjs" | ".pnp.*" | ".npm" | ".bundle" | ".eggs" | "eggs"

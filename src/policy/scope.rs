@@ -115,7 +115,13 @@ impl Scope {
         self.rule_where(path, is_folder, sections, &|_| true)
     }
 
-    pub(super) fn rule_where(&self, path: &[u8], is_folder: bool, sections: &[Section], holds: &dyn Fn(&Rule) -> bool) -> Option<Rule> {
+    pub(super) fn rule_where(
+        &self,
+        path: &[u8],
+        is_folder: bool,
+        sections: &[Section],
+        holds: &dyn Fn(&Rule) -> bool,
+    ) -> Option<Rule> {
         let layers = self.layers.iter().rev();
         let judged: Vec<_> =
             layers.map(|(file, above)| (file, file.verdict(path, is_folder, *above))).collect();

@@ -32,7 +32,8 @@ impl Policy {
     /// A quick test that is true of every test's own key.
     pub fn may_be_test_key(&self, path: &Path) -> bool {
         let name = path.file_name().unwrap_or(path.as_os_str()).to_string_lossy();
-        self.work().is_some_and(|work| work.started.is_some()) && is_key_name(&name.to_ascii_lowercase())
+        self.work().is_some_and(|work| work.started.is_some())
+            && is_key_name(&name.to_ascii_lowercase())
     }
 
     /// Whether a file that appears at this path would be a test's own key: `rule` matches it by

@@ -12,6 +12,7 @@ mod support;
 use std::path::Path;
 
 use readignore::host::Places;
+use readignore::inventory::Inventory;
 use readignore::policy::{Operation, Policy, Verdict};
 use support::Scratch;
 
@@ -21,7 +22,7 @@ fn open(scratch: &Scratch) -> Result<Policy, readignore::policy::Error> {
 
 /// `allowed`, or the section of the deciding rule.
 fn outcome(scratch: &Scratch, path: &str, operation: Operation) -> &'static str {
-    match open(scratch).unwrap().judge(Path::new(path), operation).unwrap() {
+    match Inventory::new(&open(scratch).unwrap()).judge(Path::new(path), operation).unwrap() {
         Verdict::Allowed => "allowed",
         Verdict::Hidden(hit) | Verdict::Forbidden(hit) => hit.rule.section.name(),
     }
