@@ -16,6 +16,7 @@ use crate::shell::quote;
 /// A notice names this many files, and counts the rest.
 const MOST_NAMED: usize = 5;
 const ONLY_USER: &str = "Only the user may do that.";
+const LEAVE_IN_PLACE: &str = "Leave it in place (`git clean` takes `-e`, and `git stash` paths).";
 const KEEPS_HOOKS_ON: &str = "which keeps readignore switched on";
 
 /// The message of a refusal, also of one whose cause lies outside the guard, such as a malformed
@@ -140,6 +141,7 @@ impl Advice {
         let file = quote(path);
         match self {
             Self::LeaveAsItIs => "Leave it as it is.".to_owned(),
+            Self::LeaveInPlace => LEAVE_IN_PLACE.to_owned(),
             Self::Peek => format!("`readignore peek {file}` shows its keys without its secrets."),
             Self::PeekOrSet => format!(
                 "`readignore peek {file}` shows its keys and plain settings, and `readignore set \
@@ -237,13 +239,14 @@ impl OwnRole {
     fn text(self) -> (&'static str, &'static str) {
         match self {
             Self::PolicyFile => ("a policy file", ONLY_USER),
+            Self::RemovedPolicyFile => ("a policy file", LEAVE_IN_PLACE),
             Self::Included => ("which a policy file includes", ONLY_USER),
             Self::Data => ("one of readignore's own files", ONLY_USER),
             Self::Cache => ("part of readignore's cache", ONLY_USER),
             Self::TrustedRef => ("which holds the git ref whose policy is trusted", ONLY_USER),
             Self::PlantedProgram => ("which a hook would run as readignore", ONLY_USER),
             Self::Hook => (KEEPS_HOOKS_ON, ONLY_USER),
-            Self::RemovedSettings => (KEEPS_HOOKS_ON, "Leave it out (`git clean` takes `-e`)."),
+            Self::RemovedSettings => (KEEPS_HOOKS_ON, LEAVE_IN_PLACE),
             Self::UnseenSettings => (
                 KEEPS_HOOKS_ON,
                 "Leave that file out, or edit it with a tool that shows the new text.",

@@ -51,8 +51,12 @@ impl Guard<'_> {
     /// `with_contents` is set where everything below a folder goes too.
     pub(super) fn check_own_removal(&self, target: &Spellings, with_contents: bool) -> Judged {
         for path in &target.names {
-            if let Some(role) = self.own_role(path) {
-                return Err(Refusal::own(path, role));
+            match self.own_role(path) {
+                Some(OwnRole::PolicyFile) => {
+                    return Err(Refusal::own(path, OwnRole::RemovedPolicyFile));
+                }
+                Some(role) => return Err(Refusal::own(path, role)),
+                None => {}
             }
             if self.hook_files_at(path).any(|hook_file| is_in_use(hook_file, path)) {
                 return Err(Refusal::own(path, OwnRole::RemovedSettings));

@@ -67,6 +67,7 @@ pub enum Attempt {
 pub enum Advice {
     /// Nothing else would do the same, so only the user can let it through.
     LeaveAsItIs,
+    LeaveInPlace,
     Peek,
     /// For a `[use]` file whose keys can be changed.
     PeekOrSet,
@@ -124,6 +125,8 @@ pub enum CommandBreach {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum OwnRole {
     PolicyFile,
+    /// The same, which the call would remove or set aside.
+    RemovedPolicyFile,
     Included,
     /// Settings, the log, grants, an install record or the program itself.
     Data,

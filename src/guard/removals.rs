@@ -36,7 +36,7 @@ impl Guard<'_> {
             && !self.is_missing_secret(&target)?
             && !throwaways.includes(target.resolved())?
         {
-            kept = Some(Refusal::by_rule(&hit, Attempt::Remove, Advice::LeaveAsItIs));
+            kept = Some(Refusal::by_rule(&hit, Attempt::Remove, Advice::LeaveInPlace));
         } else if is_recursive && target.is_folder() {
             kept = self
                 .kept_below(target.resolved(), &mut throwaways, survives)?

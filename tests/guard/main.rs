@@ -3,6 +3,7 @@
 
 mod against_bash;
 mod allow;
+mod explain;
 mod git;
 mod limits;
 mod markers;
