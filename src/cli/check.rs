@@ -69,7 +69,8 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 }
 
 fn examine(project: &Target) -> Result<Report, policy::Error> {
-    let (policy, mut progress) = (target::open_policy(project)?, Progress::new("checking"));
+    let (policy, mut progress) =
+        (target::open_policy(project)?.without_starter(), Progress::new("checking"));
     let survey = Survey::take(&policy, &project.root, &mut || progress.tick())?;
     let mut findings = health::lint(&survey);
     let targets = target::at_every_scope(project, &policy);

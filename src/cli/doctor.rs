@@ -6,16 +6,17 @@ use std::process::ExitCode;
 use anyhow::Context;
 use serde::Serialize;
 
-use super::install::findings::{self, counted, mark, some_of};
+use super::install::findings::{self, caution, counted, mark, some_of};
 use super::install::report::short;
 use super::output::{Progress, print_json};
 use crate::agents;
 use crate::agents::plan::{Scope, Target};
 use crate::host::printable;
+use crate::install::contents::Contents;
 use crate::install::health::{self, AgentHealth, Finding, Laboratory, ScopeHealth, Survey};
 use crate::install::target;
-use crate::policy::{self, Policy};
-use crate::secrets::Mask;
+use crate::inventory::Inventory;
+use crate::policy;
 
 const LEGEND: &str = "\
 The guard refuses a tool call before it runs; the mask hides secrets in what a call prints; the
@@ -32,8 +33,10 @@ pub struct Args {
 #[derive(Default, Serialize)]
 pub(super) struct Report {
     in_force: bool,
+    /// Whether a finding is about a secret that can still reach the model.
+    leaves_secrets_open: bool,
     policies: Vec<String>,
-    /// The project's `[read]` files and folders.
+    /// The project's `[read]` and `[use]` files and folders.
     protected: Vec<String>,
     agents: Vec<AgentHealth>,
     sandbox: Option<Sandbox>,
@@ -80,12 +83,17 @@ impl Report {
 
         let mut findings: Vec<_> = agents.iter().flat_map(|agent| agent.findings.clone()).collect();
         findings.extend(health::lint(&survey));
-        findings.extend(health::exposure(&policy, &survey));
-        findings.extend(past_the_masks_limits(&policy));
+        let contents = Contents::of_project(&policy, &project.root, &mut || progress.tick());
+        let has_user_policy = survey.files.iter().any(|file| file.is_global);
+        let home = if has_user_policy { Contents::of_home(&policy) } else { Contents::default() };
+        findings.extend(health::exposure(&survey, &contents, &home));
+        let listing = Inventory::new(&policy).complete(&mut |_| progress.tick());
+        findings.extend(health::gaps_in_the_mask(&policy, &listing));
         let problem = laboratory.try_sandbox(&project.binary).err();
         let slash = |is_folder| if is_folder { "/" } else { "" };
         Ok(Self {
             in_force: false,
+            leaves_secrets_open: findings.iter().any(|finding| finding.leaves_secret_open),
             policies: survey.files.iter().map(|file| short(&file.path, project)).collect(),
             protected: survey
                 .secrets()
@@ -132,7 +140,9 @@ impl Report {
             writeln!(out, "{LEGEND}")?;
         }
         findings::print(&mut out, &self.findings, project)?;
-        writeln!(out, "\n{} {}", mark(self.in_force), self.verdict())
+        let is_partial = self.in_force && self.leaves_secrets_open;
+        let sign = if is_partial { caution() } else { mark(self.in_force) };
+        writeln!(out, "\n{sign} {}", self.verdict())
     }
 
     fn verdict(&self) -> String {
@@ -143,6 +153,10 @@ impl Report {
                 "No agent was found. Once you have one, run `readignore setup`.".into()
             }
             0 if guarded.is_empty() => "No agent is guarded. Run `readignore setup`.".into(),
+            0 if self.leaves_secrets_open => format!(
+                "The hooks work for {}, but the secrets named above are not fully protected.",
+                guarded.join(", ")
+            ),
             0 => format!("Protection is in force for {}.", guarded.join(", ")),
             errors => format!("Protection is not fully in force: {}.", counted(errors, "error")),
         }
@@ -180,22 +194,4 @@ fn print_agent(out: &mut impl Write, health: &AgentHealth) -> std::io::Result<()
         )?;
     }
     Ok(())
-}
-
-fn past_the_masks_limits(policy: &Policy) -> Option<Finding> {
-    let mask = Mask::for_policy(policy).ok()?;
-    let (first, rest) = mask.partly_read().split_first()?;
-    let others = if rest.is_empty() {
-        String::new()
-    } else {
-        format!(", as are {}", counted(rest.len(), "other file"))
-    };
-    let cause = format!(
-        "this protected file is past the mask's limits{others}, so not every value is masked"
-    );
-    Some(Finding::warning(
-        first,
-        cause,
-        "if it is mere bulk, move its rule to [hide]; else use `readignore run`",
-    ))
 }

@@ -5,8 +5,12 @@ use std::process::ExitCode;
 
 use anyhow::ensure;
 
+use super::install::policies;
 use crate::agents::plan::{Scope, Target};
-use crate::install::{starter, target};
+use crate::install::contents::Contents;
+use crate::install::starters::{self, Draft};
+use crate::install::target;
+use crate::policy::Protection;
 
 /// Write a starter .readignore in this folder
 #[derive(clap::Args)]
@@ -23,16 +27,27 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         args.force || !exists,
         ".readignore exists already. Edit it, or replace it with --force"
     );
-    starter::write_project_policy(&here)?.commit()?;
+    // A broken policy is a reason to force a new one, which then goes by names alone.
+    let mut contents = match policies::contents(&here) {
+        Err(_) if args.force => Contents::default(),
+        contents => contents?,
+    };
+    if exists {
+        // What the old policy protects will be open unless the new one lists it.
+        contents.files.iter_mut().for_each(|file| file.protection = Protection::default());
+    }
+    let draft = Draft::afresh(&here, &contents)?;
+    draft.changes(&here)?.commit()?;
 
     let mut out = std::io::stdout();
-    match starter::adoptable_files(&here.root, &here.places.home).as_slice() {
+    match starters::adoptable_files(&here.root, &here.places.home).as_slice() {
         [] => writeln!(out, "Wrote .readignore.")?,
         adopted => writeln!(out, "Wrote .readignore, which includes {}.", adopted.join(", "))?,
     }
+    policies::print_advice(&mut out, &draft, &here)?;
     writeln!(
         out,
-        "`readignore ls` shows what it protects, and `readignore setup` makes your agents obey it."
+        "`readignore ls` shows what it protects, and `readignore setup` makes agents obey it."
     )?;
     Ok(ExitCode::SUCCESS)
 }

@@ -1,6 +1,7 @@
 //! `readignore install`.
 
 pub(super) mod findings;
+pub(super) mod policies;
 pub(super) mod report;
 pub(super) mod selection;
 
@@ -8,10 +9,12 @@ use std::process::ExitCode;
 
 use anyhow::ensure;
 
+use self::policies::USER_POLICY_NOTE;
 use self::report::{Mode, Report};
 use self::selection::ScopeArgs;
 use crate::agents::plan::{Scope, Target};
-use crate::install::{self, starter, target};
+use crate::host::files;
+use crate::install::{self, target};
 use crate::policy::Policy;
 
 /// Register the hook in an agent's settings, beside what is there
@@ -35,8 +38,6 @@ pub struct Args {
     mode: Mode,
 }
 
-pub const USER_POLICY_NOTE: &str = "Your user policy keeps SSH keys, cloud credentials and the agents' own keys secret in every folder.";
-
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let place = target::locate(args.scope.scope())?;
     let agents = match &args.agent {
@@ -49,14 +50,15 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 
     let _lock = install::lock(&place.places);
     let mut report = Report::new(args.mode);
-    if place.scope == Scope::User {
-        report.apply_policy(&place, starter::write_user_policy(&place), USER_POLICY_NOTE);
+    if place.scope == Scope::User && !files::exists(&place.places.user_config.join("policy"))? {
+        let first_policy = policies::draft(&place)?.changes(&place);
+        report.apply_policy(&place, first_policy, Some(USER_POLICY_NOTE));
     }
     if let Some(reference) = &args.policy_ref {
         let note = format!(
             "From now on, agents are refused in any repository that lacks the ref {reference}."
         );
-        report.apply_policy(&place, starter::write_policy_ref(&place, reference), &note);
+        report.apply_policy(&place, install::write_policy_ref(&place, reference), Some(&note));
     }
     let target = selection::with_policy(&place)?;
     for agent in &agents {

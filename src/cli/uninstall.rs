@@ -4,7 +4,9 @@ use std::process::ExitCode;
 
 use super::install::report::{Mode, Report};
 use super::install::selection::{self, ScopeArgs};
-use crate::install::{self, target};
+use crate::agents::Agent;
+use crate::agents::plan::{Scope, Target};
+use crate::install::{self, Status, target};
 
 /// Take readignore out of an agent's settings, and leave the policy
 #[derive(clap::Args)]
@@ -43,5 +45,15 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     if args.all && !report.has_changes() && !report.has_failed() && !args.mode.json {
         anstream::println!("Nothing is installed at {} scope.", target.scope.name());
     }
-    report.finish("removed", "not installed")
+    let user = Target { scope: Scope::User, ..target.clone() };
+    let is_left = |agent: &Agent| Status::of(agent, &user).is_present();
+    let tells_of_others = args.all && target.scope == Scope::Project && !args.mode.json;
+    let status = report.finish("removed", "not installed")?;
+    if tells_of_others && !selection::those(&user, is_left).is_empty() {
+        anstream::println!(
+            "Your user hooks stay. `readignore uninstall --all --global` removes them, and \
+             `readignore setup --undo` all that setup did."
+        );
+    }
+    Ok(status)
 }

@@ -1,7 +1,7 @@
 //! Turns one agent's plan into changes, and back.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
@@ -50,10 +50,19 @@ pub(super) fn install_only(agent: &Agent, target: &Target, path: &Path) -> Resul
 
 /// Takes out what we or the Go tool put in, and nothing else.
 pub fn uninstall(agent: &Agent, target: &Target) -> Result<Outcome, Error> {
+    uninstall_except(agent, target, &[])
+}
+
+/// As [`uninstall`], but the `kept` files stay as they are.
+pub fn uninstall_except(
+    agent: &Agent,
+    target: &Target,
+    kept: &[PathBuf],
+) -> Result<Outcome, Error> {
     let plan = (agent.plan)(target);
     let mut work = Work::new(agent, target)?;
     work.clear_leftovers(&plan.files)?;
-    for file in &plan.files {
+    for file in plan.files.iter().filter(|file| !kept.contains(&file.path)) {
         work.uninstall(file)?;
     }
     work.note_moved_hooks(&plan.files);

@@ -7,18 +7,27 @@ use std::path::{Path, PathBuf};
 pub enum Error {
     #[error("cannot {action} {}: {cause}", path.display())]
     Io { action: &'static str, path: PathBuf, cause: io::Error },
-    #[error("{}:{}: {}. The file is untouched; mend that line and try again", path.display(), fault.line, fault.cause)]
+    #[error(
+        "{}:{}: {}. The file is untouched; fix that line and try again",
+        path.display(), fault.line, fault.cause
+    )]
     Malformed { path: PathBuf, fault: Fault },
-    #[error("{} was not written by readignore. Move it away, or replace it with --force", .0.display())]
+    #[error(
+        "{} was not written by readignore. Move it away, or replace it with --force", .0.display()
+    )]
     Taken(PathBuf),
-    #[error("cannot move your {} to {}, which exists. Remove one of them", from.display(), to.display())]
+    #[error(
+        "cannot move your {} to {}, which exists. Remove one of them", from.display(), to.display()
+    )]
     NoRoomAside { from: PathBuf, to: PathBuf },
-    #[error("{} is a link to a file that does not exist. Mend the link or remove it", .0.display())]
+    #[error("{} is a link to a file that does not exist. Fix the link or remove it", .0.display())]
     DanglingLink(PathBuf),
     #[error("{} was written by a later readignore. Upgrade to it", .0.display())]
     LaterFormat(PathBuf),
     #[error("{} was changed by another program meanwhile. Try again", .0.display())]
     ChangedMeanwhile(PathBuf),
+    #[error(transparent)]
+    Policy(#[from] crate::policy::Error),
 }
 
 /// What is wrong with a settings file. It never quotes a value, which might be a secret.

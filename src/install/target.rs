@@ -10,8 +10,8 @@ use crate::agents::plan::{NativeRules, Scope, Target};
 use crate::host::environment::programs_named;
 use crate::host::files::Kind;
 use crate::host::{Places, git_root};
-use crate::inventory::{Inventory, Listing};
-use crate::policy::{self, POLICY_FILE_NAMES, Policy, Section};
+use crate::inventory::Inventory;
+use crate::policy::{self, POLICY_FILE_NAMES, Policy, Section, Step};
 
 /// Agents try every native rule on every import. Past this many, the hook alone has the rest.
 const MOST_NATIVE_RULES: usize = 500;
@@ -44,26 +44,34 @@ pub(super) fn locate_from(cwd: &Path, scope: Scope) -> io::Result<Target> {
     })
 }
 
-/// The target with its project's rules, after a look at every folder.
+/// The target with its project's rules. It leaves no index behind, so a dry run may call it.
 pub fn with_rules(target: &Target, policy: &Policy) -> Target {
-    with_listed(target, policy, || Inventory::new(policy).complete(&mut |_| ()))
+    if target.scope != Scope::Project || target.places.home.starts_with(&target.root) {
+        return target.clone();
+    }
+    let mut unreadable = Vec::new();
+    // The hook refuses an import from a folder that cannot be judged.
+    let _ = policy.walk_past_faults(&target.root, &mut |entry| {
+        if entry.protection.is_unreadable() && entry.kind != Kind::Folder {
+            unreadable.extend([entry.path.to_owned(), real_path(entry.path)]);
+        }
+        if entry.is_noise() { Step::Skip } else { Step::Enter }
+    });
+    with_unreadable(target, policy, unreadable)
 }
 
 /// As [`with_rules`], from what one hook call may spend on the inventory.
 pub(super) fn with_known_rules(target: &Target, policy: &Policy) -> Target {
-    with_listed(target, policy, || Inventory::new(policy).for_call(&[]))
-}
-
-fn with_listed(target: &Target, policy: &Policy, listing: impl FnOnce() -> Listing) -> Target {
-    if target.scope != Scope::Project {
-        return target.clone();
-    }
     let mut unreadable = Vec::new();
-    for file in listing().protected {
+    for file in Inventory::new(policy).for_call(&[]).protected {
         if file.protection.is_unreadable() && file.kind != Kind::Folder {
             unreadable.extend([file.path].into_iter().chain(file.target));
         }
     }
+    with_unreadable(target, policy, unreadable)
+}
+
+fn with_unreadable(target: &Target, policy: &Policy, mut unreadable: Vec<PathBuf>) -> Target {
     unreadable.retain(|path| path.starts_with(&target.root));
     unreadable.sort();
     unreadable.dedup();

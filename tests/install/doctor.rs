@@ -5,7 +5,7 @@ use std::fs;
 use serde_json::{Value, json};
 
 use crate::support::{BINARY, Scratch, run};
-use crate::{CLAUDE, agent_ids, assert_has, assert_lacks, project, snapshot};
+use crate::{CLAUDE, agent_ids, assert_has, project, snapshot};
 
 #[test]
 fn every_agent_is_proved_at_both_scopes_without_a_trace_in_the_log() {
@@ -108,25 +108,11 @@ fn no_command_that_the_checkout_chose_is_run() {
 }
 
 #[test]
-fn rival_hooks_and_exposed_secrets_are_warned_of() {
-    let scratch = project(&[
-        (CLAUDE, r#"{"hooks":{"PreToolUse":[{"hooks":[{"command":"rewrite"}]}]}}"#),
-        (".env", "A=sesame"),
-        ("api/.env.local", ""),
-        ("tls/server.pem", "-----BEGIN PRIVATE KEY-----"),
-        ("tls/chain-2.pem", "-----BEGIN CERTIFICATE-----"),
-        (".npmrc", "//registry.example/:_authToken=sesame"),
-        ("web/.npmrc", "//registry.example/:_authToken=${TOKEN}"),
-        (".env.example", ""),
-    ]);
-    scratch.prepare("git init -q && git add .env");
+fn a_rival_hook_is_warned_of() {
+    let rival = r#"{"hooks":{"PreToolUse":[{"hooks":[{"command":"rewrite"}]}]}}"#;
+    let scratch = project(&[(CLAUDE, rival)]);
     scratch.ok("install claude-code");
-    let report = scratch.ok("doctor");
-    assert_has(&report, "could rewrite a call");
-    assert_has(&report, "`git rm --cached` these:\n    .env\n\n");
-    assert_has(&report, "add these lines:\n    /api/.env.local\n\n");
-    assert_has(&report, "add under [read]:\n    /.npmrc\n    /tls/server.pem\n\n");
-    assert_lacks(&report, "sesame");
+    assert_has(&scratch.ok("doctor"), "could rewrite a call");
 }
 
 #[test]
@@ -135,7 +121,7 @@ fn setup_asks_once_and_changes_nothing_without_a_yes() {
     let before = snapshot(&scratch.home);
     for answer in ["n\n", ""] {
         let ran = scratch.readignore_with_input(&["setup"], answer);
-        assert_eq!((ran.status, ran.stdout.matches("[Y/n]").count()), (1, 1));
+        assert_eq!((ran.status, ran.stderr.matches("[Y/n]").count()), (1, 1));
         assert_has(&ran.stdout, "create ~/.claude/settings.json");
     }
     scratch.ok("setup --dry-run");

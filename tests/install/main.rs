@@ -7,6 +7,8 @@ mod audit_log;
 mod check;
 mod commands;
 #[cfg(unix)]
+mod contents;
+#[cfg(unix)]
 mod doctor;
 mod go_tool;
 #[cfg(unix)]
@@ -17,6 +19,10 @@ mod round_trip;
 #[cfg(unix)]
 mod scopes;
 mod starter;
+#[cfg(unix)]
+mod undo;
+#[cfg(unix)]
+mod upgrade;
 
 use std::collections::BTreeMap;
 use std::fs;

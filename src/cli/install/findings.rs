@@ -57,6 +57,12 @@ pub fn mark(is_good: bool) -> String {
     format!("{style}{sign}{style:#}")
 }
 
+/// Between a tick and a cross.
+pub fn caution() -> String {
+    let style = AnsiColor::Yellow.on_default();
+    format!("{style}!{style:#}")
+}
+
 /// As in "1 error" and "2 errors".
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })

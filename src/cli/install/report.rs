@@ -85,12 +85,20 @@ impl Report {
     }
 
     /// As [`Self::apply`], for readignore's own files, which go unmentioned if they do not change.
-    pub fn apply_policy(&mut self, target: &Target, changes: Result<Changes, Error>, note: &str) {
+    pub fn apply_policy(
+        &mut self,
+        target: &Target,
+        changes: Result<Changes, Error>,
+        note: Option<&str>,
+    ) {
         if !changes.as_ref().is_ok_and(Changes::is_empty) {
             self.apply(
                 "policy",
                 target,
-                changes.map(|changes| Outcome { changes, notes: vec![note.to_owned()] }),
+                changes.map(|changes| Outcome {
+                    changes,
+                    notes: note.map(str::to_owned).into_iter().collect(),
+                }),
             );
         }
     }
@@ -141,7 +149,7 @@ impl Report {
         for step in self.steps.iter().filter(|step| step.error.is_none()) {
             let outcome = match step.subject {
                 _ if step.files.is_empty() => unchanged,
-                "policy" => "written",
+                "policy" if step.files[0].action != "remove" => "written",
                 _ => done,
             };
             let would = if self.mode.dry_run && !step.files.is_empty() { "would be " } else { "" };

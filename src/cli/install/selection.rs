@@ -53,7 +53,7 @@ pub fn those(target: &Target, is_chosen: impl Fn(&Agent) -> bool) -> Vec<&'stati
 
 /// The target with the rules of its policy, which must be sound, and in a project must exist.
 pub fn with_policy(target: &Target) -> anyhow::Result<Target> {
-    let policy = target::open_policy(target)?;
+    let policy = target::open_policy(target)?.without_starter();
     if target.scope == Scope::Project {
         ensure!(
             policy.files_above(&target.root)?.iter().any(|file| !file.is_global),

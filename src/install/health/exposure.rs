@@ -1,106 +1,138 @@
-//! Secrets that the policy misses, or that git carries past it.
+//! Secrets that the policy misses, that the mask lacks, or that git carries past both.
 
-use std::ffi::OsStr;
-use std::fs::File;
-use std::io::Read;
 use std::path::Path;
 
-use super::Finding;
-use super::lint::{Survey, git_line};
-use crate::host::paths::slashed;
-use crate::install::git_ignore::literal_glob;
-use crate::policy::{IgnoreList, Policy, PolicyFile, Section};
+use super::finding::Finding;
+use super::lint::Survey;
+use crate::host::files::Kind;
+use crate::install::contents::{Advice, Contents, Examined, HeldSecret, Versioning, advise};
+use crate::install::starters::{DeliberateExceptions, pattern_for};
+use crate::inventory::Listing;
+use crate::policy::Policy;
+use crate::secrets::Mask;
 
-/// Names that are secret often enough to ask about, but not to protect unasked.
-const ALSO_SUSPECT: &str = "[read]
-*.env
-!{example,sample,template}.env
-.dev.vars
-.git-credentials
-.htpasswd
-.npmrc
-.pgpass
-*.{kdbx,ppk,p8}
-{secret,secrets,credentials}.{json,yml,yaml,toml}
-client_secret*.json
-terraform.tfvars
-";
+const KEYS_SHOWN: usize = 4;
 
-pub fn exposure(policy: &Policy, survey: &Survey) -> Vec<Finding> {
-    let listed = |finding: Finding, items: Vec<String>| {
-        (!items.is_empty()).then_some(Finding { items, ..finding })
+/// `home` is empty where no user policy is in use.
+pub fn exposure(survey: &Survey, project: &Contents, home: &Contents) -> Vec<Finding> {
+    let deliberate = DeliberateExceptions::in_files(survey.files.iter().map(|file| &**file));
+    let is_unlisted = |file: &&Examined| {
+        file.protection.masked_as().is_none()
+            && matches!(advise(file, file.protection), Some(Advice::List(_)))
+            && !deliberate.open(&file.path)
     };
-    let (root, own_policy) = (&survey.root, survey.root.join(".readignore"));
-    let tracked = Finding::warning(
-        &own_policy,
-        "git tracks protected files, and no sandbox hides what is in its history",
-        "replace the secrets in them, and `git rm --cached` these:",
-    );
-    let unignored = Finding::warning(
-        &root.join(".gitignore"),
-        "git does not ignore protected files, so they may be committed",
-        "add these lines:",
-    );
-    let uncovered =
-        Finding::warning(&own_policy, "no rule covers files that look secret", "add under [read]:");
-    let as_rule = |name: &String| format!("/{}", literal_glob(name.as_ref()));
-    let untracked = secrets_in_git(policy, root, &["--others", "--exclude-standard"]);
-    let findings = [
-        listed(tracked, secrets_in_git(policy, root, &["--cached"])),
-        listed(unignored, untracked.iter().map(as_rule).collect()),
-        listed(uncovered, suspects(policy, survey).iter().map(as_rule).collect()),
+    let mut unlisted: Vec<_> = project.files.iter().filter(is_unlisted).map(described).collect();
+    let in_home = home.files.iter().filter(is_unlisted);
+    unlisted.extend(in_home.map(|file| format!("~/{}", described(file))));
+
+    let (mut with_keys, mut tracked, mut unignored) = (Vec::new(), Vec::new(), Vec::new());
+    for file in &project.files {
+        let is_closed = file.protection.is_unreadable();
+        match file.versioning {
+            Versioning::Untracked if is_closed && survey.is_repository => {
+                unignored.push(format!("/{}", pattern_for(&file.name)));
+            }
+            Versioning::Untracked | Versioning::Ignored => {}
+            _ if is_closed && file.holds_secret() && advise(file, file.protection).is_none() => {
+                tracked.push(file.name.clone());
+            }
+            _ if file.live_keys().next().is_some()
+                && (file.is_template() || !file.is_for_tests()) =>
+            {
+                with_keys.push(with_secrets(file, file.live_keys()));
+            }
+            _ => {}
+        }
+    }
+
+    let policy = survey.root.join(".readignore");
+    let mut findings = vec![
+        Finding::exposure(
+            &policy,
+            "no rule protects these secrets",
+            "run `readignore setup`, which lists their files:",
+        )
+        .about(unlisted),
+        Finding::exposure(
+            &survey.root,
+            "git tracks live keys, and only their shape hides them from an agent",
+            "rotate them, and take them out of these files:",
+        )
+        .about(with_keys),
+        Finding::warning(
+            &policy,
+            "git tracks protected files that hold secrets, and no sandbox hides its history",
+            "rotate the secrets, and `git rm --cached` these:",
+        )
+        .about(tracked),
+        Finding::warning(
+            &survey.root.join(".gitignore"),
+            "git does not ignore protected files, so they may be committed",
+            "add these lines:",
+        )
+        .about(unignored),
     ];
-    findings.into_iter().flatten().collect()
+    findings.retain(|finding| !finding.items.is_empty());
+    findings.extend(project.failures.iter().map(|(path, cause)| {
+        let cure = "list by name any file there that holds a secret";
+        Finding::warning(path, format!("was not searched for secrets: {cause}"), cure)
+    }));
+    findings
 }
 
-/// The `[read]` files among those that `git ls-files` lists.
-fn secrets_in_git(policy: &Policy, root: &Path, selection: &[&str]) -> Vec<String> {
-    let listing = crate::host::git(root).args(["ls-files", "-z"]).args(selection).output();
-    let names = listing
-        .map(|listing| String::from_utf8_lossy(&listing.stdout).into_owned())
-        .unwrap_or_default();
-    let is_secret =
-        |name: &&str| policy.protection(&root.join(name), false).is_ok_and(|it| it.is_unreadable());
-    names.split_terminator('\0').filter(is_secret).map(str::to_owned).collect()
-}
-
-fn suspects(policy: &Policy, survey: &Survey) -> Vec<String> {
-    let (root, text) = (&survey.root, [crate::policy::STARTER, ALSO_SUSPECT].concat());
-    let Ok(usual) =
-        PolicyFile::parse(&text, &root.join(".readignore"), root, &policy.places().home)
-    else {
-        return Vec::new();
+/// The protected files whose values would not be masked if a program printed them.
+pub fn gaps_in_the_mask(policy: &Policy, listing: &Listing) -> Vec<Finding> {
+    let lacks = |path: &Path, why: &str, cure: &str| {
+        Finding::exposure(path, format!("the mask lacks the values of this {why}"), cure)
     };
-    let exceptions = survey.files.iter().flat_map(|file| file.rules()).filter(|rule| rule.negated);
-    let exceptions: Vec<String> = exceptions.map(|rule| git_line(&rule)).collect();
-    let deliberate = IgnoreList::new(exceptions.iter().map(String::as_str), false);
-    let open =
-        survey.entries.iter().filter(|seen| !seen.is_folder && !seen.protection.is_unreadable());
-    open.filter(|seen| {
-        let is_listed = |section| usual.matching(&seen.path, false, section).is_some();
-        Section::UNREADABLE.into_iter().any(is_listed) && may_hold_secret(&seen.path)
-    })
-    .filter_map(|seen| seen.path.strip_prefix(root).ok().map(slashed))
-    .filter(|name| deliberate.last_match(name, false).is_none())
-    .map(|name| String::from_utf8_lossy(&name).into_owned())
-    .collect()
+    let mut findings = Vec::new();
+    for file in listing.protected.iter().filter(|file| file.protection.masked_as().is_some()) {
+        if file.kind == Kind::Pipe {
+            let cure = "start the agent with the same values in its environment, or use \
+                        `readignore run`";
+            findings.push(lacks(&file.path, "named pipe, which is never opened", cure));
+        }
+    }
+    for unjudged in listing.unjudged.iter().filter(|unjudged| !unjudged.is_denied) {
+        let cure = unjudged.error.to_string();
+        findings.push(lacks(&unjudged.folder, "folder, which cannot be judged", &cure));
+    }
+    match Mask::for_policy(policy) {
+        Ok(mask) => findings.extend(mask.partly_read().iter().map(|path| {
+            let cure = "if it is mere bulk, move its rule to [hide]; else use `readignore run`";
+            lacks(path, "file, past its limits", cure)
+        })),
+        Err(error) => findings.push(Finding::error(
+            policy.cwd(),
+            format!("the mask cannot be built, so output is withheld: {error}"),
+            "fix what that names",
+        )),
+    }
+    findings
 }
 
-/// Most `.pem` files are certificates, and most `.npmrc` files only name a registry.
-fn may_hold_secret(path: &Path) -> bool {
-    let start = || {
-        let mut bytes = Vec::new();
-        let _ = File::open(path).and_then(|file| file.take(64 << 10).read_to_end(&mut bytes));
-        crate::host::decode_text(&bytes).into_owned()
-    };
-    match path.file_name().and_then(OsStr::to_str) {
-        _ if !path.is_file() => false,
-        Some(".npmrc") => {
-            start().lines().any(|line| line.contains("_auth") && !line.contains("${"))
-        }
-        Some(name) if name.ends_with(".pem") => {
-            !start().contains("CERTIFICATE") || start().contains("PRIVATE KEY")
-        }
-        _ => true,
+fn described(file: &Examined) -> String {
+    with_secrets(file, file.secrets.iter())
+}
+
+/// As in `ops/blue.yaml: database.password, STRIPE (Stripe live key)`.
+fn with_secrets<'a>(file: &Examined, secrets: impl Iterator<Item = &'a HeldSecret>) -> String {
+    let mut names: Vec<_> = secrets
+        .map(|secret| match (&secret.key, secret.issuer) {
+            (Some(key), Some(issuer)) => format!("{key} ({issuer})"),
+            (Some(key), None) => key.clone(),
+            (None, Some(issuer)) => issuer.to_string(),
+            (None, None) => "a secret".to_owned(),
+        })
+        .collect();
+    names.dedup();
+    if names.len() > KEYS_SHOWN {
+        let more = names.drain(KEYS_SHOWN..).count();
+        names.push(format!("{more} more"));
+    }
+    if names.is_empty() {
+        file.name.clone()
+    } else {
+        format!("{}: {}", file.name, names.join(", "))
     }
 }

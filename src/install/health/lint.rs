@@ -3,17 +3,19 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::Finding;
+use super::finding::Finding;
+use crate::host::files::Kind;
+use crate::host::git_root;
 use crate::host::paths::slashed;
 use crate::install::changes::real_path;
 use crate::policy::{
-    self, FOREIGN_IGNORE_FILES, IgnoreList, Kind, Policy, PolicyFile, Protection, Rule, Section,
-    Step,
+    self, FOREIGN_IGNORE_FILES, IgnoreList, Policy, PolicyFile, Protection, Rule, Section, Step,
 };
 
 /// One walk over a project, for every check that needs it.
 pub struct Survey {
     pub root: PathBuf,
+    pub is_repository: bool,
     /// Every policy file in force somewhere in the project.
     pub files: Vec<Arc<PolicyFile>>,
     pub entries: Vec<Seen>,
@@ -26,7 +28,8 @@ pub struct Seen {
 }
 
 impl Survey {
-    /// Passes over dependency folders and the insides of secret ones. `tick` is called for each entry.
+    /// Passes over dependency folders and the insides of secret ones.
+    /// `tick` is called for each entry.
     pub fn take(
         policy: &Policy,
         root: &Path,
@@ -46,7 +49,7 @@ impl Survey {
         let mut files = policy.loaded_files();
         files.sort_by_key(|file| (file.is_global, file.base.clone(), file.path.clone()));
         files.dedup();
-        Ok(Self { root: root.to_owned(), files, entries })
+        Ok(Self { root: root.to_owned(), is_repository: git_root(root).is_some(), files, entries })
     }
 
     pub fn secrets(&self) -> impl Iterator<Item = &Seen> {
@@ -57,7 +60,7 @@ impl Survey {
 pub fn lint(survey: &Survey) -> Vec<Finding> {
     let mut findings = Vec::new();
     if survey.files.is_empty() {
-        let cause = "there is no policy, so nothing is protected";
+        let cause = "there is no policy";
         findings.push(Finding::error(
             &survey.root.join(".readignore"),
             cause,
@@ -65,9 +68,15 @@ pub fn lint(survey: &Survey) -> Vec<Finding> {
         ));
     }
     for file in &survey.files {
+        if file.is_starter() {
+            let cause = "there is no policy here, so the built-in starter applies";
+            let cure = "run `readignore setup`, which looks at what the files hold";
+            findings.push(Finding::warning(&survey.root.join(".readignore"), cause, cure));
+            continue;
+        }
         findings.extend(file.inert_negations().into_iter().map(|(rule, reason)| {
-            let cure =
-                "remove it, or put it after a rule that it narrows; below a folder, that rule is `folder/*`";
+            let cure = "remove it, or put it after a rule that it narrows; below a folder, that \
+                        rule is `folder/*`";
             about(&rule, format!("`{}` re-allows nothing: {reason}", rule.text), cure.into())
         }));
         findings.extend(file.rules().filter(names_another_machines_path).map(|rule| {
@@ -99,7 +108,7 @@ fn names_another_machines_path(rule: &Rule) -> bool {
 }
 
 /// A rule as a line of a `.gitignore`.
-pub(super) fn git_line(rule: &Rule) -> String {
+fn git_line(rule: &Rule) -> String {
     let mark = |is_so, mark| if is_so { mark } else { "" };
     let start = if rule.anchored { "/" } else { "**/" };
     [mark(rule.negated, "!"), start, &rule.glob, mark(rule.folders_only, "/")].concat()

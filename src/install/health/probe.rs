@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 use percent_encoding::{AsciiSet, CONTROLS, percent_encode};
 use serde_json::Value;
 
+use crate::agents::COMMAND_RULES_VARIABLE;
 use crate::agents::plan::{Content, Entry, Invocation, Probe, Reply, Trial, handlers};
 use crate::host::environment::programs_named;
 use crate::host::paths::slashed;
@@ -107,6 +108,8 @@ impl Laboratory {
         command
             .args(["run", "--", "cat", "ordinary.txt", "made-up.secret"])
             .current_dir(&self.project);
+        // The sandbox makes mount points in the home folder, and a trial must leave nothing.
+        command.env("HOME", self.folder.path()).env_remove("XDG_CONFIG_HOME");
         match self.run(&mut command, "").map_err(|error| error.to_string())? {
             (_, said) if said.contains(SECRET) => Err("it let a secret be read".into()),
             (_, said) if said.contains(ORDINARY) => Ok(()),
@@ -125,7 +128,7 @@ impl Laboratory {
         command
             .env("XDG_STATE_HOME", &state)
             .env("XDG_CACHE_HOME", &state)
-            .env_remove("CLINE_COMMAND_PERMISSIONS");
+            .env_remove(COMMAND_RULES_VARIABLE);
         command
             .stdin(File::open(&stdin)?)
             .stdout(File::create(&stdout)?)

@@ -2,8 +2,9 @@
 
 use serde::Serialize;
 
+use super::finding::{Finding, Severity};
 use super::hazards::has_arisen;
-use super::{Finding, Laboratory, Severity};
+use super::probe::Laboratory;
 use crate::agents::Agent;
 use crate::agents::plan::{Effect, Invocation, Probe, Scope, Target, Trial};
 use crate::host::environment::programs_named;

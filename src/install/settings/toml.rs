@@ -138,6 +138,10 @@ pub fn unset(text: &str, key: &Key, record: &mut FileRecord) -> Result<String, F
             if rest[..header.start].ends_with(&format!("\n{gap}")) {
                 header.start -= gap.len();
             }
+            if header.start == 0 && rest[header.end..].starts_with(&gap.repeat(2)) {
+                // The gap before the next table was there for this one.
+                header.end += gap.len();
+            }
             lines::remove(&mut rest, header);
         }
     }
