@@ -11,6 +11,7 @@ mod exec;
 mod explain;
 mod generate;
 mod hook;
+mod index;
 mod init;
 mod install;
 mod log;
@@ -68,6 +69,7 @@ enum Command {
     Match(matches::Args),
     Explain(explain::Args),
     Ls(ls::Args),
+    Index(index::Args),
     Peek(peek::Args),
     Set(set::SetArgs),
     Unset(set::UnsetArgs),
@@ -83,6 +85,7 @@ enum Command {
 
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
+    crate::host::background::allow();
     let arguments: Vec<OsString> = std::env::args_os().collect();
     if let Some(status) = hook::intercept(arguments.get(1..).unwrap_or_default()) {
         return status;
@@ -130,6 +133,7 @@ fn dispatch(cli: Cli) -> anyhow::Result<ExitCode> {
     let is_quiet = matches!(
         command,
         Command::Hook(_)
+            | Command::Index(_)
             | Command::Match(_)
             | Command::Run(_)
             | Command::Exec(_)
@@ -148,6 +152,7 @@ fn dispatch(cli: Cli) -> anyhow::Result<ExitCode> {
         Command::Match(args) => matches::run(args),
         Command::Explain(args) => explain::run(args),
         Command::Ls(args) => ls::run(args),
+        Command::Index(args) => index::run(args),
         Command::Peek(args) => peek::run(args),
         Command::Set(args) => set::set(args),
         Command::Unset(args) => set::unset(args),
