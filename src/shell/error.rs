@@ -10,6 +10,8 @@ pub const LONGEST_TEXT: usize = 32 << 20;
 /// No system takes a path of this many bytes.
 pub const LONGEST_PATH: usize = 4096;
 
+pub const OUT_OF_PLACE: Error = Error::Syntax("a keyword or operator is out of place");
+
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 #[derive(Debug, thiserror::Error)]

@@ -16,7 +16,7 @@ pub use crate::programs::expand;
 /// Appends text so that it matches only itself. Text that is `expanded` still globs.
 pub fn push_literal(pattern: &mut String, text: &str, is_quoted: bool) {
     let special: &[char] = if is_quoted {
-        &['\\', '{', '}', ',', '*', '?', '[', ']', '(', ')', '|']
+        &['\\', '{', '}', ',', '*', '?', '[', ']', '(', ')', '|', '^', '#', '~']
     } else {
         &['\\', '{', '}', ',']
     };
@@ -49,6 +49,17 @@ fn active_bytes(pattern: &str) -> impl Iterator<Item = (usize, u8)> {
         is_escaped = !was_escaped && byte == b'\\';
         !was_escaped && !is_escaped
     })
+}
+
+/// The parts between the places where a byte stands unescaped.
+pub fn split_active(pattern: &str, separator: u8) -> Vec<&str> {
+    let (mut parts, mut start) = (Vec::new(), 0);
+    for (at, _) in active_bytes(pattern).filter(|&(_, byte)| byte == separator) {
+        parts.push(&pattern[start..at]);
+        start = at + 1;
+    }
+    parts.push(&pattern[start..]);
+    parts
 }
 
 pub fn has_wildcards(pattern: &str) -> bool {

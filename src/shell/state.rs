@@ -39,6 +39,32 @@ pub struct GlobOptions {
     pub ignores_case: bool,
 }
 
+/// The options that change what words expand to. The last three are zsh's.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct ShellOptions {
+    pub globbing: GlobOptions,
+    /// Set for the words after `noglob`.
+    pub skips_globs: bool,
+    pub has_extended_globs: bool,
+    pub splits_words: bool,
+    pub globs_values: bool,
+}
+
+impl ShellOptions {
+    /// Follows an option of either shell. One that is turned off again still counts, which can
+    /// only add words.
+    pub fn turn_on(&mut self, name: &str) {
+        match name.to_ascii_lowercase().replace('_', "").as_str() {
+            "dotglob" | "globdots" => self.globbing.matches_dots = true,
+            "nocaseglob" => self.globbing.ignores_case = true,
+            "extendedglob" => self.has_extended_globs = true,
+            "shwordsplit" => self.splits_words = true,
+            "globsubst" => self.globs_values = true,
+            _ => {}
+        }
+    }
+}
+
 #[derive(Clone, Default, PartialEq)]
 pub struct ShellState {
     /// `None` after a `cd` to somewhere unknown.
@@ -48,7 +74,7 @@ pub struct ShellState {
     /// `$0` and on. `None` where they are unknown.
     pub positional: Option<Rc<[String]>>,
     pub functions: Rc<BTreeMap<String, Function>>,
-    pub globbing: GlobOptions,
+    pub options: ShellOptions,
     /// How much of standard input `read` has used.
     pub input_offset: usize,
     pub dialect: Dialect,
@@ -61,10 +87,20 @@ pub struct ShellState {
 pub struct Variable {
     /// Subscripts and values. A scalar has one, and an unset variable none.
     pub items: Vec<(String, String)>,
+    pub shape: Shape,
     pub is_exported: bool,
     /// Whether it took its value from a glob or a command's output.
     pub is_listed: bool,
     pub reads: Reads,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Shape {
+    #[default]
+    Scalar,
+    Array,
+    /// An associative array.
+    Map,
 }
 
 /// How often a value has been looked at, which is no part of the value.
@@ -104,6 +140,10 @@ impl Variable {
         }
     }
 
+    pub fn array(values: impl IntoIterator<Item = String>) -> Self {
+        Self { shape: Shape::Array, ..Self::of(values) }
+    }
+
     pub fn first(&self) -> Option<&str> {
         self.items.first().map(|(_, value)| value.as_str())
     }
@@ -140,6 +180,11 @@ impl ShellState {
             _ => self.inherited.0.as_ref()?.value(name)?,
         };
         Some(Rc::new(Variable { is_exported: true, ..Variable::of([value]) }))
+    }
+
+    /// What a variable is that nothing here sets.
+    pub fn absent_value(&self) -> String {
+        if self.loaded_files.is_empty() { marks::UNSET } else { marks::LOADED }.to_string()
     }
 
     pub fn value(&self, name: &str) -> Option<String> {

@@ -4,12 +4,15 @@ use std::rc::Rc;
 
 use brush_parser::ast::{self, AssignmentName, AssignmentValue};
 
+use super::arithmetic::sum;
 use super::evaluator::Evaluator;
 use super::frames::FunctionCall;
 use super::merging::Endings;
 use crate::shell::arguments::{Arg, Form, Grammar};
+use crate::shell::dialect::Dialect;
 use crate::shell::error::Result;
 use crate::shell::invocation::Destination;
+use crate::shell::state::Shape;
 use crate::shell::state::{ShellState, Variable};
 use crate::shell::syntax::Script;
 use crate::shell::{glob, marks};
@@ -41,38 +44,18 @@ impl Evaluator<'_> {
         state: &mut ShellState,
     ) -> Result<()> {
         let name = assigned_name(assignment);
-        let mut values = Vec::new();
-        match (&assignment.value, &assignment.name) {
-            (AssignmentValue::Scalar(word), name) => {
-                let key = match name {
-                    AssignmentName::VariableName(_) => "0".to_owned(),
-                    AssignmentName::ArrayElementName(_, key) => {
-                        self.expand_text(script, key, state)?.text
-                    }
-                };
-                values.push((Some(key), self.expand_text(script, &word.value, state)?));
-            }
-            (AssignmentValue::Array(elements), _) => {
-                for (key, word) in elements {
-                    let mut args = Vec::new();
-                    match key {
-                        Some(key) => values.push((
-                            Some(self.expand_text(script, &key.value, state)?.text),
-                            self.expand_text(script, &word.value, state)?,
-                        )),
-                        None => self.expand_word(script, word, state, &mut args)?,
-                    }
-                    values.extend(args.into_iter().map(|arg| (None, arg)));
-                }
-            }
-        }
-        let keeps_items =
-            assignment.append || matches!(assignment.name, AssignmentName::ArrayElementName(..));
-        let mut variable = keeps_items
-            .then(|| state.variable(name))
-            .flatten()
-            .map(Rc::unwrap_or_clone)
-            .unwrap_or_default();
+        let is_element = matches!(assignment.name, AssignmentName::ArrayElementName(..));
+        let earlier = state.variables.get(name).map_or(Shape::Scalar, |variable| variable.shape);
+        let shape = match (&assignment.value, earlier) {
+            (AssignmentValue::Scalar(_), _) if !is_element && !assignment.append => Shape::Scalar,
+            (AssignmentValue::Scalar(_), _) if !is_element => earlier,
+            (_, Shape::Map) => Shape::Map,
+            _ => Shape::Array,
+        };
+        let values = self.assigned_values(script, assignment, shape, state)?;
+        let kept = if assignment.append || is_element { state.variable(name) } else { None };
+        let mut variable = kept.map_or_else(Variable::default, Rc::unwrap_or_clone);
+        variable.shape = shape;
         for (key, arg) in values {
             variable.is_listed |= arg.form >= Form::Globbed;
             let known = key
@@ -94,6 +77,66 @@ impl Evaluator<'_> {
         Ok(())
     }
 
+    /// Each value with its subscript. One without goes at the end.
+    fn assigned_values(
+        &mut self,
+        script: &Rc<Script>,
+        assignment: &ast::Assignment,
+        shape: Shape,
+        state: &mut ShellState,
+    ) -> Result<Vec<(Option<String>, Arg)>> {
+        let is_zsh = state.dialect == Dialect::Zsh;
+        let elements = match (&assignment.value, &assignment.name) {
+            (AssignmentValue::Array(elements), _) => elements,
+            (AssignmentValue::Scalar(word), name) => {
+                let key = match name {
+                    AssignmentName::ArrayElementName(_, key) => {
+                        Some(self.subscript_of(script, key, shape, state)?)
+                    }
+                    _ if is_zsh && shape == Shape::Array => None,
+                    _ => Some("0".to_owned()),
+                };
+                return Ok(vec![(key, self.expand_text(script, &word.value, state)?)]);
+            }
+        };
+        let (mut values, mut unkeyed) = (Vec::new(), Vec::new());
+        for (key, word) in elements {
+            match key {
+                Some(key) => {
+                    let key = self.subscript_of(script, &key.value, shape, state)?;
+                    values.push((Some(key), self.expand_text(script, &word.value, state)?));
+                }
+                None => self.expand_word(script, word, state, &mut unkeyed)?,
+            }
+        }
+        if shape == Shape::Map {
+            let pairs = unkeyed
+                .chunks(2)
+                .map(|pair| (Some(pair[0].text.clone()), pair[pair.len() - 1].clone()));
+            values.extend(pairs);
+        } else {
+            values.extend(unkeyed.into_iter().map(|value| (None, value)));
+        }
+        Ok(values)
+    }
+
+    /// An array's subscripts are kept as counted from 0, though zsh counts from 1.
+    fn subscript_of(
+        &mut self,
+        script: &Rc<Script>,
+        key: &str,
+        shape: Shape,
+        state: &mut ShellState,
+    ) -> Result<String> {
+        let key = self.expand_text(script, key, state)?.text;
+        Ok(match sum(&key, state) {
+            Some(position @ 1..) if shape == Shape::Array && state.dialect == Dialect::Zsh => {
+                (position - 1).to_string()
+            }
+            _ => key,
+        })
+    }
+
     /// `export`, `local`, `declare` and their kin.
     pub(super) fn declare(
         &mut self,
@@ -107,6 +150,16 @@ impl Evaluator<'_> {
         let exports = builtin.text == "export" || parsed.has("-x");
         if parsed.has("-p") || parsed.operands.is_empty() && assignments.is_empty() {
             self.print_variables(state);
+        }
+        if parsed.has("-A -a") {
+            let shape = if parsed.has("-A") { Shape::Map } else { Shape::Array };
+            let operands = parsed.operands.iter().map(|operand| operand.text.as_str());
+            for name in
+                operands.chain(assignments.iter().map(|assignment| assigned_name(assignment)))
+            {
+                let earlier = state.variables.get(name).cloned().unwrap_or_default();
+                state.set(name, Variable { shape, ..Rc::unwrap_or_clone(earlier) });
+            }
         }
         for assignment in assignments {
             self.assign(script, assignment, exports, state)?;
@@ -134,8 +187,8 @@ impl Evaluator<'_> {
             }
             names.push(name.to_owned());
         }
-        if let Some(FunctionCall { locals, .. }) =
-            self.calls.last_mut().filter(|_| builtin.text == "local")
+        if let Some(FunctionCall { locals, .. }) = self.calls.last_mut()
+            && builtin.text == "local"
         {
             locals.extend(names);
         }
@@ -144,7 +197,9 @@ impl Evaluator<'_> {
 
     /// `read`: takes the next line of standard input, and fails at its end.
     pub(super) fn read_line(&mut self, args: &[Arg], state: &ShellState) -> Result<Endings> {
-        let parsed = Grammar::valued(&["-a -d -n -N -p -t -u -i"]).parse(args);
+        let valued =
+            if state.dialect == Dialect::Zsh { "-A -d -u" } else { "-a -d -n -N -p -t -u -i" };
+        let parsed = Grammar::valued(&[valued]).parse(args);
         let input = self.input_text()?;
         let rest = input.get(state.input_offset..).unwrap_or_default();
         let delimiter = parsed
@@ -160,15 +215,11 @@ impl Evaluator<'_> {
         let is_blank =
             |character: char| character.is_whitespace() && separators.contains(character);
         let listed = |values: Vec<String>| Variable { is_listed: true, ..Variable::of(values) };
-        if let Some(array) = parsed.value("-a") {
+        if let Some(array) = parsed.value("-a -A") {
+            let words = text.split(|c| separators.contains(c)).filter(|word| !word.is_empty());
             state.set(
                 &array.text,
-                listed(
-                    text.split(|c| separators.contains(c))
-                        .filter(|word| !word.is_empty())
-                        .map(str::to_owned)
-                        .collect(),
-                ),
+                Variable { shape: Shape::Array, ..listed(words.map(str::to_owned).collect()) },
             );
         }
         let names: Vec<_> = if parsed.operands.is_empty() {
@@ -200,7 +251,7 @@ impl Evaluator<'_> {
             self.input_text()?.split_terminator(['\n', '\0']).map(str::to_owned).collect();
         state.set(
             parsed.operands.first().map_or("MAPFILE", |name| &name.text),
-            Variable { is_listed: true, ..Variable::of(lines) },
+            Variable { is_listed: true, ..Variable::array(lines) },
         );
         Ok(())
     }

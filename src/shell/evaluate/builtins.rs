@@ -2,11 +2,13 @@
 
 use std::rc::Rc;
 
+use super::arithmetic::forget_names_in;
 use super::evaluator::{Evaluator, origin_of};
 use super::frames::Escape;
 use super::merging::Endings;
 use crate::host::paths::normalize;
 use crate::shell::arguments::{Arg, Form, Grammar};
+use crate::shell::dialect::Dialect;
 use crate::shell::error::{Error, LONGEST_TEXT, Result};
 use crate::shell::rewrite::Origin;
 use crate::shell::state::{ShellState, Variable};
@@ -18,6 +20,11 @@ impl Evaluator<'_> {
     /// `None` if the command is not such a builtin.
     pub(super) fn builtin(&mut self, args: &[Arg], state: &ShellState) -> Result<Option<Endings>> {
         let Some((name, args)) = args.split_first() else { return Ok(None) };
+        if state.dialect == Dialect::Zsh
+            && let Some(endings) = self.zsh_builtin(name, args, state)?
+        {
+            return Ok(Some(endings));
+        }
         let mut state = state.clone();
         let first = args.first().map_or("", |arg| &arg.text);
         match name.text.as_str() {
@@ -67,13 +74,10 @@ impl Evaluator<'_> {
                 state.set(&name.text, Variable::default());
             }),
             "getopts" | "let" => args.iter().for_each(|arg| forget_names_in(&arg.text, &mut state)),
-            "shopt" | "setopt" => {
-                let turns_on = |names: [&str; 2]| {
-                    first != "-u" && args.iter().any(|arg| names.contains(&arg.text.as_str()))
-                };
-                state.globbing.matches_dots |= turns_on(["dotglob", "globdots"]);
-                state.globbing.ignores_case |= turns_on(["nocaseglob", "no_case_glob"]);
+            "shopt" | "setopt" if first != "-u" => {
+                args.iter().for_each(|name| state.options.turn_on(&name.text))
             }
+            "shopt" => {}
             "alias" => self.aliases.extend(
                 args.iter()
                     .filter_map(|arg| arg.text.split_once('='))
@@ -95,7 +99,12 @@ impl Evaluator<'_> {
         Ok(Some(Endings::either(vec![state])))
     }
 
-    fn change_folder(&mut self, builtin: &str, args: &[Arg], state: &ShellState) -> Endings {
+    pub(super) fn change_folder(
+        &mut self,
+        builtin: &str,
+        args: &[Arg],
+        state: &ShellState,
+    ) -> Endings {
         let parsed = Grammar::default().parse(args);
         let mut moved = state.clone();
         moved.set_value("OLDPWD", state.value("PWD").unwrap_or_default());
@@ -147,7 +156,7 @@ impl Evaluator<'_> {
         endings
     }
 
-    fn evaluate_words(&mut self, args: &[Arg], state: ShellState) -> Result<Endings> {
+    pub(super) fn evaluate_words(&mut self, args: &[Arg], state: ShellState) -> Result<Endings> {
         let args = if args.first().is_some_and(|arg| arg.text == "--") { &args[1..] } else { args };
         let origin = if let [only] = args { origin_of(only) } else { Origin::Computed };
         let text = args.iter().map(|arg| arg.text.as_str()).collect::<Vec<_>>().join(" ");
@@ -179,6 +188,11 @@ fn set_arguments(args: &[Arg], state: &mut ShellState) {
     while let Some((option, after)) =
         rest.split_first().filter(|(arg, _)| arg.text.starts_with(['-', '+']))
     {
+        if let Some(name) = after.first()
+            && option.text == "-o"
+        {
+            state.options.turn_on(&name.text);
+        }
         rest = if option.text.ends_with('o') { after.get(1..).unwrap_or_default() } else { after };
         if option.text == "--" {
             break;
@@ -190,14 +204,4 @@ fn set_arguments(args: &[Arg], state: &mut ShellState) {
     state.positional = Some(
         [marks::unknown()].into_iter().chain(rest.iter().map(|arg| arg.text.clone())).collect(),
     );
-}
-
-/// Arithmetic is not worked out, so whatever it may assign becomes unknown.
-pub(super) fn forget_names_in(expression: &str, state: &mut ShellState) {
-    for name in expression
-        .split(|c: char| !c.is_alphanumeric() && c != '_')
-        .filter(|name| name.starts_with(char::is_alphabetic))
-    {
-        state.set_value(name, marks::unknown());
-    }
 }

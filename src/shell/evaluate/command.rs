@@ -7,7 +7,8 @@ use brush_parser::ast::{self, CommandPrefixOrSuffixItem as Item};
 use super::assignments::assigned_name;
 use super::evaluator::Evaluator;
 use super::merging::Endings;
-use crate::shell::arguments::{Arg, is_listed};
+use crate::shell::arguments::{Arg, Form, is_listed};
+use crate::shell::dialect::Dialect;
 use crate::shell::error::{Error, Result};
 use crate::shell::invocation::Destination;
 use crate::shell::marks::{LIFTED, UNKNOWN};
@@ -18,7 +19,7 @@ use crate::shell::summary::SimpleCommand;
 use crate::shell::syntax::{EXTENDED_TEST, Script, is_lifted};
 
 /// Builtins whose arguments are assignments, and so are not split or globbed.
-const DECLARATIONS: &str = "export local declare typeset readonly";
+const DECLARATIONS: &str = "export local declare typeset readonly integer float";
 
 #[derive(Default)]
 struct Parts<'a> {
@@ -73,6 +74,9 @@ impl Evaluator<'_> {
         }
         let mut args = Vec::new();
         let loaded_before = state.loaded_files.len();
+        let is_zsh = state.dialect == Dialect::Zsh;
+        state.options.skips_globs =
+            is_zsh && parts.words.first().is_some_and(|name| name.value == "noglob");
         for word in &parts.words {
             let destination = if is_loaded(word, &args) {
                 Destination::Environment
@@ -82,6 +86,11 @@ impl Evaluator<'_> {
             self.substituting(destination, |this| {
                 this.expand_word(script, word, &mut state, &mut args)
             })?;
+        }
+        state.options.skips_globs = false;
+        // Zsh runs `cat` for redirections alone, so `< file` prints the file.
+        if is_zsh && parts.words.is_empty() && parts.assignments.is_empty() {
+            args.push(Arg::new("cat", Form::Literal));
         }
         self.note_command(|| {
             let declared = parts.declared.iter().map(|assignment| typed(&assignment.to_string()));

@@ -10,6 +10,7 @@ use brush_parser::ast::{
 use super::evaluator::Evaluator;
 use super::merging::{Endings, merge};
 use super::redirection::destination_of;
+use crate::shell::dialect::Dialect;
 use crate::shell::error::{Error, Result};
 use crate::shell::invocation::Destination;
 use crate::shell::state::{Function, ShellState};
@@ -170,6 +171,12 @@ impl Evaluator<'_> {
                 piped = Stream::Known(piped.text(self.system)?);
             }
             input = Some(piped.into());
+        }
+        // Zsh runs the last stage in the shell itself.
+        if let Some(first) = states.first().filter(|state| state.dialect == Dialect::Zsh) {
+            let mut endings = self.with_input(input, |this| this.command(script, last, fresh))?;
+            endings.change(|after| after.input_offset = first.input_offset);
+            return Ok(endings);
         }
         stage(self, last, input, fresh)?;
         Ok(Endings::either(states))

@@ -115,7 +115,10 @@ impl<'a> Evaluator<'a> {
     ) -> Result<Endings> {
         let script = match self.parsed.get(&(source, range.clone())) {
             Some(script) => script.clone(),
-            None => Rc::new(Script::parse(source, text.clone(), range.clone())?),
+            None => {
+                let dialect = states.first().map_or(Dialect::Posix, |state| state.dialect);
+                Rc::new(Script::parse(source, text.clone(), range.clone(), dialect)?)
+            }
         };
         if self.is_repeated && self.summary.sources.is_editable(source) {
             self.parsed.insert((source, range), script.clone());

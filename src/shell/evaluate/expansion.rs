@@ -6,14 +6,17 @@ use brush_parser::ParserOptions;
 use brush_parser::ast::Word;
 use brush_parser::word::{self, TildeExpr, WordPiece, WordPieceWithSource};
 
-use super::builtins::forget_names_in;
+use super::arithmetic::{forget_names_in, sum};
 use super::evaluator::Evaluator;
 use super::fields::Fields;
 use super::merging::Endings;
+use super::zsh::{Quoting, patterns};
 use crate::shell::arguments::{Arg, Form};
-use crate::shell::error::{Error, LONGEST_TEXT, MOST_WORDS, Result};
+use crate::shell::dialect::Dialect;
+use crate::shell::error::{Error, LONGEST_PATH, MOST_WORDS, Result};
 use crate::shell::invocation::Destination;
 use crate::shell::rewrite::{Origin, Span};
+use crate::shell::state::GlobOptions;
 use crate::shell::state::ShellState;
 use crate::shell::stream::Stream;
 use crate::shell::syntax::{Lifted, Script, lifted_in};
@@ -34,37 +37,34 @@ impl Evaluator<'_> {
             start: span.start.index,
             end: span.end.index,
         });
-        if let Some(text) = literal(&word.value) {
+        if let Some(text) = literal(&word.value)
+            && !state.options.has_extended_globs
+        {
             args.push(Arg { text: text.to_owned(), word: span, form: Form::Literal });
             return Ok(());
         }
-        let mut fields = Fields {
-            separators: Some(state.value("IFS").unwrap_or_else(|| " \t\n".to_owned())),
-            ..Fields::default()
-        };
+        let mut fields = Fields::split_at(state.value("IFS").unwrap_or_else(|| " \t\n".to_owned()));
         // Bash expands a tilde after `name=`, as in `dd if=~/a`.
         let (name, value) = word
             .value
             .split_once("=~")
             .filter(|(name, _)| name.bytes().all(|byte| byte.is_ascii_alphanumeric()))
             .map_or(("", &*word.value), |(name, _)| word.value.split_at(name.len() + 1));
-        fields.current.push_str(name);
+        fields.push_pattern(name);
         self.expand_into(script, value, state, &mut fields)?;
-        fields.end_field();
-        for field in fields.done {
+        let form = fields.form;
+        for field in fields.into_patterns() {
             let patterns = glob::expand_braces(field)?;
-            let form =
-                fields.form.max(if patterns.len() > 1 { Form::Expanded } else { Form::Literal });
+            let form = form.max(if patterns.len() > 1 { Form::Expanded } else { Form::Literal });
             for pattern in patterns {
-                let matches = self.glob(&pattern, state)?;
-                if matches.is_empty() {
-                    args.push(Arg { text: glob::without_escapes(&pattern), word: span, form });
+                let plain = glob::without_escapes(&pattern);
+                match self.glob(&pattern, state)? {
+                    Some(matches) if matches != [plain.as_str()] => {
+                        let form = form.max(Form::Globbed);
+                        args.extend(matches.into_iter().map(|text| Arg { text, word: span, form }));
+                    }
+                    _ => args.push(Arg { text: plain, word: span, form }),
                 }
-                args.extend(matches.into_iter().map(|text| Arg {
-                    text,
-                    word: span,
-                    form: form.max(Form::Globbed),
-                }));
             }
             if args.len() > MOST_WORDS {
                 return Err(Error::TooMany("words"));
@@ -73,12 +73,30 @@ impl Evaluator<'_> {
         Ok(())
     }
 
-    fn glob(&mut self, pattern: &str, state: &ShellState) -> Result<Vec<String>> {
+    /// The words that a pattern gives. `None` if it stays as it is.
+    fn glob(&mut self, pattern: &str, state: &ShellState) -> Result<Option<Vec<String>>> {
+        if state.options.skips_globs || pattern.len() >= LONGEST_PATH {
+            return Ok(None);
+        }
+        if state.dialect == Dialect::Zsh {
+            return self.zsh_glob(pattern, state);
+        }
+        if !glob::has_wildcards(pattern) {
+            return Ok(None);
+        }
+        let paths = self.matching_paths(pattern, state.options.globbing, state)?;
+        Ok(if paths.is_empty() { None } else { Some(paths) })
+    }
+
+    pub(super) fn matching_paths(
+        &mut self,
+        pattern: &str,
+        options: GlobOptions,
+        state: &ShellState,
+    ) -> Result<Vec<String>> {
         let cwd = state.cwd.as_deref().or(pattern.starts_with('/').then_some("/".as_ref()));
         match (cwd, marks::known(pattern)) {
-            (Some(cwd), Some(pattern)) if pattern.len() < 4096 && glob::has_wildcards(&pattern) => {
-                glob::matching_paths(&pattern, cwd, state.globbing, self.system)
-            }
+            (Some(cwd), Some(pattern)) => glob::matching_paths(&pattern, cwd, options, self.system),
             _ => Ok(Vec::new()),
         }
     }
@@ -92,7 +110,8 @@ impl Evaluator<'_> {
     ) -> Result<Arg> {
         let mut fields = Fields::default();
         self.expand_into(script, word, state, &mut fields)?;
-        Ok(Arg::new(glob::without_escapes(&fields.current), fields.form))
+        let form = fields.form;
+        Ok(Arg::new(fields.into_text(), form))
     }
 
     pub(super) fn expand_pattern(
@@ -103,7 +122,11 @@ impl Evaluator<'_> {
     ) -> Result<String> {
         let mut fields = Fields::default();
         self.expand_into(script, word, state, &mut fields)?;
-        Ok(fields.into_pattern())
+        let pattern = fields.into_pattern();
+        Ok(match state.dialect {
+            Dialect::Zsh => patterns::as_bash(&pattern, state.options.has_extended_globs),
+            _ => pattern,
+        })
     }
 
     pub(super) fn expand_document(
@@ -113,6 +136,11 @@ impl Evaluator<'_> {
         state: &mut ShellState,
     ) -> Result<String> {
         self.substitute(script, body, state)?;
+        if state.dialect == Dialect::Zsh {
+            let mut fields = Fields::default();
+            self.push_zsh_word(body, Quoting::Document, state, &mut fields)?;
+            return Ok(fields.into_text());
+        }
         let mut text = String::new();
         for line in body.split_inclusive('\n') {
             // Code in a heredoc is often no valid expansion. Its substitutions have been run anyway.
@@ -124,7 +152,7 @@ impl Evaluator<'_> {
                 Some(pieces) => {
                     let mut fields = Fields::default();
                     self.push_pieces(&pieces, true, state, &mut fields)?;
-                    text.push_str(&glob::without_escapes(&fields.current));
+                    text.push_str(&fields.into_text());
                 }
                 None => text.push_str(&line.replace(marks::LIFTED, &marks::unknown())),
             }
@@ -208,8 +236,8 @@ impl Evaluator<'_> {
             }
             Lifted::Arithmetic(expression) => {
                 let expression = self.expand_document(script, expression, state)?;
-                let value = arithmetic(&expression, state)
-                    .map_or_else(marks::unknown, |value| value.to_string());
+                let value =
+                    sum(&expression, state).map_or_else(marks::unknown, |value| value.to_string());
                 if expression.contains('=')
                     || expression.contains("++")
                     || expression.contains("--")
@@ -249,10 +277,30 @@ impl Evaluator<'_> {
         state: &mut ShellState,
         fields: &mut Fields,
     ) -> Result<()> {
+        if state.dialect != Dialect::Zsh {
+            return self.push_bash_word(word, is_quoted, state, fields);
+        }
+        let quoting = if is_quoted { Quoting::DoubleQuotes } else { Quoting::Bare };
+        self.push_zsh_word(word, quoting, state, fields)
+    }
+
+    /// The output of the lifted substitution that a text names.
+    pub(super) fn substituted_value(&self, text: &str) -> Rc<str> {
+        let value = lifted_in(text).next().and_then(|number| self.substituted.get(&number));
+        value.cloned().unwrap_or_else(|| marks::unknown().into())
+    }
+
+    pub(super) fn push_bash_word(
+        &mut self,
+        word: &str,
+        is_quoted: bool,
+        state: &mut ShellState,
+        fields: &mut Fields,
+    ) -> Result<()> {
         // Brush panics on a folder stack position that does not fit a number.
         let position = word.strip_prefix('~').map(|rest| rest.trim_start_matches(['+', '-']));
         if position.is_some_and(|rest| rest.bytes().take_while(u8::is_ascii_digit).count() > 9) {
-            return self.push_word(&format!("\\{word}"), is_quoted, state, fields);
+            return self.push_bash_word(&format!("\\{word}"), is_quoted, state, fields);
         }
         match literal(word) {
             Some(text) => fields.push(text, is_quoted || word.starts_with(['\'', '"'])),
@@ -275,7 +323,7 @@ impl Evaluator<'_> {
         for WordPieceWithSource { piece, .. } in pieces {
             match piece {
                 WordPiece::Text(text) if is_quoted => fields.push(text, true),
-                WordPiece::Text(text) => fields.current.push_str(text),
+                WordPiece::Text(text) => fields.push_pattern(text),
                 WordPiece::SingleQuotedText(text) => fields.push(text, true),
                 WordPiece::AnsiCQuotedText(text) => fields
                     .push(escapes::unescape(text).split('\0').next().unwrap_or_default(), true),
@@ -284,7 +332,9 @@ impl Evaluator<'_> {
                 }
                 WordPiece::DoubleQuotedSequence(inner)
                 | WordPiece::GettextDoubleQuotedSequence(inner) => {
-                    fields.is_begun |= inner.is_empty();
+                    if inner.is_empty() {
+                        fields.push("", true);
+                    }
                     self.push_pieces(inner, true, state, fields)?;
                 }
                 WordPiece::TildeExpansion(tilde) => {
@@ -295,16 +345,12 @@ impl Evaluator<'_> {
                 }
                 WordPiece::CommandSubstitution(text)
                 | WordPiece::BackquotedCommandSubstitution(text) => {
-                    let value =
-                        lifted_in(text).next().and_then(|number| self.substituted.get(&number));
                     fields.form = Form::Listed;
-                    fields.push(value.map_or(&marks::unknown(), |value| value), is_quoted);
+                    fields.push(&self.substituted_value(text), is_quoted);
                 }
                 WordPiece::ArithmeticExpression(_) => fields.push(&marks::unknown(), true),
             }
-            if fields.current.len() > LONGEST_TEXT || fields.done.len() > MOST_WORDS {
-                return Err(Error::TooMany("bytes in one word"));
-            }
+            fields.check_size()?;
         }
         Ok(())
     }
@@ -336,16 +382,4 @@ fn home_of(tilde: &TildeExpr, state: &ShellState) -> Option<String> {
         TildeExpr::NthDirFromTopOfDirStack { .. }
         | TildeExpr::NthDirFromBottomOfDirStack { .. } => None,
     }
-}
-
-/// Sums of numbers and variables, which is what subscripts and file numbers use.
-pub(super) fn arithmetic(expression: &str, state: &ShellState) -> Option<i64> {
-    let expression = expression.trim().trim_matches(['(', ')']).replace(' ', "").replace('-', "+-");
-    expression.strip_prefix('+').unwrap_or(&expression).split('+').try_fold(0_i64, |sum, term| {
-        let (sign, name) = term.strip_prefix('-').map_or((1, term), |name| (-1, name));
-        let value: i64 = name.parse().ok().or_else(|| {
-            state.variables.contains_key(name).then(|| state.value(name))??.parse().ok()
-        })?;
-        sum.checked_add(value.checked_mul(sign)?)
-    })
 }

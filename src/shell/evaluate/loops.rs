@@ -95,8 +95,11 @@ impl Evaluator<'_> {
         values: &[Arg],
         mut states: Vec<ShellState>,
     ) -> Result<Vec<ShellState>> {
-        let [value] = values else {
-            let (first, second) = values.split_at(values.len() / 2);
+        // Zsh's `for key value in` takes several values a turn.
+        let names: Vec<_> = clause.variable_name.split(' ').collect();
+        if values.len() > names.len() {
+            let turns = values.len().div_ceil(names.len());
+            let (first, second) = values.split_at(turns / 2 * names.len());
             let states = self.turns(script, clause, first, states)?;
             let go_on = |this: &mut Self, states| {
                 Ok(Endings {
@@ -105,12 +108,16 @@ impl Evaluator<'_> {
                 })
             };
             return self.shared(states, go_on)?.states();
-        };
-        let variable = Variable {
-            is_listed: value.form >= Form::Globbed,
-            ..Variable::of([value.text.clone()])
-        };
-        states.iter_mut().for_each(|state| state.set(&clause.variable_name, variable.clone()));
+        }
+        for (position, name) in names.iter().enumerate() {
+            // An unknown value may be several.
+            let value = values.get(position).or(values.last().filter(|last| !last.is_known()));
+            let variable = Variable {
+                is_listed: value.is_some_and(|value| value.form >= Form::Globbed),
+                ..Variable::of([value.map_or_else(String::new, |value| value.text.clone())])
+            };
+            states.iter_mut().for_each(|state| state.set(name, variable.clone()));
+        }
         let mut ended = Vec::new();
         let after = self
             .turn(&mut ended, |this| this.list(script, &clause.body.list, states.clone()))?

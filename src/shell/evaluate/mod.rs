@@ -1,5 +1,6 @@
 //! Follows a command as its shell would, down every branch, and runs nothing.
 
+mod arithmetic;
 mod assignments;
 mod builtins;
 mod command;
@@ -13,10 +14,12 @@ mod frames;
 mod invoking;
 mod loops;
 mod merging;
+mod operators;
 mod parameters;
 mod redirection;
 mod sharing;
 mod windows;
+mod zsh;
 
 use self::evaluator::Evaluator;
 use super::error::{Error, LONGEST_TEXT, Result};

@@ -2,21 +2,18 @@
 
 use brush_parser::word::{
     Parameter, ParameterExpr as Expr, ParameterTestType, ParameterTransformOp, SpecialParameter,
-    SubstringMatchKind,
 };
 
+use super::arithmetic::sum;
 use super::evaluator::Evaluator;
-use super::expansion::arithmetic;
 use super::fields::Fields;
+use super::operators::{changed, is_missing, replace, slice, trim};
 use crate::shell::arguments::Form;
 use crate::shell::error::Result;
-use crate::shell::marks::{self, LOADED, UNSET};
+use crate::shell::marks;
 use crate::shell::quoting::quote;
 use crate::shell::state::ShellState;
 use crate::shell::{escapes, glob};
-
-/// Patterns are tried at every offset, so longer values count as unknown. No path is longer.
-const LONGEST_TRIMMED: usize = 1024;
 
 /// A parameter's value: several for `$@` and `${a[@]}`, and none if it is unset.
 struct Value {
@@ -31,25 +28,7 @@ impl Value {
     }
 
     fn map(self, change: impl Fn(&str) -> String) -> Self {
-        let change = |item: &String| {
-            if item.len() > LONGEST_TRIMMED {
-                marks::unknown()
-            } else if marks::has_marks(item) {
-                item.clone()
-            } else {
-                change(item)
-            }
-        };
-        Self { items: self.items.iter().map(change).collect(), ..self }
-    }
-
-    /// What is not known counts as missing, so that the default is judged.
-    fn is_missing(&self, test: &ParameterTestType) -> bool {
-        let is_empty = |item: &String| {
-            item.chars().all(marks::is_mark)
-                && (!item.is_empty() || matches!(test, ParameterTestType::UnsetOrNull))
-        };
-        self.items.iter().all(is_empty)
+        Self { items: self.items.iter().map(|item| changed(item, &change)).collect(), ..self }
     }
 }
 
@@ -66,9 +45,7 @@ impl Evaluator<'_> {
             Expr::UseDefaultValues { parameter, indirect, test_type, default_value }
             | Expr::AssignDefaultValues { parameter, indirect, test_type, default_value } => {
                 let value = self.look_up(parameter, *indirect, state, fields)?;
-                if value.is_missing(test_type)
-                    && !value.items.iter().any(|item| item.contains([LOADED, marks::CREDENTIAL]))
-                {
+                if is_missing(&value.items, matches!(test_type, ParameterTestType::UnsetOrNull)) {
                     let default = default_value.as_deref().unwrap_or_default();
                     if let (Expr::AssignDefaultValues { .. }, Parameter::Named(name)) =
                         (expression, parameter)
@@ -125,7 +102,7 @@ impl Evaluator<'_> {
     }
 
     /// An operator's own word, as a pattern.
-    fn operand(&mut self, word: &str, state: &mut ShellState) -> Result<String> {
+    pub(super) fn operand(&mut self, word: &str, state: &mut ShellState) -> Result<String> {
         let mut fields = Fields::default();
         self.push_word(word, false, state, &mut fields)?;
         Ok(fields.into_pattern())
@@ -133,7 +110,7 @@ impl Evaluator<'_> {
 
     fn number(&mut self, expression: &str, state: &mut ShellState) -> Result<Option<i64>> {
         let text = self.operand(expression, state)?;
-        Ok(arithmetic(&glob::without_escapes(&text), state))
+        Ok(sum(&glob::without_escapes(&text), state))
     }
 
     fn operate(
@@ -258,10 +235,7 @@ impl Evaluator<'_> {
                 variable.items.clone()
             }
             None => {
-                vec![(
-                    "0".to_owned(),
-                    if state.loaded_files.is_empty() { UNSET } else { LOADED }.to_string(),
-                )]
+                vec![("0".to_owned(), state.absent_value())]
             }
         };
         let values = |items: Vec<(String, String)>| items.into_iter().map(|(_, value)| value);
@@ -280,7 +254,7 @@ impl Evaluator<'_> {
                     .iter()
                     .position(|(known, _)| *known == key)
                     .map(|at| at as i64)
-                    .or_else(|| arithmetic(&key, state));
+                    .or_else(|| sum(&key, state));
                 let items: Vec<_> = values(items).collect();
                 // An unknown subscript may pick any element.
                 position.map_or_else(
@@ -313,54 +287,4 @@ impl Evaluator<'_> {
             value
         })
     }
-}
-
-/// Negative numbers count from the end.
-fn slice<T>(items: &[T], offset: i64, length: i64) -> &[T] {
-    let count = items.len() as i64;
-    let start = if offset < 0 { count.saturating_add(offset) } else { offset }.clamp(0, count);
-    let end = if length < 0 { count.saturating_add(length) } else { start.saturating_add(length) }
-        .clamp(start, count);
-    &items[start as usize..end as usize]
-}
-
-/// What remains of `text` once a match is cut off one end.
-fn trim<'a>(text: &'a str, pattern: &str, at_start: bool, is_greedy: bool) -> Option<&'a str> {
-    let mut splits = (0..=text.len()).filter_map(|at| text.split_at_checked(at));
-    let remainder = |(head, tail): (&'a str, &'a str)| {
-        let (cut, kept) = if at_start { (head, tail) } else { (tail, head) };
-        glob::matches(pattern, cut, false).then_some(kept)
-    };
-    if at_start == is_greedy {
-        splits.rev().find_map(remainder)
-    } else {
-        splits.find_map(remainder)
-    }
-}
-
-fn replace(text: &str, pattern: &str, replacement: &str, kind: &SubstringMatchKind) -> String {
-    match kind {
-        SubstringMatchKind::Prefix => {
-            return trim(text, pattern, true, true)
-                .map_or(text.to_owned(), |rest| format!("{replacement}{rest}"));
-        }
-        SubstringMatchKind::Suffix => {
-            return trim(text, pattern, false, true)
-                .map_or(text.to_owned(), |rest| format!("{rest}{replacement}"));
-        }
-        SubstringMatchKind::FirstOccurrence | SubstringMatchKind::Anywhere => {}
-    }
-    let (mut result, mut rest) = (String::new(), text);
-    while let Some(first) = rest.chars().next() {
-        match trim(rest, pattern, true, true).filter(|after| after.len() < rest.len()) {
-            Some(after) if matches!(kind, SubstringMatchKind::FirstOccurrence) => {
-                return result + replacement + after;
-            }
-            Some(after) => (result, rest) = (result + replacement, after),
-            None => {
-                (result, rest) = (result + &rest[..first.len_utf8()], &rest[first.len_utf8()..])
-            }
-        }
-    }
-    result
 }

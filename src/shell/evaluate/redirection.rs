@@ -9,6 +9,7 @@ use brush_parser::ast::{
 use super::evaluator::Evaluator;
 use super::merging::Endings;
 use crate::shell::arguments::Arg;
+use crate::shell::dialect::Dialect;
 use crate::shell::error::{Error, Result};
 use crate::shell::invocation::Destination;
 use crate::shell::marks::LOADED;
@@ -50,6 +51,9 @@ impl Evaluator<'_> {
                 this.open(script, redirection, &mut state, &mut streams)
             })?;
         }
+        // In zsh, a pipe gets the output as well as the files do.
+        let is_also_piped = state.dialect == Dialect::Zsh
+            && matches!(self.output.destination, Destination::Pipe(_));
         let destination = streams.destination.as_ref().unwrap_or(&self.output.destination);
         let reader = Destination::pipe(program.map(str::to_owned), destination.clone());
         for file in &streams.read {
@@ -72,6 +76,9 @@ impl Evaluator<'_> {
         let printed = output.stream();
         for (file, writing) in &streams.written {
             self.system.write(&before, file, &printed, *writing)?;
+        }
+        if is_also_piped {
+            self.print(printed);
         }
         Ok(endings)
     }
@@ -118,7 +125,20 @@ impl Evaluator<'_> {
                 }
                 // Another descriptor is taken for standard input too, since `read -u` may use it.
                 let file = files.first().filter(|file| file.text != "/dev/null");
-                streams.input = Some(file.map(|file| self.file_stream(state, &file.text).into()));
+                let mut parts: Vec<_> =
+                    file.map(|file| self.file_stream(state, &file.text)).into_iter().collect();
+                // Zsh reads each file in turn.
+                if state.dialect == Dialect::Zsh {
+                    let earlier = streams.input.take().flatten().map(|input| input.stream);
+                    let others =
+                        files.iter().skip(1).map(|file| self.file_stream(state, &file.text));
+                    parts = earlier.into_iter().chain(parts).chain(others).collect();
+                }
+                streams.input = Some(if parts.is_empty() {
+                    None
+                } else {
+                    Some(Stream::concatenate(parts).into())
+                });
                 streams.read.extend(files);
             }
             _ if descriptor.is_some_and(|number| number != 1) => {

@@ -8,6 +8,9 @@ use crate::shell::marks::LIFTED;
 /// The name of the simple command that stands for `[[ ... ]]`.
 pub const EXTENDED_TEST: &str = "'[['";
 
+/// In zsh, the operator that follows `[[ ... ]]` and `(( ... ))`, since a command may too.
+pub const END_OF_TEST: &str = "]]";
+
 /// What a `$(` [`LIFTED`] number `)` in a word stands for.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Lifted {

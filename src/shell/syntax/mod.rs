@@ -8,6 +8,7 @@
 mod lifted;
 mod tokens;
 mod words;
+mod zsh_forms;
 
 use std::ops::Range;
 use std::rc::Rc;
@@ -15,7 +16,8 @@ use std::rc::Rc;
 use brush_parser::{ParserOptions, ast};
 
 pub use self::lifted::{EXTENDED_TEST, Lifted, is_lifted, lifted_in};
-use super::error::{Error, Result};
+use super::dialect::Dialect;
+use super::error::{OUT_OF_PLACE, Result};
 
 /// A parsed stretch of some source text.
 pub struct Script {
@@ -29,11 +31,19 @@ pub struct Script {
 }
 
 impl Script {
-    pub fn parse(source: usize, text: Rc<str>, range: Range<usize>) -> Result<Self> {
-        let (tokens, lifted) = tokens::tokenize(&text[..range.end], range.start)?;
+    pub fn parse(
+        source: usize,
+        text: Rc<str>,
+        range: Range<usize>,
+        dialect: Dialect,
+    ) -> Result<Self> {
+        let (mut tokens, lifted) = tokens::tokenize(&text[..range.end], range.start, dialect)?;
+        if dialect == Dialect::Zsh {
+            tokens = zsh_forms::as_bash(tokens)?;
+        }
         let uses_last_argument = tokens.iter().any(|token| token.to_str().contains("$_"));
         let program = brush_parser::parse_tokens(&tokens, &ParserOptions::default())
-            .map_err(|_| Error::Syntax("a keyword or operator is out of place"))?;
+            .map_err(|_| OUT_OF_PLACE)?;
         Ok(Self { source, text, lists: program.complete_commands, lifted, uses_last_argument })
     }
 }
@@ -41,9 +51,10 @@ impl Script {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::shell::error::Error;
 
     fn parse(text: &str) -> Result<Script> {
-        Script::parse(0, text.into(), 0..text.len())
+        Script::parse(0, text.into(), 0..text.len(), Dialect::Posix)
     }
 
     #[test]

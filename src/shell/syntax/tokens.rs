@@ -4,13 +4,35 @@ use std::sync::Arc;
 
 use brush_parser::{SourcePosition, SourceSpan, Token};
 
-use super::lifted::{EXTENDED_TEST, Lifted};
+use super::lifted::{END_OF_TEST, EXTENDED_TEST, Lifted};
+use crate::shell::dialect::Dialect;
 use crate::shell::error::{DEEPEST_NESTING, Error, Result};
 
 /// Longest first.
 const OPERATORS: [&str; 23] = [
     "&>>", "<<<", "<<-", ";;&", "&&", "||", ";;", ";&", "|&", "<<", ">>", "<&", ">&", "<>", ">|",
     "&>", "<", ">", "|", "&", ";", "(", ")",
+];
+
+/// Zsh's further operators, longest first, and bash's for the same.
+const ZSH_OPERATORS: [(&str, &str); 11] = [
+    (">>&", "&>>"),
+    (">>!", ">>"),
+    (">>|", ">>"),
+    (">&!", "&>"),
+    (">&|", "&>"),
+    ("&>!", "&>"),
+    ("&>|", "&>"),
+    (">!", ">"),
+    ("&!", "&"),
+    ("&|", "&"),
+    (";|", ";;&"),
+];
+
+/// Words after which a command may start.
+const BEFORE_COMMAND: [&str; 15] = [
+    "{", "}", "!", "if", "then", "elif", "else", "fi", "while", "until", "do", "done", "esac",
+    "time", "coproc",
 ];
 
 /// The grammar reads each `case` branch twice, so these count several times towards the limit.
@@ -38,6 +60,9 @@ pub(super) struct Scanner<'a> {
     pub at: usize,
     pub depth: usize,
     pub lifted: Vec<Lifted>,
+    pub is_zsh: bool,
+    /// Whether the names of a zsh loop are being read, which its words may follow in parentheses.
+    pub in_loop_head: bool,
     tokens: Vec<Token>,
     open: Vec<Open>,
     documents: Vec<PendingDocument>,
@@ -45,14 +70,18 @@ pub(super) struct Scanner<'a> {
     in_substitution: bool,
 }
 
-pub(super) fn tokenize(text: &str, start: usize) -> Result<(Vec<Token>, Vec<Lifted>)> {
-    let mut scanner = Scanner::new(text, start, 0);
+pub(super) fn tokenize(
+    text: &str,
+    start: usize,
+    dialect: Dialect,
+) -> Result<(Vec<Token>, Vec<Lifted>)> {
+    let mut scanner = Scanner::new(text, start, 0, dialect == Dialect::Zsh);
     scanner.scan()?;
     Ok((scanner.tokens, scanner.lifted))
 }
 
 impl<'a> Scanner<'a> {
-    fn new(text: &'a str, at: usize, depth: usize) -> Self {
+    fn new(text: &'a str, at: usize, depth: usize, is_zsh: bool) -> Self {
         let (lifted, tokens, open, documents) = Default::default();
         Self {
             text,
@@ -62,6 +91,8 @@ impl<'a> Scanner<'a> {
             tokens,
             open,
             documents,
+            is_zsh,
+            in_loop_head: false,
             starts_command: true,
             in_substitution: false,
         }
@@ -78,7 +109,10 @@ impl<'a> Scanner<'a> {
 
     /// Moves past the `)` that ends a substitution, and gives the offset of that `)`.
     pub fn skip_substitution(&mut self) -> Result<usize> {
-        let mut inner = Self { in_substitution: true, ..Self::new(self.text, self.at, self.depth) };
+        let mut inner = Self {
+            in_substitution: true,
+            ..Self::new(self.text, self.at, self.depth, self.is_zsh)
+        };
         inner.deepen(1)?;
         inner.scan()?;
         self.at = inner.at + 1;
@@ -101,10 +135,11 @@ impl<'a> Scanner<'a> {
             } else if rest.starts_with('\n') {
                 self.at += 1;
                 self.push_operator("\n", self.at - 1);
-                self.starts_command = true;
+                (self.starts_command, self.in_loop_head) = (true, false);
                 self.read_documents()?;
             } else if !self.scan_arithmetic_command()? {
                 match self.operator() {
+                    Some(_) if self.is_zsh && self.starts_zsh_pattern() => self.scan_word()?,
                     Some(operator) => self.scan_operator(operator)?,
                     None => self.scan_word()?,
                 }
@@ -127,7 +162,38 @@ impl<'a> Scanner<'a> {
         let rest = self.rest();
         let is_possible = rest.starts_with(['&', '|', ';', '<', '>', '(', ')'])
             && !matches!(rest.get(..2), Some("<(" | ">("));
-        is_possible.then(|| OPERATORS.into_iter().find(|operator| rest.starts_with(operator)))?
+        if !is_possible {
+            return None;
+        }
+        let of_zsh = if self.is_zsh { &ZSH_OPERATORS[..] } else { &[] };
+        of_zsh
+            .iter()
+            .map(|(typed, _)| *typed)
+            .chain(OPERATORS)
+            .find(|operator| rest.starts_with(operator))
+    }
+
+    /// Whether a `(` or `<` starts a word, as in `(a|b).txt` and `<1-9>.txt`.
+    fn starts_zsh_pattern(&self) -> bool {
+        let rest = self.rest();
+        if !rest.starts_with('(') {
+            return number_range(rest).is_some();
+        }
+        match self.open.last() {
+            // Otherwise it is the `(` that may come before the whole pattern.
+            Some(Open::Pattern) => rest
+                .split_whitespace()
+                .next()
+                .is_some_and(|word| word.matches(')').count() > word.matches('(').count()),
+            _ if rest.starts_with("()")
+                || self.in_loop_head
+                || self.text[..self.at].ends_with('=') =>
+            {
+                false
+            }
+            Some(Open::Array) => true,
+            _ => !self.starts_command,
+        }
     }
 
     /// `((...))` becomes `: $((...))`, and the head of `for ((...))` becomes `_ in $((...));`.
@@ -141,21 +207,30 @@ impl<'a> Scanner<'a> {
             self.push_word(word.to_owned(), start);
         }
         self.skip_blanks();
+        self.in_loop_head = false;
+        if self.is_zsh && !is_loop {
+            self.push_operator(END_OF_TEST, start);
+        }
         if is_loop && !self.rest().starts_with(';') {
             self.push_operator(";", start);
         }
-        self.starts_command = is_loop;
+        self.starts_command = is_loop || self.is_zsh;
         Ok(true)
     }
 
     fn scan_operator(&mut self, operator: &'static str) -> Result<()> {
         let start = self.at;
         self.at += operator.len();
+        let operator = ZSH_OPERATORS
+            .iter()
+            .find(|(typed, _)| *typed == operator)
+            .map_or(operator, |(_, same)| same);
+        let in_loop_head = std::mem::take(&mut self.in_loop_head);
         match (operator, self.open.last()) {
             ("<<" | "<<-", _) => return self.scan_document_start(operator == "<<-", start),
             ("(", Some(Open::Pattern)) => {}
             ("(", _) => {
-                let is_array = self.text[..start].ends_with('=');
+                let is_array = in_loop_head || self.text[..start].ends_with('=');
                 if self.last_is("(") {
                     // The grammar would take any two opening parentheses for arithmetic.
                     self.push_operator("\n", start);
@@ -176,12 +251,19 @@ impl<'a> Scanner<'a> {
         let start = self.at;
         let is_command =
             self.starts_command && !matches!(self.open.last(), Some(Open::Array | Open::Pattern));
-        let mut word = if is_command && self.rest().starts_with("!(") {
+        // In zsh, `{echo a}` is a group.
+        let opens_group =
+            self.is_zsh && self.rest().starts_with('{') && !self.rest().starts_with("{}");
+        let mut word = if is_command && (self.rest().starts_with("!(") || opens_group) {
             self.at += 1;
-            "!".to_owned()
+            self.text[start..self.at].to_owned()
         } else {
             self.word()?
         };
+        if self.is_zsh && word.len() > 1 && closes_group(&word) {
+            word.pop();
+            self.at -= 1;
+        }
         let names_function = self.last_is("function");
         let opens_patterns =
             word == "in" && self.open.last() == Some(&Open::Case) && self.subject_of_case_is_last();
@@ -196,41 +278,18 @@ impl<'a> Scanner<'a> {
         } else if is_command {
             match word.as_str() {
                 "[[" => return self.scan_test(start),
-                "for" | "select" => {
-                    word = "for".to_owned();
-                    self.enter(Open::Block)?;
-                }
-                "case" => self.enter(Open::Case)?,
-                "{" | "if" | "while" | "until" => self.enter(Open::Block)?,
-                "}" | "fi" | "done" | "esac"
-                    if matches!(self.open.last(), Some(Open::Block | Open::Case)) =>
-                {
-                    self.leave()
-                }
+                "select" => word = "for".to_owned(),
                 _ => {}
             }
-            self.starts_command = matches!(
-                word.as_str(),
-                "{" | "}"
-                    | "!"
-                    | "if"
-                    | "then"
-                    | "elif"
-                    | "else"
-                    | "fi"
-                    | "while"
-                    | "until"
-                    | "do"
-                    | "done"
-                    | "esac"
-                    | "time"
-                    | "coproc"
-            );
+            self.follow_keyword(&word)?;
+        } else if self.is_zsh && (matches!(&*word, "{" | "}") || self.last_is("repeat")) {
+            self.starts_command = true;
         } else if word == "do"
             && self.tokens.iter().rev().nth(1).is_some_and(|token| token.to_str() == "for")
         {
             self.starts_command = true;
         }
+        self.in_loop_head &= word != "in" && !self.starts_command;
         let is_descriptor = word.bytes().all(|byte| byte.is_ascii_digit())
             || word.starts_with('{') && word.ends_with('}');
         if is_descriptor
@@ -241,6 +300,21 @@ impl<'a> Scanner<'a> {
             word = "9".to_owned();
         }
         self.push_word(word, start);
+        Ok(())
+    }
+
+    /// Follows the blocks that a command's first word opens and closes.
+    fn follow_keyword(&mut self, word: &str) -> Result<()> {
+        self.starts_command = BEFORE_COMMAND.contains(&word);
+        match word {
+            "case" => self.enter(Open::Case)?,
+            "esac" if self.open.last() == Some(&Open::Case) => self.leave(),
+            // Zsh's short forms have no closing word. Their depth is limited when they are rewritten.
+            _ if self.is_zsh => self.in_loop_head = matches!(word, "for" | "foreach"),
+            "for" | "{" | "if" | "while" | "until" => self.enter(Open::Block)?,
+            "}" | "fi" | "done" if self.open.last() == Some(&Open::Block) => self.leave(),
+            _ => {}
+        }
         Ok(())
     }
 
@@ -256,9 +330,8 @@ impl<'a> Scanner<'a> {
         loop {
             self.at = self.text.len() - self.rest().trim_start_matches([' ', '\t', '\n']).len();
             let start = self.at;
-            if let Some(operator) =
-                self.operator().or(self.rest().starts_with("\\\n").then_some("\\\n"))
-            {
+            let continuation = self.rest().starts_with("\\\n").then_some("\\\n");
+            if let Some(operator) = self.operator().or(continuation) {
                 self.at += operator.len();
                 self.push_word(format!("'{operator}'"), start);
                 continue;
@@ -268,6 +341,9 @@ impl<'a> Scanner<'a> {
                 word if word == "]]" => break,
                 word => self.push_word(word, start),
             }
+        }
+        if self.is_zsh {
+            self.push_operator(END_OF_TEST, start);
         }
         self.starts_command = true;
         Ok(())
@@ -369,6 +445,20 @@ impl<'a> Scanner<'a> {
     fn push_operator(&mut self, operator: &str, start: usize) {
         self.tokens.push(Token::Operator(operator.to_owned(), span(start, self.at)));
     }
+}
+
+/// The length of zsh's pattern for a number, such as `<1-9>` or `<->`, if one starts the text.
+pub(super) fn number_range(text: &str) -> Option<usize> {
+    let is_digit = |c: char| c.is_ascii_digit();
+    let upper = text.strip_prefix('<')?.trim_start_matches(is_digit).strip_prefix('-')?;
+    Some(text.len() - upper.trim_start_matches(is_digit).strip_prefix('>')?.len())
+}
+
+/// Whether a word ends in a `}` that it has not opened.
+fn closes_group(word: &str) -> bool {
+    word.ends_with('}')
+        && !word.ends_with("\\}")
+        && word.matches('}').count() > word.matches('{').count()
 }
 
 /// In bytes, which is all that the grammar compares and all that rewriting needs.

@@ -1,7 +1,7 @@
 //! Finds where a word ends, and lifts its substitutions out.
 
 use super::lifted::Lifted;
-use super::tokens::Scanner;
+use super::tokens::{Scanner, number_range};
 use crate::shell::error::{Error, Result};
 use crate::shell::marks::LIFTED;
 
@@ -102,6 +102,20 @@ impl Scanner<'_> {
                     let body = self.at..self.skip_substitution()?;
                     out.push_str(&self.lift(Lifted::Process { body, writes: *direction == b'>' }));
                 }
+                ([b'(', ..], Within::Word) if self.is_zsh && out == "=" => {
+                    self.at += 1;
+                    let body = self.at..self.skip_substitution()?;
+                    *out = self.lift(Lifted::Process { body, writes: false });
+                }
+                ([b'(', ..], Within::Word) if self.is_zsh && self.continues_zsh_word(out) => {
+                    self.enclosed(1, Within::Brackets(b')'), out)?
+                }
+                ([b'<', ..], Within::Word)
+                    if self.is_zsh && number_range(self.rest()).is_some() =>
+                {
+                    self.at += number_range(self.rest()).unwrap_or(1);
+                    out.push_str("[0-9]##");
+                }
                 ([b'(', ..], Within::Brackets(_)) => {
                     self.enclosed(1, Within::Brackets(b')'), out)?
                 }
@@ -115,6 +129,14 @@ impl Scanner<'_> {
         }
         self.depth -= weight;
         Ok(())
+    }
+
+    /// Whether a `(` belongs to the word so far, and not to a function, an array or a loop.
+    fn continues_zsh_word(&self, word: &str) -> bool {
+        let name = word.strip_suffix('=').map(|name| name.trim_end_matches('+'));
+        let is_assignment =
+            name.is_some_and(|name| name.chars().all(|c| c.is_alphanumeric() || c == '_'));
+        word.is_empty() || !is_assignment && !self.in_loop_head && !self.rest().starts_with("()")
     }
 
     fn take(&mut self, length: usize, out: &mut String) {
