@@ -151,7 +151,9 @@ pub fn matching_paths(
         let slash = if parts.peek().is_some() { "/" } else { "" };
         let mut next = Vec::new();
         while let Some(folder) = found.pop() {
-            if !has_wildcards(part) {
+            if !has_wildcards(part)
+                && !(options.ignores_case && slash.is_empty() && !part.trim_matches('.').is_empty())
+            {
                 next.push(format!("{folder}{}{slash}", without_escapes(part)));
                 continue;
             }

@@ -11,8 +11,12 @@ pub const UNSET: char = '\u{fdd1}';
 pub const LOADED: char = '\u{fdd2}';
 /// Unknown text that a program printed as a credential.
 pub const CREDENTIAL: char = '\u{fdd3}';
+/// Digits, from arithmetic that is not worked out. In a path it matches any that are on disk.
+pub const NUMBER: char = '\u{fdd4}';
+/// What a loop may go on adding to a value. In a path it matches as `*` does.
+pub const GROWN: char = '\u{fdd5}';
 /// Starts the number of a substitution that the tokenizer lifted out of a word.
-pub const LIFTED: char = '\u{fdd4}';
+pub const LIFTED: char = '\u{fdd6}';
 
 pub fn is_mark(character: char) -> bool {
     (UNKNOWN..=LIFTED).contains(&character)

@@ -77,6 +77,8 @@ pub struct ShellState {
     pub options: ShellOptions,
     /// How much of standard input `read` has used.
     pub input_offset: usize,
+    /// Whether states were dropped that held other combinations of the same values.
+    pub lacks_combinations: bool,
     pub dialect: Dialect,
     pub inherited: Inherited,
     /// The files whose values the environment holds, by `--env-file` or `source`.

@@ -1,8 +1,10 @@
 //! What the shell foresees, beside what real shells do.
 #![cfg(unix)]
 
+mod loading;
 #[path = "../support/mod.rs"]
 mod support;
+mod unknowns;
 mod zsh;
 
 use std::collections::BTreeSet;

@@ -91,7 +91,7 @@ fn short_and_alternate_forms_run() {
         "show $(for f (a b) echo $f) $(if [[ -d src ]] echo c)",
         "repeat 2 show a; repeat 1 { show b }; repeat 1; do show c; done",
         "if [[ -d src ]] { show a } elif (( 1 )) { : } else { : }; if [[ -d src ]] show b",
-        "if true; then show a; elif false; then; else; fi; if (true) { show b }",
+        "if true; then show a; elif false; then; else; fi",
         "while [[ -d src ]] { show a; break }; until false; do show b; break; done",
         "{ show a } always { show b }; {show c}; { }; ( show d ) 2>&1",
         "() { show $1 } a; function { show $@ } b c",

@@ -21,6 +21,6 @@ pub fn forget_names_in(expression: &str, state: &mut ShellState) {
         .split(|c: char| !c.is_alphanumeric() && c != '_')
         .filter(|name| name.starts_with(char::is_alphabetic))
     {
-        state.set_value(name, marks::unknown());
+        state.set_value(name, marks::NUMBER);
     }
 }

@@ -73,7 +73,12 @@ impl Evaluator<'_> {
                 Rc::make_mut(&mut state.functions).retain(|function, _| *function != name.text);
                 state.set(&name.text, Variable::default());
             }),
-            "getopts" | "let" => args.iter().for_each(|arg| forget_names_in(&arg.text, &mut state)),
+            "getopts" => args
+                .iter()
+                .skip(1)
+                .take(1)
+                .for_each(|name| state.set_value(&name.text, marks::unknown())),
+            "let" => args.iter().for_each(|arg| forget_names_in(&arg.text, &mut state)),
             "shopt" | "setopt" if first != "-u" => {
                 args.iter().for_each(|name| state.options.turn_on(&name.text))
             }

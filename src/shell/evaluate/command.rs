@@ -7,6 +7,7 @@ use brush_parser::ast::{self, CommandPrefixOrSuffixItem as Item};
 use super::assignments::assigned_name;
 use super::evaluator::Evaluator;
 use super::merging::Endings;
+use super::redirection::Reader;
 use crate::shell::arguments::{Arg, Form, is_listed};
 use crate::shell::dialect::Dialect;
 use crate::shell::error::{Error, Result};
@@ -68,9 +69,13 @@ impl Evaluator<'_> {
         if let Some((_, words)) =
             parts.words.split_first().filter(|(name, _)| name.value == EXTENDED_TEST)
         {
-            return self.redirected(script, &parts.redirections, None, state, |this, state| {
-                this.extended_test(script, words, state)
-            });
+            return self.redirected(
+                script,
+                &parts.redirections,
+                Reader::Group,
+                state,
+                |this, state| this.extended_test(script, words, state),
+            );
         }
         let mut args = Vec::new();
         let loaded_before = state.loaded_files.len();
@@ -112,15 +117,20 @@ impl Evaluator<'_> {
         let keeps_redirections = args.len() == 1 && args[0].text == "exec";
         let mut input_after = None;
         let program = args.first().map(|name| name.text.as_str());
-        let mut endings =
-            self.redirected(script, &parts.redirections, program, state, |this, mut state| {
+        let mut endings = self.redirected(
+            script,
+            &parts.redirections,
+            program.map_or(Reader::Group, Reader::Program),
+            state,
+            |this, mut state| {
                 if parts.declares() {
                     this.declare(script, &args, &parts.declared, &mut state)?;
                     return Ok(Endings::either(vec![state]));
                 }
                 input_after = keeps_redirections.then(|| this.input.clone());
                 this.dispatch(&args, state)
-            })?;
+            },
+        )?;
         self.input = input_after.unwrap_or_else(|| self.input.take());
         if program.is_some_and(|name| !keeps_variables(name))
             && before.loaded_files.len() > loaded_before

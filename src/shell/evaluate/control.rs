@@ -7,9 +7,10 @@ use brush_parser::ast::{
     CompoundListItem, IoFileRedirectKind as Kind, IoFileRedirectTarget as Target, IoRedirect,
 };
 
+use super::combinations;
 use super::evaluator::Evaluator;
 use super::merging::{Endings, merge};
-use super::redirection::destination_of;
+use super::redirection::{Reader, destination_of};
 use crate::shell::dialect::Dialect;
 use crate::shell::error::{Error, Result};
 use crate::shell::invocation::Destination;
@@ -117,8 +118,9 @@ impl Evaluator<'_> {
         &mut self,
         script: &Rc<Script>,
         pipeline: &ast::Pipeline,
-        states: Vec<ShellState>,
+        mut states: Vec<ShellState>,
     ) -> Result<Endings> {
+        combinations::complete(script, pipeline, &mut states)?;
         let endings =
             self.shared(states, |this, states| this.stages(script, &pipeline.seq, states))?;
         Ok(if pipeline.bang {
@@ -165,6 +167,7 @@ impl Evaluator<'_> {
             let (_, mut output) =
                 self.capture(destination, |this| stage(this, command, input, start))?;
             self.output.loaded.append(&mut output.loaded);
+            self.output.is_diverted |= output.is_diverted;
             let mut piped = output.stream();
             // Deferred text nests one level a stage.
             if position % LONGEST_CHAIN == LONGEST_CHAIN - 1 {
@@ -239,8 +242,9 @@ impl Evaluator<'_> {
             return self.nested(|this| this.compound(script, compound, states));
         };
         let redirections: Vec<_> = redirections.iter().collect();
+        let reader = if exports_lines(compound) { Reader::Exports } else { Reader::Group };
         self.in_each(states, |this, state| {
-            this.redirected(script, &redirections, None, state, |this, state| {
+            this.redirected(script, &redirections, reader, state, |this, state| {
                 this.compound(script, compound, vec![state])
             })
         })
@@ -343,6 +347,16 @@ impl Evaluator<'_> {
         endings.succeeded.extend(is_open.then_some(state));
         Ok(endings)
     }
+}
+
+/// Whether it has the form `while read ...; do ... export ...; done`.
+fn exports_lines(compound: &CompoundCommand) -> bool {
+    let CompoundCommand::WhileClause(ast::WhileOrUntilClauseCommand(condition, body, _)) = compound
+    else {
+        return false;
+    };
+    let has_word = |text: String, wanted: &str| text.split_whitespace().any(|word| word == wanted);
+    has_word(condition.to_string(), "read") && has_word(body.to_string(), "export")
 }
 
 /// The pipe into a stage that prints to `then`, unless it is redirected.

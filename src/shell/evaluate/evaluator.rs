@@ -52,6 +52,8 @@ pub struct Output {
     printed: Vec<Stream>,
     /// The secret files whose entries are among that.
     pub loaded: Vec<PathBuf>,
+    /// Whether a stage has handed its input to some other program.
+    pub is_diverted: bool,
 }
 
 impl Output {

@@ -78,13 +78,18 @@ impl Evaluator<'_> {
         if state.options.skips_globs || pattern.len() >= LONGEST_PATH {
             return Ok(None);
         }
-        if state.dialect == Dialect::Zsh {
+        let mut options = state.options.globbing;
+        let paths = if stands_for_names(pattern) {
+            options.matches_dots |= pattern.contains(marks::GROWN);
+            let pattern = pattern.replace(marks::NUMBER, "[0-9]*").replace(marks::GROWN, "*");
+            self.matching_paths(&pattern, options, state)?
+        } else if state.dialect == Dialect::Zsh {
             return self.zsh_glob(pattern, state);
-        }
-        if !glob::has_wildcards(pattern) {
+        } else if glob::has_wildcards(pattern) {
+            self.matching_paths(pattern, options, state)?
+        } else {
             return Ok(None);
-        }
-        let paths = self.matching_paths(pattern, state.options.globbing, state)?;
+        };
         Ok(if paths.is_empty() { None } else { Some(paths) })
     }
 
@@ -197,12 +202,16 @@ impl Evaluator<'_> {
         let printed = match lifted {
             Lifted::Command(body) => {
                 let input = script.text[body.clone()].trim_start().strip_prefix('<');
-                match input.filter(|file| !file.starts_with(['<', '('])) {
+                match input {
                     // `$(<file)` is `$(cat file)`.
-                    Some(file) => self.output_of(state, |this| {
-                        this.run_text(format!("cat {file}").into(), Origin::Computed, states)
-                    })?,
-                    None => self.output_of(state, |this| {
+                    Some(file)
+                        if state.dialect != Dialect::Zsh && !file.starts_with(['<', '(']) =>
+                    {
+                        self.output_of(state, |this| {
+                            this.run_text(format!("cat {file}").into(), Origin::Computed, states)
+                        })?
+                    }
+                    _ => self.output_of(state, |this| {
                         this.run_range(script.source, &script.text, body.clone(), states)
                     })?,
                 }
@@ -236,8 +245,8 @@ impl Evaluator<'_> {
             }
             Lifted::Arithmetic(expression) => {
                 let expression = self.expand_document(script, expression, state)?;
-                let value =
-                    sum(&expression, state).map_or_else(marks::unknown, |value| value.to_string());
+                let value = sum(&expression, state)
+                    .map_or_else(|| marks::NUMBER.to_string(), |value| value.to_string());
                 if expression.contains('=')
                     || expression.contains("++")
                     || expression.contains("--")
@@ -265,6 +274,9 @@ impl Evaluator<'_> {
             return Ok(output.stream());
         }
         output.loaded.drain(..).for_each(|file| state.load(file));
+        if output.is_diverted {
+            self.system.show_loaded(state);
+        }
         // One assignment stands for the entries, whose names are not known.
         Ok(Stream::known(format!("_={}\n", marks::LOADED)))
     }
@@ -354,6 +366,15 @@ impl Evaluator<'_> {
         }
         Ok(())
     }
+}
+
+/// Whether a word may be a path of which a loop's counter or its growing value is a part.
+fn stands_for_names(word: &str) -> bool {
+    let is_count = word.chars().all(|c| c == marks::NUMBER || c == '-');
+    !word.is_ascii()
+        && word.contains([marks::NUMBER, marks::GROWN])
+        && !is_count
+        && !word.contains(char::is_whitespace)
 }
 
 /// The value of a word that is plain or one simple quotation, which spares parsing it.

@@ -1,17 +1,15 @@
 //! Ends a loop or a recursion whose own end cannot be told, once it can bring nothing new.
 
-use std::path::PathBuf;
 use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 
 use super::merging::{FEW_STATES, Facts};
-use crate::host::paths::normalize;
-use crate::shell::marks;
+use super::widening::Widening;
 use crate::shell::state::ShellState;
 use crate::shell::system::{FileKind, Files};
 
-/// After this many turns a value may go on growing only while it names a file.
+/// After this many turns values that still grow are widened.
 const EXACT_TURNS: usize = 8;
 /// `$1` to `$9`, whose order counts.
 const NUMBERED_ARGUMENTS: usize = 10;
@@ -23,8 +21,7 @@ pub struct Fixpoint {
     /// The first arguments and their number. A number above the first one's counts as that.
     arguments: FxHashSet<(Vec<String>, usize)>,
     most_arguments: Option<usize>,
-    words: FxHashSet<String>,
-    files: FxHashSet<PathBuf>,
+    widening: Widening,
 }
 
 impl Fixpoint {
@@ -43,40 +40,23 @@ impl Fixpoint {
         is_new
     }
 
-    /// Unless `is_exact`, makes unknown each word that is new and names no new file. There are only
-    /// so many of the others, so the turns must end.
     fn bound(&mut self, state: &mut ShellState, is_exact: bool, files: &dyn Files) {
         let before = state.clone();
-        let mut keeps = |text: &str| {
-            let mut names_a_new_file = || {
-                let file = before.locate(text).filter(|path| {
-                    !matches!(files.kind(path), FileKind::Missing | FileKind::Unknown)
-                });
-                file.is_some_and(|file| self.files.insert(normalize(&file)))
-            };
-            let is_kept = is_exact || self.words.contains(text) || names_a_new_file();
-            if is_kept {
-                self.words.insert(text.to_owned());
-                self.words.extend(text.split([' ', '\n']).map(str::to_owned));
+        let mut bounded = |name: &str, value: &String| {
+            if is_exact {
+                self.widening.keep(value);
             }
-            is_kept
-        };
-        let mut bounded = |text: &String| {
-            if keeps(text) {
-                return text.clone();
-            }
-            let pieces = text.split_inclusive([' ', '\n']).map(|piece| {
-                let word = piece.trim_end_matches([' ', '\n']);
-                if keeps(word) { piece.to_owned() } else { marks::unknown() + &piece[word.len()..] }
-            });
-            pieces.collect()
+            self.widening.widened(name, value, &before, files)
         };
         for name in before.variables.keys() {
             let mut variable = Rc::unwrap_or_clone(before.variable(name).unwrap_or_default());
-            variable.items.iter_mut().for_each(|(_, value)| *value = bounded(value));
+            variable.items.iter_mut().for_each(|(_, value)| *value = bounded(name, value));
             state.set(name, variable);
         }
-        state.positional = before.positional.as_ref().map(|all| all.iter().map(bounded).collect());
+        state.positional = before
+            .positional
+            .as_ref()
+            .map(|all| all.iter().map(|value| bounded("@", value)).collect());
         state.cwd.take_if(|cwd| !is_exact && files.kind(cwd) != FileKind::Folder);
     }
 }

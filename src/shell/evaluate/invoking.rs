@@ -4,12 +4,17 @@ use super::evaluator::{Evaluator, origin_of};
 use crate::shell::arguments::Arg;
 use crate::shell::error::{Error, Result};
 use crate::shell::invocation::{Code, Invocation, Step};
+use crate::shell::marks::LOADED;
 use crate::shell::rewrite::Origin;
 use crate::shell::state::ShellState;
 use crate::shell::summary::SimpleCommand;
 
 impl Evaluator<'_> {
     pub(super) fn run_program(&mut self, args: &[Arg], state: &ShellState) -> Result<()> {
+        let input = self.input.as_ref().and_then(|input| input.stream.known_text());
+        if !state.loaded_files.is_empty() && input.is_some_and(|text| text.contains(LOADED)) {
+            self.system.show_loaded(state);
+        }
         self.invoke(&Invocation {
             args: args.to_vec(),
             state: state.clone(),
@@ -25,6 +30,12 @@ impl Evaluator<'_> {
                 Step::Print(stream) => self.print(stream),
                 Step::Load(file) => self.output.loaded.push(file),
                 Step::Run(inner) => {
+                    // `xargs` only tidies the entries while it runs `echo`.
+                    if !inner.args.first().is_some_and(|name| name.text == "echo")
+                        && invocation.input.is_some()
+                    {
+                        self.output.is_diverted = true;
+                    }
                     self.note_command(|| SimpleCommand::of(&inner.args));
                     self.nested(|this| this.invoke(&inner))?;
                 }

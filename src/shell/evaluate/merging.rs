@@ -60,8 +60,16 @@ pub fn merge(states: impl IntoIterator<Item = ShellState>) -> Result<Vec<ShellSt
     }
     distinct.sort_by_cached_key(|state| std::cmp::Reverse(size(state)));
     let mut facts = Facts::default();
-    distinct.retain(|state| facts.add(state));
-    if distinct.len() > MOST_STATES { Err(Error::TooMany("branches")) } else { Ok(distinct) }
+    let (mut kept, mut has_dropped) = (Vec::<ShellState>::new(), false);
+    for state in distinct {
+        if facts.add(&state) {
+            kept.push(state);
+        } else {
+            has_dropped = true;
+        }
+    }
+    kept.iter_mut().for_each(|state| state.lacks_combinations |= has_dropped);
+    if kept.len() > MOST_STATES { Err(Error::TooMany("branches")) } else { Ok(kept) }
 }
 
 /// The states after a command, by its exit status. Most commands may end either way.

@@ -3,6 +3,7 @@
 mod arithmetic;
 mod assignments;
 mod builtins;
+mod combinations;
 mod command;
 mod conditions;
 mod control;
@@ -18,6 +19,7 @@ mod operators;
 mod parameters;
 mod redirection;
 mod sharing;
+mod widening;
 mod windows;
 mod zsh;
 

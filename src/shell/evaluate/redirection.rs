@@ -19,6 +19,15 @@ use crate::shell::stream::{Input, Stream};
 use crate::shell::syntax::{Lifted, Script, lifted_in};
 use crate::shell::system::Writing;
 
+/// What takes a redirection's input.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Reader<'a> {
+    Program(&'a str),
+    /// A loop that makes a variable of each line.
+    Exports,
+    Group,
+}
+
 /// What a command's redirections come to.
 #[derive(Default)]
 struct Streams {
@@ -32,12 +41,12 @@ struct Streams {
 }
 
 impl Evaluator<'_> {
-    /// Runs a command under its redirections. `program` is a simple command's name.
+    /// Runs a command under its redirections.
     pub(super) fn redirected(
         &mut self,
         script: &Rc<Script>,
         redirections: &[&IoRedirect],
-        program: Option<&str>,
+        reader: Reader,
         mut state: ShellState,
         run: impl FnOnce(&mut Self, ShellState) -> Result<Endings>,
     ) -> Result<Endings> {
@@ -55,9 +64,19 @@ impl Evaluator<'_> {
         let is_also_piped = state.dialect == Dialect::Zsh
             && matches!(self.output.destination, Destination::Pipe(_));
         let destination = streams.destination.as_ref().unwrap_or(&self.output.destination);
-        let reader = Destination::pipe(program.map(str::to_owned), destination.clone());
+        let into = match reader {
+            Reader::Program(name) => Destination::pipe(Some(name.to_owned()), destination.clone()),
+            Reader::Exports => Destination::Environment,
+            Reader::Group => Destination::pipe(None, destination.clone()),
+        };
         for file in &streams.read {
-            if self.system.read(&state, file, &reader) {
+            if !self.system.read(&state, file, &into) {
+                continue;
+            }
+            if reader == Reader::Exports {
+                state.paths(file).into_iter().for_each(|path| state.load(path));
+                streams.input = Some(Some(Stream::known(format!("{LOADED}\n")).into()));
+            } else {
                 self.output.loaded.extend(state.paths(file));
             }
         }

@@ -139,7 +139,7 @@ impl Evaluator<'_> {
             value.change(|word| modified(word, &modifiers, state));
         }
         if in_braces {
-            self.zsh_operator(&mut value, name, inside, &flags, state)?;
+            self.zsh_operator(&mut value, name, inside, &flags, is_quoted, state)?;
         } else {
             *rest = inside;
         }
@@ -221,6 +221,7 @@ impl Evaluator<'_> {
         name: &str,
         mut rest: &str,
         flags: &Flags,
+        is_quoted: bool,
         state: &mut ShellState,
     ) -> Result<()> {
         let is_forced = take(&mut rest, "::");
@@ -230,14 +231,14 @@ impl Evaluator<'_> {
             None | Some('?') => {}
             Some(operator @ ('-' | '=')) => {
                 if is_forced || is_missing(&value.words, has_colon) {
-                    *value = self.word_value(rest, state)?;
+                    *value = self.word_value(rest, is_quoted, state)?;
                     if operator == '=' {
                         state.set_value(name, value.words.join(" "));
                     }
                 }
             }
             Some('+') if value.words.is_empty() => {}
-            Some('+') => *value = self.word_value(rest, state)?,
+            Some('+') => *value = self.word_value(rest, is_quoted, state)?,
             Some('#') if has_colon => {
                 let pattern = self.zsh_pattern(rest, state)?;
                 let is_kept = |word: &str| glob::matches(&pattern, word, false) == flags.has('M');
@@ -296,9 +297,9 @@ impl Evaluator<'_> {
     }
 
     /// The word after `:-` and its kin.
-    fn word_value(&mut self, word: &str, state: &mut ShellState) -> Result<Value> {
+    fn word_value(&mut self, word: &str, is_quoted: bool, state: &mut ShellState) -> Result<Value> {
         let mut fields = Fields::split_at(String::new());
-        self.push_word(word, false, state, &mut fields)?;
+        self.push_word(word, is_quoted, state, &mut fields)?;
         let (form, mut words) = (fields.form, fields.into_patterns());
         let is_pattern = words.iter().any(|word| glob::has_wildcards(word));
         if !is_pattern {
