@@ -9,4 +9,4 @@ if [[ $(cat "$prefix/installed" 2>&1) != "${packages[*]}" ]]; then
     micromamba create --quiet --yes --prefix "$prefix" --channel conda-forge "${packages[@]}"
     echo "${packages[*]}" > "$prefix/installed"
 fi
-export CARGO=$prefix/bin/cargo RUSTC=$prefix/bin/rustc
+export CARGO=$prefix/bin/cargo RUSTC=$prefix/bin/rustc RUSTDOC=$prefix/bin/rustdoc
