@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Context;
-use clap::CommandFactory;
 
 /// Write a man page for each command
 #[derive(clap::Args)]
@@ -16,9 +15,9 @@ pub struct Args {
     destination: PathBuf,
 }
 
-pub fn run(Args { destination }: Args) -> anyhow::Result<ExitCode> {
+pub fn run(Args { destination }: Args, program: clap::Command) -> anyhow::Result<ExitCode> {
     fs::create_dir_all(&destination)
-        .and_then(|()| clap_mangen::generate_to(super::Cli::command(), &destination))
+        .and_then(|()| clap_mangen::generate_to(program, &destination))
         .with_context(|| format!("cannot write man pages to {}", destination.display()))?;
     Ok(ExitCode::SUCCESS)
 }

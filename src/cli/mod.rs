@@ -162,8 +162,8 @@ fn dispatch(cli: Cli) -> anyhow::Result<ExitCode> {
         Command::Allow(args) => allow::run(args),
         Command::Log(args) => log::run(args),
         Command::Hook(args) => hook::run(args),
-        Command::Completion(args) => completion::run(args),
-        Command::Man(args) => man::run(args),
+        Command::Completion(args) => completion::run(args, Cli::command()),
+        Command::Man(args) => man::run(args, Cli::command()),
     };
     if !is_quiet {
         update_notice::show();
