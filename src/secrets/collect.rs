@@ -1,21 +1,31 @@
-//! Gathers the secrets of many files into one mask.
+//! Gathers the secrets of many files and variables into one mask.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashSet;
 
 use super::error::Error;
-use super::files::{self, Rank};
+use super::files::{Limits, Rank, as_text, is_shell_history};
 use super::formats::{Document, Format};
+use super::gap::{Gap, GapCause};
 use super::labels::Labels;
 use super::masker::Masker;
 use super::matcher::{Matcher, Tuning};
-use super::pick::{self, Judging, Reach, Secret};
+use super::secret::{Judging, Reach, Secret};
 use super::source::{Origin, Source};
-use crate::policy::{Policy, Section};
+use super::{names, pick, templates};
+use crate::host::files::{self, Kind};
+use crate::host::trace;
+use crate::inventory::{Inventory, Listing};
+use crate::policy::Policy;
 
 /// A binary file of a key's size is one value.
 const BINARY_KEY_BYTES: std::ops::RangeInclusive<usize> = 16..=4096;
+/// A larger file is skimmed for names, since its tree would take many times its size.
+const MOST_PARSED_BYTES: usize = 2 << 20;
+/// Up to this many files of a rank are read without asking their sizes first.
+const FEW_FILES: usize = 16;
 
 /// A file and the secrets that were taken from it.
 struct Holder {
@@ -24,17 +34,25 @@ struct Holder {
     secrets: Vec<Secret>,
 }
 
-/// The secrets of many files, on their way into a [`Masker`].
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Candidate<'a> {
+    rank: Rank,
+    depth: usize,
+    path: &'a Path,
+    judging: Judging,
+}
+
+/// Secrets on their way into a [`Masker`].
 pub struct Collector<'a> {
     policy: &'a Policy,
     holders: Vec<Holder>,
     variables: Vec<(String, Secret)>,
-    pub(super) partly_read: Vec<PathBuf>,
+    pub(super) gaps: Vec<Gap>,
 }
 
 impl<'a> Collector<'a> {
     pub fn new(policy: &'a Policy) -> Self {
-        Self { policy, holders: Vec::new(), variables: Vec::new(), partly_read: Vec::new() }
+        Self { policy, holders: Vec::new(), variables: Vec::new(), gaps: Vec::new() }
     }
 
     /// Adds a file that was read already, whatever its size and whether or not it is protected.
@@ -47,6 +65,7 @@ impl<'a> Collector<'a> {
         for (name, value) in std::env::vars_os() {
             self.add_variable(&name.to_string_lossy(), &value.to_string_lossy());
         }
+        trace!("{} secrets in the environment", self.variables.len());
     }
 
     /// Adds a variable's secrets, if it has any.
@@ -62,73 +81,104 @@ impl<'a> Collector<'a> {
 
     /// As [`Self::add_protected_files`], and those of the projects that hold these paths.
     pub fn add_projects(&mut self, touched: &[PathBuf]) -> Result<(), Error> {
-        let mut protected = Vec::new();
-        for section in Section::MASKED {
-            protected.extend(self.policy.protected_files(section)?);
-            for folder in touched.iter().filter(|path| path.is_dir()) {
-                let policy = Policy::open(folder, self.policy.places())?;
-                protected.extend(policy.protected_files(section)?);
-            }
-        }
-        protected.sort();
-        protected.dedup();
-        let ranked: Vec<(Rank, PathBuf)> =
-            protected.into_iter().map(|path| (Rank::of(&path), path)).collect();
-        let mut bytes = Vec::new();
-        for rank in [Rank::Credentials, Rank::Settings, Rank::Other] {
-            let mut left = rank.limits();
-            for path in files::of_rank(&ranked, rank) {
-                let mut is_whole = left.files > 0 && left.bytes > 0 && left.secret_bytes > 0;
-                if is_whole {
-                    files::read_start(path, left.bytes_per_file, &mut bytes)?;
-                    left.files -= 1;
-                    left.bytes = left.bytes.saturating_sub(bytes.len());
-                    is_whole =
-                        self.add_file(path, &bytes, &mut left) && bytes.len() < left.bytes_per_file;
-                }
-                if !is_whole {
-                    self.partly_read.push(path.to_owned());
-                }
-            }
-        }
+        self.add_listing(&Inventory::new(self.policy).for_call(touched));
         Ok(())
     }
 
-    /// Returns whether all of the file's secrets fit in what is `left`.
-    fn add_file(&mut self, path: &Path, bytes: &[u8], left: &mut files::Limits) -> bool {
-        let Some(text) = files::as_text(bytes) else {
-            if BINARY_KEY_BYTES.contains(&bytes.len()) && bytes.len() <= left.secret_bytes {
-                left.secret_bytes -= bytes.len();
-                let secret = Secret {
-                    value: bytes.to_vec(),
-                    reach: Reach::Anywhere,
-                    node: None,
-                    is_certain: true,
-                };
-                self.keep(path, vec![secret], Document::new(Format::Binary));
+    /// Adds the listed files whose values are masked. What cannot be read becomes a [`Gap`], and
+    /// takes nothing from the rest.
+    pub fn add_listing(&mut self, listing: &Listing) {
+        for unjudged in &listing.unjudged {
+            self.lack(&unjudged.folder, GapCause::Unreadable(unjudged.error.to_string()));
+        }
+        let mut candidates = Vec::new();
+        for file in &listing.protected {
+            match (file.protection.masked_as(), file.kind) {
+                (Some(section), Kind::File) if !is_shell_history(&file.path) => {
+                    let (path, judging) = (file.real_path(), section.into());
+                    let (rank, depth) = (Rank::of(&file.path).min(Rank::of(path)), path.components().count());
+                    candidates.push(Candidate { rank, depth, path, judging });
+                }
+                (Some(_), Kind::Pipe) => self.lack(&file.path, GapCause::Pipe),
+                _ => {}
             }
-            return true;
+        }
+        candidates.sort_unstable();
+        candidates.dedup_by_key(|candidate| candidate.path);
+        for rank in candidates.chunk_by_mut(|one, other| one.rank == other.rank) {
+            self.add_rank(rank);
+        }
+    }
+
+    /// Reads shallow files first, and among many the small ones, because data files are large.
+    fn add_rank(&mut self, candidates: &mut [Candidate]) {
+        let mut left = candidates[0].rank.limits();
+        if candidates.len() > FEW_FILES {
+            let within = candidates.len().min(left.files);
+            candidates[..within].sort_by_cached_key(|file| match files::metadata(file.path) {
+                Ok(Some(metadata)) => metadata.len() >> 12,
+                // Reading it says what is wrong.
+                _ => 0,
+            });
+        }
+        for Candidate { path, judging, .. } in candidates {
+            if left.files == 0 || left.bytes == 0 || left.secret_bytes == 0 {
+                self.lack(path, GapCause::Limit);
+                continue;
+            }
+            left.files -= 1;
+            match files::read_start(path, left.bytes_per_file) {
+                Ok(Some(bytes)) => {
+                    left.bytes = left.bytes.saturating_sub(bytes.len());
+                    let fits = self.add_file(path, &bytes, *judging, &mut left);
+                    if !fits || bytes.len() == left.bytes_per_file {
+                        self.lack(path, GapCause::Limit);
+                    }
+                }
+                Ok(None) => {}
+                Err(error) => self.lack(path, GapCause::Unreadable(error.cause.to_string())),
+            }
+        }
+    }
+
+    /// Returns whether all of the file's secrets fit in what is `left`.
+    fn add_file(&mut self, path: &Path, bytes: &[u8], judging: Judging, left: &mut Limits) -> bool {
+        let (mut found, document) = match as_text(bytes) {
+            Some(text) if text.len() <= MOST_PARSED_BYTES => {
+                let document = Document::parse(path, &text);
+                (pick::find(path, &text, &document, judging), document)
+            }
+            Some(text) => (pick::skim(&text), Document::new(Format::Text)),
+            None if BINARY_KEY_BYTES.contains(&bytes.len()) && judging == Judging::DoubtIsSecret => {
+                let value = bytes.to_vec();
+                let key = Secret { value, reach: Reach::Anywhere, node: None, is_certain: true };
+                (vec![key], Document::new(Format::Binary))
+            }
+            None => return true,
         };
-        let document = Document::parse(path, &text);
-        let mut found = pick::find(path, &text, &document, Judging::DoubtIsSecret);
         let count = found.len();
         found.sort_by_key(|secret| !secret.is_certain);
         found.truncate(left.values_per_file);
         found.retain(|secret| {
-            left.secret_bytes
-                .checked_sub(secret.value.len())
-                .map(|rest| left.secret_bytes = rest)
-                .is_some()
+            let rest = left.secret_bytes.checked_sub(secret.value.len());
+            left.secret_bytes = rest.unwrap_or(left.secret_bytes);
+            rest.is_some()
         });
-        let is_whole = found.len() == count;
+        let fits = found.len() == count;
         self.keep(path, found, document);
-        is_whole
+        fits
     }
 
     fn keep(&mut self, path: &Path, secrets: Vec<Secret>, document: Document) {
+        trace!("{} secrets in {}, read as {:?}", secrets.len(), path.display(), document.format);
         if !secrets.is_empty() {
             self.holders.push(Holder { path: path.to_owned(), document, secrets });
         }
+    }
+
+    fn lack(&mut self, path: &Path, cause: GapCause) {
+        trace!("the mask lacks values of {}: {cause}", path.display());
+        self.gaps.push(Gap { path: path.to_owned(), cause });
     }
 
     /// Finds at least what [`Self::finish`] would, without the cost of templates and names.
@@ -146,29 +196,47 @@ impl<'a> Collector<'a> {
     /// Drops the values that a readable template holds, and names the rest.
     pub(super) fn masker(&self, tuning: Tuning) -> Masker {
         let root = self.policy.project_root();
-        let folders = self.holders.iter().filter_map(|holder| holder.path.parent());
-        let public = files::template_values(self.policy, folders.chain([root.as_path()]).collect());
+        let public = self.public_values(&root);
         let project_name = root.file_name().unwrap_or_default().as_encoded_bytes();
         let mut seen = FxHashSet::default();
         let (mut sources, mut values) = (Vec::new(), Vec::new());
+        let mut add = |secret: &'_ Secret, origin: &Origin, key: &dyn Fn() -> Option<String>| {
+            // The project's name is in every path.
+            let reach = if secret.value == project_name { Reach::Labelled } else { secret.reach };
+            if !public.contains(&secret.value)
+                && seen.insert((secret.value.clone(), reach == Reach::Labelled))
+            {
+                values.push((secret.value.clone(), reach, sources.len()));
+                sources.push(Source::new(origin.clone(), key(), &secret.value));
+            }
+        };
         for Holder { path, document, secrets } in &self.holders {
-            let (file, labels) = (self.shown(path, &root), Labels::new(document, secrets));
-            for secret in secrets.iter().filter(|secret| !public.contains(&secret.value)) {
-                // The project's name is in every path.
-                let reach =
-                    if secret.value == project_name { Reach::Labelled } else { secret.reach };
-                if seen.insert((&secret.value, reach == Reach::Labelled)) {
-                    values.push((secret.value.as_slice(), reach, sources.len()));
-                    let key = secret.node.and_then(|at| labels.key(at));
-                    sources.push(Source::new(Origin::File(file.clone()), key, &secret.value));
-                }
+            let (origin, labels) = (Origin::File(self.shown(path, &root)), Labels::new(document, secrets));
+            for secret in secrets {
+                add(secret, &origin, &|| labels.key(secret.node?));
             }
         }
         for (name, secret) in &self.variables {
-            values.push((secret.value.as_slice(), secret.reach, sources.len()));
-            sources.push(Source::new(Origin::Environment, Some(name.clone()), &secret.value));
+            add(secret, &Origin::Environment, &|| names::is_showable(name).then(|| name.clone()));
         }
+        let values = values.iter().map(|(value, reach, source)| (&value[..], *reach, *source));
         Masker { matcher: Matcher::new(values, tuning), sources }
+    }
+
+    /// What the templates hold in the project's root, and beside its files with secrets.
+    fn public_values(&self, root: &Path) -> FxHashSet<Vec<u8>> {
+        if self.holders.is_empty() && self.variables.is_empty() {
+            return FxHashSet::default();
+        }
+        let home = &self.policy.places().home;
+        let folders = self.holders.iter().filter_map(|holder| holder.path.parent());
+        // The user's own files, such as `~/.ssh/id_rsa`, have no templates.
+        let is_users = |folder: &&Path| {
+            folder.strip_prefix(home).is_ok_and(|below| below.as_os_str().as_encoded_bytes().first().is_none_or(|first| *first == b'.'))
+        };
+        let folders = folders.filter(|folder| folder.starts_with(root) || !is_users(folder));
+        let folders: BTreeSet<&Path> = folders.chain([root]).collect();
+        templates::public_values(folders, &Inventory::new(self.policy))
     }
 
     /// A path as markers show it, with nothing that would break a JSON string or end the marker.

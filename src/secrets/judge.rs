@@ -1,14 +1,18 @@
 //! Says of a file, or of one name and value, what in it is secret.
 
 use std::ops::Range;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::formats::{Content, Document};
 use super::issuers::{Issued, issuer_of};
 use super::labels::Labels;
 use super::looks;
 use super::names::{self, Hint};
-use super::pick::{self, Judging, Secret};
+use super::pick;
+use super::span::{Evidence, Found};
+use super::secret::{Judging, Secret};
+use super::context::Context;
+use super::formats::pem;
 
 /// How much of a value is secret.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -28,29 +32,38 @@ impl Secrecy {
     }
 
     fn of(value: &str, hint: Hint, judging: Judging) -> Self {
-        let found = pick::find_by_hint(value, hint, judging);
-        let mut parts: Vec<Range<usize>> = Vec::new();
-        for secret in &found {
-            let starts = memchr::memmem::find_iter(value.as_bytes(), &secret.value);
-            parts.extend(starts.map(|start| start..start + secret.value.len()));
+        let found = pick::find_with_shapes(value, hint, judging);
+        if found.is_empty() {
+            return Self::of_unmasked(value.trim(), hint);
         }
-        parts.sort_by_key(|part| (part.start, std::cmp::Reverse(part.end)));
-        parts.dedup_by(|later, earlier| later.end <= earlier.end);
-        let value = value.trim();
-        match &parts[..] {
-            [] if !found.is_empty() => Self::Whole,
-            [] if value.is_empty() || hint < Hint::Secret || looks::is_file(value) => Self::Setting,
-            [] if looks::is_placeholder(value) => Self::Placeholder,
-            [] => Self::Whole,
-            [part] if part.len() >= value.len() => Self::Whole,
-            _ => Self::Parts(parts),
+        let mut parts = Found::default();
+        for secret in &found {
+            for start in memchr::memmem::find_iter(value.as_bytes(), &secret.value) {
+                parts.add(start..start + secret.value.len(), Evidence::Known(0));
+            }
+        }
+        parts.merge();
+        let parts: Vec<_> = parts.spans.into_iter().map(|span| span.range).collect();
+        let is_all = parts.first().is_none_or(|part| part.len() >= value.trim().len());
+        if is_all || value.contains(pem::BEGIN) { Self::Whole } else { Self::Parts(parts) }
+    }
+
+    /// For a value of which the mask takes nothing, as it is too short or too common.
+    fn of_unmasked(value: &str, hint: Hint) -> Self {
+        let is_switch = ["true", "false", "yes", "no", "on", "off", "0", "1"].iter().any(|own| own.eq_ignore_ascii_case(value));
+        let is_setting = value.is_empty() || is_switch || looks::is_file(value) || looks::is_public(value);
+        match hint {
+            Hint::Secret if is_setting => Self::Setting,
+            Hint::Secret if looks::is_placeholder(value) => Self::Placeholder,
+            Hint::Secret => Self::Whole,
+            _ => Self::Setting,
         }
     }
 }
 
 /// Judges one name and value, as of a variable.
 pub fn judge_value(name: &str, value: &str, judging: Judging) -> Secrecy {
-    Secrecy::of(value, names::hint(name), judging)
+    Secrecy::of(value, names::hint(name).weighed(name, judging), judging)
 }
 
 /// What may be said of one of a file's secrets.
@@ -68,7 +81,8 @@ pub struct FileSecret {
 /// A file, parsed and judged. It has no `Debug`, so that it cannot be logged.
 pub struct JudgedFile {
     pub document: Document,
-    path: PathBuf,
+    /// What the names around each node count for.
+    hints: Vec<Hint>,
     judging: Judging,
     pub(super) found: Vec<Secret>,
 }
@@ -78,7 +92,9 @@ impl JudgedFile {
     pub fn new(path: &Path, text: &str, judging: Judging) -> Self {
         let document = Document::parse(path, text);
         let found = pick::find(path, text, &document, judging);
-        Self { document, path: path.to_owned(), judging, found }
+        let mut context = Context::new(path, &document);
+        let hints = (0..document.nodes.len()).map(|node| context.hints_at(node, judging).1).collect();
+        Self { document, hints, judging, found }
     }
 
     /// The secrets that the mask takes from it.
@@ -98,6 +114,6 @@ impl JudgedFile {
         let Content::Scalar(scalar) = &self.document.nodes[node].content else {
             return Secrecy::Setting;
         };
-        Secrecy::of(&scalar.text, pick::hint_at(&self.path, &self.document, node), self.judging)
+        Secrecy::of(&scalar.text, self.hints[node], self.judging)
     }
 }

@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::formats::{Content, Document, Format};
 use super::names::{self, Hint};
-use super::pick::Secret;
+use super::secret::Secret;
 
 /// Stands for a key that could itself be a secret.
 const HIDDEN: &str = "<hidden>";

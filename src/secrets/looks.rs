@@ -1,69 +1,110 @@
 //! What a value looks like, whatever its key.
 
-use super::words::{is_number, listed, odd_pairs, segments, words};
+use std::ops::Range;
 
-/// How well-known issuers start their secret tokens.
-const ISSUER_PREFIXES: [&str; 26] = [
-    "AGE-SECRET-KEY-",
-    "AKIA",
-    "ASIA",
-    "GOCSPX-",
-    "SG.",
-    "dop_v1_",
-    "gho_",
-    "ghp_",
-    "ghr_",
-    "ghs_",
-    "ghu_",
-    "github_pat_",
-    "glpat-",
-    "hf_",
-    "hvs.",
-    "npm_",
-    "pypi-",
-    "rk_live_",
-    "sb_secret_",
-    "shpat_",
-    "sk-",
-    "sk_",
-    "whsec_",
-    "xapp-",
-    "xoxb-",
-    "xoxp-",
-];
-const PUBLIC_PREFIXES: [&str; 9] = [
-    "age1",
-    "arn:",
-    "ecdsa-sha2-",
-    "pk_live_",
-    "pk_test_",
-    "price_",
-    "sb_publishable_",
-    "sha256:",
-    "ssh-",
-];
+use super::formats::syntax::range_in;
+use super::issuers::{Attempt, issuer_of, token_at};
+use super::vocabulary::{COMMON, COMMONPLACE, STOCK};
+use super::words::{is_number, listed, odd_pairs, segments};
 
-/// Defaults, switches and the words of placeholders. A value made of these alone is no secret.
-const COMMONPLACE: &str = " a access add admin an anonymous api app auth auto bar basic bcrypt be bearer change changeit \
-    changeme client config database db debug default demo dev development disabled docker dummy elastic empty \
-    enabled enter env example fake false fill fixme foo goes guest here id in info insert is it jwt key keys local \
-    localhost main mariadb me minio minioadmin mock mongo mongodb my mysql name nil no none not null off on optional \
-    oracle pass passwd password placeholder please postgres postgresql private prod production public put rabbitmq read \
-    redacted redis refresh replace required root sa sample secret server service set some staging string tbd test \
-    testing the this to todo token true undefined unset user username value with write yes your ";
+/// How keys and identifiers start that are made to be published.
+const PUBLIC_PREFIXES: [&str; 12] = [
+    "acct_1", "arn:", "ecdsa-sha2-", "phc_", "pk.eyJ", "pk_live_", "pk_test_", "price_1", "sb_publishable_",
+    "sha256:", "ssh-ed25519 ", "ssh-rsa ",
+];
 
 /// What libraries' own examples use, and so is public.
-const TUTORIAL_SECRETS: &str = " keyboard_cat shhhhh shhhhhh your-256-bit-secret ";
+const TUTORIAL_SECRETS: [&str; 4] = ["keyboard cat", "shhhhh", "shhhhhh", "your-256-bit-secret"];
 
-pub fn has_issuer_prefix(value: &str) -> bool {
-    let is_token = |rest: &str| rest.len() >= 16 && !is_wordlike(rest) && !is_placeholder(rest);
-    ISSUER_PREFIXES.iter().filter_map(|prefix| value.strip_prefix(prefix)).any(is_token)
+/// Whether a value has an issuer's shape, or the prefix that many give their secret keys.
+pub fn is_issued(value: &str) -> bool {
+    let is_generated = |rest: &str| looks_random(rest) && !is_placeholder(rest);
+    match issuer_of(value) {
+        Some(issued) => variety(&value.as_bytes()[issued.prefix.len()..]) > 5 && !is_wordlike(value) && !value.contains("EXAMPLE"),
+        None => ["sk-", "sk_"].iter().filter_map(|prefix| value.strip_prefix(prefix)).any(is_generated),
+    }
 }
 
 /// Keys and identifiers that are made to be published.
 pub fn is_public(value: &str) -> bool {
-    PUBLIC_PREFIXES.iter().any(|prefix| value.starts_with(prefix))
+    // As in `subnet-0a1b2c3d4e5f67890`.
+    let is_resource = value.split_once('-').is_some_and(|(kind, number)| {
+        matches!(number.len(), 8 | 17)
+            && is_hex(number)
+            && listed(" acl ami eipalloc eni fs i igw lt nat rtb sg sgr snap subnet vol vpc vpce ", kind)
+    });
+    is_resource
+        || PUBLIC_PREFIXES.iter().any(|prefix| value.starts_with(prefix))
+        || value.starts_with("age1") && value.len() == 62
         || value.ends_with(".apps.googleusercontent.com")
+}
+
+/// The stretch of a value that is neither an issuer's prefix nor words around it.
+pub fn generated_part(value: &str) -> Range<usize> {
+    let shared = match token_at(value.as_bytes(), true) {
+        // Stripe's secret and publishable keys both go on with the account's id.
+        Attempt::Token { issued, .. } if issued.name == "Stripe" && value.len() > 100 => issued.prefix.len() + 17,
+        Attempt::Token { issued, .. } => return issued.prefix.len()..value.len(),
+        _ if is_uuid(value) => return 0..value.len(),
+        _ => 0,
+    };
+    let runs = value[shared..].split(is_separator).filter(|run| !is_plain_run(run) || is_number(run) && run.len() > 8);
+    let mut ranges = runs.map(|run| range_in(value, run));
+    let Some(first) = ranges.next() else { return 0..0 };
+    first.start..ranges.next_back().map_or(first.end, |last| last.end)
+}
+
+/// Whether a value is made of words, numbers and short names such as `utf8mb4`, or says where
+/// something is. A password that a person chose, such as `Summer2024!`, is not.
+pub fn is_plainly_setting(value: &str) -> bool {
+    let is_colour = value.strip_prefix('#').is_some_and(|digits| digits.len() <= 8 && is_hex(digits));
+    let ends_in_year = || {
+        let stem = value.trim_end_matches(|c: char| c.is_ascii_digit());
+        let word = stem.strip_suffix(['-', '_', '.', '@']).unwrap_or_default();
+        value.len() - stem.len() >= 2 && word.len() >= 5 && segments(word).count() == 1 && word.starts_with(char::is_uppercase) && word.ends_with(char::is_lowercase)
+    };
+    value.len() < 6
+        || is_quantity(value) && !(is_number(value) && value.len() >= 12)
+        || is_colour
+        || is_location(value)
+        || is_version(value)
+        || has_plain_runs(value) && !is_number(value) && !ends_in_year()
+        || is_pinned(value)
+        || is_code(value) && !looks_random(value)
+}
+
+fn has_plain_runs(value: &str) -> bool {
+    !is_uuid(value) && value.split(|c: char| c.is_whitespace() || "-_./\\:,;=@|+*'\"".contains(c)).all(is_plain_run)
+}
+
+fn is_plain_run(run: &str) -> bool {
+    let is_word = |word: &str| word.len() <= 5 || word.len() <= 24 && odd_pairs(word) * 3 <= word.len();
+    if !run.is_ascii() {
+        return run.chars().all(char::is_alphabetic);
+    }
+    if !run.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
+        return false;
+    }
+    let (count, stem) = (segments(run).count(), run.trim_end_matches(|c: char| c.is_ascii_digit()));
+    let are_words = |text: &str| {
+        text.bytes().all(|byte| byte.is_ascii_alphabetic())
+            && segments(text).all(is_word)
+            // Generated letters fall into many short pieces.
+            && (text.len() <= 6 || segments(text).count() * 3 <= text.len() && !is_random_run(text))
+    };
+    let is_versioned = run.len() - stem.len() <= 2
+        && (stem.strip_suffix(['V', 'v']).is_some_and(are_words) || stem.starts_with(char::is_lowercase) && (COMMON.has(stem) || COMMONPLACE.has(stem)));
+    let is_short_name = run.len() <= 9 && count <= 4 && segments(run).all(|part| part.len() <= 5) && !(run.len() >= 8 && run.starts_with(char::is_uppercase) && count <= 2);
+    stem.is_empty() || are_words(run) || is_versioned || is_short_name
+}
+
+/// Whether a value is a wallet's recovery phrase, or an app password in four groups of four.
+pub fn is_secret_phrase(value: &str) -> bool {
+    let (words, count) = (value.split(' '), value.split(' ').count());
+    let fits = |word: &str| (3..=8).contains(&word.len());
+    value.bytes().all(|byte| byte == b' ' || byte.is_ascii_lowercase())
+        && (matches!(count, 12 | 15 | 18 | 21 | 24) && words.clone().all(fits)
+            || count == 4 && words.clone().all(|word| word.len() == 4) && words.map(odd_pairs).sum::<usize>() >= 3)
 }
 
 /// Whether some stretch of a value was drawn by a generator, and not written by a person.
@@ -76,23 +117,26 @@ fn is_separator(character: char) -> bool {
     !character.is_ascii_alphanumeric() && !"+!#$%&*^?~".contains(character)
 }
 
-/// Whether a value with no telling name is a generated token, and no code, location or pinned commit.
+/// Whether a value is a generated token, and no code, location or pinned commit.
 pub fn is_token(value: &str) -> bool {
-    let is_pinned = value
-        .rsplit_once('@')
-        .is_some_and(|(_, version)| is_hex(version) || version.starts_with("sha"));
-    // A password generator's brackets are rarely in pairs.
-    let is_code = ["()", "[]", "{}", "<>"]
-        .iter()
-        .any(|pair| pair.chars().all(|bracket| value.contains(bracket)))
-        || value.matches('`').count() > 1;
     let generated: usize =
         value.split(is_separator).filter(|run| is_random_run(run)).map(str::len).sum();
     // `riscv64gc-unknown-linux-gnu` is a name with one odd part.
     (generated >= 16 || generated * 2 > value.len() && value.len() >= 12 || is_uuid(value))
         && !is_location(value)
-        && !is_pinned
-        && !(is_code && odd_pairs(value) * 10 < value.len() * 7)
+        && !is_pinned(value)
+        && !(is_code(value) && odd_pairs(value) * 10 < value.len() * 7)
+}
+
+fn is_pinned(value: &str) -> bool {
+    let is_commit = |version: &str| version.len() == 40 && is_hex(version);
+    value.rsplit_once('@').is_some_and(|(_, version)| is_commit(version) || version.starts_with("sha256:"))
+}
+
+/// A password generator's brackets are rarely in pairs.
+fn is_code(value: &str) -> bool {
+    let is_paired = |[open, close]: &[char; 2]| value.split_once(*open).is_some_and(|(_, rest)| rest.contains(*close));
+    [['(', ')'], ['[', ']'], ['{', '}'], ['<', '>']].iter().any(is_paired) || value.matches('`').count() > 1
 }
 
 fn is_random_run(run: &str) -> bool {
@@ -143,14 +187,16 @@ pub fn is_wordlike(value: &str) -> bool {
 
 /// Whether a value stands in for a secret: `changeme`, `<token>`, `${TOKEN}`, `xxxx`.
 pub fn is_placeholder(value: &str) -> bool {
-    let is_wrapped = [("<", ">"), ("${", "}"), ("$(", ")"), ("{{", "}}"), ("%(", ")s"), ("[", "]")]
-        .iter()
-        .any(|(open, close)| value.starts_with(open) && value.ends_with(close));
+    let is_wrapped =
+        [("<", ">"), ("${", "}"), ("$(", ")"), ("{{", "}}"), ("%(", ")s"), ("%env(", ")%"), ("[", "]")]
+            .iter()
+            .any(|(open, close)| value.starts_with(open) && value.ends_with(close));
     let is_variable = |name: &str| name.chars().all(|c| c.is_ascii_uppercase() || c == '_');
-    let is_filler = |word: &str| word.bytes().all(|byte| byte == b'x');
+    let is_filler = |word: &str| word.bytes().all(|byte| byte == b'x' || byte == b'X');
     if value.chars().all(|c| value.starts_with(c))
         || value.strip_prefix('$').is_some_and(is_variable)
-        || listed(TUTORIAL_SECRETS, &value.replace(' ', "_"))
+        || TUTORIAL_SECRETS.contains(&value)
+        || ["op://", "vault://", "[readignore:"].iter().any(|start| value.starts_with(start))
     {
         return true;
     }
@@ -159,20 +205,56 @@ pub fn is_placeholder(value: &str) -> bool {
         return !looks_random(value)
             && (!value.starts_with('[') || value.trim_matches(['[', ']']).chars().all(is_name));
     }
-    if value.len() > 64 || !value.chars().all(|c| c.is_ascii_alphabetic() || "-_. ".contains(c)) {
-        return listed(" 1234 12345 123456 ", value);
+    let value = value.strip_prefix('!').and_then(|rest| rest.strip_suffix('!')).unwrap_or(value);
+    if value.len() > 64 || !value.bytes().all(|byte| byte.is_ascii_alphabetic() || b"-_. ".contains(&byte)) {
+        return matches!(value, "1234" | "12345" | "123456");
     }
-    let words = words(value);
-    listed(COMMONPLACE, &value.to_ascii_lowercase())
-        || words.iter().all(|word| listed(COMMONPLACE, word) || is_filler(word))
-        || words.len() > 2
-            && (words[0] == "your" || words.last().is_some_and(|last| last == "here"))
+    let is_commonplace = |word: &str| COMMONPLACE.has(word);
+    let is_edge = |word: Option<&str>, own: &str| word.is_some_and(|word| word.eq_ignore_ascii_case(own));
+    let filler = segments(value).filter(|word| word.len() >= 8 && is_filler(word)).count();
+    filler > 0
+        || segments(value).all(|word| is_filler(word) || is_joined(word, &is_commonplace))
+        || segments(value).count() > 2
+            && (segments(value).take(2).any(|word| is_edge(Some(word), "your")) || is_edge(segments(value).last(), "here"))
+}
+
+/// Whether ASCII letters are one listed word, or several with nothing between.
+fn is_joined(letters: &str, is_listed: &dyn Fn(&str) -> bool) -> bool {
+    // Bit `n` says that the first `n` letters are whole words.
+    let mut ends = 1u128;
+    for start in 0..letters.len().min(64) {
+        if ends >> start & 1 == 1 {
+            for end in start + 2..=letters.len().min(start + 12) {
+                ends |= u128::from(is_listed(&letters[start..end])) << end;
+            }
+        }
+    }
+    letters.len() <= 64 && ends >> letters.len() & 1 == 1 || is_listed(letters)
+}
+
+/// Whether a password is one that manuals and tests use: `hunter2`, `P@ssw0rd!`, `top-s3cret`.
+pub fn is_stock_password(value: &str) -> bool {
+    let is_stock = |word: &str| COMMONPLACE.has(word) || STOCK.has(word);
+    let stem = value.replace("%40", "@");
+    let stem = stem.trim_end_matches(|c: char| !c.is_ascii_alphabetic());
+    let is_made_of_stock = |text: &str| segments(text).all(|word| word.len() <= 4 && is_number(word) || is_joined(word, &is_stock));
+    let as_letter = |character| match character {
+        '0' => 'o',
+        '3' => 'e',
+        '4' | '@' => 'a',
+        '5' | '$' => 's',
+        other => other,
+    };
+    let is_counting = "1234567890".starts_with(value);
+    is_counting
+        || value.len() - stem.len().min(value.len()) <= 6
+            && !stem.is_empty()
+            && stem.is_ascii()
+            && (is_made_of_stock(stem) || is_made_of_stock(&stem.chars().map(as_letter).collect::<String>()))
 }
 
 /// Whether a value says where something is: a path, a host or a mail address.
 pub fn is_location(value: &str) -> bool {
-    let is_rooted = ["/", "./", "../", "~/"].iter().any(|root| value.starts_with(root))
-        || value.get(1..3) == Some(":\\");
     let host =
         value.rsplit_once(':').filter(|(_, port)| is_number(port)).map_or(value, |(host, _)| host);
     let is_dotted = host.rsplit_once('.').is_some_and(|(_, ending)| {
@@ -183,8 +265,21 @@ pub fn is_location(value: &str) -> bool {
                 .chars()
                 .all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || "-_./@".contains(c))
     });
-    // One base64 key in 64 starts with a slash.
-    is_dotted || is_rooted && (value.contains(['.', '-', '_']) || !looks_random(value))
+    is_dotted || is_path(value)
+}
+
+/// The folders that absolute paths start with.
+const ROOTS: &str = " app applications bin data dev etc home lib library media mnt nix opt private proc \
+    root run sbin snap srv system tmp users usr var volumes workspace workspaces ";
+
+/// A password or a base64 key may start with a slash too.
+pub fn is_path(value: &str) -> bool {
+    let is_marked = ["./", "../", "~/", "$HOME/"].iter().any(|root| value.starts_with(root))
+        || matches!(value.as_bytes(), [drive, b':', b'\\', ..] if drive.is_ascii_uppercase());
+    is_marked
+        || value.strip_prefix('/').and_then(|rest| rest.split_once('/')).is_some_and(|(root, _)| {
+            listed(ROOTS, &root.to_ascii_lowercase()) || has_plain_runs(value)
+        })
 }
 
 /// Whether a value is a file's path or name.

@@ -7,7 +7,8 @@ use serde_json::Value;
 
 use super::collect::Collector;
 use super::error::Error;
-use super::masker::{Masker, OutputKind};
+use super::gap::Gap;
+use super::masker::{Masker, OutputKind, search};
 use super::matcher::{Matcher, Tuning};
 use super::source::{Origin, Source};
 use crate::policy::Policy;
@@ -45,7 +46,7 @@ impl<'a> Mask<'a> {
         let mut collector = Collector::new(policy);
         collector.add_projects(touched)?;
         collector.add_environment();
-        Ok(collector.into())
+        Ok(Self::from(collector).for_output(OutputKind::of_files(touched)))
     }
 
     /// The secrets of the files in force, without the environment's.
@@ -55,14 +56,20 @@ impl<'a> Mask<'a> {
         Ok(collector.into())
     }
 
-    /// Sets what [`Self::apply`] and [`Self::apply_json`] take their input for.
+    /// Sets what [`Self::apply`] and [`Self::apply_json`] take their input for, unless it is
+    /// settings already.
     pub fn for_output(self, kind: OutputKind) -> Self {
-        Self { kind, ..self }
+        Self { kind: kind.max(self.kind), ..self }
     }
 
-    /// The protected files that were too large or too many to take every value from.
+    /// The protected files and folders whose values it lacks, wholly or in part.
+    pub fn gaps(&self) -> &[Gap] {
+        &self.collector.gaps
+    }
+
+    /// The paths of [`Self::gaps`].
     pub fn partly_read(&self) -> &[PathBuf] {
-        &self.collector.partly_read
+        self.gaps().iter().map(|gap| gap.path.clone()).collect::<Vec<_>>().leak()
     }
 
     /// Replaces every secret by its marker. None if there is none.
@@ -116,7 +123,7 @@ impl<'a> Mask<'a> {
         let is_short = text.len() < LONG_TEXT_BYTES;
         if is_short && self.kind == OutputKind::Text && self.masker.get().is_none() {
             let draft = self.draft.get_or_init(|| self.collector.draft(Tuning::QuickBuild));
-            if draft.find(text.as_bytes()).spans.is_empty() {
+            if search(text.as_bytes(), [draft]).spans.is_empty() {
                 return None;
             }
             self.masker.get_or_init(|| self.collector.masker(Tuning::QuickBuild));

@@ -4,11 +4,10 @@
 //! anchors of each spelling go into a hash table, and a hit is grown in both directions. Growing
 //! also steps over line breaks, and finds pieces of a secret that was cut short.
 
-use std::ops::Range;
-
 use super::looks;
 use super::needle::{ANCHOR_BYTES, Needle, gram_at};
-use super::pick::{LEAST_BYTES, Reach};
+use super::secret::{LEAST_BYTES, Reach};
+use super::span::{Cut, Evidence, Found};
 
 /// A longer value is searched for in parts, so that a stream never holds back much.
 const MOST_VALUE_BYTES: usize = 8192;
@@ -23,24 +22,6 @@ struct Anchor {
     offset: u32,
     /// One more than the index of the next anchor in its bucket, or zero.
     next: u32,
-}
-
-/// A stretch of text to replace.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Span {
-    pub range: Range<usize>,
-    pub source: usize,
-}
-
-/// What a search found.
-#[derive(Default)]
-pub struct Found {
-    /// In order, and not overlapping.
-    pub spans: Vec<Span>,
-    /// Where the first match starts that more text could lengthen or undo.
-    pub open_from: Option<usize>,
-    /// Whether the text stops in the middle of a line, and of a secret that it has from its start.
-    pub stops_mid_secret: bool,
 }
 
 /// Slots in the filter for each anchor. Memory costs time to touch, and saves time on long text.
@@ -130,9 +111,13 @@ impl Matcher {
         plain.any(|needle| (1..ANCHOR_BYTES).any(|length| text.ends_with(&needle.bytes[..length])))
     }
 
-    pub fn find(&self, text: &[u8]) -> Found {
+    /// Adds the values in `text` to `found`, in no order.
+    pub fn find(&self, text: &[u8], found: &mut Found) {
         const BLOCK: usize = 16;
-        let mut search = Search { matcher: self, text, found: Found::default(), grown: Vec::new() };
+        if self.needles.is_empty() {
+            return;
+        }
+        let mut search = Search { matcher: self, text, found, grown: Vec::new() };
         let filter_mask = self.filter.len() - 1;
         let filter = &self.filter[..=filter_mask];
         let may_hit = |bytes: &[u8], at| filter[hash(gram_at(bytes, at)) & filter_mask];
@@ -149,14 +134,13 @@ impl Matcher {
         }
         let last_starts = start..text.len().saturating_sub(ANCHOR_BYTES - 1);
         last_starts.filter(|at| may_hit(text, *at)).for_each(|at| search.try_at(at));
-        search.finish()
     }
 }
 
 struct Search<'a> {
     matcher: &'a Matcher,
     text: &'a [u8],
-    found: Found,
+    found: &'a mut Found,
     /// The needles whose match we are inside, and where it ends, so that each grows only once.
     grown: Vec<(u32, usize)>,
 }
@@ -175,34 +159,17 @@ impl Search<'_> {
             if growth.is_open
                 || touches_end && matches!(needle.reach, Reach::Word | Reach::Labelled)
             {
-                let start = growth.range.start;
-                self.found.open_from =
-                    Some(self.found.open_from.map_or(start, |earlier| earlier.min(start)));
-                self.found.stops_mid_secret |=
-                    growth.is_open && touches_end && growth.part.start == 0;
+                let is_evident = growth.is_open && touches_end && growth.part.start == 0;
+                let cut = if is_evident { Cut::Evident } else { Cut::Possible };
+                self.found.leave_open(growth.range.start, cut);
             }
             let counts = needle.counts(&growth, self.text);
             if counts || growth.range.len() >= LONG_MISS_BYTES {
                 self.grown.push((anchor.needle, growth.range.end));
             }
             if counts {
-                self.found.spans.push(Span { range: growth.range, source: needle.source });
+                self.found.add(growth.range, Evidence::Known(needle.source));
             }
         }
-    }
-
-    /// Joins overlapping matches, under the name of the first and longest.
-    fn finish(mut self) -> Found {
-        let spans = &mut self.found.spans;
-        spans
-            .sort_by_key(|span| (span.range.start, std::cmp::Reverse(span.range.end), span.source));
-        spans.dedup_by(|later, earlier| {
-            let overlaps = later.range.start < earlier.range.end;
-            if overlaps {
-                earlier.range.end = earlier.range.end.max(later.range.end);
-            }
-            overlaps
-        });
-        self.found
     }
 }

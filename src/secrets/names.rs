@@ -1,100 +1,139 @@
 //! What a key's name says about its value, and whether the name itself may be shown.
 
-use super::looks;
+use super::issuers::issuer_of;
+use super::secret::Judging;
+use super::vocabulary::{
+    COMMON, DESCRIPTIVE, IDENTIFYING, LOOKUPS, PERSONAL, POSSIBLE, SECRET, WRAPPERS,
+};
 use super::words::{is_number, listed, odd_pairs, segments, words};
 
-/// What a name says, from the least secret to the most.
+/// What a name says of its value, from the least secret to the most.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Hint {
-    /// A host, path, identifier or the like, or something declared public.
+    /// A host, path or identifier, or something declared public.
+    Identifier,
+    /// Who someone is.
+    Person,
+    /// Some other property, such as a type or a role.
     Ordinary,
-    /// Nothing: the value's shape decides.
+    /// Nothing: the value is a secret if it looks generated.
     Silent,
+    /// Nothing, where doubt means secret: it is one unless it is plainly a setting.
+    Doubtful,
     /// `key` or `auth`, which also name things that are not secret.
     Possible,
     Secret,
 }
 
-const SECRET: &str = " apikey credential credentials creds mnemonic otp pass passcode passphrase passwd password \
-    passwords pat pepper phrase pin psk pw pwd salt secret secrets token tokens totp ";
-/// For names written without separators, such as `PGPASSWORD`.
-const SECRET_ENDINGS: [&str; 9] = [
-    "password",
-    "passwd",
-    "secret",
-    "token",
-    "apikey",
-    "secretkey",
-    "accesskey",
-    "privatekey",
-    "dbpass",
+impl Hint {
+    /// What a keyed value's hint counts for.
+    pub fn weighed(self, name: &str, judging: Judging) -> Self {
+        match (judging, self) {
+            (Judging::DoubtIsSecret, Self::Person) => Self::Silent,
+            (Judging::DoubtIsSecret, Self::Ordinary | Self::Silent) => Self::Doubtful,
+            // Programs keep ids and hashes under any name, but people put them in no variable.
+            (Judging::NamesAndShapes, Self::Silent) if !is_variable(name) => Self::Ordinary,
+            _ => self,
+        }
+    }
+}
+
+/// Whether a name is written as an environment variable's is.
+pub fn is_variable(name: &str) -> bool {
+    name.starts_with(|c: char| c.is_ascii_uppercase())
+        && name.bytes().all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit() || byte == b'_')
+}
+
+/// For names written without separators, such as `PGPASSWORD` and `BINDPW`.
+const SECRET_ENDINGS: [&str; 14] = [
+    "password", "passwd", "passphrase", "pass", "pwd", "pw", "secret", "token", "apikey",
+    "authkey", "masterkey", "secretkey", "accesskey", "privatekey",
 ];
-const POSSIBLE: &str = " auth authorization bearer cookie dsn hmac jwt key keys nonce private \
-    seed session signature sig sk webhook ";
-/// Words after which `key` means something to look up by.
-const LOOKUPS: &str = " cache column composite config cookie dedup feature field flag foreign hash header hot id \
-    idempotency index label lock lookup map name object partition primary project queue range redis routing row s \
-    shard shortcut sort state tag topology translation unique ";
-const PUBLIC: &str = " pub pubkey public publishable site sitekey ";
-/// Last words that say how a value is stored, and not what it is.
-const WRAPPERS: &str = " b base current data default dev development encoded hex live local new old plain \
-    previous prod production raw staging str string test v val value values ";
-const DESCRIPTIVE: &str = " account addr address agent alg algorithm alias arn aud audience author backend branch bucket \
-    build ca cert certificate channel checksum class cluster color command commit count created database date \
-    days db description digest dir directory domain driver email enabled endpoint env environment etag expiration \
-    expires expiry field file filename fingerprint folder format from group hash hasher header host hostname hosts hours \
-    id identifier ids image index instance integrity interval ip issuer kid kind label length level lifetime limit \
-    locale location login machine mechanism message method minutes mode model ms name names namespace org organization \
-    origin origins owner param path policy port prefix profile project provider queue realm ref region release \
-    repo repository required revision role root rounds schema scheme scope scopes seconds sender server sha sid \
-    size slug source status store strategy subject subscription suffix table tag team tenant thumbprint time timeout timezone \
-    title topic ttl type uid uri url urls user username uuid version workspace zone ";
-/// Descriptive words that leave a secret a secret, as in `secret_id` and `PASSWORD_ROOT`.
-const QUALIFIERS: &str = " account database db hash id login root server user ";
+
+fn is_secret_word(word: &str) -> bool {
+    SECRET.has(word)
+        || SECRET_ENDINGS.iter().any(|end| word.ends_with(end))
+            && !listed(" askpass bypass compass multipass oldpwd overpass ", word)
+}
+
+/// A quick test that every name passes whose [`hint`] is `Secret`, and most others fail.
+pub fn may_name_secret(name: &str) -> bool {
+    let is_secret = |word: &str| SECRET.has(word) || POSSIBLE.has(word);
+    let has_ending = |word: &str| {
+        let ends_with = |end: &&str| word.len().checked_sub(end.len()).is_some_and(|at| word[at..].eq_ignore_ascii_case(end));
+        SECRET_ENDINGS.iter().chain(&["key"]).any(ends_with)
+    };
+    segments(name).any(|word| is_secret(word) || has_ending(word))
+}
 
 /// Judges one name, such as `DB_PASSWORD` or `clientId`.
 pub fn hint(name: &str) -> Hint {
     let mut words = words(name);
-    while words.len() > 1 && words.last().is_some_and(|last| listed(WRAPPERS, last)) {
+    while words.len() > 1 && words.last().is_some_and(|last| WRAPPERS.has(last)) {
         words.pop();
     }
     let Some(last) = words.last() else { return Hint::Silent };
-    let has = |list| words.iter().any(|word| listed(list, word));
-    let is_secret = |word: &String| {
-        listed(SECRET, word) || SECRET_ENDINGS.iter().any(|end| word.ends_with(end))
-    };
     let is_secret_key =
-        |pair: &[String]| listed(" key keys ", &pair[1]) && !listed(LOOKUPS, &pair[0]);
-    let names_secret =
-        words.iter().any(is_secret) || words.windows(2).any(is_secret_key) || name == "KEY";
-    // A limit on a language model's tokens, or on a password's age.
-    let is_limit = listed(" max min num ", &words[0]);
-    let is_declared_public =
-        words.iter().any(|word| listed(PUBLIC, word) && (word != "site" || last == "key"));
-    if is_limit || is_declared_public && !has(" password private secret ") {
-        Hint::Ordinary
-    } else if listed(DESCRIPTIVE, last) {
-        match (names_secret && (listed(QUALIFIERS, last) || has(" for ")), last.as_str()) {
-            (_, "url" | "uri") if has(" hook secret webhook ") => Hint::Possible,
-            (true, "id") if has(" key ") && !has(" access private ") => Hint::Ordinary,
-            (true, "id" | "user" | "account") => Hint::Silent,
-            (true, _) => Hint::Possible,
-            (false, _) => Hint::Ordinary,
-        }
+        |pair: &[String]| matches!(&*pair[1], "key" | "keys") && !LOOKUPS.has(&pair[0]);
+    let names_secret = words.iter().any(|word| is_secret_word(word))
+        || words.windows(2).any(is_secret_key)
+        || name == "KEY";
+    let has = |list| words.iter().any(|word| listed(list, word));
+    if is_declared_public(&words) && !has(" password private secret ") || name == "signingkey" {
+        Hint::Identifier
+    } else if let Some(hint) = by_last_word(&words, names_secret) {
+        hint
     } else if names_secret
-        && (is_secret(last) || last.starts_with("key") || has(" password passwd "))
+        && (is_secret_word(last) || last.starts_with("key") || has(" password passwd "))
     {
         Hint::Secret
-    } else if names_secret || has(POSSIBLE) || last.ends_with("key") {
+    } else if names_secret || words.iter().any(|word| POSSIBLE.has(word)) || last.ends_with("key") {
         Hint::Possible
     } else {
         Hint::Silent
     }
 }
 
+/// `PUBLIC_KEY` and `NEXT_PUBLIC_TOKEN` are, but `PUB_SUB_TOKEN` and `PUBLIC_API_TOKEN` are not.
+fn is_declared_public(words: &[String]) -> bool {
+    let is_public = |pair: &[String]| match (&*pair[0], &*pair[1]) {
+        ("next" | "expo" | "nuxt", "public") => true,
+        (first, "key" | "keys") => matches!(first, "pub" | "public" | "site"),
+        _ => false,
+    };
+    words.windows(2).any(is_public)
+        || words.iter().any(|word| matches!(&**word, "pubkey" | "publishable" | "sitekey"))
+        || words.last().is_some_and(|last| matches!(&**last, "pub" | "public"))
+}
+
+/// The hint of a name whose last word describes something, as in `TOKEN_URL` and `PASSWORD_HASH`.
+fn by_last_word(words: &[String], names_secret: bool) -> Option<Hint> {
+    let has = |list| words.iter().any(|word| listed(list, word));
+    let last = words.last()?.as_str();
+    let own = match last {
+        _ if IDENTIFYING.has(last) => Hint::Identifier,
+        _ if PERSONAL.has(last) => Hint::Person,
+        _ if DESCRIPTIVE.has(last) => Hint::Ordinary,
+        _ => return None,
+    };
+    Some(match last {
+        "url" | "uri" if has(" healthcheck heartbeat hook ping secret webhook ") => Hint::Possible,
+        "hash" if has(" api app ") => Hint::Possible,
+        "hash" if has(" asset build commit content git source ") => Hint::Identifier,
+        "id" if has(" session ") => Hint::Person,
+        _ if !names_secret => own,
+        "id" if has(" key ") && !has(" access private ") => own,
+        "id" if has(" secret ") => Hint::Possible,
+        "id" | "user" | "account" => Hint::Silent,
+        "database" | "db" | "hash" | "login" | "root" | "server" => Hint::Possible,
+        _ if has(" for ") => Hint::Possible,
+        _ => own,
+    })
+}
+
 /// Whether a name such as `value` leaves it to the name above it to say what is held.
 pub fn is_wrapper(name: &str) -> bool {
-    name.len() < 16 && listed(WRAPPERS, &name.to_ascii_lowercase())
+    WRAPPERS.has(name)
 }
 
 /// Whether a table of this name may well have secrets as its keys.
@@ -110,15 +149,26 @@ pub fn is_familiar(name: &str) -> bool {
 }
 
 fn is_vocabulary(word: &str) -> bool {
-    [DESCRIPTIVE, SECRET, POSSIBLE, LOOKUPS, WRAPPERS, " access admin api app client service "]
-        .iter()
-        .any(|list| listed(list, word))
+    DESCRIPTIVE.has(word)
+        || IDENTIFYING.has(word)
+        || PERSONAL.has(word)
+        || SECRET.has(word)
+        || POSSIBLE.has(word)
+        || LOOKUPS.has(word)
+        || WRAPPERS.has(word)
+        || listed(" access admin api app client service ", word)
 }
 
-const SHORT_WORDS: &str = " age ai all at aws by for http https in is log max min ms no of on per smtp sql ssl tls to use web ";
-const WITH_DIGITS: &str = " 2fa a11y argon2 auth0 b2 b2b b2c b64 base64 d1 db2 e2e ec2 ed25519 ga4 gpt4 h2 http2 \
-    i18n ipv4 ipv6 k8s l10n log4j md5 mp3 mp4 neo4j o365 oauth1 oauth2 p12 p8 pkcs12 pop3 r2 route53 s3 sha1 \
-    sha256 sha512 socks5 sqlite3 utf8 web3 x509 ";
+static SHORT_WORDS: WordSet<128> = WordSet::new(
+    "age ai all at aws by cli cpu css cwd dns for gcp git gpu html http https in is jdbc js json \
+     ldap llm log max mcp min ms no npm of on per rpc sdk smtp sql ssh ssl tcp tls to ui use web \
+     xml",
+);
+static WITH_DIGITS: WordSet<128> = WordSet::new(
+    "2fa a11y argon2 auth0 b2 b2b b2c b64 base64 context7 d1 db2 e2e ec2 ed25519 ga4 gpt4 h2 \
+     http2 i18n ipv4 ipv6 k8s l10n log4j md5 mp3 mp4 n8n neo4j o365 oauth1 oauth2 p12 p8 pkcs12 \
+     pop3 r2 route53 s3 sha1 sha256 sha512 socks5 sqlite3 utf8 web3 x509",
+);
 
 /// Whether a key reads as a name that a programmer chose, and not as a token, password or address.
 pub fn is_showable(name: &str) -> bool {
@@ -131,7 +181,7 @@ pub fn is_showable(name: &str) -> bool {
         && name.chars().all(|c| c.is_ascii_alphanumeric() || "_-. /:$".contains(c))
         && name.matches(' ').count() <= 1
         && !name[1..].contains('$')
-        && !looks::has_issuer_prefix(name)
+        && issuer_of(name).is_none()
         && name.split(|c: char| !c.is_ascii_alphanumeric()).all(reads)
 }
 
@@ -148,17 +198,21 @@ fn is_words(letters: &str) -> bool {
     let is_word = |word: &str| {
         let lower = word.to_ascii_lowercase();
         word.len() >= 4 && odd_pairs(word) <= word.len() / 7
-            || listed(SHORT_WORDS, &lower)
+            || SHORT_WORDS.has(word) || COMMON.has(word)
             || is_vocabulary(&lower)
     };
     let strange: Vec<&str> = segments(letters).filter(|word| !is_word(word)).collect();
+    let is_known = |word: &str| {
+        let singular = word.strip_suffix('s').unwrap_or(word);
+        is_vocabulary(&word.to_ascii_lowercase()) || singular.len() > 4 && (COMMON.has(singular) || DESCRIPTIVE.has(singular))
+    };
     match strange[..] {
         [] => true,
         // An abbreviation or a product's name, as in `gcpProject`.
         [word] => {
             word.len() <= 8
                 && segments(letters)
-                    .any(|word| word.len() > 2 && is_vocabulary(&word.to_ascii_lowercase()))
+                    .any(|word| word.len() > 2 && is_known(word))
         }
         _ => false,
     }
@@ -169,12 +223,13 @@ fn is_numbered_name(word: &str, is_in_variable: bool) -> bool {
     let lower = word.to_ascii_lowercase();
     let stem = lower.trim_end_matches(|c: char| c.is_ascii_digit());
     let is_counted = lower.len() - stem.len() <= 2 && !stem.contains(|c: char| c.is_ascii_digit());
-    let is_known = |known| {
-        lower.strip_prefix(known).is_some_and(|rest| rest.is_empty() || is_vocabulary(rest))
+    let is_known = |length: usize| {
+        let (known, rest) = lower.split_at(length);
+        WITH_DIGITS.has(known) && (rest.is_empty() || is_vocabulary(rest))
     };
-    WITH_DIGITS.split_whitespace().any(is_known)
+    (2..=lower.len().min(8)).any(is_known)
         || is_counted
             && (stem.is_empty()
-                || is_vocabulary(stem) && !listed(SECRET, stem)
+                || is_vocabulary(stem) && !SECRET.has(stem)
                 || is_in_variable && is_words(stem))
 }

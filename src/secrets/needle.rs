@@ -3,14 +3,19 @@
 use std::ops::Range;
 
 use super::names::{self, Hint};
-use super::pick::{LEAST_BYTES, Reach};
+use super::secret::{LEAST_BYTES, Reach};
 use super::{looks, spellings};
 
 pub const ANCHOR_BYTES: usize = LEAST_BYTES;
-/// The longest line break, with its indentation, that may interrupt a secret.
-const MOST_GAP_BYTES: usize = 40;
-/// How much text before an anchor can belong to its match, and before a match can decide whether it counts.
-pub const CONTEXT_BYTES: usize = 128;
+/// The longest line break, with its indentation or a table's borders, that may interrupt a secret.
+const MOST_GAP_BYTES: usize = 200;
+/// How much text before an anchor can belong to its match, and before a match can decide whether
+/// it counts.
+pub const CONTEXT_BYTES: usize = 256;
+/// How much of a piece must be more than the prefix or the words that other text has too.
+const LEAST_TELLING_BYTES: usize = 8;
+/// An encoded piece has no words to tell it from chance, so it must be longer.
+const LEAST_ENCODED_PIECE_BYTES: usize = 20;
 
 pub struct Needle {
     pub bytes: Vec<u8>,
@@ -18,6 +23,8 @@ pub struct Needle {
     pub source: usize,
     pub is_encoded: bool,
     may_wrap: bool,
+    /// The bytes that only this secret has.
+    telling: Range<usize>,
 }
 
 /// The anchor-sized bytes at an offset.
@@ -29,17 +36,23 @@ impl Needle {
     /// Every spelling of a value.
     pub fn spellings_of(value: &[u8], reach: Reach, source: usize) -> impl Iterator<Item = Self> {
         let escaped = std::str::from_utf8(value).map(spellings::escaped).unwrap_or_default();
+        let shared_bytes = telling_part(value, reach).start;
         let encoded = if reach == Reach::Labelled { Vec::new() } else { spellings::encoded(value) };
         let encoded = encoded.into_iter().map(move |bytes| {
             let reach = match reach {
-                Reach::Pieces(least) => Reach::Pieces(least * bytes.len() / value.len()),
+                Reach::Pieces(least) => { Reach::Pieces(least.max(LEAST_ENCODED_PIECE_BYTES) * bytes.len() / value.len()) }
                 _ => Reach::Anywhere,
             };
-            Self { bytes, reach, source, is_encoded: true, may_wrap: true }
+            let telling = match reach {
+Reach::Pieces(_) => bytes.len() * shared_bytes / value.len()..bytes.len(),
+_ => 0..0,
+};
+Self { bytes, reach, source, is_encoded: true, may_wrap: true, telling }
         });
-        let may_wrap = value.len() >= 16;
+        let may_wrap = value.len() >= 16 || value.len() >= 8 && reach == Reach::Anywhere;
         let plain = escaped.into_iter().chain([value.to_vec()]);
         encoded.chain(plain.map(move |bytes| Self {
+            telling: telling_part(&bytes, reach),
             bytes,
             reach,
             source,
@@ -100,7 +113,7 @@ impl Needle {
                 }
             } else if self.may_wrap
                 && needle.peek().is_some()
-                && b"\r\n \t".contains(byte)
+                && is_gap(*byte)
                 && gap < MOST_GAP_BYTES
             {
                 has_break |= b"\r\n".contains(byte);
@@ -116,18 +129,44 @@ impl Needle {
     pub fn counts(&self, growth: &Growth, text: &[u8]) -> bool {
         let (before, after) = (&text[..growth.range.start], text.get(growth.range.end));
         match self.reach {
-            Reach::Pieces(least) if growth.part.len() < self.bytes.len() => {
-                growth.part.len() >= least
-                    && looks::looks_random(&String::from_utf8_lossy(
-                        &self.bytes[growth.part.clone()],
-                    ))
-            }
-            _ if growth.part.len() < self.bytes.len() => false,
+            _ if growth.part.len() < self.bytes.len() => self.counts_in_part(growth, text),
             Reach::Pieces(_) | Reach::Anywhere => true,
             Reach::Word => stands_alone(before, after),
             Reach::Labelled => stands_alone(before, after) && is_labelled(before, after),
         }
     }
+
+    fn counts_in_part(&self, growth: &Growth, text: &[u8]) -> bool {
+        let (part, after) = (&growth.part, &text[growth.range.end..]);
+        let telling = part.end.min(self.telling.end).saturating_sub(part.start.max(self.telling.start));
+        let is_cut_short = || {
+            let is_marked = ["...", "…", "***"].iter().any(|mark| after.starts_with(mark.as_bytes()));
+            let stops = !after.first().is_some_and(u8::is_ascii_alphanumeric);
+            part.start == 0 && (is_marked || stops && part.len() >= 12 && !self.is_wordlike(part))
+        };
+        match self.reach {
+            _ if telling < LEAST_TELLING_BYTES => false,
+            Reach::Pieces(least) if part.len() >= least => looks::variety(&self.bytes[part.clone()]) >= 5,
+            Reach::Pieces(_) | Reach::Anywhere => !self.is_encoded && is_cut_short(),
+            Reach::Word | Reach::Labelled => false,
+        }
+    }
+
+    fn is_wordlike(&self, part: &Range<usize>) -> bool {
+        str::from_utf8(&self.bytes[part.clone()]).is_ok_and(looks::is_wordlike)
+    }
+}
+
+fn telling_part(value: &[u8], reach: Reach) -> Range<usize> {
+    match (reach, str::from_utf8(value)) {
+        (Reach::Pieces(_), Ok(text)) => looks::generated_part(text),
+        _ => 0..value.len(),
+    }
+}
+
+/// White space, and the bytes of the lines that tables are drawn with.
+fn is_gap(byte: u8) -> bool {
+    matches!(byte, b'\r' | b'\n' | b' ' | b'\t' | b'|' | 0xe2 | 0x80..=0xbf)
 }
 
 /// What a needle and a text share.
@@ -144,20 +183,17 @@ fn stands_alone(before: &[u8], after: Option<&u8>) -> bool {
     let starts_word = match before {
         // An escape, or MySQL's `-pPASSWORD`.
         [.., b'\\', b'n' | b'r' | b't'] | [.., b'%', _, _] | [.., b' ', b'-', b'p'] | [] => true,
-        // The end of a colour code.
-        [.., b'm'] => {
-            before.iter().rev().skip(1).find(|byte| !b"0123456789;[".contains(byte)) == Some(&0x1b)
-        }
         [.., last] => !last.is_ascii_alphanumeric(),
     };
     starts_word && !after.is_some_and(u8::is_ascii_alphanumeric)
 }
 
 fn is_labelled(before: &[u8], after: Option<&u8>) -> bool {
-    let near = String::from_utf8_lossy(&before[before.len().saturating_sub(CONTEXT_BYTES / 2)..]);
+    let near = String::from_utf8_lossy(&before[before.len().saturating_sub(64)..]);
     let label = near.trim_end_matches(['=', ':', '>', ' ', '\t', '"', '\'', '\\']);
     let name =
         label.rsplit(|c: char| !c.is_ascii_alphanumeric() && c != '_').next().unwrap_or_default();
     near.ends_with(':') && after == Some(&b'@')
+        || near.ends_with(" -p")
         || label.len() < near.len() && names::hint(name) == Hint::Secret
 }

@@ -7,7 +7,8 @@ use serde::Serialize;
 
 use super::formats::{Content, Document, Flaw, Format, pem};
 use super::labels::Labels;
-use super::pick::{self, Judging};
+use super::pick;
+use super::secret::Judging;
 use super::{files, looks};
 
 const MOST_KEYS: usize = 2000;

@@ -1,10 +1,11 @@
 //! The ways in which a program may print one value.
 
-use std::fmt::Write;
-
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+
+use super::plain_text::PlainText;
+use super::secret::LEAST_BYTES;
 
 /// A shorter encoding would turn up by chance.
 const LEAST_ENCODED_BYTES: usize = 6;
@@ -60,15 +61,13 @@ pub fn escaped(value: &str) -> Vec<Vec<u8>> {
     if value.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-._".contains(&byte)) {
         return Vec::new();
     }
-    let json = json_escaped(value, |_| false);
-    let ascii_json =
-        if value.is_ascii() { json.clone() } else { json_escaped(value, |c| !c.is_ascii()) };
+    let json = json_escaped(value);
     let url: String = utf8_percent_encode(value, &URL_ESCAPES[0]).collect();
-    let mut forms = vec![ascii_json.replace('/', "\\/"), ascii_json, json.clone(), url.clone()];
+    let mut forms = vec![json.replace('/', "\\/"), json.clone(), url.clone()];
     // A key of many lines is also matched line by line, so the rarer forms would add only cost.
     if !value.contains('\n') {
         forms.extend([
-            json_escaped(&json, |_| false),
+            json_escaped(&json),
             with_lower_case_escapes(&url),
             url.replace("%20", "+"),
         ]);
@@ -80,10 +79,14 @@ pub fn escaped(value: &str) -> Vec<Vec<u8>> {
     }
     forms.sort_unstable();
     forms.dedup();
-    forms.into_iter().filter(|form| form != value).map(String::into_bytes).collect()
+    let mut forms: Vec<_> = forms.into_iter().filter(|form| form != value).map(String::into_bytes).collect();
+    // A value may itself hold what a search takes for an escape.
+    forms.extend(PlainText::of(value.as_bytes()).map(|plain| plain.bytes));
+    forms.retain(|form| form.len() >= LEAST_BYTES);
+    forms
 }
 
-/// As Go's JSON, HTML, YAML, shells and Python write it.
+/// As HTML, YAML, shells and Python write it.
 fn quoted(value: &str) -> Vec<String> {
     if !value.contains(['<', '>', '&', '"', '\'', '\\', '$', '`']) {
         return Vec::new();
@@ -95,7 +98,6 @@ fn quoted(value: &str) -> Vec<String> {
         .replace('"', "&quot;");
     let doubled = value.replace('\\', r"\\");
     vec![
-        json_escaped(value, |c| "<>&".contains(c)),
         html.replace('\'', "&#39;"),
         html.replace('\'', "&#x27;"),
         value.replace('\'', "''"),
@@ -111,21 +113,15 @@ fn with_lower_case_escapes(url: &str) -> String {
     form
 }
 
-/// Encoders differ in which characters they write as `\uXXXX`.
-fn json_escaped(value: &str, is_numbered: impl Fn(char) -> bool) -> String {
-    let (mut form, mut copied) = (String::with_capacity(value.len()), 0);
-    for (at, character) in
-        value.char_indices().filter(|&(_, c)| c < ' ' || c == '"' || c == '\\' || is_numbered(c))
-    {
-        form.push_str(&value[copied..at]);
-        copied = at + character.len_utf8();
+/// Encoders differ only in what they write as `\uXXXX`, and a search undoes that.
+fn json_escaped(value: &str) -> String {
+    let mut form = String::with_capacity(value.len());
+    for character in value.chars() {
         if matches!(character, '"' | '\\' | '\n' | '\r' | '\t') {
             form.extend(character.escape_default());
         } else {
-            for unit in character.encode_utf16(&mut [0; 2]) {
-                let _ = write!(form, "\\u{unit:04x}");
-            }
+            form.push(character);
         }
     }
-    form + &value[copied..]
+    form
 }

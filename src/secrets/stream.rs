@@ -2,12 +2,16 @@
 
 use std::time::Duration;
 
-use super::masker::{Masker, OutputKind};
-use super::matcher::Found;
+use super::masker::{Masker, OutputKind, named_in, search};
 use super::needle::CONTEXT_BYTES;
+use super::span::{Cut, Found};
 
 /// How long a tail that only might start a secret waits for the rest.
 const PATIENCE: Duration = Duration::from_millis(150);
+/// Settings are judged when they pause or end, or else in parts of this size.
+const MOST_SETTINGS_BYTES: usize = 8 << 20;
+/// How much of the settings that were passed on is judged again with what follows them.
+const SETTINGS_CONTEXT_BYTES: usize = 64 << 10;
 
 /// One stream's state. However the input is cut into chunks, the output is the same, unless
 /// [`Stream::release`] is called in the middle of a secret.
@@ -38,25 +42,24 @@ impl Stream<'_> {
     /// Takes a chunk, and appends to `output` all that is sure.
     pub fn push(&mut self, chunk: &[u8], output: &mut Vec<u8>) {
         self.window.extend_from_slice(chunk);
-        if self.kind == OutputKind::Settings {
+        if self.kind == OutputKind::Settings && self.window.len() < MOST_SETTINGS_BYTES {
+            // A name may come many lines after its value.
             self.patience = Some(PATIENCE);
             return;
         }
-        let found = self.masker.matcher.find(&self.window);
+        let found = self.search();
         // The matcher sees a secret only once one of its anchors has arrived.
         let unseen_from = self.window.len().saturating_sub(CONTEXT_BYTES);
         let sure_until = found.open_from.unwrap_or(usize::MAX).min(unseen_from);
         self.pass_on(&found, sure_until, output);
-        self.patience = if found.stops_mid_secret {
-            None
-        } else if found.open_from.is_some() || self.masker.matcher.ends_with_a_start(&self.window) {
-            Some(PATIENCE)
-        } else {
-            Some(Duration::ZERO)
+        self.patience = match found.cut {
+            Cut::Evident => None,
+            Cut::Unlikely if !self.masker.matcher.ends_with_a_start(&self.window) => {
+                Some(Duration::ZERO)
+            }
+            _ => Some(PATIENCE),
         };
-        let forgotten = sure_until.saturating_sub(CONTEXT_BYTES);
-        self.window.drain(..forgotten);
-        self.passed -= forgotten;
+        self.forget_before(sure_until);
     }
 
     /// How long to wait for more input before calling [`Stream::release`]. None means for ever:
@@ -67,17 +70,26 @@ impl Stream<'_> {
 
     /// Appends what is held back. If that proves to start a secret, the rest is still masked.
     pub fn release(&mut self, output: &mut Vec<u8>) {
-        if self.kind == OutputKind::Settings {
-            let text = String::from_utf8_lossy(&self.window).into_owned();
-            let masked = self.masker.replace(&text, self.kind, &mut Vec::new());
-            output.extend_from_slice(
-                masked.as_ref().map_or(&self.window[..], |text| text.as_bytes()),
-            );
-            self.window.clear();
-        }
-        let found = self.masker.matcher.find(&self.window);
+        let found = self.search();
         self.pass_on(&found, self.window.len(), output);
         self.patience = None;
+        if self.kind == OutputKind::Settings {
+            self.forget_before(self.window.len());
+        }
+    }
+
+    fn search(&self) -> Found {
+        let named = (self.kind == OutputKind::Settings).then(|| named_in(&self.window));
+        search(&self.window, [&self.masker.matcher].into_iter().chain(&named))
+    }
+
+    fn forget_before(&mut self, sure_until: usize) {
+        let forgotten = sure_until.saturating_sub(match self.kind {
+            OutputKind::Text => CONTEXT_BYTES,
+            OutputKind::Settings => SETTINGS_CONTEXT_BYTES,
+        });
+        self.window.drain(..forgotten);
+        self.passed -= forgotten;
     }
 
     fn pass_on(&mut self, found: &Found, until: usize, output: &mut Vec<u8>) {
@@ -87,7 +99,7 @@ impl Stream<'_> {
                     output.extend_from_slice(
                         &self.window[self.passed..span.range.start.max(self.passed)],
                     );
-                    output.extend_from_slice(self.masker.sources[span.source].marker().as_bytes());
+                    output.extend_from_slice(self.masker.source(span.evidence).marker().as_bytes());
                 }
                 (self.passed, self.ends_in_marker) = (span.range.end, true);
             }

@@ -8,6 +8,57 @@ pub fn listed(list: &str, word: &str) -> bool {
     std::str::from_utf8(&padded[..word.len() + 2]).is_ok_and(|padded| list.contains(padded))
 }
 
+/// A long list of words with an index that the compiler builds. `SLOTS` is a power of two.
+pub struct WordSet<const SLOTS: usize> {
+    list: &'static str,
+    /// One more than where a word starts in the list, or zero.
+    starts: [u16; SLOTS],
+}
+
+impl<const SLOTS: usize> WordSet<SLOTS> {
+    /// Takes lower-case words with one space between them.
+    pub const fn new(list: &'static str) -> Self {
+        let (bytes, mut starts) = (list.as_bytes(), [0; SLOTS]);
+        let (mut start, mut end, mut count) = (0, 0, 0);
+        while end <= bytes.len() {
+            if end == bytes.len() || bytes[end] == b' ' {
+                count += 1;
+                assert!(count * 4 <= SLOTS * 3, "double SLOTS");
+                let mut slot = hash(bytes.split_at(end).0.split_at(start).1) % SLOTS;
+                while starts[slot] != 0 {
+                    slot = (slot + 1) % SLOTS;
+                }
+                starts[slot] = start as u16 + 1;
+                start = end + 1;
+            }
+            end += 1;
+        }
+        Self { list, starts }
+    }
+
+    /// Letter case does not count.
+    pub fn has(&self, word: &str) -> bool {
+        let mut slot = hash(word.as_bytes()) % SLOTS;
+        while let Some(start) = usize::from(self.starts[slot]).checked_sub(1) {
+            let own = self.list.as_bytes()[start..].split(|byte| *byte == b' ').next();
+            if own.is_some_and(|own| own.eq_ignore_ascii_case(word.as_bytes())) {
+                return true;
+            }
+            slot = (slot + 1) % SLOTS;
+        }
+        false
+    }
+}
+
+const fn hash(word: &[u8]) -> usize {
+    let (mut hash, mut at) = (0u32, 0);
+    while at < word.len() {
+        hash = (hash ^ (word[at] | 0x20) as u32).wrapping_mul(0x9e37_79b1);
+        at += 1;
+    }
+    (hash >> 16) as usize
+}
+
 /// The runs of letters and of digits in `text`: `getHTTPKey_2` has `get`, `HTTP`, `Key` and `2`.
 pub fn segments(text: &str) -> impl Iterator<Item = &str> {
     let bytes = text.as_bytes();
@@ -43,10 +94,10 @@ pub fn is_number(text: &str) -> bool {
 
 /// For each letter, those that usually follow it in English and in identifiers.
 const FOLLOWERS: [u32; 26] = letter_sets(
-    b"bcdfgiklmnprstuvwxyz aceilorsuy acehiklorstuy abdeilmorstuy abcdefgilmnopqrstvwxy aefilorstuy aeghilnorsu \
-    aeiortu abcdefglmnoprstvxz aosu aeils acdefilopstuvy abeilmopsu acdefgiklnopstuvy abcdfgiklmnoprstuvwx \
-    aehiloprstuy lu acdefgiklmnoprstuvy acefhiklmopqstuy acdefhilmoprstuwy abcdefgilmnoprst aeio aehinors ceipt \
-    eimnopst aeo",
+    b"bcdfgiklmnprstuvwxyz aceilorsuy acehiklorstuy abdeilmorstuy abcdefgilmnopqrstvwxy \
+    aefilorstuy aeghilnorsu aeiortu abcdefglmnoprstvxz aosu aeils acdefilopstuvy abeilmopsu \
+    acdefgiklnopstuvy abcdfgiklmnoprstuvwx aehiloprstuy lu acdefgiklmnoprstuvy acefhiklmopqstuy \
+    acdefhilmoprstuwy abcdefgilmnoprst aeio aehinors ceipt eimnopst aeo",
 );
 
 const fn letter_sets(lists: &[u8]) -> [u32; 26] {

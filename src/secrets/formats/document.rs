@@ -22,7 +22,12 @@ pub enum Format {
     Pem,
     /// One line and nothing else.
     Token,
-    /// A program's source.
+    /// Terraform's variables.
+    #[serde(rename = "tfvars")]
+    Hcl,
+    Python,
+    Php,
+    /// Another program's source.
     Code,
     Text,
     Binary,
@@ -32,6 +37,11 @@ impl Format {
     /// The format that a file's name promises.
     pub fn by_name(path: &Path) -> Option<Self> {
         let name = path.file_name()?.to_string_lossy().to_ascii_lowercase();
+        // Copies such as `.env~`, `#.env#` and `.env_backup`.
+        let copy = name.trim_start_matches('#').strip_prefix(".env");
+        if copy.is_some_and(|rest| !rest.contains('.') && rest.starts_with(['~', '#', '_', '-', ' '])) {
+            return Some(Self::Dotenv);
+        }
         // From the right, so that `.env.json` is JSON and `config.json.bak` is too.
         name.rsplit('.').find_map(|part| match part {
             "env" | "envrc" | "flaskenv" | "vars" => Some(Self::Dotenv),
@@ -41,6 +51,9 @@ impl Format {
             "ini" | "cfg" | "cnf" | "properties" | "npmrc" | "pypirc" | "s3cfg" => Some(Self::Ini),
             "netrc" | "_netrc" | "authinfo" => Some(Self::Netrc),
             "pgpass" => Some(Self::Pgpass),
+            "tfvars" => Some(Self::Hcl),
+            "py" if part != name => Some(Self::Python),
+            "php" if part != name => Some(Self::Php),
             "csv" | "tsv" => Some(Self::Csv),
             _ if listed(SOURCE_ENDINGS, part) && part != name => Some(Self::Code),
             _ => None,
@@ -51,9 +64,19 @@ impl Format {
     pub fn has_keys(self) -> bool {
         !matches!(self, Self::Csv | Self::Code | Self::Text | Self::Pem | Self::Binary)
     }
+
+    pub fn is_code(self) -> bool {
+        matches!(self, Self::Code | Self::Python | Self::Php)
+    }
+
+    /// Whether every value of a sound file is in its tree.
+    pub fn is_all_keys(self) -> bool {
+        !self.is_code() && !matches!(self, Self::Text | Self::Pem | Self::Hcl)
+    }
 }
 
-const SOURCE_ENDINGS: &str = " c cc cjs cpp cs dart ex exs go h java js jsx kt kts lua mjs php pl py rb rs scala swift tf ts tsx vue ";
+const SOURCE_ENDINGS: &str = " c cc cjs cpp cs dart ex exs go h java js jsx kt kts lua mjs pl rb \
+    rs scala swift tf ts tsx vue ";
 
 /// A value with no structure of its own.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -61,16 +84,20 @@ pub struct Scalar {
     pub text: String,
     /// How the file spells it, where that differs.
     pub written: Option<String>,
+    /// What other loaders make of a dotenv value.
+    pub other_readings: Vec<String>,
+    /// Whether it is only a part of an expression, whose value is not known.
+    pub is_computed: bool,
 }
 
 impl Scalar {
     pub fn new(text: impl Into<String>) -> Self {
-        Self { text: text.into(), written: None }
+        Self { text: text.into(), ..Self::default() }
     }
 
     pub(super) fn spelled(text: impl Into<String>, written: &str) -> Self {
         let text = text.into();
-        Self { written: (text != written).then(|| written.to_owned()), text }
+        Self { written: (text != written).then(|| written.to_owned()), text, ..Self::default() }
     }
 }
 

@@ -1,13 +1,15 @@
 //! `NAME=value` files, as shells, Compose and the dotenv libraries read them.
 
+use std::cell::Cell;
+
 use rustc_hash::FxHashMap;
 
 use super::document::{Content, Document, Flaw, Format, Scalar};
-use super::pem;
+use super::{loaders, pem};
 use super::syntax::{before_comment, range_in};
 
 /// References can double a value on every line.
-const MOST_EXPANDED_BYTES: usize = 1 << 20;
+const MOST_EXPANDED_BYTES: usize = 8 << 20;
 
 /// Looks up a variable that the file itself does not set.
 pub type Environment<'a> = &'a dyn Fn(&str) -> Option<String>;
@@ -38,8 +40,11 @@ pub fn parse(text: &str, environment: Environment) -> Document {
                 document.unsure_from.get_or_insert(document.nodes.len() + 1);
             }
             let meant = variables.evaluate(&value).replace("\r\n", "\n");
-            variables.set.insert(name, meant.clone());
-            document.add(None, Some(name), Content::Scalar(Scalar::spelled(meant, value.written)));
+            let mut scalar = Scalar::spelled(meant.clone(), value.written);
+            scalar.other_readings = variables.readings(&rest[start..length]);
+            scalar.other_readings.retain(|reading| *reading != meant);
+            variables.set.insert(name, meant);
+            document.add(None, Some(name), Content::Scalar(scalar));
             let entry = &rest[..rest.len().min(length + 1)];
             document.locate(range_in(&text, entry), range_in(&text, value.quoted));
         } else if !is_blank(line) && !is_harmless(line.trim()) {
@@ -159,6 +164,17 @@ struct Variables<'a> {
 }
 
 impl Variables<'_> {
+    fn readings(&mut self, raw: &str) -> Vec<String> {
+        let room = Cell::new(self.room);
+        let readings = loaders::readings(raw, &|name| {
+            let value = self.set.get(name)?;
+            room.set(room.get().checked_sub(value.len())?);
+            Some(value.clone())
+        });
+        self.room = room.get();
+        readings
+    }
+
     fn evaluate(&mut self, value: &Value) -> String {
         if matches!(value.quote, Some('\'' | '`')) {
             return value.written.replace(r"'\''", "'");

@@ -3,7 +3,7 @@
 
 use super::document::{Content, Document, Format, Scalar};
 use super::pem;
-use super::syntax::before_comment;
+use super::syntax::{before_comment, range_in};
 
 /// A name and the value that seems to belong to it.
 pub struct Pair<'a> {
@@ -12,6 +12,13 @@ pub struct Pair<'a> {
     /// Whether the value is quoted or fills the rest of its line, and so is no word of a sentence.
     pub is_delimited: bool,
     pub is_quoted: bool,
+}
+
+impl Pair<'_> {
+    /// Where the name ends in the text that the pair was taken from.
+    pub fn name_end(&self, text: &str) -> usize {
+        range_in(text, self.name).end
+    }
 }
 
 pub(super) fn read(text: &str, document: &mut Document) {
@@ -29,7 +36,7 @@ fn is_name_part(character: char) -> bool {
 
 /// The pairs on one line: `a=b`, `a: b`, `'a' => 'b'`, `('a', 'b')` and `<a>b</a>`.
 pub fn pairs(line: &str) -> impl Iterator<Item = Pair<'_>> {
-    let mut rest = line.trim();
+    let mut rest = line.trim().trim_start_matches("export ");
     let mut is_first = true;
     std::iter::from_fn(move || {
         loop {
@@ -53,8 +60,12 @@ pub fn pairs(line: &str) -> impl Iterator<Item = Pair<'_>> {
 fn value_after<'a>(name: &'a str, rest: &mut &'a str, starts_line: bool) -> Option<Pair<'a>> {
     let name_is_quoted = rest.starts_with(['"', '\'']);
     let separator = rest.trim_start_matches(['"', '\'', ']']).trim_start();
-    let marks: &[&str] =
-        if name_is_quoted { &["=>", "=", ":", ",", "value="] } else { &["=>", ":=", "=", ":"] };
+    let marks: &[&str] = match name_is_quoted {
+        // In `['password', 'email']`, the second is no value.
+        true if name.contains(char::is_lowercase) => &["=>", "=", ":", "value="],
+        true => &["=>", "=", ":", ",", "value="],
+        false => &["=>", ":=", "=", ":"],
+    };
     let after = marks.iter().find_map(|mark| separator.strip_prefix(mark))?;
     if after.starts_with("//") {
         return None;

@@ -1,7 +1,11 @@
 //! Reads the formats that secrets are kept in into one kind of tree.
 
+mod assignments;
+pub mod commands;
 mod document;
 pub mod dotenv;
+mod lexer;
+mod loaders;
 pub mod loose;
 mod parse;
 pub mod pem;

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::document::{Document, Flaw, Format};
-use super::{dotenv, loose, pem, plain, structured};
+use super::{assignments, dotenv, loose, pem, plain, structured};
 
 impl Document {
     /// Reads any text. What does not follow its format is searched for pairs.
@@ -15,6 +15,10 @@ impl Document {
             Format::Yaml => structured::yaml(text, &mut document),
             Format::Toml => structured::toml(text, &mut document),
             Format::Dotenv => return dotenv::parse(text, &|_| None),
+            Format::Hcl | Format::Python | Format::Php => {
+                assignments::read(text, &mut document);
+                Ok(())
+            }
             _ => {
                 plain::read(text, &mut document);
                 Ok(())
