@@ -1,9 +1,10 @@
 //! Gathers the secrets of many files and variables into one mask.
 
 use std::collections::BTreeSet;
+use std::hash::BuildHasher;
 use std::path::{Path, PathBuf};
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::error::Error;
 use super::files::{Limits, Rank, as_text, is_shell_history};
@@ -45,14 +46,25 @@ struct Candidate<'a> {
 /// Secrets on their way into a [`Masker`].
 pub struct Collector<'a> {
     policy: &'a Policy,
+    inventory: Inventory<'a>,
     holders: Vec<Holder>,
+    /// A hash of each file's path and bytes as they were read.
+    read: FxHashSet<u64>,
     variables: Vec<(String, Secret)>,
     pub(super) gaps: Vec<Gap>,
 }
 
 impl<'a> Collector<'a> {
     pub fn new(policy: &'a Policy) -> Self {
-        Self { policy, holders: Vec::new(), variables: Vec::new(), gaps: Vec::new() }
+        let (inventory, read) = (Inventory::new(policy), FxHashSet::default());
+        Self {
+            policy,
+            inventory,
+            read,
+            holders: Vec::new(),
+            variables: Vec::new(),
+            gaps: Vec::new(),
+        }
     }
 
     /// Adds a file that was read already, whatever its size and whether or not it is protected.
@@ -81,8 +93,18 @@ impl<'a> Collector<'a> {
 
     /// As [`Self::add_protected_files`], and those of the projects that hold these paths.
     pub fn add_projects(&mut self, touched: &[PathBuf]) -> Result<(), Error> {
-        self.add_listing(&Inventory::new(self.policy).for_call(touched));
+        self.add_listing(&self.inventory.for_call(touched));
         Ok(())
+    }
+
+    /// Looks again, and adds the secrets of new and changed files to those that it has. Returns
+    /// whether there are any.
+    pub fn refresh(&mut self, touched: &[PathBuf]) -> Result<bool, Error> {
+        let count = self.holders.len();
+        self.inventory = Inventory::new(self.policy);
+        self.gaps.clear();
+        self.add_projects(touched)?;
+        Ok(self.holders.len() > count)
     }
 
     /// Adds the listed files whose values are masked. What cannot be read becomes a [`Gap`], and
@@ -96,7 +118,8 @@ impl<'a> Collector<'a> {
             match (file.protection.masked_as(), file.kind) {
                 (Some(section), Kind::File) if !is_shell_history(&file.path) => {
                     let (path, judging) = (file.real_path(), section.into());
-                    let (rank, depth) = (Rank::of(&file.path).min(Rank::of(path)), path.components().count());
+                    let (rank, depth) =
+                        (Rank::of(&file.path).min(Rank::of(path)), path.components().count());
                     candidates.push(Candidate { rank, depth, path, judging });
                 }
                 (Some(_), Kind::Pipe) => self.lack(&file.path, GapCause::Pipe),
@@ -127,10 +150,11 @@ impl<'a> Collector<'a> {
                 continue;
             }
             left.files -= 1;
-            match files::read_start(path, left.bytes_per_file) {
+            match files::read(path, left.bytes_per_file) {
                 Ok(Some(bytes)) => {
                     left.bytes = left.bytes.saturating_sub(bytes.len());
-                    let fits = self.add_file(path, &bytes, *judging, &mut left);
+                    let is_new = self.read.insert(FxBuildHasher.hash_one((*path, &bytes)));
+                    let fits = !is_new || self.add_file(path, &bytes, *judging, &mut left);
                     if !fits || bytes.len() == left.bytes_per_file {
                         self.lack(path, GapCause::Limit);
                     }
@@ -149,7 +173,9 @@ impl<'a> Collector<'a> {
                 (pick::find(path, &text, &document, judging), document)
             }
             Some(text) => (pick::skim(&text), Document::new(Format::Text)),
-            None if BINARY_KEY_BYTES.contains(&bytes.len()) && judging == Judging::DoubtIsSecret => {
+            None if BINARY_KEY_BYTES.contains(&bytes.len())
+                && judging == Judging::DoubtIsSecret =>
+            {
                 let value = bytes.to_vec();
                 let key = Secret { value, reach: Reach::Anywhere, node: None, is_certain: true };
                 (vec![key], Document::new(Format::Binary))
@@ -207,11 +233,17 @@ impl<'a> Collector<'a> {
                 && seen.insert((secret.value.clone(), reach == Reach::Labelled))
             {
                 values.push((secret.value.clone(), reach, sources.len()));
-                sources.push(Source::new(origin.clone(), key(), &secret.value));
+                let is_certain = match reach {
+                    Reach::Labelled => false,
+                    Reach::Word | Reach::Anywhere => secret.is_certain,
+                    Reach::Pieces(_) => true,
+                };
+                sources.push(Source { is_certain, ..Source::new(origin.clone(), key(), &secret.value) });
             }
         };
         for Holder { path, document, secrets } in &self.holders {
-            let (origin, labels) = (Origin::File(self.shown(path, &root)), Labels::new(document, secrets));
+            let (origin, labels) =
+                (Origin::File(self.shown(path, &root)), Labels::new(document, secrets));
             for secret in secrets {
                 add(secret, &origin, &|| labels.key(secret.node?));
             }
@@ -232,11 +264,13 @@ impl<'a> Collector<'a> {
         let folders = self.holders.iter().filter_map(|holder| holder.path.parent());
         // The user's own files, such as `~/.ssh/id_rsa`, have no templates.
         let is_users = |folder: &&Path| {
-            folder.strip_prefix(home).is_ok_and(|below| below.as_os_str().as_encoded_bytes().first().is_none_or(|first| *first == b'.'))
+            folder.strip_prefix(home).is_ok_and(|below| {
+                below.as_os_str().as_encoded_bytes().first().is_none_or(|first| *first == b'.')
+            })
         };
         let folders = folders.filter(|folder| folder.starts_with(root) || !is_users(folder));
         let folders: BTreeSet<&Path> = folders.chain([root]).collect();
-        templates::public_values(folders, &Inventory::new(self.policy))
+        templates::public_values(folders, &self.inventory)
     }
 
     /// A path as markers show it, with nothing that would break a JSON string or end the marker.

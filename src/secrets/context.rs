@@ -38,18 +38,26 @@ impl<'a> Context<'a> {
         if document.nodes[index].parent.is_some_and(|table| self.secret_tables.contains(&table)) {
             return (Hint::Secret, Hint::Secret);
         }
+        let weigh = |hint: Hint, name: &str| match judging {
+            Judging::DoubtIsSecret if !document.format.has_keys() => hint,
+            _ => hint.weighed(name, judging),
+        };
         let mut around = document.names(index).take(8).filter(|name| !names::is_wrapper(name));
         let own = paired_name(document, index).or_else(|| option_before(document, index));
         let Some(own) = own.or_else(|| around.next()) else {
             let hint = self.nameless_hint();
-            return (hint, if document.format == Format::Token { hint } else { hint.weighed("", judging) });
+            return (
+                hint,
+                if document.format == Format::Token { hint } else { weigh(hint, "") },
+            );
         };
         let hint = match self.hint(own) {
-            Hint::Silent if around.next().is_some_and(|name| self.hint(name) == Hint::Secret) => Hint::Possible,
+            Hint::Silent if around.next().is_some_and(|name| self.hint(name) == Hint::Secret) => {
+                Hint::Possible
+            }
             hint => hint,
         };
-        let is_keyed = document.format.has_keys();
-        (hint, if is_keyed || judging == Judging::NamesAndShapes { hint.weighed(own, judging) } else { hint })
+        (hint, weigh(hint, own))
     }
 
     fn hint(&mut self, name: &'a str) -> Hint {
@@ -70,7 +78,10 @@ impl<'a> Context<'a> {
 /// Whether a file's one value is a long word, as a password that a person chose is.
 fn is_lone_word(document: &Document) -> bool {
     let is_word = |text: &str| {
-        text.len() >= 8 && !text.contains(' ') && !looks::is_quantity(text) && !looks::is_location(text)
+        text.len() >= 8
+            && !text.contains(' ')
+            && !looks::is_quantity(text)
+            && !looks::is_location(text)
     };
     document.scalars().all(|(_, value)| is_word(&value.text))
 }
@@ -92,7 +103,9 @@ fn paired_name(document: &Document, index: usize) -> Option<&str> {
     let before = nodes[..index].iter().rev().take(MOST_PAIR_DISTANCE);
     // Pairs that were picked out of lines have no parents, and their names come first.
     let reach_ahead = if node.parent.is_some() { MOST_PAIR_DISTANCE } else { 0 };
-    let mut siblings = before.chain(nodes[index..].iter().take(reach_ahead)).filter(|other| other.parent == node.parent);
+    let mut siblings = before
+        .chain(nodes[index..].iter().take(reach_ahead))
+        .filter(|other| other.parent == node.parent);
     let labels = ["name", "key", "ParameterKey", "OutputKey", "OptionName", "secretKey"];
     text_of(siblings.find(|other| is_named(other, &labels))?)
 }
@@ -115,6 +128,8 @@ fn secret_tables(document: &Document) -> FxHashSet<usize> {
             _ => {}
         }
     }
-    let holds_values = |node: &Node| is_secret.get(&node.parent) == Some(&true) && is_named(node, &["data", "stringData"]);
+    let holds_values = |node: &Node| {
+        is_secret.get(&node.parent) == Some(&true) && is_named(node, &["data", "stringData"])
+    };
     (0..document.nodes.len()).filter(|index| holds_values(&document.nodes[*index])).collect()
 }

@@ -40,7 +40,8 @@ impl Rank {
                 || name.starts_with("id_")
                 || name.contains(".tfstate")
                 || names::may_name_secret(&name)
-                    && names::hint(name.trim_end_matches(ending)).max(names::hint(ending)) >= Hint::Possible
+                    && names::hint(name.trim_end_matches(ending)).max(names::hint(ending))
+                        >= Hint::Possible
         };
         match Format::by_name(path) {
             Some(Format::Dotenv) => Self::Dotenv,

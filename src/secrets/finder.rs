@@ -61,7 +61,7 @@ impl Finder {
         let is_json = value.starts_with(['{', '[']) && value.contains('"');
         let is_compound = is_json || has_url(value) || value.contains('\n') || has_login(value);
         let is_issued = !is_compound && looks::is_issued(value);
-        let is_secret = is_issued || !is_compound && self.is_secret(value, hint);
+        let is_secret = is_issued || !is_compound && self.is_secret(value, hint, depth);
         if is_secret {
             self.add_value(value, is_issued || hint >= Hint::Possible);
         }
@@ -77,19 +77,25 @@ impl Finder {
         }
     }
 
-    fn is_secret(&self, value: &str, hint: Hint) -> bool {
+    fn is_secret(&self, value: &str, hint: Hint, depth: usize) -> bool {
         let doubts = self.judging == Judging::DoubtIsSecret;
         let is_one_word = !value.contains([' ', ';', ',']);
         match hint {
             Hint::Identifier | Hint::Person | Hint::Ordinary => false,
-            Hint::Silent => is_one_word && looks::is_token(value) && (doubts || !looks::is_identifier(value)),
-            Hint::Doubtful | Hint::Possible if value.contains(' ') => looks::is_secret_phrase(value),
+            Hint::Silent => {
+                is_one_word && looks::is_token(value) && (doubts || !looks::is_identifier(value))
+            }
+            Hint::Doubtful | Hint::Possible if value.contains(' ') => {
+                looks::is_secret_phrase(value)
+            }
             Hint::Doubtful => !looks::is_plainly_setting(value) && !is_list_of_pairs(value),
             Hint::Possible if is_reference(value) || is_list_of_pairs(value) => false,
-            Hint::Possible if doubts && !self.is_manual && is_rare_word(value) => true,
+            Hint::Possible if doubts && depth == 0 && !self.is_manual && is_rare_word(value) => true,
             Hint::Possible if doubts => is_unlike_a_setting(value),
             Hint::Possible => !looks::is_plainly_setting(value),
-            Hint::Secret => !looks::is_file(value) && (doubts || !is_reference(value) && !is_sentence(value)),
+            Hint::Secret => {
+                !looks::is_file(value) && (doubts || !is_reference(value) && !is_sentence(value))
+            }
         }
     }
 
@@ -97,12 +103,18 @@ impl Finder {
         let is_one_class = is_number(value) || value.chars().all(char::is_alphabetic);
         let reach = match value.len() {
             ..6 if is_one_class || looks::is_quantity(value) => Reach::Labelled,
-            _ if COMMON.has(value) || looks::is_quantity(value) && value.ends_with("000") => Reach::Labelled,
+            _ if COMMON.has(value) || looks::is_quantity(value) && value.ends_with("000") => {
+                Reach::Labelled
+            }
             _ if value.starts_with("eyJ") && value.contains('.') => {
                 // Every JSON web token starts alike; its signature is its own.
                 let signature = value.rsplit('.').next().filter(|signature| signature.len() >= 20);
                 self.add(value, Reach::Anywhere, is_certain);
-                return self.add(signature.unwrap_or_default(), Reach::Pieces(PIECE_BYTES), is_certain);
+                return self.add(
+                    signature.unwrap_or_default(),
+                    Reach::Pieces(PIECE_BYTES),
+                    is_certain,
+                );
             }
             14.. if looks::generated_part(value).len() >= 8 => Reach::Pieces(PIECE_BYTES),
             8.. if !is_one_class && !looks::is_wordlike(value) => Reach::Anywhere,
@@ -118,7 +130,8 @@ impl Finder {
             let value = String::from_utf8_lossy(&self.found[index].value).into_owned();
             let fragments = value.split(|c: char| " \t#$&;|<>()`'\"\\".contains(c));
             for fragment in fragments.filter(|part| (6..value.len()).contains(&part.len())) {
-                let is_word = looks::is_wordlike(fragment) && (value.contains(' ') || !is_rare_word(fragment));
+                let is_word = looks::is_wordlike(fragment)
+                    && (value.contains(' ') || !is_rare_word(fragment));
                 if !is_word && !looks::is_placeholder(fragment) {
                     self.add_value(fragment, self.found[index].is_certain);
                 }
@@ -140,7 +153,8 @@ impl Finder {
 
     /// Kubernetes, Docker and npm keep their secrets in base64, and programs print them decoded.
     fn judge_decoded(&mut self, value: &str, hint: Hint, depth: usize) {
-        let is_text = |text: &String| text.chars().all(|c| c.is_ascii_graphic() || " \r\n".contains(c));
+        let is_text =
+            |text: &String| text.chars().all(|c| c.is_ascii_graphic() || " \r\n".contains(c));
         let decoded = STANDARD.decode(value).ok().and_then(|bytes| String::from_utf8(bytes).ok());
         if let Some(text) = decoded.filter(is_text) {
             self.judge(&text, hint, depth + 1);
@@ -153,12 +167,16 @@ impl Finder {
         for pair in value.lines().flat_map(loose::pairs) {
             let own = names::hint(pair.name);
             let weighed = match hint {
-                Hint::Doubtful.. => own.weighed(pair.name, self.judging),
+                Hint::Doubtful | Hint::Possible | Hint::Secret => {
+                    own.weighed(pair.name, self.judging)
+                }
                 _ => own.weighed(pair.name, Judging::NamesAndShapes),
             };
             let is_assigned = value[pair.name_end(value)..].starts_with('=');
             let counts = own >= Hint::Possible || is_assigned;
-            if pair.is_quoted || counts && pair.value.len() < value.len() && (!is_url || pair.is_delimited) {
+            if pair.is_quoted
+                || counts && pair.value.len() < value.len() && (!is_url || pair.is_delimited)
+            {
                 self.judge(pair.value, weighed, depth + 1);
             }
         }
@@ -170,13 +188,16 @@ impl Finder {
         if value.starts_with(['{', '[']) && value.contains('"') {
             return;
         }
-        let separators: &[char] = if is_url || has_login(value) { &[' ', '\n', '\t'] } else { &[' ', '\n', '\t', ','] };
+        let separators: &[char] =
+            if is_url || has_login(value) { &[' ', '\n', '\t'] } else { &[' ', '\n', '\t', ','] };
         for word in value.split(separators).map(|word| word.trim_matches(['"', '\''])) {
             if has_url(word) {
                 word.split("://").skip(1).for_each(|address| self.judge_url(address, hint, depth));
             } else if let Some((_, password)) = login_of(word) {
                 self.judge(password, Hint::Secret, depth + 1);
-            } else if let (Some((_, password)), Hint::Possible..) = (word.split_once(':'), hint) {
+            } else if let (Some((_, password)), Hint::Possible | Hint::Secret) =
+                (word.split_once(':'), hint)
+            {
                 self.judge(password, Hint::Possible, depth + 1);
             } else if word.len() < value.len() && !word.trim_end_matches('=').contains('=') {
                 let most = if hint == Hint::Doubtful { hint } else { Hint::Silent };
@@ -204,7 +225,14 @@ impl Finder {
             let (user, password) = address[..end].split_once(':').unwrap_or((&address[..end], ""));
             judge(password, Hint::Secret);
             let is_key = password.is_empty() || password == "x-oauth-basic";
-            judge(user, if is_key { Hint::Possible } else { Hint::Ordinary }.min(if user.len() < 16 { Hint::Silent } else { Hint::Possible }));
+            judge(
+                user,
+                if is_key { Hint::Possible } else { Hint::Ordinary }.min(if user.len() < 16 {
+                    Hint::Silent
+                } else {
+                    Hint::Possible
+                }),
+            );
         }
         let rest = &address[user_end.unwrap_or(0)..];
         let (path, query) = rest.split_once(['?', ';']).unwrap_or((rest, ""));
@@ -233,7 +261,9 @@ impl Finder {
             }
             self.add(&joined, Reach::Pieces(PRIVATE_KEY_PIECE_BYTES), true);
             // A line that is too short to count as a piece may be printed with a prefix of its own.
-            for line in lines.iter().filter(|line| (8..PRIVATE_KEY_PIECE_BYTES).contains(&line.len())) {
+            for line in
+                lines.iter().filter(|line| (8..PRIVATE_KEY_PIECE_BYTES).contains(&line.len()))
+            {
                 self.add(line, Reach::Anywhere, true);
             }
         }
@@ -256,9 +286,12 @@ fn login_of(word: &str) -> Option<(&str, &str)> {
         return login.split_once('/');
     }
     let host = place.split('/').next()?;
-    let is_place = ["tcp(", "unix(", "cloudsql(", "(", "/"].iter().any(|start| place.starts_with(start))
-        || looks::is_location(host)
-        || host.rsplit_once(':').is_some_and(|(name, port)| looks::is_wordlike(name) && is_number(port));
+    let is_place =
+        ["tcp(", "unix(", "cloudsql(", "(", "/"].iter().any(|start| place.starts_with(start))
+            || looks::is_location(host)
+            || host
+                .rsplit_once(':')
+                .is_some_and(|(name, port)| looks::is_wordlike(name) && is_number(port));
     login.split_once(':').filter(|(user, _)| is_place && *user != "mailto")
 }
 
@@ -270,7 +303,10 @@ fn has_login(value: &str) -> bool {
 fn is_list_of_pairs(value: &str) -> bool {
     let is_pair = |part: &str| {
         let is_name = |name: &str| name.len() >= 3 && looks::is_wordlike(name);
-        part.is_empty() || part.split_once('=').is_some_and(|(name, rest)| is_name(name) && !rest.trim_matches('=').is_empty())
+        part.is_empty()
+            || part
+                .split_once('=')
+                .is_some_and(|(name, rest)| is_name(name) && !rest.trim_matches('=').is_empty())
     };
     value.split([';', ',']).all(is_pair)
 }
@@ -287,7 +323,10 @@ fn is_sentence(value: &str) -> bool {
 }
 
 fn is_rare_word(value: &str) -> bool {
-    value.len() >= 8 && value.bytes().all(|byte| byte.is_ascii_alphabetic()) && !COMMON.has(value) && !COMMONPLACE.has(value)
+    value.len() >= 8
+        && value.bytes().all(|byte| byte.is_ascii_alphabetic())
+        && !COMMON.has(value)
+        && !COMMONPLACE.has(value)
 }
 
 /// For a name that only may mean a secret: `CACHE_KEY=users` is none, `APP_KEY=k3y-9f2a` is.

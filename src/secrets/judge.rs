@@ -3,16 +3,16 @@
 use std::ops::Range;
 use std::path::Path;
 
+use super::context::Context;
+use super::formats::pem;
 use super::formats::{Content, Document};
 use super::issuers::{Issued, issuer_of};
 use super::labels::Labels;
 use super::looks;
 use super::names::{self, Hint};
 use super::pick;
-use super::span::{Evidence, Found};
 use super::secret::{Judging, Secret};
-use super::context::Context;
-use super::formats::pem;
+use super::span::{Evidence, Found};
 
 /// How much of a value is secret.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -50,8 +50,11 @@ impl Secrecy {
 
     /// For a value of which the mask takes nothing, as it is too short or too common.
     fn of_unmasked(value: &str, hint: Hint) -> Self {
-        let is_switch = ["true", "false", "yes", "no", "on", "off", "0", "1"].iter().any(|own| own.eq_ignore_ascii_case(value));
-        let is_setting = value.is_empty() || is_switch || looks::is_file(value) || looks::is_public(value);
+        let is_switch = ["true", "false", "yes", "no", "on", "off", "0", "1"]
+            .iter()
+            .any(|own| own.eq_ignore_ascii_case(value));
+        let is_setting =
+            value.is_empty() || is_switch || looks::is_file(value) || looks::is_public(value);
         match hint {
             Hint::Secret if is_setting => Self::Setting,
             Hint::Secret if looks::is_placeholder(value) => Self::Placeholder,
@@ -93,7 +96,8 @@ impl JudgedFile {
         let document = Document::parse(path, text);
         let found = pick::find(path, text, &document, judging);
         let mut context = Context::new(path, &document);
-        let hints = (0..document.nodes.len()).map(|node| context.hints_at(node, judging).1).collect();
+        let hints =
+            (0..document.nodes.len()).map(|node| context.hints_at(node, judging).1).collect();
         Self { document, hints, judging, found }
     }
 

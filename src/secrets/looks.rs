@@ -9,8 +9,18 @@ use super::words::{is_number, listed, odd_pairs, segments};
 
 /// How keys and identifiers start that are made to be published.
 const PUBLIC_PREFIXES: [&str; 12] = [
-    "acct_1", "arn:", "ecdsa-sha2-", "phc_", "pk.eyJ", "pk_live_", "pk_test_", "price_1", "sb_publishable_",
-    "sha256:", "ssh-ed25519 ", "ssh-rsa ",
+    "acct_1",
+    "arn:",
+    "ecdsa-sha2-",
+    "phc_",
+    "pk.eyJ",
+    "pk_live_",
+    "pk_test_",
+    "price_1",
+    "sb_publishable_",
+    "sha256:",
+    "ssh-ed25519 ",
+    "ssh-rsa ",
 ];
 
 /// What libraries' own examples use, and so is public.
@@ -20,8 +30,14 @@ const TUTORIAL_SECRETS: [&str; 4] = ["keyboard cat", "shhhhh", "shhhhhh", "your-
 pub fn is_issued(value: &str) -> bool {
     let is_generated = |rest: &str| looks_random(rest) && !is_placeholder(rest);
     match issuer_of(value) {
-        Some(issued) => variety(&value.as_bytes()[issued.prefix.len()..]) > 5 && !is_wordlike(value) && !value.contains("EXAMPLE"),
-        None => ["sk-", "sk_"].iter().filter_map(|prefix| value.strip_prefix(prefix)).any(is_generated),
+        Some(issued) => {
+            variety(&value.as_bytes()[issued.prefix.len()..]) > 5
+                && !is_wordlike(value)
+                && !value.contains("EXAMPLE")
+        }
+        None => {
+            ["sk-", "sk_"].iter().filter_map(|prefix| value.strip_prefix(prefix)).any(is_generated)
+        }
     }
 }
 
@@ -31,7 +47,10 @@ pub fn is_public(value: &str) -> bool {
     let is_resource = value.split_once('-').is_some_and(|(kind, number)| {
         matches!(number.len(), 8 | 17)
             && is_hex(number)
-            && listed(" acl ami eipalloc eni fs i igw lt nat rtb sg sgr snap subnet vol vpc vpce ", kind)
+            && listed(
+                " acl ami eipalloc eni fs i igw lt nat rtb sg sgr snap subnet vol vpc vpce ",
+                kind,
+            )
     });
     is_resource
         || PUBLIC_PREFIXES.iter().any(|prefix| value.starts_with(prefix))
@@ -43,12 +62,16 @@ pub fn is_public(value: &str) -> bool {
 pub fn generated_part(value: &str) -> Range<usize> {
     let shared = match token_at(value.as_bytes(), true) {
         // Stripe's secret and publishable keys both go on with the account's id.
-        Attempt::Token { issued, .. } if issued.name == "Stripe" && value.len() > 100 => issued.prefix.len() + 17,
+        Attempt::Token { issued, .. } if issued.name == "Stripe" && value.len() > 100 => {
+            issued.prefix.len() + 17
+        }
         Attempt::Token { issued, .. } => return issued.prefix.len()..value.len(),
         _ if is_uuid(value) => return 0..value.len(),
         _ => 0,
     };
-    let runs = value[shared..].split(is_separator).filter(|run| !is_plain_run(run) || is_number(run) && run.len() > 8);
+    let runs = value[shared..]
+        .split(is_separator)
+        .filter(|run| !is_plain_run(run) || is_number(run) && run.len() > 8);
     let mut ranges = runs.map(|run| range_in(value, run));
     let Some(first) = ranges.next() else { return 0..0 };
     first.start..ranges.next_back().map_or(first.end, |last| last.end)
@@ -57,11 +80,16 @@ pub fn generated_part(value: &str) -> Range<usize> {
 /// Whether a value is made of words, numbers and short names such as `utf8mb4`, or says where
 /// something is. A password that a person chose, such as `Summer2024!`, is not.
 pub fn is_plainly_setting(value: &str) -> bool {
-    let is_colour = value.strip_prefix('#').is_some_and(|digits| digits.len() <= 8 && is_hex(digits));
+    let is_colour =
+        value.strip_prefix('#').is_some_and(|digits| digits.len() <= 8 && is_hex(digits));
     let ends_in_year = || {
         let stem = value.trim_end_matches(|c: char| c.is_ascii_digit());
         let word = stem.strip_suffix(['-', '_', '.', '@']).unwrap_or_default();
-        value.len() - stem.len() >= 2 && word.len() >= 5 && segments(word).count() == 1 && word.starts_with(char::is_uppercase) && word.ends_with(char::is_lowercase)
+        value.len() - stem.len() >= 2
+            && word.len() >= 5
+            && segments(word).count() == 1
+            && word.starts_with(char::is_uppercase)
+            && word.ends_with(char::is_lowercase)
     };
     value.len() < 6
         || is_quantity(value) && !(is_number(value) && value.len() >= 12)
@@ -74,11 +102,15 @@ pub fn is_plainly_setting(value: &str) -> bool {
 }
 
 fn has_plain_runs(value: &str) -> bool {
-    !is_uuid(value) && value.split(|c: char| c.is_whitespace() || "-_./\\:,;=@|+*'\"".contains(c)).all(is_plain_run)
+    !is_uuid(value)
+        && value
+            .split(|c: char| c.is_whitespace() || "-_./\\:,;=@|+*'\"".contains(c))
+            .all(is_plain_run)
 }
 
 fn is_plain_run(run: &str) -> bool {
-    let is_word = |word: &str| word.len() <= 5 || word.len() <= 24 && odd_pairs(word) * 3 <= word.len();
+    let is_word =
+        |word: &str| word.len() <= 5 || word.len() <= 24 && odd_pairs(word) * 3 <= word.len();
     if !run.is_ascii() {
         return run.chars().all(char::is_alphabetic);
     }
@@ -93,8 +125,12 @@ fn is_plain_run(run: &str) -> bool {
             && (text.len() <= 6 || segments(text).count() * 3 <= text.len() && !is_random_run(text))
     };
     let is_versioned = run.len() - stem.len() <= 2
-        && (stem.strip_suffix(['V', 'v']).is_some_and(are_words) || stem.starts_with(char::is_lowercase) && (COMMON.has(stem) || COMMONPLACE.has(stem)));
-    let is_short_name = run.len() <= 9 && count <= 4 && segments(run).all(|part| part.len() <= 5) && !(run.len() >= 8 && run.starts_with(char::is_uppercase) && count <= 2);
+        && (stem.strip_suffix(['V', 'v']).is_some_and(are_words)
+            || stem.starts_with(char::is_lowercase) && (COMMON.has(stem) || COMMONPLACE.has(stem)));
+    let is_short_name = run.len() <= 9
+        && count <= 4
+        && segments(run).all(|part| part.len() <= 5)
+        && !(run.len() >= 8 && run.starts_with(char::is_uppercase) && count <= 2);
     stem.is_empty() || are_words(run) || is_versioned || is_short_name
 }
 
@@ -104,7 +140,9 @@ pub fn is_secret_phrase(value: &str) -> bool {
     let fits = |word: &str| (3..=8).contains(&word.len());
     value.bytes().all(|byte| byte == b' ' || byte.is_ascii_lowercase())
         && (matches!(count, 12 | 15 | 18 | 21 | 24) && words.clone().all(fits)
-            || count == 4 && words.clone().all(|word| word.len() == 4) && words.map(odd_pairs).sum::<usize>() >= 3)
+            || count == 4
+                && words.clone().all(|word| word.len() == 4)
+                && words.map(odd_pairs).sum::<usize>() >= 3)
 }
 
 /// Whether some stretch of a value was drawn by a generator, and not written by a person.
@@ -130,13 +168,18 @@ pub fn is_token(value: &str) -> bool {
 
 fn is_pinned(value: &str) -> bool {
     let is_commit = |version: &str| version.len() == 40 && is_hex(version);
-    value.rsplit_once('@').is_some_and(|(_, version)| is_commit(version) || version.starts_with("sha256:"))
+    value
+        .rsplit_once('@')
+        .is_some_and(|(_, version)| is_commit(version) || version.starts_with("sha256:"))
 }
 
 /// A password generator's brackets are rarely in pairs.
 fn is_code(value: &str) -> bool {
-    let is_paired = |[open, close]: &[char; 2]| value.split_once(*open).is_some_and(|(_, rest)| rest.contains(*close));
-    [['(', ')'], ['[', ']'], ['{', '}'], ['<', '>']].iter().any(is_paired) || value.matches('`').count() > 1
+    let is_paired = |[open, close]: &[char; 2]| {
+        value.split_once(*open).is_some_and(|(_, rest)| rest.contains(*close))
+    };
+    [['(', ')'], ['[', ']'], ['{', '}'], ['<', '>']].iter().any(is_paired)
+        || value.matches('`').count() > 1
 }
 
 fn is_random_run(run: &str) -> bool {
@@ -187,10 +230,17 @@ pub fn is_wordlike(value: &str) -> bool {
 
 /// Whether a value stands in for a secret: `changeme`, `<token>`, `${TOKEN}`, `xxxx`.
 pub fn is_placeholder(value: &str) -> bool {
-    let is_wrapped =
-        [("<", ">"), ("${", "}"), ("$(", ")"), ("{{", "}}"), ("%(", ")s"), ("%env(", ")%"), ("[", "]")]
-            .iter()
-            .any(|(open, close)| value.starts_with(open) && value.ends_with(close));
+    let is_wrapped = [
+        ("<", ">"),
+        ("${", "}"),
+        ("$(", ")"),
+        ("{{", "}}"),
+        ("%(", ")s"),
+        ("%env(", ")%"),
+        ("[", "]"),
+    ]
+    .iter()
+    .any(|(open, close)| value.starts_with(open) && value.ends_with(close));
     let is_variable = |name: &str| name.chars().all(|c| c.is_ascii_uppercase() || c == '_');
     let is_filler = |word: &str| word.bytes().all(|byte| byte == b'x' || byte == b'X');
     if value.chars().all(|c| value.starts_with(c))
@@ -206,16 +256,20 @@ pub fn is_placeholder(value: &str) -> bool {
             && (!value.starts_with('[') || value.trim_matches(['[', ']']).chars().all(is_name));
     }
     let value = value.strip_prefix('!').and_then(|rest| rest.strip_suffix('!')).unwrap_or(value);
-    if value.len() > 64 || !value.bytes().all(|byte| byte.is_ascii_alphabetic() || b"-_. ".contains(&byte)) {
+    if value.len() > 64
+        || !value.bytes().all(|byte| byte.is_ascii_alphabetic() || b"-_. ".contains(&byte))
+    {
         return matches!(value, "1234" | "12345" | "123456");
     }
     let is_commonplace = |word: &str| COMMONPLACE.has(word);
-    let is_edge = |word: Option<&str>, own: &str| word.is_some_and(|word| word.eq_ignore_ascii_case(own));
+    let is_edge =
+        |word: Option<&str>, own: &str| word.is_some_and(|word| word.eq_ignore_ascii_case(own));
     let filler = segments(value).filter(|word| word.len() >= 8 && is_filler(word)).count();
     filler > 0
         || segments(value).all(|word| is_filler(word) || is_joined(word, &is_commonplace))
         || segments(value).count() > 2
-            && (segments(value).take(2).any(|word| is_edge(Some(word), "your")) || is_edge(segments(value).last(), "here"))
+            && (segments(value).take(2).any(|word| is_edge(Some(word), "your"))
+                || is_edge(segments(value).last(), "here"))
 }
 
 /// Whether ASCII letters are one listed word, or several with nothing between.
@@ -237,7 +291,9 @@ pub fn is_stock_password(value: &str) -> bool {
     let is_stock = |word: &str| COMMONPLACE.has(word) || STOCK.has(word);
     let stem = value.replace("%40", "@");
     let stem = stem.trim_end_matches(|c: char| !c.is_ascii_alphabetic());
-    let is_made_of_stock = |text: &str| segments(text).all(|word| word.len() <= 4 && is_number(word) || is_joined(word, &is_stock));
+    let is_made_of_stock = |text: &str| {
+        segments(text).all(|word| word.len() <= 4 && is_number(word) || is_joined(word, &is_stock))
+    };
     let as_letter = |character| match character {
         '0' => 'o',
         '3' => 'e',
@@ -250,7 +306,8 @@ pub fn is_stock_password(value: &str) -> bool {
         || value.len() - stem.len().min(value.len()) <= 6
             && !stem.is_empty()
             && stem.is_ascii()
-            && (is_made_of_stock(stem) || is_made_of_stock(&stem.chars().map(as_letter).collect::<String>()))
+            && (is_made_of_stock(stem)
+                || is_made_of_stock(&stem.chars().map(as_letter).collect::<String>()))
 }
 
 /// Whether a value says where something is: a path, a host or a mail address.

@@ -106,10 +106,12 @@ impl<'a> Mask<'a> {
         used
     }
 
-    /// The user's own secrets that `text` holds: those of files and variables, and no mere shape.
+    /// The user's own secrets that `text` surely holds: those of files and variables, and no mere
+    /// shape, doubtful value or common word.
     pub fn known_in(&self, text: &str) -> Vec<Source> {
         let mut sources = self.apply(text).map_or_else(Vec::new, |masked| masked.sources);
         sources.retain(|source| matches!(source.origin, Origin::File(_) | Origin::Environment));
+        sources.retain(|source| source.is_certain);
         sources
     }
 

@@ -73,7 +73,10 @@ impl Masker {
     pub fn find(&self, text: &[u8]) -> Vec<Occurrence> {
         let spans = search(text, [&self.matcher]).spans.into_iter();
         spans
-            .map(|span| Occurrence { source: self.source(span.evidence).into_owned(), range: span.range })
+            .map(|span| Occurrence {
+                source: self.source(span.evidence).into_owned(),
+                range: span.range,
+            })
             .collect()
     }
 
@@ -88,7 +91,12 @@ impl Masker {
     }
 
     /// Adds each source that it meets to `used`, once.
-    pub(super) fn replace(&self, text: &str, kind: OutputKind, used: &mut Vec<Source>) -> Option<String> {
+    pub(super) fn replace(
+        &self,
+        text: &str,
+        kind: OutputKind,
+        used: &mut Vec<Source>,
+    ) -> Option<String> {
         let named = (kind == OutputKind::Settings).then(|| named_in(text.as_bytes()));
         let spans = search(text.as_bytes(), [&self.matcher].into_iter().chain(&named)).spans;
         if spans.is_empty() {

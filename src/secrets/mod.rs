@@ -37,7 +37,7 @@ mod words;
 
 pub use collect::Collector;
 pub use error::Error;
-pub use files::{as_text, is_shell_history};
+pub use files::{as_text, is_shell_history, is_template};
 pub use gap::{Gap, GapCause};
 pub use issuers::{Issued, Issuer, KeyMode, all_issuers, issuer_of, issuer_of_variable};
 pub use judge::{FileSecret, JudgedFile, Secrecy, judge_value};

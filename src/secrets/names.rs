@@ -5,7 +5,7 @@ use super::secret::Judging;
 use super::vocabulary::{
     COMMON, DESCRIPTIVE, IDENTIFYING, LOOKUPS, PERSONAL, POSSIBLE, SECRET, WRAPPERS,
 };
-use super::words::{is_number, listed, odd_pairs, segments, words};
+use super::words::{WordSet, is_number, listed, odd_pairs, segments, words};
 
 /// What a name says of its value, from the least secret to the most.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -41,13 +41,27 @@ impl Hint {
 /// Whether a name is written as an environment variable's is.
 pub fn is_variable(name: &str) -> bool {
     name.starts_with(|c: char| c.is_ascii_uppercase())
-        && name.bytes().all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit() || byte == b'_')
+        && name
+            .bytes()
+            .all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit() || byte == b'_')
 }
 
 /// For names written without separators, such as `PGPASSWORD` and `BINDPW`.
 const SECRET_ENDINGS: [&str; 14] = [
-    "password", "passwd", "passphrase", "pass", "pwd", "pw", "secret", "token", "apikey",
-    "authkey", "masterkey", "secretkey", "accesskey", "privatekey",
+    "password",
+    "passwd",
+    "passphrase",
+    "pass",
+    "pwd",
+    "pw",
+    "secret",
+    "token",
+    "apikey",
+    "authkey",
+    "masterkey",
+    "secretkey",
+    "accesskey",
+    "privatekey",
 ];
 
 fn is_secret_word(word: &str) -> bool {
@@ -60,7 +74,9 @@ fn is_secret_word(word: &str) -> bool {
 pub fn may_name_secret(name: &str) -> bool {
     let is_secret = |word: &str| SECRET.has(word) || POSSIBLE.has(word);
     let has_ending = |word: &str| {
-        let ends_with = |end: &&str| word.len().checked_sub(end.len()).is_some_and(|at| word[at..].eq_ignore_ascii_case(end));
+        let ends_with = |end: &&str| {
+            word.len().checked_sub(end.len()).is_some_and(|at| word[at..].eq_ignore_ascii_case(end))
+        };
         SECRET_ENDINGS.iter().chain(&["key"]).any(ends_with)
     };
     segments(name).any(|word| is_secret(word) || has_ending(word))
@@ -198,22 +214,20 @@ fn is_words(letters: &str) -> bool {
     let is_word = |word: &str| {
         let lower = word.to_ascii_lowercase();
         word.len() >= 4 && odd_pairs(word) <= word.len() / 7
-            || SHORT_WORDS.has(word) || COMMON.has(word)
+            || SHORT_WORDS.has(word)
+            || COMMON.has(word)
             || is_vocabulary(&lower)
     };
     let strange: Vec<&str> = segments(letters).filter(|word| !is_word(word)).collect();
     let is_known = |word: &str| {
         let singular = word.strip_suffix('s').unwrap_or(word);
-        is_vocabulary(&word.to_ascii_lowercase()) || singular.len() > 4 && (COMMON.has(singular) || DESCRIPTIVE.has(singular))
+        is_vocabulary(&word.to_ascii_lowercase())
+            || singular.len() > 4 && (COMMON.has(singular) || DESCRIPTIVE.has(singular))
     };
     match strange[..] {
         [] => true,
         // An abbreviation or a product's name, as in `gcpProject`.
-        [word] => {
-            word.len() <= 8
-                && segments(letters)
-                    .any(|word| word.len() > 2 && is_known(word))
-        }
+        [word] => word.len() <= 8 && segments(letters).any(|word| word.len() > 2 && is_known(word)),
         _ => false,
     }
 }

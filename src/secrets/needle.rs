@@ -40,14 +40,16 @@ impl Needle {
         let encoded = if reach == Reach::Labelled { Vec::new() } else { spellings::encoded(value) };
         let encoded = encoded.into_iter().map(move |bytes| {
             let reach = match reach {
-                Reach::Pieces(least) => { Reach::Pieces(least.max(LEAST_ENCODED_PIECE_BYTES) * bytes.len() / value.len()) }
+                Reach::Pieces(least) => {
+                    Reach::Pieces(least.max(LEAST_ENCODED_PIECE_BYTES) * bytes.len() / value.len())
+                }
                 _ => Reach::Anywhere,
             };
             let telling = match reach {
-Reach::Pieces(_) => bytes.len() * shared_bytes / value.len()..bytes.len(),
-_ => 0..0,
-};
-Self { bytes, reach, source, is_encoded: true, may_wrap: true, telling }
+                Reach::Pieces(_) => bytes.len() * shared_bytes / value.len()..bytes.len(),
+                _ => 0..0,
+            };
+            Self { bytes, reach, source, is_encoded: true, may_wrap: true, telling }
         });
         let may_wrap = value.len() >= 16 || value.len() >= 8 && reach == Reach::Anywhere;
         let plain = escaped.into_iter().chain([value.to_vec()]);
@@ -138,15 +140,19 @@ Self { bytes, reach, source, is_encoded: true, may_wrap: true, telling }
 
     fn counts_in_part(&self, growth: &Growth, text: &[u8]) -> bool {
         let (part, after) = (&growth.part, &text[growth.range.end..]);
-        let telling = part.end.min(self.telling.end).saturating_sub(part.start.max(self.telling.start));
+        let telling =
+            part.end.min(self.telling.end).saturating_sub(part.start.max(self.telling.start));
         let is_cut_short = || {
-            let is_marked = ["...", "…", "***"].iter().any(|mark| after.starts_with(mark.as_bytes()));
+            let is_marked =
+                ["...", "…", "***"].iter().any(|mark| after.starts_with(mark.as_bytes()));
             let stops = !after.first().is_some_and(u8::is_ascii_alphanumeric);
             part.start == 0 && (is_marked || stops && part.len() >= 12 && !self.is_wordlike(part))
         };
         match self.reach {
             _ if telling < LEAST_TELLING_BYTES => false,
-            Reach::Pieces(least) if part.len() >= least => looks::variety(&self.bytes[part.clone()]) >= 5,
+            Reach::Pieces(least) if part.len() >= least => {
+                looks::variety(&self.bytes[part.clone()]) >= 5
+            }
             Reach::Pieces(_) | Reach::Anywhere => !self.is_encoded && is_cut_short(),
             Reach::Word | Reach::Labelled => false,
         }

@@ -9,7 +9,8 @@ use super::finder::Finder;
 use super::formats::{Document, Format, commands, loose, pem};
 use super::looks;
 use super::names::{self, Hint};
-use super::secret::{Judging, LEAST_BYTES, Reach, Secret};
+pub use super::secret::Judging;
+use super::secret::{LEAST_BYTES, Reach, Secret};
 use super::words::listed;
 
 /// The secrets in one variable.
@@ -39,7 +40,8 @@ pub fn find_with_shapes(value: &str, hint: Hint, judging: Judging) -> Vec<Secret
 pub fn find(path: &Path, text: &str, document: &Document, judging: Judging) -> Vec<Secret> {
     let (mut finder, mut context) = (Finder::new(judging), Context::new(path, document));
     let ending = path.extension().unwrap_or_default().to_string_lossy();
-    finder.is_manual = listed(" adoc html md mdx rst ", &ending) && context.file_hint != Hint::Secret;
+    finder.is_manual =
+        listed(" adoc html md mdx rst ", &ending) && context.file_hint != Hint::Secret;
     let names = judge_keyed_values(&mut finder, &mut context, document);
     let is_free_text = !document.format.is_all_keys() || !document.flaws.is_empty();
     if is_free_text {
@@ -95,9 +97,16 @@ pub fn find_in_output(text: &str) -> Vec<Secret> {
 }
 
 /// Returns the values that name a user, a host or the like.
-fn judge_keyed_values<'a>(finder: &mut Finder, context: &mut Context<'a>, document: &'a Document) -> FxHashSet<&'a [u8]> {
+fn judge_keyed_values<'a>(
+    finder: &mut Finder,
+    context: &mut Context<'a>,
+    document: &'a Document,
+) -> FxHashSet<&'a [u8]> {
     let mut names = FxHashSet::default();
-    for (index, scalar) in document.scalars().filter(|(_, scalar)| scalar.text.len() >= LEAST_BYTES || !scalar.other_readings.is_empty()) {
+    for (index, scalar) in document
+        .scalars()
+        .filter(|(_, scalar)| scalar.text.len() >= LEAST_BYTES || !scalar.other_readings.is_empty())
+    {
         let (said, hint) = context.hints_at(index, finder.judging);
         if said <= Hint::Person || document.nodes[index].name.as_ref() == Some(&scalar.text) {
             names.insert(scalar.text.as_bytes());
@@ -106,8 +115,13 @@ fn judge_keyed_values<'a>(finder: &mut Finder, context: &mut Context<'a>, docume
         let first = finder.found.len();
         finder.judge(&scalar.text, hint, 0);
         // Where a reference is filled in, its own name is no secret.
-        let has_secret = finder.found.len() > first || said == Hint::Secret && !looks::is_placeholder(&scalar.text);
-        if let Some(written) = scalar.written.as_ref().filter(|written| !written.contains("${") || said == Hint::Secret) {
+        let has_secret = finder.found.len() > first
+            || said == Hint::Secret && !looks::is_placeholder(&scalar.text);
+        if let Some(written) = scalar
+            .written
+            .as_ref()
+            .filter(|written| !written.contains("${") || said == Hint::Secret)
+        {
             finder.judge(written, if has_secret { hint } else { hint.min(Hint::Silent) }, 0);
         }
         if has_secret && document.format == Format::Dotenv {
@@ -128,15 +142,20 @@ fn judge_named(finder: &mut Finder, line: &str, is_code: bool) {
     let pairs = loose::pairs(line).filter(|pair| pair.is_quoted || !is_code);
     for pair in pairs.chain(commands::pairs(line)).filter(|pair| pair.value.len() >= LEAST_BYTES) {
         let hint = names::hint(pair.name).weighed(pair.name, Judging::NamesAndShapes);
-        let is_assigned = pair.is_quoted || names::is_variable(pair.name) || pair.is_delimited && !is_comment(line);
+        let is_assigned = pair.is_quoted
+            || names::is_variable(pair.name)
+            || pair.is_delimited && !is_comment(line);
         finder.judge(pair.value, if is_assigned { hint } else { hint.min(Hint::Possible) }, 1);
     }
 }
 
 /// Searches what the format's reader passed over: comments, stray lines, keys and prose.
 fn sweep(finder: &mut Finder, text: &str, document: &Document, file_hint: Hint) {
-    let is_free_text = matches!(document.format, Format::Text | Format::Pem) || !document.flaws.is_empty();
-    let values = document.scalars().flat_map(|(_, scalar)| std::iter::once(&scalar.text).chain(&scalar.written));
+    let is_free_text =
+        matches!(document.format, Format::Text | Format::Pem) || !document.flaws.is_empty();
+    let values = document
+        .scalars()
+        .flat_map(|(_, scalar)| std::iter::once(&scalar.text).chain(&scalar.written));
     let mut judged: FxHashSet<&str> = values.flat_map(|value| looks::tokens(value)).collect();
     for line in pem::surroundings(text).flat_map(str::lines).map(str::trim) {
         let is_prose = is_comment(line) || is_free_text;
@@ -146,7 +165,9 @@ fn sweep(finder: &mut Finder, text: &str, document: &Document, file_hint: Hint) 
                 let hint = names::hint(pair.name);
                 let is_assigned = pair.is_quoted || pair.is_delimited && line.contains('=');
                 let hint = match is_assigned {
-                    true if names::is_variable(pair.name) => hint.weighed(pair.name, finder.judging),
+                    true if names::is_variable(pair.name) => {
+                        hint.weighed(pair.name, finder.judging)
+                    }
                     true => hint,
                     false => hint.min(Hint::Possible),
                 };
@@ -161,13 +182,18 @@ fn sweep(finder: &mut Finder, text: &str, document: &Document, file_hint: Hint) 
                     finder.judge_url(address, Hint::Silent, 1);
                 }
             }
-            if !is_comment(line) && !line.contains([' ', '\t']) && !line.contains("://") && !has_pair {
+            if !is_comment(line)
+                && !line.contains([' ', '\t'])
+                && !line.contains("://")
+                && !has_pair
+            {
                 let hint = if file_hint >= Hint::Possible { Hint::Possible } else { Hint::Silent };
                 finder.judge(line, hint, 1);
             }
         }
         for token in looks::tokens(line).filter(|token| !judged.contains(token)) {
-            if !looks::is_identifier(token) && !token.starts_with("//") && !line.starts_with("ssh-") {
+            if !looks::is_identifier(token) && !token.starts_with("//") && !line.starts_with("ssh-")
+            {
                 finder.judge(token, Hint::Silent, 1);
             }
         }

@@ -42,12 +42,15 @@ pub struct Source {
     /// None where there are no keys, or the key could be a secret too.
     pub key: Option<String>,
     pub issuer: Option<Issued>,
+    /// False for a value that is masked only out of doubt, and for a common word.
+    #[serde(skip)]
+    pub is_certain: bool,
 }
 
 impl Source {
     pub(super) fn new(origin: Origin, key: Option<String>, value: &[u8]) -> Self {
         let issuer = str::from_utf8(value).ok().and_then(issuer_of);
-        Self { file: origin.to_string(), origin, key, issuer }
+        Self { file: origin.to_string(), origin, key, issuer, is_certain: true }
     }
 
     /// The text that takes the value's place. It needs no escaping in a JSON string.

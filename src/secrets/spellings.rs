@@ -66,11 +66,7 @@ pub fn escaped(value: &str) -> Vec<Vec<u8>> {
     let mut forms = vec![json.replace('/', "\\/"), json.clone(), url.clone()];
     // A key of many lines is also matched line by line, so the rarer forms would add only cost.
     if !value.contains('\n') {
-        forms.extend([
-            json_escaped(&json),
-            with_lower_case_escapes(&url),
-            url.replace("%20", "+"),
-        ]);
+        forms.extend([json_escaped(&json), with_lower_case_escapes(&url), url.replace("%20", "+")]);
         for escapes in &URL_ESCAPES[1..] {
             let url: String = utf8_percent_encode(value, escapes).collect();
             forms.extend([url.replace("%20", "+"), url]);
@@ -79,7 +75,8 @@ pub fn escaped(value: &str) -> Vec<Vec<u8>> {
     }
     forms.sort_unstable();
     forms.dedup();
-    let mut forms: Vec<_> = forms.into_iter().filter(|form| form != value).map(String::into_bytes).collect();
+    let mut forms: Vec<_> =
+        forms.into_iter().filter(|form| form != value).map(String::into_bytes).collect();
     // A value may itself hold what a search takes for an escape.
     forms.extend(PlainText::of(value.as_bytes()).map(|plain| plain.bytes));
     forms.retain(|form| form.len() >= LEAST_BYTES);

@@ -40,7 +40,10 @@ pub fn readable_in(folder: &Path, inventory: &Inventory) -> Vec<Template> {
 }
 
 /// The values that the templates of these folders hold, which the agent may read anyway.
-pub fn public_values<'a>(folders: impl IntoIterator<Item = &'a Path>, inventory: &Inventory) -> FxHashSet<Vec<u8>> {
+pub fn public_values<'a>(
+    folders: impl IntoIterator<Item = &'a Path>,
+    inventory: &Inventory,
+) -> FxHashSet<Vec<u8>> {
     let mut values = FxHashSet::default();
     let templates = folders.into_iter().flat_map(|folder| readable_in(folder, inventory));
     for Template { path, text, document } in templates.take(MOST_TEMPLATES) {

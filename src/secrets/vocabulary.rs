@@ -39,9 +39,8 @@ pub static IDENTIFYING: WordSet<256> = WordSet::new(
 );
 
 /// Last words for who someone is: a chosen name is a setting, and a generated one a credential.
-pub static PERSONAL: WordSet<16> = WordSet::new(
-    "account author email login owner sender user username",
-);
+pub static PERSONAL: WordSet<16> =
+    WordSet::new("account author email login owner sender user username");
 
 /// Other last words that name something about a secret, and not the secret.
 pub static DESCRIPTIVE: WordSet<256> = WordSet::new(

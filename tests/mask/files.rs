@@ -1,5 +1,9 @@
 //! Which files the values come from.
 
+use readignore::host::Places;
+use readignore::policy::Policy;
+use readignore::secrets::Collector;
+
 use crate::support::Scratch;
 use crate::{TOKEN, mask_of, masked, protecting, random_token};
 
@@ -45,7 +49,7 @@ fn protected_data_is_bounded_and_crowds_out_no_secret() {
     let mask = mask_of(&project);
     assert!(mask.apply(TOKEN).is_some());
     assert_eq!(mask.apply(&rows[49_999]), None);
-    assert!(mask.partly_read().contains(&project.root.join("data/rows.json")));
+    assert!(mask.gaps().iter().any(|gap| gap.path.ends_with("data/rows.json")));
 }
 
 #[test]
@@ -68,4 +72,50 @@ fn a_marker_never_names_a_key_that_is_a_secret() {
         masked(&mask_of(&project), "hunter2"),
         "[readignore:masked <hidden>.password in a?b.json]"
     );
+}
+
+#[test]
+fn the_end_of_a_large_state_file() {
+    // The second is too large to parse, and is skimmed.
+    for count in [12_000, 60_000] {
+        let resources = r#"{"name": "web", "region": "north", "size": 2},"#.repeat(count);
+        let state = format!(r#"{{"resources": [{resources} {{"password": "Juniper4821"}}]}}"#);
+        let mask = mask_of(&protecting("terraform.tfstate", state));
+        assert!(mask.apply("Juniper4821").is_some() && mask.gaps().is_empty());
+    }
+}
+
+#[test]
+fn thousands_of_token_files_and_a_deep_dotenv() {
+    let project = Scratch::with(&[(".readignore", "tokens/\n.env\n"), ("a/b/c/d/.env", "PASS=Juniper4821")]);
+    let mut random = fastrand::Rng::with_seed(17);
+    let tokens: Vec<String> = (0..5100).map(|_| random_token(&mut random, 32)).collect();
+    for (index, token) in tokens.iter().enumerate() {
+        project.write(format!("tokens/{index}.{}", ["token", "txt"][index % 2]), token);
+    }
+    let text = format!("Juniper4821 {}", tokens.join(" "));
+    assert_eq!(mask_of(&project).masker().find(text.as_bytes()).len(), 1 + tokens.len());
+}
+
+#[cfg(unix)]
+#[test]
+fn a_named_pipe_is_a_gap_and_takes_nothing_from_the_rest() {
+    use readignore::secrets::{Gap, GapCause};
+
+    let project = Scratch::with(&[(".readignore", ".env\n"), ("api/.env", "PASS=Juniper4821")]);
+    project.prepare("mkfifo .env");
+    let mask = mask_of(&project);
+    assert_eq!(mask.gaps(), [Gap { path: project.root.join(".env"), cause: GapCause::Pipe }]);
+    assert!(mask.apply("Juniper4821").is_some());
+}
+
+#[test]
+fn a_second_look_adds_new_values_and_keeps_the_old() {
+    let project = protecting(".env", "PASS=Juniper4821");
+    let policy = Policy::open(&project.root, &Places::under_home(&project.home)).unwrap();
+    let mut collector = Collector::new(&policy);
+    assert!(collector.refresh(&[]).unwrap() && !collector.refresh(&[]).unwrap());
+    project.write(".env", "PASS=Lantern7305");
+    assert!(collector.refresh(&[]).unwrap());
+    assert_eq!(collector.finish().find(b"Juniper4821 Lantern7305").len(), 2);
 }

@@ -135,3 +135,45 @@ fn json_keeps_its_shape() {
     );
     assert_eq!(mask.apply_json(&mut value), []);
 }
+
+#[test]
+fn a_value_that_is_cut_to_a_few_bytes() {
+    let hex = "9f86d081884c7d659a2feaa0c55ad015";
+    for (value, shown, after) in [
+        (hex, &hex[..15], "...')"),
+        (hex, &hex[..12], "\n"),
+        (hex, &hex[20..], ""),
+        (TOKEN, &TOKEN[..8], "…"),
+        ("Juniper4821!", "Juniper48", "..."),
+        ("correct-horse-battery", "correct-horse-b", "..."),
+    ] {
+        let mask = mask_of(&protecting(".env", format!("API_KEY={value}\n")));
+        assert_eq!(masked(&mask, &format!("'{shown}{after}")), format!("'{MARKER}{after}"));
+    }
+}
+
+#[test]
+fn a_publishable_key_of_the_same_account_is_left_alone() {
+    let mut random = fastrand::Rng::with_seed(16);
+    let mut key = |kind: &str| format!("{kind}_live_51{}{}", &TOKEN[..15], crate::random_token(&mut random, 82));
+    let mask = mask_of(&protecting(".env", format!("API_KEY={}\n", key("sk"))));
+    assert_eq!(mask.apply(&key("pk")), None);
+}
+
+#[test]
+fn coloured_boxed_or_escaped_by_number() {
+    let mask = mask_of(&protecting(".env", "API_KEY=Juniper+4821é\n"));
+    for (before, form, after) in [
+        ("\x1b[31m", "Juni\x1b[m\x1b[Kper+\x1b[1;33m4821é", "\x1b[0m"),
+        ("", r"Juni\u001b[0mper+4821é", ""),
+        ("│ KEY │ ", "Juniper+ │\n│     │ 4821é", "    │"),
+        ("| ", "Junip |\n| er+48 |\n| 21é", "   |"),
+        ("\"", r"Juniper\u002B4821\u00E9", "\""),
+        ("\"", r"Juniper\\u002b4821\\u00e9", "\""),
+        ("b'", r"Juniper+4821\xc3\xa9", "'"),
+    ] {
+        let (text, expected) = (format!("{before}{form}{after}"), format!("{before}{MARKER}{after}"));
+        assert_eq!(masked(&mask, &text), expected);
+        assert_eq!(crate::streamed(&mask, Default::default(), &text, 1), expected);
+    }
+}

@@ -29,10 +29,14 @@ impl Reader<'_, '_> {
         use Lexeme::{Mark, Text, Word};
         let format = self.document.format;
         let (name, rest): (Option<&str>, _) = match (format, self.rest) {
-            (Format::Php, [Word("define"), Mark("("), Text(name), Mark(","), rest @ ..]) => (Some(&name.text), rest),
+            (Format::Php, [Word("define"), Mark("("), Text(name), Mark(","), rest @ ..]) => {
+                (Some(&name.text), rest)
+            }
             (Format::Php, [Word("return"), rest @ ..]) if opening(rest).is_some() => (None, rest),
             (Format::Php, [Word("const"), Word(name), Mark("="), rest @ ..]) => (Some(name), rest),
-            (Format::Python, [Word(name), Mark(":"), Word(_), Mark("="), rest @ ..]) => (Some(name), rest),
+            (Format::Python, [Word(name), Mark(":"), Word(_), Mark("="), rest @ ..]) => {
+                (Some(name), rest)
+            }
             (_, [Word(name), Mark("="), rest @ ..]) => (Some(name.trim_start_matches('$')), rest),
             (_, [Word(name), Mark("["), Text(_), Mark("]"), ..]) => return self.indexed(name),
             _ => return self.skip_statement(),
@@ -50,7 +54,8 @@ impl Reader<'_, '_> {
             rest = after;
         }
         if let ([Lexeme::Mark("="), value @ ..], Some((last, tables))) = (rest, keys.split_last()) {
-            let add = |parent, name: &&str| Some(self.document.add(parent, Some(name), Content::Table));
+            let add =
+                |parent, name: &&str| Some(self.document.add(parent, Some(name), Content::Table));
             let parent = tables.iter().fold(None, add);
             self.rest = value;
             self.value(parent, Some(last));
@@ -77,13 +82,17 @@ impl Reader<'_, '_> {
         let length = value_length(self.rest);
         let (value, rest) = self.rest.split_at(length);
         match (value, opening(value)) {
-            ([Lexeme::Text(scalar)], _) => _ = self.document.add(parent, name, Content::Scalar(scalar.clone())),
+            ([Lexeme::Text(scalar)], _) => {
+                _ = self.document.add(parent, name, Content::Scalar(scalar.clone()))
+            }
             ([Lexeme::Word(word)], _) if is_literal(word) => {
                 let is_nothing = ["none", "null"].iter().any(|own| own.eq_ignore_ascii_case(word));
                 let scalar = Scalar::new(if is_nothing { "" } else { word });
                 self.document.add(parent, name, Content::Scalar(scalar));
             }
-            (_, Some(inside)) if self.depth < MOST_DEPTH && value_length_inside(inside) + 1 == inside.len() => {
+            (_, Some(inside))
+                if self.depth < MOST_DEPTH && value_length_inside(inside) + 1 == inside.len() =>
+            {
                 self.rest = &inside[..inside.len() - 1];
                 self.collection(parent, name);
             }
@@ -99,7 +108,11 @@ impl Reader<'_, '_> {
         while !self.rest.is_empty() {
             match self.rest {
                 [Lexeme::End | Lexeme::Mark("," | ")" | "]" | "}"), rest @ ..] => self.rest = rest,
-                [key @ (Lexeme::Text(_) | Lexeme::Word(_)), Lexeme::Mark("=" | ":" | "=>"), rest @ ..] => {
+                [
+                    key @ (Lexeme::Text(_) | Lexeme::Word(_)),
+                    Lexeme::Mark("=" | ":" | "=>"),
+                    rest @ ..,
+                ] => {
                     self.document.nodes[own].content = Content::Table;
                     self.rest = rest;
                     self.value(Some(own), Some(key.text()));
@@ -114,7 +127,8 @@ impl Reader<'_, '_> {
     fn computed(&mut self, value: &[Lexeme], parent: Option<usize>, name: Option<&str>) {
         let count = self.document.nodes.len();
         for (index, lexeme) in value.iter().enumerate() {
-            let is_looked_up = matches!(value[..index], [.., Lexeme::Word(_), Lexeme::Mark("(" | "[")]);
+            let is_looked_up =
+                matches!(value[..index], [.., Lexeme::Word(_), Lexeme::Mark("(" | "[")]);
             if let Lexeme::Text(scalar) = lexeme
                 && !(is_looked_up && crate::secrets::names::is_showable(&scalar.text))
             {
@@ -123,7 +137,11 @@ impl Reader<'_, '_> {
             }
         }
         if self.document.nodes.len() == count {
-            self.document.add(parent, name, Content::Scalar(Scalar { is_computed: true, ..Scalar::default() }));
+            self.document.add(
+                parent,
+                name,
+                Content::Scalar(Scalar { is_computed: true, ..Scalar::default() }),
+            );
         }
     }
 }
@@ -131,7 +149,8 @@ impl Reader<'_, '_> {
 /// What follows the bracket, if `lexemes` start with a list or a table.
 fn opening<'a, 'text>(lexemes: &'a [Lexeme<'text>]) -> Option<&'a [Lexeme<'text>]> {
     match lexemes {
-        [Lexeme::Mark("(" | "[" | "{"), inside @ ..] | [Lexeme::Word("array" | "dict"), Lexeme::Mark("("), inside @ ..] => Some(inside),
+        [Lexeme::Mark("(" | "[" | "{"), inside @ ..]
+        | [Lexeme::Word("array" | "dict"), Lexeme::Mark("("), inside @ ..] => Some(inside),
         _ => None,
     }
 }

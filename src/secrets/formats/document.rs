@@ -39,7 +39,9 @@ impl Format {
         let name = path.file_name()?.to_string_lossy().to_ascii_lowercase();
         // Copies such as `.env~`, `#.env#` and `.env_backup`.
         let copy = name.trim_start_matches('#').strip_prefix(".env");
-        if copy.is_some_and(|rest| !rest.contains('.') && rest.starts_with(['~', '#', '_', '-', ' '])) {
+        if copy
+            .is_some_and(|rest| !rest.contains('.') && rest.starts_with(['~', '#', '_', '-', ' ']))
+        {
             return Some(Self::Dotenv);
         }
         // From the right, so that `.env.json` is JSON and `config.json.bak` is too.

@@ -5,8 +5,8 @@ use std::cell::Cell;
 use rustc_hash::FxHashMap;
 
 use super::document::{Content, Document, Flaw, Format, Scalar};
-use super::{loaders, pem};
 use super::syntax::{before_comment, range_in};
+use super::{loaders, pem};
 
 /// References can double a value on every line.
 const MOST_EXPANDED_BYTES: usize = 8 << 20;

@@ -76,7 +76,8 @@ fn string_at(text: &str, format: Format) -> Option<Option<(Scalar, &str)>> {
     }
     let is_prefixed = format == Format::Python && text.starts_with(['r', 'b', 'f', 'u']);
     let from_quote = &text[usize::from(is_prefixed)..];
-    let quotes: &[&str] = if format == Format::Python { &["\"\"\"", "'''", "\"", "'"] } else { &["\"", "'"] };
+    let quotes: &[&str] =
+        if format == Format::Python { &["\"\"\"", "'''", "\"", "'"] } else { &["\"", "'"] };
     let quote = quotes.iter().find(|quote| from_quote.starts_with(**quote))?;
     let keeps_escapes = text.starts_with('r') || format == Format::Php && *quote == "'";
     let may_span_lines = quote.len() == 3 || format == Format::Php;
@@ -87,14 +88,22 @@ fn here_document<'a>(body: &'a str, tag: &str) -> Option<(Scalar, &'a str)> {
     let mut length = 0;
     for line in body.split_inclusive('\n') {
         if line.trim().trim_end_matches([';', ',', ')']) == tag {
-            return Some((Scalar::new(body[..length].trim_end()), body[length..].trim_start().strip_prefix(tag)?));
+            return Some((
+                Scalar::new(body[..length].trim_end()),
+                body[length..].trim_start().strip_prefix(tag)?,
+            ));
         }
         length += line.len();
     }
     None
 }
 
-fn quoted<'a>(inside: &'a str, quote: &str, keeps_escapes: bool, may_span_lines: bool) -> Option<(Scalar, &'a str)> {
+fn quoted<'a>(
+    inside: &'a str,
+    quote: &str,
+    keeps_escapes: bool,
+    may_span_lines: bool,
+) -> Option<(Scalar, &'a str)> {
     let (mut meant, mut characters) = (String::new(), inside.char_indices());
     loop {
         let (at, character) = characters.next()?;

@@ -32,7 +32,8 @@ const NPM_DOTENV: Loader = Loader {
     references: References::Kept,
 };
 const DOTENV_EXPAND: Loader = Loader { references: References::All, ..NPM_DOTENV };
-const NODE_ENV_FILE: Loader = Loader { ends_at_first_quote: true, escapes: ("n", ""), ..NPM_DOTENV };
+const NODE_ENV_FILE: Loader =
+    Loader { ends_at_first_quote: true, escapes: ("n", ""), ..NPM_DOTENV };
 const PYTHON_DOTENV: Loader = Loader {
     any_hash_starts_comment: false,
     ends_at_first_quote: false,
@@ -52,7 +53,8 @@ pub fn readings(raw: &str, variables: EarlierLines) -> Vec<String> {
         return Vec::new();
     }
     let loaders = [NPM_DOTENV, DOTENV_EXPAND, NODE_ENV_FILE, PYTHON_DOTENV, COMPOSE];
-    let mut readings: Vec<String> = loaders.iter().map(|loader| loader.read(raw, variables)).collect();
+    let mut readings: Vec<String> =
+        loaders.iter().map(|loader| loader.read(raw, variables)).collect();
     readings.push(as_the_shell_reads(raw, variables));
     readings.sort_unstable();
     readings.dedup();
@@ -76,8 +78,10 @@ impl Loader {
             let second = rest[first.len_utf8()..].chars().next();
             let (character, length) = match (first, second, references) {
                 ('\\', Some(second), _) if escapes.contains(second) => (unescaped(second), 2),
-                ('\\', Some('$'), References::All) | ('$', Some('$'), References::AllButSingleQuoted) => ('$', 2),
-                ('$', Some('{'), References::Braced) | ('$', _, References::All | References::AllButSingleQuoted) => {
+                ('\\', Some('$'), References::All)
+                | ('$', Some('$'), References::AllButSingleQuoted) => ('$', 2),
+                ('$', Some('{'), References::Braced)
+                | ('$', _, References::All | References::AllButSingleQuoted) => {
                     rest = expand(rest, variables, &mut meant);
                     continue;
                 }

@@ -54,8 +54,13 @@ static INDEX: Index = {
 pub enum Attempt {
     Nothing,
     /// The text ends in what could become a token with a prefix of this length.
-    Unfinished { prefix_bytes: usize },
-    Token { issued: Issued, length: usize },
+    Unfinished {
+        prefix_bytes: usize,
+    },
+    Token {
+        issued: Issued,
+        length: usize,
+    },
 }
 
 /// The token that `text` starts with. Of several shapes, the longest prefix wins. One with hardly

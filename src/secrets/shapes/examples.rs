@@ -6,16 +6,16 @@ use crate::secrets::words::odd_pairs;
 
 /// Pieces of the credentials that issuers' own manuals and emulators use.
 const PUBLISHED: [&str; 10] = [
-    "16C7e42F292c6912",   // GitHub
-    "4eC39HqLyjWDarjt",   // Stripe
-    "BQokikJOvBiI2HlW",   // Stripe
-    "AAHdqTcvCH1vGWJx",   // Telegram
-    "C2y6yDjf5/R+ob0N",   // The Cosmos DB emulator
-    "Eby8vdM02xNOcqFl",   // Azurite
-    "QWxhZGRpbjpvcGVu",   // RFC 7617
-    "mF_9.B5f-4.1JqM",    // RFC 6750
-    "SflKxwRJSMeKKF2Q",   // jwt.io
-    "TJVA95OrM7E2cBab",   // jwt.io
+    "16C7e42F292c6912", // GitHub
+    "4eC39HqLyjWDarjt", // Stripe
+    "BQokikJOvBiI2HlW", // Stripe
+    "AAHdqTcvCH1vGWJx", // Telegram
+    "C2y6yDjf5/R+ob0N", // The Cosmos DB emulator
+    "Eby8vdM02xNOcqFl", // Azurite
+    "QWxhZGRpbjpvcGVu", // RFC 7617
+    "mF_9.B5f-4.1JqM",  // RFC 6750
+    "SflKxwRJSMeKKF2Q", // jwt.io
+    "TJVA95OrM7E2cBab", // jwt.io
 ];
 
 /// Whether the part of a token after its prefix came from a generator, and from no manual.
@@ -47,7 +47,8 @@ fn is_words(text: &str) -> bool {
 /// host, where even a plain word counts.
 pub fn is_real_password(password: &[u8], is_remote: bool) -> bool {
     let Ok(text) = str::from_utf8(password) else { return false };
-    let is_plain = looks::is_wordlike(text) || text.len() < 8 && ALNUM.leading(password) == text.len();
+    let is_plain =
+        looks::is_wordlike(text) || text.len() < 8 && ALNUM.leading(password) == text.len();
     text.len() >= 6
         && !is_template(text)
         && !looks::is_placeholder(text)
@@ -58,15 +59,32 @@ pub fn is_real_password(password: &[u8], is_remote: bool) -> bool {
 
 /// Whether code or a format string has a value put in here, or someone has blotted one out.
 fn is_template(text: &str) -> bool {
-    let is_name = |name: &str| looks::is_wordlike(name.trim_end_matches(|c: char| c.is_ascii_digit()));
+    let is_name =
+        |name: &str| looks::is_wordlike(name.trim_end_matches(|c: char| c.is_ascii_digit()));
     let is_enclosed = ["{}", "<>", "[]", "()"].iter().any(|pair| {
         let (open, close) = pair.split_at(1);
         let inside = text.split_once(open).and_then(|(_, rest)| rest.split_once(close));
         inside.is_some_and(|(inside, _)| inside.len() > 2 && is_name(inside))
     });
     is_enclosed
-        || text.strip_prefix(['$', '%', '@', ':']).is_some_and(|rest| is_name(rest.trim_end_matches('%')))
-        || ["${", "{{", "#{", "$(", "%(", "{}", "()", "***", "...", "[readignore:", "[^", ".*", "\\"]
-            .iter()
-            .any(|mark| text.contains(mark))
+        || text
+            .strip_prefix(['$', '%', '@', ':'])
+            .is_some_and(|rest| is_name(rest.trim_end_matches('%')))
+        || [
+            "${",
+            "{{",
+            "#{",
+            "$(",
+            "%(",
+            "{}",
+            "()",
+            "***",
+            "...",
+            "[readignore:",
+            "[^",
+            ".*",
+            "\\",
+        ]
+        .iter()
+        .any(|mark| text.contains(mark))
 }

@@ -64,9 +64,11 @@ fn find_before_host(text: &[u8], sign: usize, found: &mut Found) {
     let (user, password) = (&login[..colon], &login[colon + 1..]);
     // In `host:8080/@name` and `host/a:b@c`, the sign is part of a path.
     let is_port = password.get(DIGITS.leading(password)).is_some_and(|next| b"/?,".contains(next));
-    let is_path = user.contains(&b'/') || is_port && DIGITS.leading(password) > 0 || password.ends_with(b"/");
+    let is_path =
+        user.contains(&b'/') || is_port && DIGITS.leading(password) > 0 || password.ends_with(b"/");
     // A sign inside the password is followed by the real one.
-    let has_host = password.iter().skip_while(|byte| **byte != b'@').any(|byte| b"/,".contains(byte));
+    let has_host =
+        password.iter().skip_while(|byte| **byte != b'@').any(|byte| b"/,".contains(byte));
     if is_path && !is_go || has_host {
         return;
     }
@@ -108,15 +110,24 @@ fn find_in_connection_string(text: &[u8], start: usize, found: &mut Found) {
     let rest_of_line = rest.split(|byte| *byte == b'\n').next().unwrap_or(rest);
     let separator = match line {
         [.., b'?' | b'&'] => b'&',
-        [.., b';'] | [.., b';', b' '] if line.contains(&b'=') && names_server(line, rest_of_line) => b';',
+        [.., b';'] | [.., b';', b' ']
+            if line.contains(&b'=') && names_server(line, rest_of_line) =>
+        {
+            b';'
+        }
         [.., b','] if !line.ends_with(b"\",") && has_port(line) => b',',
         [.., last, b' '] if ALNUM.has(*last) && names_server(line, rest_of_line) => b' ',
-        [] | [.., b'"' | b'\'' | b'='] if rest_of_line.contains(&b';') && names_server(b"", rest_of_line) => b';',
+        [] | [.., b'"' | b'\'' | b'=']
+            if rest_of_line.contains(&b';') && names_server(b"", rest_of_line) =>
+        {
+            b';'
+        }
         _ => return,
     };
     let quote = rest.first().filter(|first| **first == b'\'' && separator != b'&');
     let inside = &rest[usize::from(quote.is_some())..];
-    let ends = |byte: &u8| ends_word(byte) || *byte == b'\\' || *byte == separator && quote.is_none();
+    let ends =
+        |byte: &u8| ends_word(byte) || *byte == b'\\' || *byte == separator && quote.is_none();
     let password = inside.split(ends).next().unwrap_or(inside);
     let start = start + usize::from(quote.is_some());
     if start + password.len() == text.len() {
