@@ -238,7 +238,10 @@ impl<'a> Collector<'a> {
                     Reach::Word | Reach::Anywhere => secret.is_certain,
                     Reach::Pieces(_) => true,
                 };
-                sources.push(Source { is_certain, ..Source::new(origin.clone(), key(), &secret.value) });
+                sources.push(Source {
+                    is_certain,
+                    ..Source::new(origin.clone(), key(), &secret.value)
+                });
             }
         };
         for Holder { path, document, secrets } in &self.holders {

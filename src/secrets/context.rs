@@ -46,16 +46,14 @@ impl<'a> Context<'a> {
         let own = paired_name(document, index).or_else(|| option_before(document, index));
         let Some(own) = own.or_else(|| around.next()) else {
             let hint = self.nameless_hint();
-            return (
-                hint,
-                if document.format == Format::Token { hint } else { weigh(hint, "") },
-            );
+            return (hint, if document.format == Format::Token { hint } else { weigh(hint, "") });
         };
-        let hint = match self.hint(own) {
-            Hint::Silent if around.next().is_some_and(|name| self.hint(name) == Hint::Secret) => {
-                Hint::Possible
+        let hint = match (self.hint(own), around.next()) {
+            (Hint::Silent, Some(table)) if self.hint(table) == Hint::Secret => {
+                // `passwords` holds one for each user, and `credential` may hold settings.
+                if names::lists_secrets(table) { Hint::Secret } else { Hint::Possible }
             }
-            hint => hint,
+            (hint, _) => hint,
         };
         (hint, weigh(hint, own))
     }

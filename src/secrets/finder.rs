@@ -90,7 +90,9 @@ impl Finder {
             }
             Hint::Doubtful => !looks::is_plainly_setting(value) && !is_list_of_pairs(value),
             Hint::Possible if is_reference(value) || is_list_of_pairs(value) => false,
-            Hint::Possible if doubts && depth == 0 && !self.is_manual && is_rare_word(value) => true,
+            Hint::Possible if doubts && depth == 0 && !self.is_manual && is_rare_word(value) => {
+                true
+            }
             Hint::Possible if doubts => is_unlike_a_setting(value),
             Hint::Possible => !looks::is_plainly_setting(value),
             Hint::Secret => {

@@ -9,9 +9,6 @@ use super::{looks, spellings};
 pub const ANCHOR_BYTES: usize = LEAST_BYTES;
 /// The longest line break, with its indentation or a table's borders, that may interrupt a secret.
 const MOST_GAP_BYTES: usize = 200;
-/// How much text before an anchor can belong to its match, and before a match can decide whether
-/// it counts.
-pub const CONTEXT_BYTES: usize = 256;
 /// How much of a piece must be more than the prefix or the words that other text has too.
 const LEAST_TELLING_BYTES: usize = 8;
 /// An encoded piece has no words to tell it from chance, so it must be longer.
@@ -51,7 +48,8 @@ impl Needle {
             };
             Self { bytes, reach, source, is_encoded: true, may_wrap: true, telling }
         });
-        let may_wrap = value.len() >= 16 || value.len() >= 8 && reach == Reach::Anywhere;
+        let may_wrap = value.len() >= 16
+            || value.len() >= 8 && !matches!(reach, Reach::Word | Reach::Labelled);
         let plain = escaped.into_iter().chain([value.to_vec()]);
         encoded.chain(plain.map(move |bytes| Self {
             telling: telling_part(&bytes, reach),

@@ -5,6 +5,10 @@ use std::ops::Range;
 
 use super::issuers::Issued;
 
+/// How much text before an anchor can belong to its match, and before a match can decide whether
+/// it counts. A stream holds back this much, and remembers as much again.
+pub const CONTEXT_BYTES: usize = 256;
+
 /// Why a stretch of text is a secret, from the most telling reason to the least.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Evidence {

@@ -3,8 +3,7 @@
 use std::time::Duration;
 
 use super::masker::{Masker, OutputKind, named_in, search};
-use super::needle::CONTEXT_BYTES;
-use super::span::{Cut, Found};
+use super::span::{CONTEXT_BYTES, Cut, Found};
 
 /// How long a tail that only might start a secret waits for the rest.
 const PATIENCE: Duration = Duration::from_millis(150);

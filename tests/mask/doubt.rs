@@ -31,7 +31,8 @@ fn a_value_that_is_no_plain_setting_is_masked() {
         "BACKOFFICE=x9;Kq!27,zz".to_owned(),
         "BASIC_AUTH=swordfish".to_owned(),
         "GMAIL=xkqp wzjd mvfh tbcg".to_owned(),
-        "WALLET=legal winner thank year wave sausage worth useful legal winner thank yellow".to_owned(),
+        "WALLET=legal winner thank year wave sausage worth useful legal winner thank yellow"
+            .to_owned(),
     ];
     assert_all(lines, |line| {
         let (name, value) = line.split_once('=').unwrap();
@@ -73,16 +74,23 @@ fn plain_settings_stay() {
 
 #[test]
 fn a_default_stays_and_a_common_word_is_masked_only_as_a_password() {
-    let mask = mask_of(&protecting(".env", "A_SECRET=changethis\nB_SECRET=!ChangeMe!\nDB_PASSWORD=master\n"));
+    let mask = mask_of(&protecting(
+        ".env",
+        "A_SECRET=changethis\nB_SECRET=!ChangeMe!\nDB_PASSWORD=master\n",
+    ));
     assert_eq!(mask.apply("if key in ('changethis', '!ChangeMe!'): checkout('master')"), None);
-    assert_eq!(masked(&mask, "pg://u:master@h"), "pg://u:[readignore:masked DB_PASSWORD in .env]@h");
+    assert_eq!(
+        masked(&mask, "pg://u:master@h"),
+        "pg://u:[readignore:masked DB_PASSWORD in .env]@h"
+    );
     assert_eq!(mask.known_in("password: master"), []);
 }
 
 #[test]
 fn how_much_of_a_value_is_secret() {
     let judge = |name, value: &str| judge_value(name, value, Judging::DoubtIsSecret);
-    let part = |start: usize| Secrecy::Parts(std::iter::once(start..start + PASSWORD.len()).collect());
+    let part =
+        |start: usize| Secrecy::Parts(std::iter::once(start..start + PASSWORD.len()).collect());
     assert_eq!(judge("URL", &format!("pg://app:{PASSWORD}@db/app")), part(9));
     assert_eq!(judge("DB_DSN", &format!("app:{PASSWORD}@tcp(db:3306)/app")), part(4));
     assert_eq!(judge("DB", &format!("Host=db;Password={PASSWORD}")), part(17));
@@ -110,7 +118,8 @@ fn a_mask_file_is_judged_by_names_and_shapes() {
         ("prod.tfvars", "label = \"Summer24\"\ndb = {\n  password = \"§\"\n}\n"),
     ] {
         let text = text.replace('§', PASSWORD).replace('¶', other);
-        let project = Scratch::with(&[(".readignore", &format!("[mask]\n{name}\n")), (name, &text)]);
+        let project =
+            Scratch::with(&[(".readignore", &format!("[mask]\n{name}\n")), (name, &text)]);
         let mask = mask_of(&project);
         assert!(mask.apply(&format!("got {PASSWORD}")).is_some(), "{text}");
         assert_eq!(masked(&mask, &text).matches("[readignore:").count(), 1, "{text}");
@@ -127,7 +136,10 @@ fn settings_that_are_written_as_code() {
         ("settings.py", "if DEBUG:\n    EMAIL_HOST_PASSWORD = \"§\"\n"),
         ("settings.py", "DATABASES = {\n    'default': dict(USER='reporter', PASSWORD=r'§'),\n}\n"),
         ("config.php", "<?php\n// it's ours\n$config['db']['pass'] = '§';\n"),
-        ("config.php", "<?php return ['db' => array('user' => 'reporter', 'login' => ['pw' => \"§\"])];"),
+        (
+            "config.php",
+            "<?php return ['db' => array('user' => 'reporter', 'login' => ['pw' => \"§\"])];",
+        ),
         ("prod.tfvars", "users = [{ name = \"reporter\", initial = \"§\" }]\n"),
         ("prod.tfvars", "password = <<-END\n  §\n  END\n"),
     ] {

@@ -25,7 +25,8 @@ fn a_variable_is_judged_by_name_and_shape() {
         ("WEATHER", TOKEN),
     ];
     assert_all(variables, |(name, value)| {
-        with_variable(name, value, &format!("got {value}")) == format!("got [readignore:masked {name} in the environment]")
+        with_variable(name, value, &format!("got {value}"))
+            == format!("got [readignore:masked {name} in the environment]")
     });
     let output = with_variable("CACHE", "redis://:swordfish@cache", "AUTH swordfish to cache");
     assert_eq!(output, "AUTH [readignore:masked CACHE in the environment] to cache");
@@ -39,7 +40,10 @@ fn each_line_of_a_value_is_masked() {
         ("RECOVERY_SECRET", "first-7x1-part\nsecond-7x2-part", "second-7x2-part"),
         ("ACCOUNT", "{\n  \"user\": \"ada\",\n  \"password\": \"Juniper4821\"\n}", "Juniper4821"),
     ] {
-        assert_eq!(with_variable(name, value, line), format!("[readignore:masked {name} in the environment]"));
+        assert_eq!(
+            with_variable(name, value, line),
+            format!("[readignore:masked {name} in the environment]")
+        );
     }
 }
 

@@ -87,7 +87,8 @@ fn the_end_of_a_large_state_file() {
 
 #[test]
 fn thousands_of_token_files_and_a_deep_dotenv() {
-    let project = Scratch::with(&[(".readignore", "tokens/\n.env\n"), ("a/b/c/d/.env", "PASS=Juniper4821")]);
+    let project =
+        Scratch::with(&[(".readignore", "tokens/\n.env\n"), ("a/b/c/d/.env", "PASS=Juniper4821")]);
     let mut random = fastrand::Rng::with_seed(17);
     let tokens: Vec<String> = (0..5100).map(|_| random_token(&mut random, 32)).collect();
     for (index, token) in tokens.iter().enumerate() {

@@ -12,10 +12,36 @@ type Variables = BTreeMap<String, String>;
 
 /// In each, `§` stands for a long password of its own and `¶` for a short piece.
 const VALUES: [&str; 30] = [
-    "§", " § ", "§#x", "§#¶", "§ # note", "¶#§", "§$¶", "¶$§", "§$$¶", "§$1¶", "§${NONE}¶",
-    "§${NONE:-or}¶", "${BASE}§", "$BASE-§", r"§\$¶", r"§\n¶", r"§\\¶", "¶&§", "¶;§", "§ ¶",
-    "'§#¶'", "'§$¶'", r"'§\\¶'", "'§${BASE}'", r#""§#¶" # note"#, r#""§$¶""#, r#""§\"¶""#,
-    r#""§\t¶""#, r#""§\n¶""#, "\"§\n¶\"",
+    "§",
+    " § ",
+    "§#x",
+    "§#¶",
+    "§ # note",
+    "¶#§",
+    "§$¶",
+    "¶$§",
+    "§$$¶",
+    "§$1¶",
+    "§${NONE}¶",
+    "§${NONE:-or}¶",
+    "${BASE}§",
+    "$BASE-§",
+    r"§\$¶",
+    r"§\n¶",
+    r"§\\¶",
+    "¶&§",
+    "¶;§",
+    "§ ¶",
+    "'§#¶'",
+    "'§$¶'",
+    r"'§\\¶'",
+    "'§${BASE}'",
+    r#""§#¶" # note"#,
+    r#""§$¶""#,
+    r#""§\"¶""#,
+    r#""§\t¶""#,
+    r#""§\n¶""#,
+    "\"§\n¶\"",
 ];
 
 fn piece(index: usize) -> String {
@@ -77,7 +103,8 @@ fn readings(project: &Scratch) -> (BTreeMap<&'static str, Variables>, String) {
     let (mut readings, mut complaints) = (BTreeMap::new(), String::new());
     for (loader, script) in scripts {
         let ran = project.bash(&script);
-        let variables = serde_json::from_str(&ran.stdout).unwrap_or_else(|_| panic!("{loader}: {ran:?}"));
+        let variables =
+            serde_json::from_str(&ran.stdout).unwrap_or_else(|_| panic!("{loader}: {ran:?}"));
         readings.insert(loader, variables);
         complaints.push_str(&ran.stderr);
     }
@@ -89,18 +116,23 @@ fn every_loaders_reading_is_masked_and_exec_gives_one_of_them() {
     let project = project();
     let (mask, (readings, complaints)) = (mask_of(&project), readings(&project));
     let values = readings.iter().flat_map(|(loader, variables)| {
-        let value = move |index| Some((loader, VALUES[index], variables.get(&format!("PASSWORD_{index}"))?));
+        let value = move |index| {
+            Some((loader, VALUES[index], variables.get(&format!("PASSWORD_{index}"))?))
+        };
         (0..VALUES.len()).filter_map(value)
     });
     assert_all(values, |(loader, written, value)| {
         let output = masked(&mask, &format!("<{value}>"));
         let is_whole = output.starts_with("<[readignore:") && output.ends_with(".env]>");
         // The shell puts its process id in the place of `$$`.
-        value.len() < 4 || is_whole || **loader == "bash" && written.contains("$$") && !output.contains("Juniper")
+        value.len() < 4
+            || is_whole
+            || **loader == "bash" && written.contains("$$") && !output.contains("Juniper")
     });
     assert!(complaints.contains("Juniper") && !masked(&mask, &complaints).contains("Juniper"));
 
-    project.write("dump.js", "require('fs').writeFileSync('given.json', JSON.stringify(process.env))");
+    project
+        .write("dump.js", "require('fs').writeFileSync('given.json', JSON.stringify(process.env))");
     assert_eq!(project.readignore(&["exec", "--", "node", "dump.js"]).status, 0);
     let given: Variables = serde_json::from_str(&project.read("given.json")).unwrap();
     assert_all(VALUES.iter().enumerate(), |(index, _)| {

@@ -1,9 +1,9 @@
 //! The mask, `peek` and `exec`. Every secret here is made up.
 
-#[cfg(unix)]
-mod exec;
 mod doubt;
 mod environment;
+#[cfg(unix)]
+mod exec;
 mod files;
 mod loaders;
 mod peek;
@@ -65,7 +65,10 @@ fn streamed(mask: &Mask, kind: OutputKind, text: &str, chunk_bytes: usize) -> St
 
 /// Fails with every item that `is_right` rejects.
 #[track_caller]
-fn assert_all<T: std::fmt::Debug>(items: impl IntoIterator<Item = T>, is_right: impl Fn(&T) -> bool) {
+fn assert_all<T: std::fmt::Debug>(
+    items: impl IntoIterator<Item = T>,
+    is_right: impl Fn(&T) -> bool,
+) {
     let wrong: Vec<T> = items.into_iter().filter(|item| !is_right(item)).collect();
     assert!(wrong.is_empty(), "{wrong:#?}");
 }

@@ -43,7 +43,10 @@ fn only_the_named_value_is_masked() {
 #[test]
 fn a_history_is_judged_when_it_is_printed_and_not_read_otherwise() {
     let history = format!("export DB_PASSWORD={PASSWORD}\n");
-    let project = Scratch::with(&[(".readignore", "[mask]\n~/.zsh_history\n"), ("../.zsh_history", &history)]);
+    let project = Scratch::with(&[
+        (".readignore", "[mask]\n~/.zsh_history\n"),
+        ("../.zsh_history", &history),
+    ]);
     let policy = Policy::open(&project.root, &Places::under_home(&project.home)).unwrap();
     assert_eq!(Mask::for_call(&policy, &[]).unwrap().apply(&history), None);
     let mask = Mask::for_call(&policy, &[project.home.join(".zsh_history")]).unwrap();

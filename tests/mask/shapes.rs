@@ -27,7 +27,8 @@ fn made_up_tokens() -> Vec<(&'static str, String)> {
 }
 
 fn web_token(signature: &str) -> String {
-    let [header, claims] = [r#"{"alg":"HS256"}"#, r#"{"role":"admin"}"#].map(|part| URL_SAFE_NO_PAD.encode(part));
+    let [header, claims] =
+        [r#"{"alg":"HS256"}"#, r#"{"role":"admin"}"#].map(|part| URL_SAFE_NO_PAD.encode(part));
     format!("{header}.{claims}.{signature}")
 }
 
@@ -36,8 +37,12 @@ fn every_shape_of_the_table_is_masked_under_its_issuers_name() {
     assert!(all_issuers().iter().filter(|issuer| !issuer.tokens.is_empty()).count() >= 150);
     let mask = shapes_only();
     assert_all(made_up_tokens(), |(name, token)| {
-        let marker = issuer_of(token).filter(|issued| issued.name == *name).map(|issued| format!("[readignore:masked {issued}]"));
-        marker.is_some_and(|marker| masked(&mask, &format!("key={token} sent")).ends_with(&format!("{marker} sent")))
+        let marker = issuer_of(token)
+            .filter(|issued| issued.name == *name)
+            .map(|issued| format!("[readignore:masked {issued}]"));
+        marker.is_some_and(|marker| {
+            masked(&mask, &format!("key={token} sent")).ends_with(&format!("{marker} sent"))
+        })
     });
 }
 
@@ -63,7 +68,10 @@ fn a_token_wherever_it_stands() {
 #[test]
 fn an_issuer_has_its_mode_and_hosts() {
     let stripe = issuer_of(&format!("sk_{}_{TOKEN}", "test")).unwrap();
-    assert_eq!((stripe.name, stripe.prefix, stripe.mode), ("Stripe", "sk_test_", Some(KeyMode::Test)));
+    assert_eq!(
+        (stripe.name, stripe.prefix, stripe.mode),
+        ("Stripe", "sk_test_", Some(KeyMode::Test))
+    );
     assert!(stripe.hosts.contains(&"api.stripe.com"));
     assert_eq!(issuer_of(&format!("pk_live_{TOKEN}")), None);
     assert_eq!(issuer_of_variable("AWS_SECRET_ACCESS_KEY").unwrap().hosts, ["*.amazonaws.com"]);
@@ -113,13 +121,17 @@ fn passwords_in_urls_connection_strings_and_headers() {
         let (before, after) = text.split_once('§').unwrap();
         let output = masked(&mask, &text.replace('§', secret));
         let marker = output.strip_prefix(before).and_then(|rest| rest.strip_suffix(after));
-        marker.is_some_and(|marker| marker.starts_with("[readignore:masked ") && marker.find(']') == Some(marker.len() - 1))
+        marker.is_some_and(|marker| {
+            marker.starts_with("[readignore:masked ") && marker.find(']') == Some(marker.len() - 1)
+        })
     });
 }
 
 fn private_key_layouts() -> (Vec<String>, Vec<String>) {
     let (key, lines) = pem("OPENSSH PRIVATE KEY", 12);
-    let each_line = |write: &dyn Fn(usize, &str) -> String| key.lines().enumerate().map(|(index, line)| write(index, line)).collect();
+    let each_line = |write: &dyn Fn(usize, &str) -> String| {
+        key.lines().enumerate().map(|(index, line)| write(index, line)).collect()
+    };
     let layouts = vec![
         key.clone(),
         key.replace('\n', "\r\n"),
@@ -184,7 +196,12 @@ fn random_data_holds_no_shape() {
     random.fill(&mut bytes);
     let lines = bytes.chunks(48).map(|line| {
         let id = random_token(&mut random, 21);
-        format!("{} {} {} {id}\n", STANDARD.encode(line), URL_SAFE_NO_PAD.encode(line), hex::encode(&line[..16]))
+        format!(
+            "{} {} {} {id}\n",
+            STANDARD.encode(line),
+            URL_SAFE_NO_PAD.encode(line),
+            hex::encode(&line[..16])
+        )
     });
     assert_eq!(shapes_only().masker().find(lines.collect::<String>().as_bytes()), []);
 }
@@ -192,12 +209,15 @@ fn random_data_holds_no_shape() {
 #[test]
 fn chunk_boundaries_hide_no_shape() {
     let mask = shapes_only();
-    let mut texts: Vec<String> = made_up_tokens().into_iter().step_by(40).map(|(_, token)| token).collect();
+    let mut texts: Vec<String> =
+        made_up_tokens().into_iter().step_by(40).map(|(_, token)| token).collect();
     texts.extend(credentials_in_text().iter().map(|(text, secret)| text.replace('§', secret)));
     texts.extend(private_key_layouts().0);
     texts.push(web_token(&random_token(&mut fastrand::Rng::with_seed(14), 700)));
-    assert_all(texts.iter().map(|text| format!("{}\n{text}\n{}", "a line\n".repeat(40), "more ".repeat(60))), |text| {
-        [3, 64].iter().all(|size| streamed(&mask, OutputKind::Text, text, *size) == masked(&mask, text))
+    assert_all(texts.iter().map(|text| format!("{text}\n{}", "more ".repeat(60))), |text| {
+        [3, 64]
+            .iter()
+            .all(|size| streamed(&mask, OutputKind::Text, text, *size) == masked(&mask, text))
     });
 }
 

@@ -155,7 +155,9 @@ fn a_value_that_is_cut_to_a_few_bytes() {
 #[test]
 fn a_publishable_key_of_the_same_account_is_left_alone() {
     let mut random = fastrand::Rng::with_seed(16);
-    let mut key = |kind: &str| format!("{kind}_live_51{}{}", &TOKEN[..15], crate::random_token(&mut random, 82));
+    let mut key = |kind: &str| {
+        format!("{kind}_live_51{}{}", &TOKEN[..15], crate::random_token(&mut random, 82))
+    };
     let mask = mask_of(&protecting(".env", format!("API_KEY={}\n", key("sk"))));
     assert_eq!(mask.apply(&key("pk")), None);
 }
@@ -172,7 +174,8 @@ fn coloured_boxed_or_escaped_by_number() {
         ("\"", r"Juniper\\u002b4821\\u00e9", "\""),
         ("b'", r"Juniper+4821\xc3\xa9", "'"),
     ] {
-        let (text, expected) = (format!("{before}{form}{after}"), format!("{before}{MARKER}{after}"));
+        let (text, expected) =
+            (format!("{before}{form}{after}"), format!("{before}{MARKER}{after}"));
         assert_eq!(masked(&mask, &text), expected);
         assert_eq!(crate::streamed(&mask, Default::default(), &text, 1), expected);
     }

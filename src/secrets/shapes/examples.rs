@@ -27,6 +27,7 @@ pub fn is_real_token(body: &[u8]) -> bool {
     let is_made_up = fresh < 32 && fresh * 100 < body.len() * 55 || looks::variety(body) < 7;
     !is_made_up
         && !is_words(text)
+        && !looks::is_wordlike(text)
         && !["EXAMPLE", "example", "Example", "REDACTED", "redacted", "xxxxxx", "XXXXXX"]
             .iter()
             .chain(&PUBLISHED)
@@ -51,6 +52,7 @@ pub fn is_real_password(password: &[u8], is_remote: bool) -> bool {
         looks::is_wordlike(text) || text.len() < 8 && ALNUM.leading(password) == text.len();
     text.len() >= 6
         && !is_template(text)
+        && !looks::is_path(text)
         && !looks::is_placeholder(text)
         && !looks::is_stock_password(text)
         && !PUBLISHED.iter().any(|mark| text.contains(mark))

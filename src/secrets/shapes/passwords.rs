@@ -72,10 +72,12 @@ fn find_before_host(text: &[u8], sign: usize, found: &mut Found) {
     if is_path && !is_go || has_host {
         return;
     }
-    if is_real_password(password, is_remote(host)) && user != password && password != host {
-        found.add(sign - password.len()..sign, PASSWORD);
-    } else if is_token(user) && memmem::find(host, b"sentry").is_none() {
+    if is_token(user) && memmem::find(host, b"sentry").is_none() {
         found.add(sign - login.len()..sign - password.len() - 1, PASSWORD);
+    }
+    let is_name = password == user || password == host || password == b"x-oauth-basic";
+    if !is_name && is_real_password(password, is_remote(host)) {
+        found.add(sign - password.len()..sign, PASSWORD);
     }
 }
 
@@ -110,11 +112,7 @@ fn find_in_connection_string(text: &[u8], start: usize, found: &mut Found) {
     let rest_of_line = rest.split(|byte| *byte == b'\n').next().unwrap_or(rest);
     let separator = match line {
         [.., b'?' | b'&'] => b'&',
-        [.., b';'] | [.., b';', b' ']
-            if line.contains(&b'=') && names_server(line, rest_of_line) =>
-        {
-            b';'
-        }
+        [.., b';'] | [.., b';', b' '] if names_server(line, rest_of_line) => b';',
         [.., b','] if !line.ends_with(b"\",") && has_port(line) => b',',
         [.., last, b' '] if ALNUM.has(*last) && names_server(line, rest_of_line) => b' ',
         [] | [.., b'"' | b'\'' | b'=']

@@ -6,7 +6,7 @@ use memchr::memmem;
 
 use super::examples::is_real_token;
 use crate::secrets::alphabet::BASE64;
-use crate::secrets::span::{Cut, Evidence, Found};
+use crate::secrets::span::{CONTEXT_BYTES, Cut, Evidence, Found};
 
 const PRIVATE_KEY: Evidence = Evidence::Shape("private key");
 const LABEL_END: &[u8] = b"PRIVATE KEY";
@@ -36,9 +36,11 @@ fn find_body(text: &[u8], start: usize, found: &mut Found) {
         at = line.end + if body.get(line.end) == Some(&b'\\') { 2 } else { 1 };
         let gap = last_end.map(|end| &body[end..line.start]);
         let is_full = line.len() >= LEAST_LINE_BYTES && is_real_token(&body[line.clone()]);
-        // A short last line stands where the others stood, or right before the footer.
+        // A short last line stands where the others stood, but for a longer line number.
+        let is_in_place =
+            gap.zip(last_gap).is_some_and(|(gap, last)| gap.len().abs_diff(last) <= 1);
         let is_last = line.len() >= 4
-            && gap.is_some_and(|gap| Some(gap.len()) == last_gap || is_line_break(gap))
+            && is_in_place
             && (footer.is_some() || line.end == text.len() || body[line.end - 1] == b'=');
         if is_full || is_last {
             match (gap.is_some_and(is_line_break), found.spans.last_mut()) {
@@ -48,8 +50,10 @@ fn find_body(text: &[u8], start: usize, found: &mut Found) {
             (last_end, last_gap) = (Some(line.end), gap.map(<[u8]>::len));
         }
     }
-    if body.len() == text.len() && text.len() - last_end.unwrap_or(start) <= MOST_GAP_BYTES {
-        found.leave_open(start.saturating_sub(40), Cut::Possible);
+    // A stream must not forget the header while it holds back a line of the body.
+    if text.len() - last_end.unwrap_or(start) <= CONTEXT_BYTES {
+        let cut = if body.len() == text.len() { Cut::Possible } else { Cut::Unlikely };
+        found.leave_open(start.saturating_sub(40), cut);
     }
 }
 
