@@ -105,7 +105,7 @@ impl Guard<'_> {
     }
 
     /// The strictest rule that limits writing to a file.
-    pub(super) fn unwritable(&self, file: &Spellings) -> Judged<Option<Hit>> {
+    fn unwritable(&self, file: &Spellings) -> Judged<Option<Hit>> {
         let hit = match self.inventory.judge_spellings(file, file.is_folder(), Operation::Write)? {
             Verdict::Forbidden(hit) => Some(hit),
             Verdict::Hidden(_) | Verdict::Allowed => self.unmaskable(file)?,

@@ -73,17 +73,19 @@ impl Guard<'_> {
     }
 
     fn check_file_written(&self, Transfer { from, to, way, .. }: &Transfer) -> Judged {
-        let destination = self.policy.spellings(to, true);
-        // Setting up a work tree for the second time changes nothing.
-        let is_usable = |hit: Hit| hit.rule.section == Section::Use;
-        if *way == Way::Copy
-            && self.unwritable(&destination)?.is_some_and(is_usable)
-            && self.unreadable(from)?.is_some()
-            && have_same_contents(from, to)?
-        {
-            return Ok(());
+        match self.check_write(to, None) {
+            // Setting up a work tree for the second time changes nothing.
+            Err(Refusal::Rule { hit, .. })
+                if hit.rule.section == Section::Use
+                    && *way == Way::Copy
+                    && self.unreadable(from)?.is_some()
+                    && have_same_contents(from, to)? =>
+            {
+                return Ok(());
+            }
+            judged => judged?,
         }
-        self.check_write(to, None)?;
+        let destination = self.policy.spellings(to, true);
         // A file that the command is yet to make, as `jq ... > new` does, has the real values.
         if self.masked_secret(&destination)?.is_some()
             && may_exist(from)
