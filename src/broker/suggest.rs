@@ -11,6 +11,7 @@ const COMMON_WORDS: [&str; 22] = [
     "password", "port", "private", "public", "pwd", "role", "secret", "service", "session",
     "token", "vite",
 ];
+const OWN_WORDS: [&str; 6] = ["admin", "app", "better", "django", "nextauth", "site"];
 const POSTGRES_WORDS: [&str; 4] = ["pg", "pgsql", "postgres", "postgresql"];
 /// How far a neighbour may stand, which keeps the search of a large file linear.
 const NEARBY: usize = 200;
@@ -29,6 +30,9 @@ pub fn endpoints(values: &[Value], position: usize) -> Vec<Endpoint> {
     }
     let nearby = &values[position.saturating_sub(NEARBY)..values.len().min(position + NEARBY)];
     let service = service_words(secret.name());
+    if is_the_apps_own(secret, &service) {
+        return Vec::new();
+    }
     let is_related = |it: &&Value| it.table == secret.table && service_words(it.name()) == service;
     let related: Vec<&Value> = nearby.iter().filter(is_related).collect();
     let named = |word: &'static str| {
@@ -45,6 +49,12 @@ pub fn endpoints(values: &[Value], position: usize) -> Vec<Endpoint> {
         (false, None) => Endpoint::parse(&address.text, protocol?),
     };
     ADDRESS_WORDS.into_iter().flat_map(named).filter_map(endpoint).collect()
+}
+
+/// `APP_KEY` and `AUTH_SECRET` sign the app's own cookies. `APP_URL` is not where they are sent.
+fn is_the_apps_own(secret: &Value, service: &[String]) -> bool {
+    let names_no_service = service.iter().all(|word| OWN_WORDS.contains(&word.as_str()));
+    names_no_service && secret.names.len() == 1 && !words(secret.name()).contains(&"api".to_owned())
 }
 
 /// What a bare host name speaks. None for mail servers and for databases that are not brokered.
