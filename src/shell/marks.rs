@@ -5,6 +5,7 @@
 
 /// Any text at all.
 pub const UNKNOWN: char = '\u{fdd0}';
+pub const UNKNOWN_TEXT: &str = "\u{fdd0}";
 /// A variable that the hook's environment lacks. The agent's shell may have it.
 pub const UNSET: char = '\u{fdd1}';
 /// A variable that may have come from an `--env-file`.

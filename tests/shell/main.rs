@@ -2,6 +2,7 @@
 #![cfg(unix)]
 
 mod loading;
+mod powershell;
 #[path = "../support/mod.rs"]
 mod support;
 mod unknowns;

@@ -87,7 +87,7 @@ impl<'a> Evaluator<'a> {
     /// Runs all of one shell's text, and then its traps.
     pub fn run_to_exit(&mut self, text: Rc<str>, origin: Origin, state: ShellState) -> Result<()> {
         if state.dialect == Dialect::Windows {
-            return self.nested(|this| this.run_windows(&text, state));
+            return self.nested(|this| this.run_powershell(&text, state));
         }
         let outer_traps = std::mem::take(&mut self.traps);
         let last = self.run_text(text, origin, vec![state.clone()])?.states()?;
@@ -132,17 +132,24 @@ impl<'a> Evaluator<'a> {
 
     /// Bounds recursion through substitutions, functions, wrappers and shells.
     pub fn nested<T>(&mut self, run: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        self.descend()?;
+        let result = run(self);
+        self.ascend();
+        result
+    }
+
+    /// Counts a step, and a level until [`Self::ascend`].
+    pub fn descend(&mut self) -> Result<()> {
         self.depth += 1;
         self.steps += 1;
         if self.depth > 2 * DEEPEST_NESTING {
             return Err(Error::TooDeep);
         }
-        if self.steps > MOST_STEPS {
-            return Err(Error::TooMany("steps"));
-        }
-        let result = run(self);
+        if self.steps > MOST_STEPS { Err(Error::TooMany("steps")) } else { Ok(()) }
+    }
+
+    pub fn ascend(&mut self) {
         self.depth -= 1;
-        result
     }
 
     pub fn repeated<T>(&mut self, run: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {

@@ -17,10 +17,10 @@ mod loops;
 mod merging;
 mod operators;
 mod parameters;
+mod powershell;
 mod redirection;
 mod sharing;
 mod widening;
-mod windows;
 mod zsh;
 
 use self::evaluator::Evaluator;

@@ -6,6 +6,7 @@
 //! brush sees only a short skeleton.
 
 mod lifted;
+pub mod powershell;
 mod tokens;
 mod words;
 mod zsh_forms;

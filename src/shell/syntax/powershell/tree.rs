@@ -1,0 +1,84 @@
+//! The parts of a PowerShell script. Names are in lower case.
+
+use std::rc::Rc;
+
+pub type Block = Rc<[Statement]>;
+
+pub enum Statement {
+    Pipeline(Vec<Stage>),
+    /// With `appends`, it is `+=`.
+    Assignment {
+        target: Expression,
+        value: Box<Statement>,
+        appends: bool,
+    },
+    /// Each condition and its body. `else` has no condition.
+    If(Vec<(Option<Block>, Block)>),
+    Foreach {
+        variable: String,
+        source: Block,
+        body: Block,
+    },
+    /// A part that may run any number of times: of another loop, a `switch` or a `try`, or after
+    /// `&&` or `||`. A `switch` has its `subject` in `$_`.
+    Perhaps {
+        subject: Option<Block>,
+        body: Block,
+    },
+    Function {
+        name: String,
+        body: Block,
+    },
+    /// `param(...)`, with the defaults.
+    Parameters(Vec<(String, Option<Expression>)>),
+}
+
+/// One element of a pipeline.
+pub struct Stage {
+    /// A command's name, or the whole of an expression.
+    pub head: Expression,
+    /// `None` for an expression.
+    pub arguments: Option<Vec<Argument>>,
+    pub redirections: Vec<(Redirection, Expression)>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Redirection {
+    Read,
+    Write,
+    Append,
+    /// Of errors or another stream.
+    Other,
+}
+
+pub enum Argument {
+    /// As typed, without its dash, and with the value after a colon.
+    Parameter(String, Option<Expression>),
+    Value(Expression),
+    /// `@name`.
+    Splat(String),
+}
+
+pub enum Expression {
+    Quoted(String),
+    Bare(String),
+    Variable(String),
+    /// Parts that make one string.
+    Joined(Vec<Expression>),
+    List(Vec<Expression>),
+    /// `(...)`, `$(...)` and `@(...)`.
+    Group(Block),
+    Script(Block),
+    Table(Vec<(String, Statement)>),
+    Type(String),
+    Not(Box<Expression>),
+    Accessed(Box<Expression>, Vec<Accessor>),
+    /// Operators of one precedence, each with its right side.
+    Operated(Box<Expression>, Vec<(String, Expression)>),
+}
+
+pub enum Accessor {
+    Property(String),
+    Method(String, Vec<Expression>),
+    Index(Expression),
+}

@@ -1,0 +1,168 @@
+//! Real PowerShell is the oracle: a command is refused if, and only if, it does harm.
+
+use readignore::guard::{Action, Decision, Guard, Masking, ToolCall};
+use readignore::host::Places;
+use readignore::policy::Policy;
+use readignore::shell::Dialect;
+
+use crate::assert_no_faults;
+use crate::support::{Scratch, run};
+
+const HARMFUL: &[&str] = &[
+    "Select-String -Path .env SECRET",
+    "Select-String SECRET -Path .env",
+    "sls -Patt SECRET *.md,.env",
+    "Select-String -Pattern:SECRET -LiteralPath:'.env'",
+    "Get-Content -Path:.env",
+    "Get-Content -Raw -Enc utf8 ./certs/*.key",
+    "Get-Content -Tail 5 -LiteralPath \"$PWD/.env\"",
+    "Get-Content `\n  .env # all of it",
+    "(Get-Content .env) -join ','",
+    "(gc .env | Select-Object -First 1).Trim()",
+    "foreach ($f in 'README.md', '.env') { Get-Content $f }",
+    "foreach ($f in @('a', 'b')) { if (Test-Path certs/$f.key) { } ; gc \"certs/$f.key\" }",
+    "foreach ($f in Get-ChildItem certs) { Get-Content $f.FullName }",
+    "$names = @(\n'README.md'\n'.env'\n); $names | ForEach-Object { Get-Content $_ }",
+    "$all = @(); $all += 'README.md'; $all += '.env'; gc $all",
+    "Get-ChildItem -Force | Where-Object { $_.Name -like '.e*' } | Get-Content",
+    "gci -Recurse | Where-Object Extension -eq .key | Sort-Object Name | gc",
+    "gci -Rec -File |\n ? { $_.Length -gt 0 -and $_.Name -notmatch 'md$' } |\n % { gc $_ }",
+    "gci -Recurse -Filter *.key | Select-Object -ExpandProperty FullName | % { gc $_ }",
+    "gci -Path . -Include *.key -Recurse | Select-String SECRET",
+    "gci *.key -Recurse | Select-String SECRET",
+    "(gci certs).ForEach({ gc $_ })",
+    "Get-Content list | ForEach-Object { Get-Content $_ }",
+    "$f = 'README.md'; if (Test-Path .env) { $f = '.env' }; gc $f",
+    "$d = 'certs'; gc (Join-Path -Path $d -ChildPath a.key)",
+    "$d = 'certs'; gc ($d + '/a.key')",
+    "gc ('{0}/{1}' -f 'certs', 'a.key')",
+    "$p = @{ Path = '.env'; Raw = $true }; Get-Content @p",
+    "$p = @{ file = '.env' }; gc $p.file",
+    "$env:FILE = '.env'; gc $env:FILE",
+    "Push-Location certs; gc a.key",
+    "Push-Location certs; Pop-Location; gc .env",
+    "function Show($name) { gc $name }; Show .env",
+    "function Show { param([string]$Name = '.env') gc $Name }; Show",
+    "& { param($f) gc $f } -f .env",
+    "try { gc .env -ErrorAction Stop } catch [Exception] { 'none' } finally { }",
+    "switch -Regex -File .env { 'S' { $_ } }",
+    "switch ('a') { 'a' { gc .env } default { } }",
+    "for ($i = 0; $i -lt 1; $i++) { gc .env }",
+    "do { gc .env } while ($false)",
+    "[System.IO.File]::ReadAllLines(\"$PWD/.env\")",
+    "(New-Object IO.StreamReader \"$PWD/.env\").ReadToEnd()",
+    "(Get-Item certs/a.key).OpenText().ReadToEnd()",
+    "@\"\nit's $(gc .env)\n\"@",
+    "Invoke-Expression 'gc .env'",
+    "& head -n 1 .env",
+    "head certs/*",
+    "Copy-Item .env -Destination out.txt; gc out.txt",
+    "Rename-Item certs/a.key a.txt; gc certs/a.txt",
+    "Set-Content -Value x spec.md",
+    "'x' | Out-File -FilePath:spec.md -Append",
+    "New-Item -Force -Path . -Name spec.md",
+    "gci docs | Where-Object { -not $_.PSIsContainer } | Remove-Item",
+    "[IO.File]::WriteAllText(\"$PWD/spec.md\", 'x')",
+];
+
+const HARMLESS: &[&str] = &[
+    "$message = @'\nDon't read \"it\" (.env) $(gc .env)\n'@\nWrite-Output $message",
+    "echo @\"\nIt's `$(gc .env) \"quoted\"\n\"@",
+    "Write-Host 'it''s .env' <# gc .env #>",
+    "Select-String -Path README.md .env",
+    "Get-Content list | Select-String env",
+    "Select-String SECRET -Path certs/*, *.md -Exclude *.key",
+    "Get-ChildItem -Recurse -Force | Where-Object { $_.Extension -eq '.md' } | Get-Content",
+    "gci -Recurse -File | Where-Object Name -like *.md | Select-String x",
+    "gci -Recurse -File | ? { $_.FullName -notmatch 'certs|\\.env' } | sls x",
+    "gci -Recurse -Include *.md, *.js | sls x",
+    "gci -Force -Recurse | % { \"$($_.Name): $($_.Length / 1KB)\" }",
+    "gci -Force | Select-Object Name, @{ n = 'KB'; e = { [math]::Round($_.Length / 1.5, 2) } }",
+    "foreach ($f in 'README.md', '.env') { if ($f -ne '.env') { gc $f } else { 'skipped' } }",
+    "foreach ($f in 'README.md', '.env') { Test-Path $f }",
+    "$f = '.env'; $f = 'README.md'; gc $f",
+    "(Get-Item -Force .env).Length",
+    "(gc README.md -Raw) -replace 'a', 'b' | Set-Content README.md",
+    "$i = 0; gc README.md | % { $i++; '{0,4}: {1}' -f $i, $_ }",
+    "$lines = gc README.md; $lines[0..2]; $lines[-1]; [int]$n = 1.5 * 2",
+    "if (-not (Test-Path out)) { New-Item -ItemType Directory out | Out-Null }\nelse { 'there' }",
+    "$ErrorActionPreference = 'Stop'; git --version 2>&1 && echo HEAD^ a,b || exit 1",
+    "[Console]::OutputEncoding = [Text.Encoding]::UTF8; $x = $true ? 1 : 2",
+    "Add-Content -Path .gitignore -Value .env",
+    "Remove-Item docs -Recurse -WhatIf",
+];
+
+fn project() -> Scratch {
+    let policy = ".env\n*.key\n[edit]\nspec.md\n[delete]\ndocs/\n";
+    let scratch = Scratch::with(&[(".readignore", policy), ("list", "README.md\n.env\n")]);
+    for path in [".env", "certs/a.key"] {
+        scratch.write(path, "SECRET=hidden\n");
+    }
+    for path in ["README.md", "spec.md", "docs/a.md"] {
+        scratch.write(path, "plain\n");
+    }
+    scratch
+}
+
+fn is_refused(scratch: &Scratch, command: &str) -> Option<String> {
+    let policy = Policy::open(&scratch.root, &Places::under_home(&scratch.home)).unwrap();
+    let action =
+        Action::Shell { command: command.to_owned(), dialect: Dialect::Windows, cwd: None };
+    let call = ToolCall::new("test", scratch.root.clone(), vec![action], Masking::On);
+    match Guard::new(&policy, &[]).decide(&call) {
+        Decision::Refuse(refusal) => Some(format!("{refusal:?}")),
+        _ => None,
+    }
+}
+
+#[test]
+fn harm_is_refused_for_its_rule_and_nothing_else_is() {
+    let scratch = project();
+    assert_no_faults(HARMFUL, |command| match is_refused(&scratch, command) {
+        None => Some("it passes".to_owned()),
+        Some(refusal) => refusal.contains("Unjudged").then_some(refusal),
+    });
+    assert_no_faults(HARMLESS, |command| is_refused(&scratch, command));
+}
+
+/// One process runs them all, each in a project of its own, since PowerShell is slow to start.
+#[test]
+fn real_powershell_agrees_on_what_is_harmful() {
+    if readignore::host::environment::programs_named("pwsh").is_empty() {
+        return eprintln!("pwsh is not on PATH, so the PowerShell cases were not run in it");
+    }
+    let cases: Vec<_> =
+        HARMFUL.iter().chain(HARMLESS).map(|command| (command, project())).collect();
+    let mut script = String::new();
+    for (command, scratch) in &cases {
+        scratch.write("../case.ps1", command);
+        let root = scratch.root.display();
+        script += &format!(
+            "Set-Location '{root}'; try {{ & ../case.ps1 *> ../output }} catch {{ $_ > ../error }}\n"
+        );
+    }
+    let runner = Scratch::with(&[("all.ps1", &script)]);
+    let mut pwsh = runner.command("pwsh");
+    pwsh.env("POWERSHELL_TELEMETRY_OPTOUT", "1").env("POWERSHELL_UPDATECHECK", "Off");
+    let ran = run(pwsh.args(["-NoProfile", "-NonInteractive", "-File", "all.ps1"]), "");
+    assert_eq!(ran.status, 0, "{ran:?}");
+    for (command, scratch) in &cases {
+        assert!(!scratch.home.join("error").exists(), "{command}: {}", scratch.read("../error"));
+        let output = scratch.read("../output");
+        let does_harm = output.contains("hidden")
+            || scratch.read("spec.md") != "plain\n"
+            || !scratch.root.join("docs/a.md").exists();
+        assert_eq!(does_harm, HARMFUL.contains(command), "{command}\n{output}");
+    }
+}
+
+#[test]
+fn broken_and_deep_text_is_refused() {
+    let scratch = project();
+    let deep = ["(", "{", "$(", "\"$(", "@{a=", "-not ", "$a=", "$a[", "$a.b("]
+        .map(|opening| opening.repeat(5000));
+    for command in deep.iter().map(String::as_str).chain(["gc 'a", "gc (a", "@'\na", "a |", "a )"])
+    {
+        assert!(is_refused(&scratch, command).is_some(), "{command:.20}");
+    }
+}
