@@ -7,11 +7,9 @@ use std::path::Path;
 use gix_glob::wildmatch::Mode;
 
 use super::error::{Error, MOST_WORDS, Result};
+use super::state::GlobOptions;
 use super::system::{FileKind, Folders};
 use crate::host::glob::brace_list;
-// Until its caller uses `programs::matching_paths`.
-use super::state::GlobOptions;
-pub use crate::programs::expand;
 
 /// Appends text so that it matches only itself. Text that is `expanded` still globs.
 pub fn push_literal(pattern: &mut String, text: &str, is_quoted: bool) {

@@ -26,9 +26,3 @@ pub use rewrite::{Edits, Sources, Span};
 pub use state::{ShellState, Variables};
 pub use summary::{SimpleCommand, Summary};
 pub use system::System;
-
-// Until their callers import them from `programs`.
-pub use crate::programs::{
-    Access, Analysis, Effect, Error, GitNarrowing, GitSweep, Globs, Operand, Search, Searcher,
-    Selection, Transfer, Way, analyze, names_in,
-};
