@@ -4,6 +4,7 @@ use std::fmt;
 use std::path::PathBuf;
 use std::rc::Rc;
 
+use super::name_listing::NameListing;
 use super::selection::Selection;
 use crate::shell::{SimpleCommand, Sources, Span};
 
@@ -11,6 +12,8 @@ use crate::shell::{SimpleCommand, Sources, Span};
 pub struct Analysis {
     /// In the order in which they would happen.
     pub accesses: Vec<Access>,
+/// The recursive listings that reach the model.
+pub listings: Vec<NameListing>,
     /// What cannot be told without running the command.
     pub unknowns: Vec<Unknown>,
     /// The programs whose output is a credential and would reach the model.
@@ -68,8 +71,33 @@ pub enum Access {
     Transfer(Transfer),
     Search(Search),
     Git(GitSweep),
-    /// Switches readignore itself off, in the way described.
-    Tamper(String),
+    Tamper(Tampering),
+}
+
+/// A way of switching readignore itself off.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Tampering {
+    /// One of its commands that are for the user alone.
+    UserCommand,
+    Uninstall,
+    TrustedRef,
+    /// Git would go to a commit that lacks this policy file.
+    PolicyRemoval(String),
+}
+
+impl fmt::Display for Tampering {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::UserCommand => formatter.write_str("that readignore command is not for agents"),
+            Self::Uninstall => formatter.write_str("it would uninstall readignore"),
+            Self::TrustedRef => formatter.write_str("it would move the git ref whose policy is trusted"),
+            Self::PolicyRemoval(file) => write!(
+                formatter,
+                "it would remove {file}, and so end the protection of this folder \
+                 (`git show` and `git worktree add` reach that commit safely)"
+            ),
+        }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -93,9 +121,7 @@ pub enum Effect {
 }
 
 impl Effect {
-    pub fn appending(text: Rc<str>) -> Self {
-        Self::Append(text)
-    }
+    
 
     pub fn writes(&self) -> bool {
         matches!(self, Self::Write(_) | Self::Append(_))
@@ -161,17 +187,20 @@ pub struct GitSweep {
     pub root: PathBuf,
     /// Relative to `root`.
     pub files: Vec<String>,
-    /// Set if the history is too long to list or is yet to be fetched, so that `files` may lack some.
+    /// Set if `files` may lack some: the history is too long or yet to be fetched, or git failed.
     pub is_partial: bool,
     /// Those of the command's pathspecs that are plain paths.
     pub named: Vec<PathBuf>,
     /// The globs that the command already leaves out, relative to `root`.
     pub excluded: Vec<String>,
     pub is_search: bool,
-    /// What it does to them, for messages: "read" or "stage".
-    pub verb: &'static str,
-    pub narrowing: GitNarrowing,
+    pub verb: Sweeping,
+pub narrowing: GitNarrowing,
 }
+
+/// What git does to the files of a [`GitSweep`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Sweeping { Read, Stage }
 
 #[derive(Debug, Clone)]
 pub enum GitNarrowing {

@@ -8,9 +8,16 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::access::{Access, Effect, Unknown};
 use super::git_state::{Answers, RepositoryChange};
 use crate::host::paths::normalize;
-use crate::host::read_text;
+
 use crate::policy::{Operation, Policy, Verdict};
-use crate::shell::arguments::{Arg, Form, is_listed};
+use super::call::Call;
+use super::name_listing::NameListing;
+use super::notable_names::NotableNames;
+use super::spec::role::Role;
+use crate::host::files::{self, Kind};
+use crate::host::decode_text;
+use crate::inventory::Inventory;
+use crate::shell::{Arg, Form};
 use crate::shell::error::{Error, MOST_STEPS, Result};
 use crate::shell::invocation::{Code, Destination, Invocation, Step};
 use crate::shell::state::ShellState;
@@ -19,13 +26,13 @@ use crate::shell::system::{Writing, is_standard_input};
 use crate::shell::{Dialect, marks};
 
 /// A list of files or a script is smaller than this.
-const LARGEST_READ: u64 = 8 << 20;
+const LARGEST_READ: usize = 8 << 20;
 /// A written text matters only if it is an agent's settings, which are smaller than this.
 const LARGEST_KEPT: usize = 256 << 10;
 /// Programs that pick and tidy a dotenv file's lines on their way into variables.
-const LINE_FILTERS: &str = "cat grep egrep rg sed xargs tr cut awk sort envsubst";
+const LINE_FILTERS: [&str; 11] = ["cat", "grep", "egrep", "rg", "sed", "xargs", "tr", "cut", "awk", "sort", "envsubst"];
 /// `cat build.log | grep error` is a search, which `[hide]` never refuses.
-const SEARCHERS: &str = "grep egrep rg wc";
+const SEARCHERS: [&str; 4] = ["grep", "egrep", "rg", "wc"];
 
 type Producer<'a> = dyn Fn(&Policy) -> Result<String> + 'a;
 
@@ -33,7 +40,8 @@ pub struct Context<'a> {
     pub policy: &'a Policy,
     /// In the order in which they would happen.
     pub accesses: Vec<Access>,
-    pub unknowns: Vec<Unknown>,
+    pub listings: Vec<NameListing>,
+pub unknowns: Vec<Unknown>,
     /// The latest program that printed a credential.
     pub credential: Option<String>,
     pub shown_credentials: Vec<String>,
@@ -46,6 +54,8 @@ pub struct Context<'a> {
     /// Files that a test has found to be there.
     pub found_present: Vec<PathBuf>,
     pub is_ruled_out: bool,
+/// By the folder that a long list of files lies in.
+pub notable_names: FxHashMap<PathBuf, Option<Rc<NotableNames>>>,
     noted: FxHashSet<(PathBuf, Effect)>,
     deferred: Vec<Box<Producer<'a>>>,
 
@@ -66,7 +76,7 @@ pub fn is_load(destination: &Destination) -> bool {
 }
 
 fn is_line_filter(program: &str) -> bool {
-    is_listed(LINE_FILTERS, program.rsplit('/').next().unwrap_or(program))
+    LINE_FILTERS.contains(&program.rsplit('/').next().unwrap_or(program))
 }
 
 impl<'a> Context<'a> {
@@ -74,7 +84,7 @@ impl<'a> Context<'a> {
         Self {
             policy,
             accesses: Vec::new(),
-            unknowns: Vec::new(),
+            listings: Vec::new(), unknowns: Vec::new(), notable_names: FxHashMap::default(),
             credential: None,
             shown_credentials: Vec::new(),
             repository_change: RepositoryChange::None,
@@ -196,7 +206,7 @@ impl<'a> Context<'a> {
     /// Whether the output goes to a file, a variable or a search, and not to the model as it is.
     pub fn is_consumed(&self) -> bool {
         *self.output.end() != Destination::Model
-            || self.output.stages().flatten().any(|program| is_listed(SEARCHERS, program))
+            || self.output.stages().flatten().any(|program| SEARCHERS.contains(&program))
     }
 
     pub fn print(&mut self, stream: Stream) {
@@ -218,17 +228,23 @@ impl<'a> Context<'a> {
         Stream::Deferred(self.deferred.len() - 1)
     }
 
-    /// Prints a credential. If it gets to the model, the analysis names `program`.
-    pub fn print_credential(&mut self, program: &str) {
-        self.credential = Some(program.to_owned());
-        self.print(Stream::credential());
-    }
-
     pub fn input_stream(&self) -> Stream {
         Input::stream_of(self.input.as_ref())
     }
 
-    pub fn input_text(&self) -> Result<Rc<str>> {
+    /// The text of the files that a program prints or reads, or else of its standard input.
+pub fn input_of(&self, call: &Call) -> Stream {
+ let files = call.operands().filter(|(_, role)| matches!(role, Role::Show | Role::Read));
+ self.text_of_files(&call.state, files.map(|(file, _)| file))
+}
+
+/// With no file, that of standard input.
+pub fn text_of_files<'f>(&self, state: &ShellState, files: impl Iterator<Item = &'f Arg>) -> Stream {
+ let texts: Vec<_> = files.map(|file| self.file_stream(state, &file.text)).collect();
+ if texts.is_empty() { self.input_stream() } else { Stream::concatenate(texts) }
+}
+
+pub fn input_text(&self) -> Result<Rc<str>> {
         Input::text_of(self.input.as_ref(), self)
     }
 
@@ -255,7 +271,7 @@ impl<'a> Context<'a> {
     }
 
     pub fn is_folder(&self, path: &Path) -> bool {
-        path.is_dir() || matches!(self.made.get(&normalize(path)), Some(None))
+        matches!(files::is_folder(path), Ok(true)) || matches!(self.made.get(&normalize(path)), Some(None))
     }
 
     pub fn make_folder(&mut self, path: &Path) {
@@ -267,7 +283,7 @@ impl<'a> Context<'a> {
     /// Whether a file's contents are kept from the agent. They are if the policy cannot say.
     pub fn is_secret(&self, path: &Path) -> bool {
         !matches!(
-            self.policy.judge(path, Operation::Read),
+            Inventory::new(self.policy).judge(path, Operation::Read),
             Ok(Verdict::Allowed | Verdict::Hidden(_))
         )
     }
@@ -329,7 +345,7 @@ impl<'a> Context<'a> {
             Access::Transfer(_) => self.noted.clear(),
             Access::Search(search) if self.is_loading => {
                 let paths = search.operands.iter().map(|operand| search.cwd.join(&operand.text));
-                if paths.clone().all(|path| path.is_file()) {
+                if paths.clone().all(|path| matches!(files::kind(&path), Ok(Some(Kind::File)))) {
                     return paths.for_each(|path| self.touch_path(path, Effect::Read));
                 }
             }
@@ -338,7 +354,15 @@ impl<'a> Context<'a> {
         self.accesses.push(access);
     }
 
-    /// Notes a write, and remembers its text in case the command goes on to run or read the file.
+    /// Notes a recursive listing, if the model would get it as it is.
+pub fn note_listing(&mut self, listing: NameListing) {
+ let only_shortens = |program| matches!(program, Some("head" | "tail" | "sort" | "cat"));
+ if *self.output.end() == Destination::Model && self.output.stages().all(only_shortens) && !self.is_repeated {
+  self.listings.push(listing);
+ }
+}
+
+/// Notes a write, and remembers its text in case the command goes on to run or read the file.
     pub fn write_stream(
         &mut self,
         state: &ShellState,
@@ -354,12 +378,12 @@ impl<'a> Context<'a> {
             (Writing::Replace, known) => {
                 Effect::Write(known.filter(|text| !marks::has_marks(text)).map(Rc::from))
             }
-            (Writing::Append, Some(known)) => Effect::appending(known.into()),
+            (Writing::Append, Some(known)) => Effect::Append(known.into()),
             // Only in a secret file does it matter enough to work it out.
             (Writing::Append, None) if path.as_ref().is_some_and(|path| self.is_secret(path)) => {
-                Effect::appending(text.text(self)?)
+                Effect::Append(text.text(self)?)
             }
-            (Writing::Append, None) => Effect::appending(marks::unknown().into()),
+            (Writing::Append, None) => Effect::Append(marks::unknown().into()),
         };
         self.touch(state, file, effect);
         if let Some(path) = path {
@@ -374,7 +398,13 @@ impl<'a> Context<'a> {
         Ok(())
     }
 
-    /// The command would print what its env files put into the environment.
+    /// The program at hand prints its variables.
+pub fn print_environment(&mut self, state: &ShellState) {
+ self.reveal_environment(state);
+ if state.holds_credential(true) { self.print(Stream::credential()); }
+}
+
+/// The command would print what its env files put into the environment.
     pub fn reveal_environment(&mut self, state: &ShellState) {
         let was_loading = std::mem::take(&mut self.is_loading);
         for file in &state.loaded_files {
@@ -387,14 +417,11 @@ impl<'a> Context<'a> {
 impl Texts for Context<'_> {
     /// A protected file is never opened, so no decision depends on it.
     fn file_text(&self, path: &Path) -> Result<Rc<str>> {
-        let is_small =
-            path.metadata().is_ok_and(|file| file.is_file() && file.len() <= LARGEST_READ);
-        if is_small
-            && !path.starts_with("/proc")
-            && !matches!(self.policy.judge(path, Operation::Read)?, Verdict::Forbidden(_))
-            && let Ok(text) = read_text(path)
+        if !path.starts_with("/proc")
+            && !matches!(Inventory::new(self.policy).judge(path, Operation::Read)?, Verdict::Forbidden(_))
+            && let Ok(Some(bytes)) = files::read(path, LARGEST_READ)
         {
-            return Ok(text.into());
+            return Ok(decode_text(&bytes).into());
         }
         Ok(format!("{}\n", marks::UNKNOWN).into())
     }

@@ -1,25 +1,25 @@
-//! Applies the table of programs to one command.
+//! Applies a program's spec to one command.
 
 use super::access::Effect;
 use super::call::Call;
 use super::context::Context;
-use super::env_files::with_default_env_file;
-use super::roles::{Role, apply_role};
-use super::row::{Prints, Program, UNKNOWN};
-use super::{inline_code, interpreters, sed, table};
-use crate::shell::arguments::{Arg, Grammar, is_listed};
+use super::disclosure::{self, Disclosure};
+use super::handlers::{self, inline_code, interpreters, sed};
+use super::long_lists;
+use super::roles::apply_role;
+use super::spec::meaning::Meaning;
+use super::spec::option::Flavor;
+use super::spec::program::Prints;
+use super::spec::role::Role;
 use crate::shell::error::Result;
-use crate::shell::marks::LOADED;
-use crate::shell::state::ShellState;
+use crate::shell::marks::{self, LOADED};
 use crate::shell::stream::Stream;
+use crate::shell::system::Writing;
+use crate::shell::{Arg, Form, ShellState};
 
 /// Notes what a program would touch and print.
 pub fn run(context: &mut Context, state: &ShellState, command: &[Arg]) -> Result<()> {
     let Some((program, args)) = command.split_first() else { return Ok(()) };
-    let file_name = program.text.rsplit(['/', '\\']).next().unwrap_or_default();
-    let file_name = file_name.strip_suffix(".exe").unwrap_or(file_name);
-    let unversioned = file_name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
-    let found = [file_name, unversioned].into_iter().find_map(|name| Some((name, find_row(name)?)));
     if program.text.contains('/') {
         // A shell prints the lines of a file that it cannot make sense of.
         context.touch(state, program, Effect::Named);
@@ -27,155 +27,76 @@ pub fn run(context: &mut Context, state: &ShellState, command: &[Arg]) -> Result
             return interpreters::made_executable(context, state, &script, command);
         }
     }
-    let (name, row) = found.unwrap_or((file_name, &UNKNOWN));
-    apply(context, state, name, row, program, args)?;
-    let only_looks = row.operands.contains(&Role::Show)
-        || is_listed("echo printf pwd ls find grep rg wc true", name);
-    context.has_changed_tree |= !only_looks && !context.is_wrapper();
-    Ok(())
-}
-
-fn find_row(name: &str) -> Option<&'static Program> {
-    let finder = memchr::memmem::Finder::new(name);
-    table::PROGRAMS.iter().find(|row| {
-        !name.is_empty()
-            && finder.find(row.names.as_bytes()).is_some()
-            && is_listed(row.names, name)
-    })
-}
-
-fn apply(
-    context: &mut Context,
-    state: &ShellState,
-    name: &str,
-    row: &Program,
-    program: &Arg,
-    args: &[Arg],
-) -> Result<()> {
-    let valued: Vec<_> = row.options.iter().map(|(_, options)| *options).collect();
-    let grammar = Grammar {
-        valued: &valued,
-        attached: row.attached,
-        paired: row.paired,
-        stops_at_operand: row.stops_at_operand,
-    };
-    let mut call = Call {
-        name,
-        program,
-        args,
-        parsed: grammar.parse(args),
-        state: state.clone(),
-        inputs: Vec::new(),
-    };
-    apply_options(context, row, &mut call)?;
-    if let Some((subcommand, rest)) = call.parsed.rest.split_first().filter(|_| row.has_subcommands)
-    {
-        let name = format!("{name}:{}", subcommand.text);
-        if let Some(row) = find_row(&name) {
-            return apply(context, &call.state, &name, row, subcommand, rest);
+    for flavor in Flavor::POSSIBLE {
+        let call = Call::new(program, args, state, *flavor);
+        crate::trace!(
+            "spec {} {:?}: {} options, {} operands",
+            super::call::identify(&program.text).map_or("(none)", |(name, _)| name),
+            call.parsed.subcommands,
+            call.parsed.flags.len(),
+            call.parsed.operands.len()
+        );
+        apply(context, &call)?;
+        if !call.parsed.depends_on_flavor {
+            break;
         }
-        let general = Program {
-            has_subcommands: false,
-            stops_at_operand: false,
-            options: UNKNOWN.options,
-            ..*row
-        };
-        return apply(context, &call.state, &name, &general, subcommand, rest);
-    }
-    apply_operands(context, row, &mut call)?;
-    match (row.handler, row.runs_after, row.prints) {
-        (Some(handler), ..) => return handler(context, &call),
-        (_, Some(own_operands), _) => return run_after(context, &call, own_operands),
-        (.., Prints::Input) if context.is_captured() => context.print(call.input(context)),
-        (.., Prints::Unknown) => context.print(Stream::unknown()),
-        _ => {}
     }
     Ok(())
 }
 
-fn run_after(context: &mut Context, call: &Call, own_operands: usize) -> Result<()> {
-    match call.parsed.rest.get(own_operands..).unwrap_or_default() {
-        [option, code, ..] if option.text == "-c" => {
-            context.run_in_new_shell(code, &call.state, Vec::new())
-        }
-        [separator, command @ ..] if separator.text == "--" => {
-            context.run_command(&call.state, command)
-        }
-        command => context.run_command(&call.state, command),
+fn apply(context: &mut Context, call: &Call) -> Result<()> {
+    let spec = call.spec();
+    apply_options(context, call)?;
+    apply_operands(context, call)?;
+    print_credentials(context, call)?;
+    if repeats_arguments(call) && call.args.iter().any(|arg| arg.text.contains(LOADED)) {
+        context.reveal_environment(&call.state);
     }
+    match (spec.handler, spec.prints) {
+        (Some(handler), _) => handlers::run(handler, context, call)?,
+        (None, Prints::Nothing) => {}
+        (None, Prints::Input) if context.is_captured() => context.print(context.input_of(call)),
+        (None, _) => context.print(Stream::unknown()),
+    }
+    context.has_changed_tree |= !spec.only_looks && !context.is_wrapper();
+    Ok(())
 }
 
-fn apply_options(context: &mut Context, row: &Program, call: &mut Call) -> Result<()> {
-    let is_plain_text = row.operands == [Role::Text] && row.handler.is_none()
-        || is_listed("echo print printf", call.name);
-    let mut roles = Vec::new();
+fn apply_options(context: &mut Context, call: &Call) -> Result<()> {
     for flag in &call.parsed.flags {
-        let listed = row
-            .options
-            .iter()
-            .find(|(_, names)| flag.is(names))
-            .or_else(|| row.options.iter().find(|(_, names)| flag.abbreviates(names)));
-        let unlisted = if is_plain_text || flag.is(row.attached) { Role::Text } else { Role::Word };
-        match (listed.map_or(unlisted, |(role, _)| *role), &flag.value) {
-            (Role::Folder, Some(folder)) => call.state = call.state.in_folder(&folder.text),
-            (_, Some(module)) if module.text == "dotenv/config" => {
-                call.state = with_default_env_file(&call.state)
-            }
-            (Role::EnvFile, Some(file)) => {
-                call.state.loaded_files.extend(call.state.locate(&file.text))
-            }
-            (role, Some(value)) => roles.push((role, value)),
-            (_, None) => {}
+        if let Some(value) = &flag.value {
+            let role = flag.spec.map_or(call.spec().unlisted_values, |option| option.role);
+            apply_any_role(context, &call.state, value, role)?;
         }
     }
     // An option that we do not know may have a file attached, as in `-f.env`.
-    let is_attached = |arg: &&Arg| {
-        row.operands[0] == Role::Named && arg.text.starts_with('-') && !arg.text.starts_with("--")
-    };
-    let attached: Vec<_> = call
-        .args
-        .iter()
-        .filter(is_attached)
-        .filter_map(|arg| Some(arg.part(arg.text.get(2..)?)))
-        .collect();
-    roles.extend(attached.iter().map(|value| (Role::Word, value)));
-    roles
-        .into_iter()
-        .try_for_each(|(role, value)| apply_any_role(context, &call.state, value, role))
-}
-
-fn apply_operands<'a>(context: &mut Context, row: &Program, call: &mut Call<'a>) -> Result<()> {
-    let mode = row
-        .modes
-        .iter()
-        .find(|(_, options)| call.parsed.has_abbreviated(options))
-        .map(|(role, _)| *role);
-    let skipped = usize::from(call.parsed.has(row.instead_of_first));
-    // BSD's `sed -i ''` gives an empty suffix.
-    let operands = call
-        .parsed
-        .operands
-        .iter()
-        .filter(|operand| !operand.text.is_empty() || row.operands[0] != Role::SedScript);
-    for (position, operand) in operands.enumerate() {
-        let position = (position + skipped).min(row.operands.len() - 1);
-        let role =
-            mode.filter(|_| position + 1 == row.operands.len()).unwrap_or(row.operands[position]);
-        if call.name.ends_with("awk")
-            && role == Role::Show
-            && operand.text.split_once('=').is_some_and(|(name, _)| !name.contains('/'))
-        {
-            // awk takes `name=value` among its files.
-            apply_role(context, &call.state, operand, Role::Named)?;
-            continue;
+    if call.spec().operands[0] == Role::Named {
+        for arg in call.args {
+            if let Some(letters) = arg.text.strip_prefix('-')
+                && let Some(name) = letters.strip_prefix(|letter| letter != '-')
+            {
+                apply_role(context, &call.state, &arg.part(name), Role::Word)?;
+            }
         }
-        call.inputs.extend(matches!(role, Role::Show | Role::Read).then_some(*operand));
-        apply_any_role(context, &call.state, operand, role)?;
-    }
-    if row.operands.contains(&Role::Show) && call.args.iter().any(|arg| arg.text.contains(LOADED)) {
-        context.reveal_environment(&call.state);
     }
     Ok(())
+}
+
+fn apply_operands(context: &mut Context, call: &Call) -> Result<()> {
+    let spec = call.spec();
+    let mut operands: Vec<_> = call.operands().filter(|(_, role)| *role != Role::Text).collect();
+    if operands.is_empty()
+        && !call.parsed.has_any(&[Meaning::Output, Meaning::Help])
+        && let Some((default, role)) = spec.default_operand
+    {
+        apply_role(context, &call.state, &Arg::new(default, Form::Literal), role)?;
+    }
+    long_lists::shorten(context, &call.state, &mut operands, |(operand, _)| {
+        long_lists::name_if(operand, Form::Globbed)
+    });
+    operands
+        .into_iter()
+        .try_for_each(|(operand, role)| apply_any_role(context, &call.state, operand, role))
 }
 
 /// As [`apply_role`], but code is read too.
@@ -187,13 +108,35 @@ fn apply_any_role(context: &mut Context, state: &ShellState, arg: &Arg, role: Ro
     }
 }
 
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn no_program_has_two_rows() {
-        let mut names: Vec<_> =
-            crate::programs::table::PROGRAMS.iter().flat_map(|row| row.names.split(' ')).collect();
-        names.sort_unstable();
-        assert_eq!(names.windows(2).find(|pair| pair[0] == pair[1]), None);
+/// Whether what it is given may come out again.
+fn repeats_arguments(call: &Call) -> bool {
+    matches!(call.spec().prints, Prints::Input | Prints::ChangedInput | Prints::Arguments)
+        && !call.parsed.has_any(&[Meaning::NamesOnly, Meaning::Makes(Role::Write)])
+}
+
+/// Prints the credential that the program fetches, or one that it is given and repeats.
+fn print_credentials(context: &mut Context, call: &Call) -> Result<()> {
+    if disclosure::of(call) == Disclosure::Credential {
+        context.credential = Some(call.title());
+    } else if context.credential.is_none() || !repeats_credential(context, call) {
+        return Ok(());
     }
+    match call.output_file() {
+        Some(file) => context.write_stream(&call.state, file, &Stream::credential(), Writing::Replace)?,
+        None => context.print(Stream::credential()),
+    }
+    Ok(())
+}
+
+fn repeats_credential(context: &Context, call: &Call) -> bool {
+    if !repeats_arguments(call) || disclosure::lists_only_keys(call) {
+        return false;
+    }
+    let is_in_file = |arg: &Arg| {
+        context.made_file(&call.state, &arg.text).is_some_and(|text| text.holds_credential())
+    };
+    let is_in_input =
+        || context.input_stream().holds_credential() || call.args.iter().any(is_in_file);
+    call.args.iter().any(|arg| marks::holds_credential(&arg.text))
+        || call.spec().prints != Prints::Arguments && is_in_input()
 }

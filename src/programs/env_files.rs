@@ -1,12 +1,16 @@
 //! The dotenv files that programs load by themselves.
 
-use crate::shell::state::ShellState;
+use crate::host::files;
+use crate::shell::ShellState;
 
+/// With `.env` loaded, unless the command has named other files.
 pub fn with_default_env_file(state: &ShellState) -> ShellState {
-    let default =
-        state.locate(".env").filter(|file| state.loaded_files.is_empty() && file.exists());
-    ShellState {
-        loaded_files: state.loaded_files.iter().cloned().chain(default).collect(),
-        ..state.clone()
+    let mut state = state.clone();
+    if state.loaded_files.is_empty()
+        && let Some(file) = state.locate(".env")
+        && files::exists(&file).unwrap_or(true)
+    {
+        state.load(file);
     }
+    state
 }

@@ -5,7 +5,12 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 
+use super::call::Call;
+use super::disclosure::{self, Disclosure};
 use super::error::Error;
+use super::spec::handler::Handler;
+use super::spec::meaning::Meaning;
+use super::spec::option::Flavor;
 use super::roles::names_in;
 use super::system::{Environment, kind_on_disk};
 use crate::host::paths::{normalize, resolve};
@@ -19,7 +24,9 @@ use crate::shell::{self, Arg, Dialect, Form, ShellState, marks};
 pub struct Footprint {
     /// Absolute. A word that could be a path counts, whether or not anything is there.
     pub paths: Vec<PathBuf>,
-    seen: FxHashSet<PathBuf>,
+    /// Whether its output must be judged as a settings file, as that of `docker inspect`.
+pub prints_settings: bool,
+seen: FxHashSet<PathBuf>,
 }
 
 pub fn footprint(command: &str, dialect: Dialect, cwd: &Path) -> Result<Footprint, Error> {
@@ -41,8 +48,12 @@ impl Footprint {
 
 impl Programs for Footprint {
     fn run(&mut self, invocation: &Invocation) -> Result<Vec<Step>> {
-        let Invocation { args, state, .. } = invocation;
-        self.add(state, ".");
+        let Invocation { args, state, output, .. } = invocation;
+ let Some((program, arguments)) = args.split_first() else { return Ok(Vec::new()) };
+ let call = Call::new(program, arguments, state, Flavor::POSSIBLE[0]);
+ self.prints_settings |= *output.end() == Destination::Model && prints_settings(&call);
+ self.add(state, ".");
+ self.add(&call.state, ".");
         // A bare word lies in the working folder, which is there already.
         let names = args.iter().flat_map(|arg| names_in(&arg.text));
         for name in names.filter(|name| name.contains('/') || name == "..") {
@@ -53,34 +64,47 @@ impl Programs for Footprint {
                 self.add(state, &folder.text);
             }
         }
-        let mut steps = vec![Step::Print(Stream::unknown())];
-        if let Some(code) = shell_code(invocation) {
-            let dialect = Dialect::of_shell(args.iter().find(is_shell).map_or("", |arg| &arg.text));
-            let shell = Invocation { args: Vec::new(), input: None, ..invocation.clone() };
-            steps.push(Step::Interpret(Code { text: code, dialect, must_parse: false }, shell));
+        Ok([Step::Print(Stream::unknown())].into_iter().chain(inner_step(&call, invocation)).collect())
+    }
+}
+
+fn prints_settings(call: &Call) -> bool {
+    let prints_variables = match call.spec().handler {
+        Some(Handler::Env) => call.parsed.rest.iter().all(|arg| arg.text.contains('=')),
+        handler => handler == Some(Handler::PrintEnvironment) && call.name == "printenv",
+    };
+    prints_variables
+        || disclosure::of(call) == Disclosure::Settings
+        || call.args.iter().any(|arg| disclosure::is_history(&arg.text))
+}
+
+/// The command or the shell code that a program runs in turn.
+fn inner_step(call: &Call, invocation: &Invocation) -> Option<Step> {
+    let start = |args: &[Arg]| Invocation { args: args.to_vec(), state: call.state.clone(), ..invocation.clone() };
+    let rest = call.parsed.rest;
+    let command = match call.spec().handler? {
+        Handler::PosixShell => {
+            let text = if call.parsed.has(Meaning::OperandIsScript) {
+                rest.first()?.clone()
+            } else {
+                Arg::new(invocation.input.as_ref()?.stream.known_text()?, Form::Listed)
+            };
+            let code = Code { text, dialect: Dialect::of_shell(call.name), must_parse: false };
+            return Some(Step::Interpret(code, Invocation { input: None, ..start(&[]) }));
         }
-        Ok(steps)
-    }
-}
-
-fn is_shell(arg: &&Arg) -> bool {
-    matches!(arg.text.rsplit('/').next(), Some("sh" | "bash" | "zsh" | "dash" | "pwsh"))
-}
-
-/// The text after a shell's `-c`, or else a heredoc that it is given.
-fn shell_code(invocation: &Invocation) -> Option<Arg> {
-    let mut rest = invocation.args.iter().skip_while(|arg| !is_shell(arg));
-    rest.next()?;
-    if rest.any(|arg| arg.text.starts_with('-') && arg.text.ends_with('c')) {
-        return rest.next().cloned();
-    }
-    Some(Arg::new(invocation.input.as_ref()?.stream.known_text()?, Form::Listed))
+        Handler::Python | Handler::Interpreter => call.known_script()?,
+        Handler::AfterSeparator => call.args.splitn(2, |arg| arg.text == "--").nth(1)?,
+        Handler::Env => &rest[rest.iter().position(|arg| !arg.text.contains('='))?..],
+        Handler::Wrapper | Handler::Injector | Handler::DotenvRun | Handler::OwnExec | Handler::Xargs | Handler::Watch => rest,
+        _ => return None,
+    };
+    if command.is_empty() { None } else { Some(Step::Run(start(command))) }
 }
 
 impl Observer for Footprint {
     fn read(&mut self, state: &ShellState, file: &Arg, _: &Destination) -> bool {
-        self.source(state, file)
-    }
+        self.prints_settings |= disclosure::is_history(&file.text);
+self.source(state, file) }
 
     fn source(&mut self, state: &ShellState, file: &Arg) -> bool {
         self.add(state, &file.text);

@@ -1,19 +1,15 @@
 //! What is remembered about repositories from one git command to the next.
 
 use std::cell::RefCell;
-use std::ffi::OsString;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use crate::shell::arguments::is_listed;
+use super::spec::handler::GitCommand;
+use crate::host::{Git, GitError};
 
-/// Subcommands after which git would print what it printed before.
-pub const READ_ONLY: &str = "status log show diff grep blame annotate ls-files ls-tree cat-file rev-parse rev-list check-ignore check-attr \
-    describe merge-base name-rev show-ref for-each-ref shortlog whatchanged reflog remote config version help count-objects \
-    diff-tree diff-index diff-files ls-remote push archive format-patch var fsck verify-pack verify-commit show-branch cherry";
-/// What git has said so far, by folder and arguments. A loop asks the same at every turn.
-pub type Answers = Rc<RefCell<FxHashMap<Vec<OsString>, Option<Vec<String>>>>>;
+/// What git has said so far. A loop asks the same at every turn.
+pub type Answers = Rc<RefCell<FxHashMap<Git, Result<Vec<String>, GitError>>>>;
 
 /// How far earlier parts of a command may have changed what git would print.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -28,13 +24,13 @@ pub enum RepositoryChange {
 }
 
 impl RepositoryChange {
-    pub fn of(verb: &str) -> Self {
-        match verb {
-            _ if is_listed(READ_ONLY, verb) => Self::None,
-            "add" | "stage" | "commit" | "stash" | "rm" | "mv" | "apply" | "clean" | "init"
-            | "update-index" => Self::Staged,
-            "fetch" | "pull" => Self::Fetched,
-            _ => Self::Moved,
+    pub fn of(command: GitCommand) -> Self {
+        use GitCommand::*;
+        match command {
+            Diff | DiffIndex | DiffTree | Show | Log | Reflog | FormatPatch | RangeDiff | Grep | CatFile | Blame | Archive | Export | Status | StashShow | StashList | LsFiles | LsTree | CheckIgnore | RevParse | NameRevision | Push | OtherLook => Self::None,
+            Add | Commit | Stash | StashSave | Remove | Move | Apply | Clean | OtherStaging => Self::Staged,
+            Checkout | CheckoutIndex | Switch | Restore | Reset | Revert | Am | Clone | WorktreeAdd | WorktreeRemove | Branch | UpdateRef | OtherMove | Unlisted => Self::Moved,
+            Fetch => Self::Fetched,
         }
     }
 }

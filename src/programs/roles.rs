@@ -1,52 +1,16 @@
 //! What a program does with one argument.
 
+use std::path::Path;
 use std::rc::Rc;
 
 use super::access::{Access, Effect};
 use super::context::Context;
-use crate::shell::arguments::{Arg, Form};
-use crate::shell::error::Result;
+use super::long_lists;
+use super::spec::role::Role;
+use crate::host::files::{self, Kind};
+use crate::shell::{Arg, Form};
+use crate::shell::error::{LONGEST_PATH, Result};
 use crate::shell::state::ShellState;
-
-/// What a program does with an operand, or with an option's value.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Role {
-    /// Plain text, a name that is only looked at, or a key that is used and not shown.
-    Text,
-    /// Printed.
-    Show,
-    Read,
-    /// Only measured. That is a read where the agent names the file, but not in a long list.
-    Count,
-    /// Read, with everything below it.
-    Tree,
-    /// Anything. It counts as read if it names a protected file, alone or after `=`, `@` or `:`.
-    Named,
-    /// As [`Self::Named`], but a bare word such as `secrets` is a subcommand and not a folder.
-    Word,
-    Write,
-    /// Written if it does not exist.
-    Create,
-    MakeFolder,
-    Remove,
-    RemoveTree,
-    /// Written and then removed.
-    Shred,
-    /// Read, and replaced by a compressed or expanded copy.
-    Convert,
-    Disturb,
-    /// The folder that the program works in.
-    Folder,
-    /// A file that lists files to read.
-    List,
-    /// Variables for a program's environment.
-    EnvFile,
-    /// A command line.
-    Shell,
-    /// Code in some other language.
-    Code,
-    SedScript,
-}
 
 /// Notes what a role does to one argument. Code and sed scripts are left to the caller.
 pub fn apply_role(context: &mut Context, state: &ShellState, arg: &Arg, role: Role) -> Result<()> {
@@ -55,7 +19,8 @@ pub fn apply_role(context: &mut Context, state: &ShellState, arg: &Arg, role: Ro
     }
     let effects: &[Effect] = match role {
         Role::Text | Role::Folder | Role::EnvFile | Role::Code | Role::SedScript => &[],
-        // Noise among many files is not what the agent asked to see, and a log that it has just written is its own.
+        // Noise among many files is not what the agent asked to see, and a log that it has just
+        // written is its own.
         Role::Show
             if arg.form < Form::Globbed
                 && !context.is_consumed()
@@ -66,7 +31,7 @@ pub fn apply_role(context: &mut Context, state: &ShellState, arg: &Arg, role: Ro
         Role::Count if arg.form >= Form::Globbed => &[],
         Role::Show | Role::Read | Role::Count => &[Effect::Read],
         Role::Write => &[Effect::Write(None)],
-        Role::Create if state.locate(&arg.text).is_some_and(|path| path.exists()) => &[],
+        Role::Create if state.locate(&arg.text).is_some_and(|path| matches!(files::exists(&path), Ok(true))) => &[],
         Role::Create => &[Effect::Write(Some("".into()))],
         Role::Remove => &[Effect::Remove],
         Role::RemoveTree => &[Effect::RemoveTree],
@@ -86,7 +51,7 @@ pub fn apply_role(context: &mut Context, state: &ShellState, arg: &Arg, role: Ro
             for name in names_in(&arg.text) {
                 let is_subcommand = role == Role::Word
                     && !name.contains(['/', '.'])
-                    && state.locate(&name).is_none_or(|path| !path.is_file());
+                    && state.locate(&name).is_none_or(|path| !may_be_file(&path));
                 if !is_subcommand {
                     context.touch(state, &arg.part(&name), Effect::Named);
                 }
@@ -96,7 +61,9 @@ pub fn apply_role(context: &mut Context, state: &ShellState, arg: &Arg, role: Ro
         Role::List => {
             context.touch(state, arg, Effect::Read);
             let list = context.file_stream(state, &arg.text).text(context)?;
-            return list.split(['\n', '\0']).try_for_each(|name| {
+            let mut names: Vec<_> = list.split(['\n', '\0']).collect();
+long_lists::shorten(context, state, &mut names, |name| Some(name));
+return names.into_iter().try_for_each(|name| {
                 apply_role(context, state, &Arg::new(name, Form::Listed), Role::Tree)
             });
         }
@@ -106,10 +73,14 @@ pub fn apply_role(context: &mut Context, state: &ShellState, arg: &Arg, role: Ro
     Ok(())
 }
 
+fn may_be_file(path: &Path) -> bool {
+ files::kind(path).map_or(true, |kind| kind.is_some_and(|kind| kind != Kind::Folder))
+}
+
 /// The text, and each part of it that a program might take for a path: `key=a`, `@a`, `a:/mount`,
 /// `a,b` and `file:///a`. Prose has no such parts.
 pub fn names_in(text: &str) -> Vec<String> {
-    if text.len() >= 4096 {
+    if text.len() >= LONGEST_PATH {
         return Vec::new();
     }
     let mut names = vec![text.to_owned()];
@@ -124,10 +95,6 @@ pub fn names_in(text: &str) -> Vec<String> {
                 .filter(|part| !part.is_empty())
                 .map(str::to_owned),
         );
-    } else if let Some((key, value)) =
-        text.split_once('=').filter(|(key, _)| !key.contains(char::is_whitespace))
-    {
-        names.extend((!key.contains("://")).then(|| value.to_owned()));
-    }
+    } else if let Some((key, value)) = text.split_once('=') && !key.contains(char::is_whitespace) && !key.contains("://") { names.push(value.to_owned()); }
     names
 }

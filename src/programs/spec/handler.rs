@@ -38,7 +38,7 @@ pub enum Handler {
     Diff,
     Patch,
     Tar,
-    Zip,
+    Zip, Unzip,
     Cpio,
 
     /// Runs the command that follows its own operands.
@@ -66,8 +66,7 @@ pub enum Handler {
 
     Curl,
     SshKeygen,
-    /// Writes its default operand, unless an option names another file.
-    Download,
+    
     /// Runs a command in a container or on another machine.
     RemoteCommand,
     ComposeConfig,

@@ -26,6 +26,8 @@ pub struct Parsed<'a> {
     pub spec: &'static Spec,
     /// The position of the first argument after the outermost subcommand's name.
     pub after_subcommand: usize,
+ /// Their names, outermost first.
+ pub subcommands: Vec<&'static str>,
     pub flags: Vec<Flag>,
     pub operands: Vec<&'a Arg>,
     /// How many operands came before `--`, if it was given.
@@ -41,7 +43,7 @@ pub struct Parsed<'a> {
 pub fn parse<'a>(spec: &'static Spec, args: &'a [Arg], flavor: Flavor) -> Parsed<'a> {
     let parsed = Parsed {
         spec,
-        after_subcommand: 0,
+        after_subcommand: 0, subcommands: Vec::new(),
         flags: Vec::new(),
         operands: Vec::new(),
         before_separator: None,
@@ -97,7 +99,7 @@ impl<'a> Parser<'a> {
     fn read_operand(&mut self, arg: &'a Arg) {
         let spec = self.parsed.spec;
         self.parsed.operands.push(arg);
-        if let Some(subcommand) = self.named_subcommand() {
+        if let Some((name, subcommand)) = self.named_subcommand() { self.parsed.subcommands.push(name);
             if spec.shares_options {
                 self.parents.push(spec);
             }
@@ -114,14 +116,14 @@ impl<'a> Parser<'a> {
     }
 
     /// The subcommand whose name is the operands so far.
-    fn named_subcommand(&self) -> Option<&'static Spec> {
+    fn named_subcommand(&self) -> Option<(&'static str, &'static Spec)> {
         let Parsed { spec, operands, before_separator, .. } = &self.parsed;
         if before_separator.is_some() || operands.len() > LONGEST_SUBCOMMAND {
             return None;
         }
         let is_given =
             |name: &&str| name.split(' ').eq(operands.iter().map(|word| word.text.as_str()));
-        spec.all_subcommands().find(|subcommand| subcommand.names.iter().any(is_given))
+        spec.all_subcommands().find_map(|spec| Some((spec.names.iter().copied().find(is_given)?, spec)))
     }
 
     fn read_option(&mut self, arg: &Arg) {
@@ -271,7 +273,17 @@ impl Parsed<'_> {
         given.filter_map(|flag| flag.value.as_ref())
     }
 
-    pub fn texts(&self, meaning: Meaning) -> Vec<String> {
+    pub fn values_with_role(&self, role: Role) -> impl Iterator<Item = &Arg> {
+ let has_role = move |flag: &&Flag| flag.spec.is_some_and(|option| option.role == role);
+ self.flags.iter().filter(has_role).filter_map(|flag| flag.value.as_ref())
+}
+
+/// The options that follow the subcommand's name.
+pub fn own_flags(&self) -> impl Iterator<Item = &Flag> {
+ self.flags.iter().filter(|flag| flag.position >= self.after_subcommand)
+}
+
+pub fn texts(&self, meaning: Meaning) -> Vec<String> {
         self.values(meaning).map(|value| value.text.clone()).collect()
     }
 

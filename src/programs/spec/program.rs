@@ -1,7 +1,7 @@
 //! The spec of one program or subcommand.
 
 use super::handler::Handler;
-use super::option::OptionSpec;
+use super::option::{Flavor, OptionSpec};
 use super::role::Role;
 
 #[derive(Debug, Clone, Copy)]
@@ -10,8 +10,8 @@ pub struct Spec {
     pub names: &'static [&'static str],
     /// The first operands' roles. The last one holds for all that follow.
     pub operands: &'static [Role],
-    /// What the program takes for its operand when it is given none.
-    pub default_operand: Option<&'static str>,
+    /// The file that it takes when neither an operand nor an option names one.
+    pub default_operand: Option<(&'static str, Role)>,
     pub options: &'static [OptionSpec],
     /// Options that it has in common with other programs. Its own come first.
     pub shared_options: &'static [&'static [OptionSpec]],
@@ -190,8 +190,8 @@ impl Spec {
         Self { operands, ..self }
     }
 
-    pub const fn by_default(self, operand: &'static str) -> Self {
-        Self { default_operand: Some(operand), ..self }
+    pub const fn by_default(self, operand: &'static str, role: Role) -> Self {
+        Self { default_operand: Some((operand, role)), ..self }
     }
 
     pub const fn style(self, style: OptionStyle) -> Self {
@@ -258,7 +258,13 @@ impl Spec {
         self.subcommands.iter().chain(self.more_subcommands.iter().copied().flatten())
     }
 
-    /// Its own options, then the shared ones.
+    /// The option with just this name.
+pub fn option(&self, name: &str, flavor: Flavor) -> Option<&'static OptionSpec> {
+ let mut options = self.all_options().filter(|option| option.names.contains(&name));
+ options.find(|option| option.flavor.is_none_or(|own| own == flavor))
+}
+
+/// Its own options, then the shared ones.
     pub fn all_options(&self) -> impl Iterator<Item = &'static OptionSpec> + Clone + use<> {
         self.options.iter().chain(self.shared_options.iter().copied().flatten())
     }

@@ -145,10 +145,10 @@ pub const SPECS: &[Spec] = &[
         ])
         .refuses(&["-r out.zip .", "out.zip -x '*.md' -r config", "echo .env | $0 -@ out.zip"])
         .passes(&["-r out.zip config -x '*prod*'", "-d out.zip .env"]),
-    program(&["unzip"], &[Read, Write])
+    program(&["unzip"], &[Read, Text]).then(Handler::Unzip)
         .options(&[
-            flag(&["-p", "-c"], Makes(Read)),
-            flag(&["-l", "-t", "-v", "-Z"], Makes(Text)),
+            flag(&["-p", "-c"], ToOutput),
+            flag(&["-l", "-t", "-v", "-Z"], NamesOnly),
             text(&["-d"]).means(ChangeFolder),
             text(&["-x"]).takes(Arity::Many),
             text(&["-P"]),

@@ -7,7 +7,7 @@ use crate::programs::spec::option::*;
 use crate::programs::spec::program::*;
 use crate::programs::spec::role::Role::*;
 
-const DESTINATION: &[OptionSpec] = &[
+const DESTINATION: &[OptionSpec] = &[ flag(&["-f", "--force", "-i", "--interactive"], Force),
     text(&["-t", "--target-directory"]).means(TargetFolder),
     flag(&["-T", "--no-target-directory"], NoTargetFolder),
     text(&["-S", "--suffix"]).gnu(),
@@ -36,7 +36,7 @@ pub const SPECS: &[Spec] = &[
         plain(&["--strip"]),
     ]),
     special(&["ditto"], Handler::RemoteCopy).refuses(&["config out"]).passes(&["src out"]),
-    copier(&["mv", "gmv"], Handler::Move),
+    copier(&["mv", "gmv"], Handler::Move).options(&[flag(&["-n", "--no-clobber"], NoClobber)]),
     copier(&["ln", "link"], Handler::Link)
         .options(&[flag(&["-s", "--symbolic"], Symbolic), flag(&["-r", "--relative"], Relative)]),
     special(&["rename"], Handler::RenameByPattern)

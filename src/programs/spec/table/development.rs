@@ -1,7 +1,7 @@
 //! Build tools, test runners, servers and web frameworks.
 
 use super::shared::USUAL;
-use crate::programs::spec::handler::Handler;
+
 use crate::programs::spec::meaning::Meaning::*;
 use crate::programs::spec::option::*;
 use crate::programs::spec::program::*;

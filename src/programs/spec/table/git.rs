@@ -155,7 +155,7 @@ const WORKING_TREE: &[Spec] = &[
         stashing(&["save"], Command::StashSave),
         git(&["show"], Command::StashShow)
             .shared(&[DIFF])
-            .options(&[plain(&["-u", "--include-untracked", "--only-untracked"])])
+            .options(&[flag(&["-u", "--include-untracked", "--only-untracked"], Untracked)])
             .refuses(&["-p", "-U1"])
             .passes(&["", "--stat"]),
         git(&["list"], Command::StashList)
@@ -279,10 +279,10 @@ const NAMES: &[Spec] = &[
     git(&["fetch", "pull"], Command::Fetch).passes(&["origin secrets"]),
     git(&["push"], Command::Push).passes(&["origin secrets"]),
     git(&["config"], Command::OtherLook)
-        .prints(Prints::Settings)
+        
         .options(&[value(&["-f", "--file"], Read)])
         .refuses(&["-f .env -l"])
-        .masks(&["-l"]),
+        .passes(&["-l"]),
     git(&["update-index"], Command::OtherStaging)
         .options(&[flag(&["--add"], Makes(Named))])
         .refuses(&["--add .env"])

@@ -2,7 +2,7 @@
 
 use super::shared::git;
 use crate::programs::spec::handler::GitCommand as Command;
-use crate::programs::spec::handler::Handler;
+
 use crate::programs::spec::meaning::Meaning::*;
 use crate::programs::spec::option::*;
 use crate::programs::spec::program::*;

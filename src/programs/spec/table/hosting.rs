@@ -1,7 +1,7 @@
 //! The tools of code hosts, application platforms and hosted services.
 
 use super::shared::{USUAL, env_download, injector, remote_command};
-use crate::programs::spec::handler::Handler;
+
 use crate::programs::spec::meaning::Meaning::*;
 use crate::programs::spec::option::*;
 use crate::programs::spec::program::*;
@@ -83,7 +83,7 @@ pub const SPECS: &[Spec] = &[
     service(&["eas"]).subcommands(&[
         env_download(&["env:pull"], ".env.local")
             .operands(&[Text])
-            .then(Handler::Download)
+            
             .options(&[value(&["--path"], Write).means(Output), text(&["--environment"])])
             .refuses(&["", "preview", "--path .env"])
             .passes(&["--path fresh.txt"]),
@@ -98,7 +98,7 @@ pub const SPECS: &[Spec] = &[
     ]),
     service(&["shopify"]).subcommands(&[
         env_download(&["app env pull", "hydrogen env pull"], ".env")
-            .then(Handler::Download)
+            
             .operands(&[Text])
             .options(&[value(&["--env-file"], Write).means(Output)])
             .refuses(&[""])

@@ -66,7 +66,7 @@ pub const SPECS: &[Spec] = &[
         ]),
     interpreter(&["node", "nodejs", "bun", "tsx", "ts-node"])
         .options(&[
-            value(&["-e", "--eval", "-pe"], Code).means(Script),
+            text(&["-e", "--eval", "-pe"]).means(Script),
             flag(&["-p", "--print"], OperandIsScript),
             value(&["--env-file", "--env-file-if-exists"], EnvFile),
             value(&["-r", "--require", "--import", "--loader"], Named).means(Library),
@@ -81,23 +81,23 @@ pub const SPECS: &[Spec] = &[
     interpreter(&["perl"])
         .shared(&[LINE_LOOP])
         .options(&[
-            value(&["-e", "-E"], Code).means(Script),
+            text(&["-e", "-E"]).means(Script),
             text(&["-I"]),
             attached(&["-M", "-m", "-C", "-d", "-D", "-V"]),
         ])
         .refuses(&["-ne print .env", "-pi -e s/a/b/ spec.md", "-e 'open(F, \".env\"); print <F>'"]),
     interpreter(&["ruby"]).shared(&[LINE_LOOP]).options(&[
-        value(&["-e"], Code).means(Script),
+        text(&["-e"]).means(Script),
         text(&["-I", "-r", "-E"]),
         value(&["-C"], Folder),
         attached(&["-W"]),
     ]),
     interpreter(&["php"])
-        .options(&[value(&["-r"], Code).means(Script), text(&["-d", "-S", "-t", "-c"])])
+        .options(&[text(&["-r"]).means(Script), text(&["-d", "-S", "-t", "-c"])])
         .refuses(&["-r 'readfile(\".env\");'"])
         .passes(&["-S localhost:8000"]),
     interpreter(&["lua", "luajit", "Rscript", "julia", "osascript", "groovy", "elixir"])
-        .options(&[value(&["-e", "--eval"], Code).means(Script)]),
+        .options(&[text(&["-e", "--eval"]).means(Script)]),
     tool(&["deno"])
         .options(&[
             value(&["--env-file", "--env"], EnvFile).takes(Arity::Attached),

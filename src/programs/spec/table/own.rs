@@ -59,7 +59,7 @@ pub const SPECS: &[Spec] = &[
                     "--env-file .env -- npm test",
                     "--stdin KEY -- vercel env add KEY production",
                 ]),
-            wrapper(&["run"]).options(&[text(&["--allow-read"])]),
+            wrapper(&["run", "wrap"]).options(&[text(&["--allow-read"])]),
         ])
         .refuses(&["uninstall", "allow", "setup --yes", "-C src install"])
         .passes(&["", "--version", "uninstall --dry-run", "allow --help"]),

@@ -2,7 +2,7 @@
 
 use super::shared::USUAL;
 use crate::programs::spec::handler::Handler;
-use crate::programs::spec::meaning::Meaning::*;
+
 use crate::programs::spec::option::*;
 use crate::programs::spec::program::*;
 use crate::programs::spec::role::Role::*;

@@ -22,7 +22,7 @@ pub static UNKNOWN: Spec = program(&["some-tool"], &[Named, Word])
 
 /// A command that writes a dotenv file, by default `file`.
 pub const fn env_download(names: &'static [&'static str], file: &'static str) -> Spec {
-    program(names, &[Write]).by_default(file).refuses(&["", ".env"]).passes(&["fresh.txt"])
+    program(names, &[Write]).by_default(file, Write).refuses(&["", ".env"]).passes(&["fresh.txt"])
 }
 
 /// A command that copies files to or from another machine.
@@ -43,9 +43,7 @@ pub const fn remote_copy(names: &'static [&'static str]) -> Spec {
 
 /// A command that runs another in a container or on another machine, named by the first operand.
 pub const fn remote_command(names: &'static [&'static str]) -> Spec {
-    program(names, &[Text])
-        .after_operands(1)
-        .then(Handler::RemoteCommand)
+    program(names, &[Word]).after_operands(1).then(Handler::RemoteCommand)
         .refuses(&[
             "web printenv DB_PASSWORD",
             "web cat /run/secrets/db",

@@ -1,0 +1,48 @@
+//! What a `find` command asks for.
+
+use std::path::Path;
+
+use crate::host::files::Kind;
+use crate::programs::spec::role::Role;
+use crate::shell::Arg;
+
+/// Gives `None` where it may go either way.
+pub type Predicate = Box<dyn Fn(&Candidate) -> Option<bool>>;
+
+pub struct Query {
+    pub roots: Vec<Arg>,
+    pub expression: Expression,
+    pub actions: Vec<Action>,
+    /// The files that `-fprint` and its kin open.
+    pub files: Vec<(Arg, Role)>,
+    pub shallowest: usize,
+    pub deepest: Option<usize>,
+    pub follows_links: bool,
+    pub has_extended_syntax: bool,
+    /// The position of the first argument that is neither a root nor a leading option.
+    pub first_test: usize,
+}
+
+pub enum Expression {
+    All(Vec<Expression>),
+    Any(Vec<Expression>),
+    Not(Box<Expression>),
+    Test(Predicate),
+    Prune,
+    /// The position in [`Query::actions`].
+    Action(usize),
+}
+
+pub enum Action {
+    Print { ends_in_nul: bool },
+    Delete,
+    Run { command: Vec<Arg>, in_batch: bool, in_its_folder: bool },
+}
+
+#[derive(Clone, Copy)]
+pub struct Candidate<'a> {
+    /// As find prints it.
+    pub spelled: &'a str,
+    pub path: &'a Path,
+    pub kind: Kind,
+}
