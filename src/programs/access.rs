@@ -12,8 +12,8 @@ use crate::shell::{SimpleCommand, Sources, Span};
 pub struct Analysis {
     /// In the order in which they would happen.
     pub accesses: Vec<Access>,
-/// The recursive listings that reach the model.
-pub listings: Vec<NameListing>,
+    /// The recursive listings that reach the model.
+    pub listings: Vec<NameListing>,
     /// What cannot be told without running the command.
     pub unknowns: Vec<Unknown>,
     /// The programs whose output is a credential and would reach the model.
@@ -71,7 +71,7 @@ pub enum Access {
     Transfer(Transfer),
     Search(Search),
     Git(GitSweep),
-    Tamper(Tampering),
+    Tamper(String),
 }
 
 /// A way of switching readignore itself off.
@@ -90,7 +90,9 @@ impl fmt::Display for Tampering {
         match self {
             Self::UserCommand => formatter.write_str("that readignore command is not for agents"),
             Self::Uninstall => formatter.write_str("it would uninstall readignore"),
-            Self::TrustedRef => formatter.write_str("it would move the git ref whose policy is trusted"),
+            Self::TrustedRef => {
+                formatter.write_str("it would move the git ref whose policy is trusted")
+            }
             Self::PolicyRemoval(file) => write!(
                 formatter,
                 "it would remove {file}, and so end the protection of this folder \
@@ -121,8 +123,6 @@ pub enum Effect {
 }
 
 impl Effect {
-    
-
     pub fn writes(&self) -> bool {
         matches!(self, Self::Write(_) | Self::Append(_))
     }
@@ -194,13 +194,17 @@ pub struct GitSweep {
     /// The globs that the command already leaves out, relative to `root`.
     pub excluded: Vec<String>,
     pub is_search: bool,
-    pub verb: Sweeping,
-pub narrowing: GitNarrowing,
+    pub sweeping: Sweeping,
+    pub verb: &'static str,
+    pub narrowing: GitNarrowing,
 }
 
 /// What git does to the files of a [`GitSweep`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Sweeping { Read, Stage }
+pub enum Sweeping {
+    Read,
+    Stage,
+}
 
 #[derive(Debug, Clone)]
 pub enum GitNarrowing {

@@ -61,10 +61,12 @@ impl<'a> Call<'a> {
         let (last, changed) = (roles.len() - 1, self.parsed.changed_role());
         let first = usize::from(self.parsed.lacks_first_operand());
         // BSD's `sed -i ''` is often typed where GNU's sed runs.
-        let is_given = move |operand: &&Arg| !operand.text.is_empty() || roles[0] != Role::SedScript;
+        let is_given =
+            move |operand: &&Arg| !operand.text.is_empty() || roles[0] != Role::SedScript;
         let operands = self.parsed.operands.iter().copied().filter(is_given);
         operands.zip(first..).map(move |(operand, position)| {
-            let role = if position < last { roles[position] } else { changed.unwrap_or(roles[last]) };
+            let role =
+                if position < last { roles[position] } else { changed.unwrap_or(roles[last]) };
             (operand, role)
         })
     }

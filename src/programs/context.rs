@@ -9,20 +9,20 @@ use super::access::{Access, Effect, Unknown};
 use super::git_state::{Answers, RepositoryChange};
 use crate::host::paths::normalize;
 
-use crate::policy::{Operation, Policy, Verdict};
 use super::call::Call;
 use super::name_listing::NameListing;
 use super::notable_names::NotableNames;
 use super::spec::role::Role;
-use crate::host::files::{self, Kind};
 use crate::host::decode_text;
+use crate::host::files::{self, Kind};
 use crate::inventory::Inventory;
-use crate::shell::{Arg, Form};
+use crate::policy::{Operation, Policy, Verdict};
 use crate::shell::error::{Error, MOST_STEPS, Result};
 use crate::shell::invocation::{Code, Destination, Invocation, Step};
 use crate::shell::state::ShellState;
 use crate::shell::stream::{Input, Stream, Texts};
 use crate::shell::system::{Writing, is_standard_input};
+use crate::shell::{Arg, Form};
 use crate::shell::{Dialect, marks};
 
 /// A list of files or a script is smaller than this.
@@ -30,7 +30,8 @@ const LARGEST_READ: usize = 8 << 20;
 /// A written text matters only if it is an agent's settings, which are smaller than this.
 const LARGEST_KEPT: usize = 256 << 10;
 /// Programs that pick and tidy a dotenv file's lines on their way into variables.
-const LINE_FILTERS: [&str; 11] = ["cat", "grep", "egrep", "rg", "sed", "xargs", "tr", "cut", "awk", "sort", "envsubst"];
+const LINE_FILTERS: [&str; 11] =
+    ["cat", "grep", "egrep", "rg", "sed", "xargs", "tr", "cut", "awk", "sort", "envsubst"];
 /// `cat build.log | grep error` is a search, which `[hide]` never refuses.
 const SEARCHERS: [&str; 4] = ["grep", "egrep", "rg", "wc"];
 
@@ -41,7 +42,7 @@ pub struct Context<'a> {
     /// In the order in which they would happen.
     pub accesses: Vec<Access>,
     pub listings: Vec<NameListing>,
-pub unknowns: Vec<Unknown>,
+    pub unknowns: Vec<Unknown>,
     /// The latest program that printed a credential.
     pub credential: Option<String>,
     pub shown_credentials: Vec<String>,
@@ -54,8 +55,8 @@ pub unknowns: Vec<Unknown>,
     /// Files that a test has found to be there.
     pub found_present: Vec<PathBuf>,
     pub is_ruled_out: bool,
-/// By the folder that a long list of files lies in.
-pub notable_names: FxHashMap<PathBuf, Option<Rc<NotableNames>>>,
+    /// By the folder that a long list of files lies in.
+    pub notable_names: FxHashMap<PathBuf, Option<Rc<NotableNames>>>,
     noted: FxHashSet<(PathBuf, Effect)>,
     deferred: Vec<Box<Producer<'a>>>,
 
@@ -84,7 +85,9 @@ impl<'a> Context<'a> {
         Self {
             policy,
             accesses: Vec::new(),
-            listings: Vec::new(), unknowns: Vec::new(), notable_names: FxHashMap::default(),
+            listings: Vec::new(),
+            unknowns: Vec::new(),
+            notable_names: FxHashMap::default(),
             credential: None,
             shown_credentials: Vec::new(),
             repository_change: RepositoryChange::None,
@@ -233,18 +236,22 @@ impl<'a> Context<'a> {
     }
 
     /// The text of the files that a program prints or reads, or else of its standard input.
-pub fn input_of(&self, call: &Call) -> Stream {
- let files = call.operands().filter(|(_, role)| matches!(role, Role::Show | Role::Read));
- self.text_of_files(&call.state, files.map(|(file, _)| file))
-}
+    pub fn input_of(&self, call: &Call) -> Stream {
+        let files = call.operands().filter(|(_, role)| matches!(role, Role::Show | Role::Read));
+        self.text_of_files(&call.state, files.map(|(file, _)| file))
+    }
 
-/// With no file, that of standard input.
-pub fn text_of_files<'f>(&self, state: &ShellState, files: impl Iterator<Item = &'f Arg>) -> Stream {
- let texts: Vec<_> = files.map(|file| self.file_stream(state, &file.text)).collect();
- if texts.is_empty() { self.input_stream() } else { Stream::concatenate(texts) }
-}
+    /// With no file, that of standard input.
+    pub fn text_of_files<'f>(
+        &self,
+        state: &ShellState,
+        files: impl Iterator<Item = &'f Arg>,
+    ) -> Stream {
+        let texts: Vec<_> = files.map(|file| self.file_stream(state, &file.text)).collect();
+        if texts.is_empty() { self.input_stream() } else { Stream::concatenate(texts) }
+    }
 
-pub fn input_text(&self) -> Result<Rc<str>> {
+    pub fn input_text(&self) -> Result<Rc<str>> {
         Input::text_of(self.input.as_ref(), self)
     }
 
@@ -271,7 +278,8 @@ pub fn input_text(&self) -> Result<Rc<str>> {
     }
 
     pub fn is_folder(&self, path: &Path) -> bool {
-        matches!(files::is_folder(path), Ok(true)) || matches!(self.made.get(&normalize(path)), Some(None))
+        matches!(files::is_folder(path), Ok(true))
+            || matches!(self.made.get(&normalize(path)), Some(None))
     }
 
     pub fn make_folder(&mut self, path: &Path) {
@@ -355,14 +363,17 @@ pub fn input_text(&self) -> Result<Rc<str>> {
     }
 
     /// Notes a recursive listing, if the model would get it as it is.
-pub fn note_listing(&mut self, listing: NameListing) {
- let only_shortens = |program| matches!(program, Some("head" | "tail" | "sort" | "cat"));
- if *self.output.end() == Destination::Model && self.output.stages().all(only_shortens) && !self.is_repeated {
-  self.listings.push(listing);
- }
-}
+    pub fn note_listing(&mut self, listing: NameListing) {
+        let only_shortens = |program| matches!(program, Some("head" | "tail" | "sort" | "cat"));
+        if *self.output.end() == Destination::Model
+            && self.output.stages().all(only_shortens)
+            && !self.is_repeated
+        {
+            self.listings.push(listing);
+        }
+    }
 
-/// Notes a write, and remembers its text in case the command goes on to run or read the file.
+    /// Notes a write, and remembers its text in case the command goes on to run or read the file.
     pub fn write_stream(
         &mut self,
         state: &ShellState,
@@ -399,12 +410,14 @@ pub fn note_listing(&mut self, listing: NameListing) {
     }
 
     /// The program at hand prints its variables.
-pub fn print_environment(&mut self, state: &ShellState) {
- self.reveal_environment(state);
- if state.holds_credential(true) { self.print(Stream::credential()); }
-}
+    pub fn print_environment(&mut self, state: &ShellState) {
+        self.reveal_environment(state);
+        if state.holds_credential(true) {
+            self.print(Stream::credential());
+        }
+    }
 
-/// The command would print what its env files put into the environment.
+    /// The command would print what its env files put into the environment.
     pub fn reveal_environment(&mut self, state: &ShellState) {
         let was_loading = std::mem::take(&mut self.is_loading);
         for file in &state.loaded_files {
@@ -418,7 +431,10 @@ impl Texts for Context<'_> {
     /// A protected file is never opened, so no decision depends on it.
     fn file_text(&self, path: &Path) -> Result<Rc<str>> {
         if !path.starts_with("/proc")
-            && !matches!(Inventory::new(self.policy).judge(path, Operation::Read)?, Verdict::Forbidden(_))
+            && !matches!(
+                Inventory::new(self.policy).judge(path, Operation::Read)?,
+                Verdict::Forbidden(_)
+            )
             && let Ok(Some(bytes)) = files::read(path, LARGEST_READ)
         {
             return Ok(decode_text(&bytes).into());

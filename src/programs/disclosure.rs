@@ -4,7 +4,7 @@ use super::call::Call;
 use super::spec::handler::Handler;
 use super::spec::meaning::Meaning;
 use super::spec::program::{Prints, When};
-use crate::secrets::is_secret_name;
+use crate::secrets::{Judging, judge_value};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Disclosure {
@@ -20,6 +20,10 @@ const SETTINGS_ENDINGS: [&str; 9] =
     [".env", "/environ", ".yml", ".yaml", ".json", ".toml", ".ini", ".conf", ".properties"];
 /// Where container runtimes put secrets, one to a file.
 const SECRET_MOUNTS: [&str; 2] = ["/run/secrets/", "/vault/secrets/"];
+
+fn is_secret_name(name: &str) -> bool {
+    judge_value(name, "tulip-Harbor", Judging::NamesAndShapes).holds_secret()
+}
 
 pub fn of(call: &Call) -> Disclosure {
     let parsed = &call.parsed;
@@ -45,7 +49,9 @@ pub fn of(call: &Call) -> Disclosure {
             credential_if(prints_all || names_secret(), Disclosure::Settings)
         }
         (_, Some(Handler::KubectlGet)) => of_kubectl_get(call),
-        (_, Some(Handler::ComposeConfig)) if !parsed.has(Meaning::NamesOnly) => Disclosure::Settings,
+        (_, Some(Handler::ComposeConfig)) if !parsed.has(Meaning::NamesOnly) => {
+            Disclosure::Settings
+        }
         (_, Some(Handler::RemoteCommand | Handler::Injector)) => {
             let line = inner_line(call);
             let of_files = if call.spec().handler == Some(Handler::RemoteCommand) {
@@ -64,7 +70,8 @@ fn of_kubectl_get(call: &Call) -> Disclosure {
     let parsed = &call.parsed;
     let shows_contents = parsed.has(Meaning::Url)
         || parsed.values(Meaning::OutputFormat).any(|format| {
-            let only_metadata = format.text.contains(".metadata.name") && !format.text.contains(".data");
+            let only_metadata =
+                format.text.contains(".metadata.name") && !format.text.contains(".data");
             !only_metadata && !matches!(format.text.trim_start_matches('='), "name" | "wide")
         });
     // The first operand lists kinds. Later ones are names, unless they are `KIND/NAME`.
@@ -109,9 +116,13 @@ pub fn of_environment(line: &str) -> Disclosure {
             let at = words.iter().position(|word| word.rsplit('/').next() == Some(program))?;
             Some(&words[at + 1..])
         };
-        let expands_secret = |word: &&str| word.split('$').skip(1).map(variable_name).any(is_secret_name);
-        let prints_one = after("printenv").is_some_and(|names| names.iter().any(|name| is_secret_name(name)))
-            || after("echo").or(after("printf")).is_some_and(|texts| texts.iter().any(expands_secret));
+        let expands_secret =
+            |word: &&str| word.split('$').skip(1).map(variable_name).any(is_secret_name);
+        let prints_one = after("printenv")
+            .is_some_and(|names| names.iter().any(|name| is_secret_name(name)))
+            || after("echo")
+                .or(after("printf"))
+                .is_some_and(|texts| texts.iter().any(expands_secret));
         let prints_all = after("printenv").is_some()
             || after("env").is_some_and(|rest| rest.iter().all(|word| word.starts_with('-')))
             || matches!(words[..], [.., "-c", "set" | "export"] | ["set" | "export"]);
@@ -135,7 +146,9 @@ fn variable_name(text: &str) -> &str {
 
 fn of_remote_files(pipeline: &str) -> Disclosure {
     let (words, is_handed_on) = first_command(pipeline);
-    let is_printer = |word: &&str| matches!(*word, "cat" | "head" | "tail" | "grep" | "sed" | "strings" | "base64");
+    let is_printer = |word: &&str| {
+        matches!(*word, "cat" | "head" | "tail" | "grep" | "sed" | "strings" | "base64")
+    };
     let files = words.iter().copied().skip_while(|word| !is_printer(word));
     let of_file = |file: &str| {
         if !is_handed_on && SECRET_MOUNTS.iter().any(|mount| file.contains(mount)) {

@@ -122,7 +122,9 @@ fn print_credentials(context: &mut Context, call: &Call) -> Result<()> {
         return Ok(());
     }
     match call.output_file() {
-        Some(file) => context.write_stream(&call.state, file, &Stream::credential(), Writing::Replace)?,
+        Some(file) => {
+            context.write_stream(&call.state, file, &Stream::credential(), Writing::Replace)?
+        }
         None => context.print(Stream::credential()),
     }
     Ok(())

@@ -8,10 +8,10 @@ use rustc_hash::FxHashSet;
 use super::call::Call;
 use super::disclosure::{self, Disclosure};
 use super::error::Error;
+use super::roles::names_in;
 use super::spec::handler::Handler;
 use super::spec::meaning::Meaning;
 use super::spec::option::Flavor;
-use super::roles::names_in;
 use super::system::{Environment, kind_on_disk};
 use crate::host::paths::{normalize, resolve};
 use crate::shell::error::Result;
@@ -25,8 +25,8 @@ pub struct Footprint {
     /// Absolute. A word that could be a path counts, whether or not anything is there.
     pub paths: Vec<PathBuf>,
     /// Whether its output must be judged as a settings file, as that of `docker inspect`.
-pub prints_settings: bool,
-seen: FxHashSet<PathBuf>,
+    pub prints_settings: bool,
+    seen: FxHashSet<PathBuf>,
 }
 
 pub fn footprint(command: &str, dialect: Dialect, cwd: &Path) -> Result<Footprint, Error> {
@@ -49,11 +49,11 @@ impl Footprint {
 impl Programs for Footprint {
     fn run(&mut self, invocation: &Invocation) -> Result<Vec<Step>> {
         let Invocation { args, state, output, .. } = invocation;
- let Some((program, arguments)) = args.split_first() else { return Ok(Vec::new()) };
- let call = Call::new(program, arguments, state, Flavor::POSSIBLE[0]);
- self.prints_settings |= *output.end() == Destination::Model && prints_settings(&call);
- self.add(state, ".");
- self.add(&call.state, ".");
+        let Some((program, arguments)) = args.split_first() else { return Ok(Vec::new()) };
+        let call = Call::new(program, arguments, state, Flavor::POSSIBLE[0]);
+        self.prints_settings |= *output.end() == Destination::Model && prints_settings(&call);
+        self.add(state, ".");
+        self.add(&call.state, ".");
         // A bare word lies in the working folder, which is there already.
         let names = args.iter().flat_map(|arg| names_in(&arg.text));
         for name in names.filter(|name| name.contains('/') || name == "..") {
@@ -64,7 +64,10 @@ impl Programs for Footprint {
                 self.add(state, &folder.text);
             }
         }
-        Ok([Step::Print(Stream::unknown())].into_iter().chain(inner_step(&call, invocation)).collect())
+        Ok([Step::Print(Stream::unknown())]
+            .into_iter()
+            .chain(inner_step(&call, invocation))
+            .collect())
     }
 }
 
@@ -80,7 +83,11 @@ fn prints_settings(call: &Call) -> bool {
 
 /// The command or the shell code that a program runs in turn.
 fn inner_step(call: &Call, invocation: &Invocation) -> Option<Step> {
-    let start = |args: &[Arg]| Invocation { args: args.to_vec(), state: call.state.clone(), ..invocation.clone() };
+    let start = |args: &[Arg]| Invocation {
+        args: args.to_vec(),
+        state: call.state.clone(),
+        ..invocation.clone()
+    };
     let rest = call.parsed.rest;
     let command = match call.spec().handler? {
         Handler::PosixShell => {
@@ -95,7 +102,12 @@ fn inner_step(call: &Call, invocation: &Invocation) -> Option<Step> {
         Handler::Python | Handler::Interpreter => call.known_script()?,
         Handler::AfterSeparator => call.args.splitn(2, |arg| arg.text == "--").nth(1)?,
         Handler::Env => &rest[rest.iter().position(|arg| !arg.text.contains('='))?..],
-        Handler::Wrapper | Handler::Injector | Handler::DotenvRun | Handler::OwnExec | Handler::Xargs | Handler::Watch => rest,
+        Handler::Wrapper
+        | Handler::Injector
+        | Handler::DotenvRun
+        | Handler::OwnExec
+        | Handler::Xargs
+        | Handler::Watch => rest,
         _ => return None,
     };
     if command.is_empty() { None } else { Some(Step::Run(start(command))) }
@@ -104,7 +116,8 @@ fn inner_step(call: &Call, invocation: &Invocation) -> Option<Step> {
 impl Observer for Footprint {
     fn read(&mut self, state: &ShellState, file: &Arg, _: &Destination) -> bool {
         self.prints_settings |= disclosure::is_history(&file.text);
-self.source(state, file) }
+        self.source(state, file)
+    }
 
     fn source(&mut self, state: &ShellState, file: &Arg) -> bool {
         self.add(state, &file.text);

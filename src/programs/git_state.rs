@@ -27,9 +27,16 @@ impl RepositoryChange {
     pub fn of(command: GitCommand) -> Self {
         use GitCommand::*;
         match command {
-            Diff | DiffIndex | DiffTree | Show | Log | Reflog | FormatPatch | RangeDiff | Grep | CatFile | Blame | Archive | Export | Status | StashShow | StashList | LsFiles | LsTree | CheckIgnore | RevParse | NameRevision | Push | OtherLook => Self::None,
-            Add | Commit | Stash | StashSave | Remove | Move | Apply | Clean | OtherStaging => Self::Staged,
-            Checkout | CheckoutIndex | Switch | Restore | Reset | Revert | Am | Clone | WorktreeAdd | WorktreeRemove | Branch | UpdateRef | OtherMove | Unlisted => Self::Moved,
+            Diff | DiffIndex | DiffTree | Show | Log | Reflog | FormatPatch | RangeDiff | Grep
+            | CatFile | Blame | Archive | Export | Status | StashShow | StashList | LsFiles
+            | LsTree | CheckIgnore | RevParse | NameRevision | Push | OtherLook => Self::None,
+            Add | Commit | Stash | StashSave | Remove | Move | Apply | Clean | OtherStaging => {
+                Self::Staged
+            }
+            Checkout | CheckoutIndex | Switch | Restore | Reset | Revert | Am | Clone
+            | WorktreeAdd | WorktreeRemove | Branch | UpdateRef | OtherMove | Unlisted => {
+                Self::Moved
+            }
             Fetch => Self::Fetched,
         }
     }

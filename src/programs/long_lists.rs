@@ -36,7 +36,9 @@ pub fn shorten<T>(
     let mut kept: FxHashMap<Option<String>, usize> = FxHashMap::default();
     let before = items.len();
     items.retain(|item| {
-        let Some(inside) = name_of(item).and_then(|name| name.strip_prefix(&start)) else { return true };
+        let Some(inside) = name_of(item).and_then(|name| name.strip_prefix(&start)) else {
+            return true;
+        };
         if notable.may_match(inside) {
             return true;
         }

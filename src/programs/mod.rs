@@ -11,31 +11,25 @@ mod error;
 
 mod footprint;
 
+mod disclosure;
 mod git_state;
-mod handlers; mod disclosure; mod long_lists; mod notable_names; mod name_listing;
-
-
-
-
-
+mod handlers;
+mod long_lists;
+mod name_listing;
+mod notable_names;
 
 mod roles;
-
-
-
 
 mod selection;
 pub mod spec;
 mod system;
 
-
-
 use std::path::Path;
 use std::rc::Rc;
 
 pub use access::{
-    Access, Analysis, Effect, GitNarrowing, GitSweep, Operand, Search, Searcher, Sweeping, Tampering, Transfer, Unknown,
-    Way,
+    Access, Analysis, Effect, GitNarrowing, GitSweep, Operand, Search, Searcher, Sweeping,
+    Tampering, Transfer, Unknown, Way,
 };
 pub use error::Error;
 pub use footprint::{Footprint, footprint};
@@ -64,5 +58,13 @@ pub fn analyze(
         shell::evaluate(command, state, &mut context, keeps_commands)?;
     let Context { accesses, listings, unknowns, shown_credentials, .. } = context;
     crate::host::trace!("{dialect:?}: {} accesses, {} unknowns", accesses.len(), unknowns.len());
-    Ok(Analysis { accesses, listings, unknowns, shown_credentials, commands, has_redirection, sources })
+    Ok(Analysis {
+        accesses,
+        listings,
+        unknowns,
+        shown_credentials,
+        commands,
+        has_redirection,
+        sources,
+    })
 }

@@ -21,7 +21,9 @@ pub struct NameListing {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Lister {
     /// Leaves out by path.
-    Find { has_expression: bool },
+    Find {
+        has_expression: bool,
+    },
     /// Leaves out by name, as does [`Self::Tree`].
     Ls,
     Tree,
@@ -29,7 +31,12 @@ pub enum Lister {
 
 impl NameListing {
     /// `None` if it cannot be told where the listing starts.
-    pub(super) fn new(lister: Lister, state: &ShellState, roots: &[&Arg], after: Span) -> Option<Self> {
+    pub(super) fn new(
+        lister: Lister,
+        state: &ShellState,
+        roots: &[&Arg],
+        after: Span,
+    ) -> Option<Self> {
         if !roots.iter().all(|root| root.is_known()) {
             return None;
         }

@@ -8,9 +8,9 @@ use super::context::Context;
 use super::long_lists;
 use super::spec::role::Role;
 use crate::host::files::{self, Kind};
-use crate::shell::{Arg, Form};
 use crate::shell::error::{LONGEST_PATH, Result};
 use crate::shell::state::ShellState;
+use crate::shell::{Arg, Form};
 
 /// Notes what a role does to one argument. Code and sed scripts are left to the caller.
 pub fn apply_role(context: &mut Context, state: &ShellState, arg: &Arg, role: Role) -> Result<()> {
@@ -31,7 +31,13 @@ pub fn apply_role(context: &mut Context, state: &ShellState, arg: &Arg, role: Ro
         Role::Count if arg.form >= Form::Globbed => &[],
         Role::Show | Role::Read | Role::Count => &[Effect::Read],
         Role::Write => &[Effect::Write(None)],
-        Role::Create if state.locate(&arg.text).is_some_and(|path| matches!(files::exists(&path), Ok(true))) => &[],
+        Role::Create
+            if state
+                .locate(&arg.text)
+                .is_some_and(|path| matches!(files::exists(&path), Ok(true))) =>
+        {
+            &[]
+        }
         Role::Create => &[Effect::Write(Some("".into()))],
         Role::Remove => &[Effect::Remove],
         Role::RemoveTree => &[Effect::RemoveTree],
@@ -62,8 +68,8 @@ pub fn apply_role(context: &mut Context, state: &ShellState, arg: &Arg, role: Ro
             context.touch(state, arg, Effect::Read);
             let list = context.file_stream(state, &arg.text).text(context)?;
             let mut names: Vec<_> = list.split(['\n', '\0']).collect();
-long_lists::shorten(context, state, &mut names, |name| Some(name));
-return names.into_iter().try_for_each(|name| {
+            long_lists::shorten(context, state, &mut names, |name| Some(name));
+            return names.into_iter().try_for_each(|name| {
                 apply_role(context, state, &Arg::new(name, Form::Listed), Role::Tree)
             });
         }
@@ -74,7 +80,7 @@ return names.into_iter().try_for_each(|name| {
 }
 
 fn may_be_file(path: &Path) -> bool {
- files::kind(path).map_or(true, |kind| kind.is_some_and(|kind| kind != Kind::Folder))
+    files::kind(path).map_or(true, |kind| kind.is_some_and(|kind| kind != Kind::Folder))
 }
 
 /// The text, and each part of it that a program might take for a path: `key=a`, `@a`, `a:/mount`,
@@ -95,6 +101,11 @@ pub fn names_in(text: &str) -> Vec<String> {
                 .filter(|part| !part.is_empty())
                 .map(str::to_owned),
         );
-    } else if let Some((key, value)) = text.split_once('=') && !key.contains(char::is_whitespace) && !key.contains("://") { names.push(value.to_owned()); }
+    } else if let Some((key, value)) = text.split_once('=')
+        && !key.contains(char::is_whitespace)
+        && !key.contains("://")
+    {
+        names.push(value.to_owned());
+    }
     names
 }

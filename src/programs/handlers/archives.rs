@@ -2,18 +2,18 @@
 
 use std::rc::Rc;
 
+use super::walks::patterns_from_files;
+use crate::programs::access::{Access, Effect};
 use crate::programs::call::Call;
 use crate::programs::context::Context;
-use crate::programs::spec::meaning::Meaning;
-use crate::shell::error::Result;
-use crate::programs::access::{Access, Effect};
+use crate::programs::long_lists;
 use crate::programs::roles::apply_role;
 use crate::programs::selection::Selection;
+use crate::programs::spec::meaning::Meaning;
 use crate::programs::spec::option::Arity;
 use crate::programs::spec::parse::{Parsed, parse};
 use crate::programs::spec::role::Role;
-use crate::programs::long_lists;
-use super::walks::patterns_from_files;
+use crate::shell::error::Result;
 use crate::shell::stream::Stream;
 use crate::shell::{Arg, Form, ShellState, glob};
 
@@ -51,16 +51,21 @@ pub fn tar(context: &mut Context, call: &Call) -> Result<()> {
     // Each -C and each exclusion holds for the members that follow it.
     let mut state = call.state.clone();
     let mut skipped_paths = Vec::new();
-    let (mut flags, mut operands) = (parsed.flags.iter().peekable(), parsed.operands.iter().peekable());
+    let (mut flags, mut operands) =
+        (parsed.flags.iter().peekable(), parsed.operands.iter().peekable());
     for (position, arg) in args.iter().enumerate() {
         let mut members = Vec::new();
         while let Some(flag) = flags.next_if(|flag| flag.position == position) {
             match (flag.meaning(), &flag.value) {
-                (Some(Meaning::ChangeFolder), Some(folder)) => state = state.in_folder(&folder.text),
+                (Some(Meaning::ChangeFolder), Some(folder)) => {
+                    state = state.in_folder(&folder.text)
+                }
                 (Some(Meaning::Root), Some(member)) => members.push(member.clone()),
                 (Some(Meaning::FileList), Some(list)) => {
                     apply_role(context, &call.state, list, Role::Read)?;
-                    members.extend(listed(&context.file_stream(&call.state, &list.text).text(context)?));
+                    members.extend(listed(
+                        &context.file_stream(&call.state, &list.text).text(context)?,
+                    ));
                 }
                 (Some(Meaning::Exclude), Some(pattern)) => skipped_paths.push(pattern.text.clone()),
                 (Some(Meaning::ExcludeVcs), _) => skipped_paths.push(".git".to_owned()),
@@ -78,7 +83,11 @@ pub fn tar(context: &mut Context, call: &Call) -> Result<()> {
         }
         long_lists::shorten(context, &state, &mut members, |member| Some(&member.text));
         let selection = Rc::new(Selection {
-            skipped_paths: if parsed.has(Meaning::OtherFilter) { Vec::new() } else { skipped_paths.clone() },
+            skipped_paths: if parsed.has(Meaning::OtherFilter) {
+                Vec::new()
+            } else {
+                skipped_paths.clone()
+            },
             follows_links: parsed.has(Meaning::FollowLinks),
             ..Selection::default()
         });
@@ -105,7 +114,11 @@ fn with_dashes(call: &Call) -> Vec<Arg> {
         for letter in letters.text.chars() {
             let name = format!("-{letter}");
             spelled.push(letters.part(&name));
-            if call.spec().option(&name, call.flavor).is_some_and(|option| option.arity == Arity::One) {
+            if call
+                .spec()
+                .option(&name, call.flavor)
+                .is_some_and(|option| option.arity == Arity::One)
+            {
                 spelled.extend(rest.split_off_first().cloned());
             }
         }

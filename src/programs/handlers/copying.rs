@@ -3,20 +3,20 @@
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use crate::programs::access::{Access, Effect, Transfer, Way};
-use crate::programs::call::Call;
-use crate::programs::spec::meaning::Meaning;
-use crate::programs::context::Context;
-use crate::programs::roles::apply_role;
-use crate::programs::spec::role::Role;
-use crate::programs::selection::Selection;
 use super::walks::patterns_from_files;
 use crate::host::files::{self, Kind};
+use crate::programs::access::{Access, Effect, Transfer, Way};
+use crate::programs::call::Call;
+use crate::programs::context::Context;
 use crate::programs::long_lists;
-use crate::shell::{Arg, Form};
+use crate::programs::roles::apply_role;
+use crate::programs::selection::Selection;
+use crate::programs::spec::meaning::Meaning;
+use crate::programs::spec::role::Role;
 use crate::shell::error::Result;
 use crate::shell::state::ShellState;
 use crate::shell::stream::Stream;
+use crate::shell::{Arg, Form};
 
 /// How sources get their new names.
 pub struct Placing {
@@ -25,7 +25,7 @@ pub struct Placing {
     pub takes_folders: bool,
     /// The destination is the new name even if it is a folder.
     pub is_exact: bool,
-pub keeps_existing: bool,
+    pub keeps_existing: bool,
     /// A source keeps its whole path below the destination.
     pub keeps_parents: bool,
     /// A source that ends in `/` stands for its contents.
@@ -41,7 +41,8 @@ impl Placing {
             way,
             selection,
             takes_folders: true,
-            is_exact: false, keeps_existing: false,
+            is_exact: false,
+            keeps_existing: false,
             keeps_parents: false,
             slash_means_contents: false,
             is_relative_to_destination: false,
@@ -57,8 +58,10 @@ impl Placing {
         folder: Option<&Arg>,
     ) {
         let mut sources = operands.to_vec();
-let Some(destination) = folder.or_else(|| sources.pop()) else { return };
-long_lists::shorten(context, state, &mut sources, |source| long_lists::name_if(source, Form::Globbed));
+        let Some(destination) = folder.or_else(|| sources.pop()) else { return };
+        long_lists::shorten(context, state, &mut sources, |source| {
+            long_lists::name_if(source, Form::Globbed)
+        });
         let Some(target) = state.locate(&destination.text) else {
             return sources.iter().for_each(|source| self.send_away(context, state, source));
         };
@@ -77,12 +80,19 @@ long_lists::shorten(context, state, &mut sources, |source| long_lists::name_if(s
                 _ => target.clone(),
             };
             let froms = match to.parent() {
- Some(folder) if self.is_relative_to_destination && source.is_known() => vec![folder.join(&source.text)],
- _ => context.paths(state, source, &Effect::Read),
-};
-            // A file that is there stays as it is, and so does the source.
-if self.keeps_existing && matches!(files::kind(&to), Ok(Some(Kind::File))) { continue; }
-if froms.is_empty() && !goes_inside {
+                Some(folder) if self.is_relative_to_destination && source.is_known() => {
+                    vec![folder.join(&source.text)]
+                }
+                _ => context.paths(state, source, &Effect::Read),
+            };
+            // A file that is there stays as it is, unless something removes it first.
+            if self.keeps_existing && matches!(files::kind(&to), Ok(Some(Kind::File))) {
+                if context.has_changed_tree {
+                    context.touch(state, source, Effect::Read);
+                }
+                continue;
+            }
+            if froms.is_empty() && !goes_inside {
                 context.touch_path(to.clone(), Effect::Write(None));
             }
             for from in froms {
@@ -120,7 +130,12 @@ if froms.is_empty() && !goes_inside {
 }
 
 fn place_operands(context: &mut Context, call: &Call, placing: Placing) {
-    let placing = Placing { is_exact: call.parsed.has(Meaning::NoTargetFolder), keeps_existing: call.parsed.has(Meaning::NoClobber) && !call.parsed.has(Meaning::Force) && !context.has_changed_tree, ..placing };
+    let parsed = &call.parsed;
+    let never_replaces = parsed.has(Meaning::NoClobber)
+        || parsed.value(Meaning::Update).is_some_and(|mode| mode.text.starts_with("none"));
+    let keeps_existing = never_replaces && !parsed.has(Meaning::Force);
+    let placing =
+        Placing { is_exact: call.parsed.has(Meaning::NoTargetFolder), keeps_existing, ..placing };
     placing.place(
         context,
         &call.state,
@@ -131,21 +146,17 @@ fn place_operands(context: &mut Context, call: &Call, placing: Placing) {
 
 pub fn copy(context: &mut Context, call: &Call) -> Result<()> {
     let parsed = &call.parsed;
-    if  parsed.has(Meaning::MakesFolder) {
+    if parsed.has(Meaning::MakesFolder) {
         return parsed
             .operands
             .iter()
             .try_for_each(|folder| apply_role(context, &call.state, folder, Role::MakeFolder));
     }
     let placing = Placing {
-        takes_folders:  parsed.has(Meaning::Recursive),
+        takes_folders: parsed.has(Meaning::Recursive),
         keeps_parents: parsed.has(Meaning::KeepParents),
         selection: Rc::new(Selection { follows_links: true, ..Selection::default() }),
-        ..Placing::new(if parsed.has(Meaning::Link)  {
-            Way::Link
-        } else {
-            Way::Copy
-        })
+        ..Placing::new(if parsed.has(Meaning::Link) { Way::Link } else { Way::Copy })
     };
     place_operands(context, call, placing);
     Ok(())
@@ -158,8 +169,9 @@ pub fn rename(context: &mut Context, call: &Call) -> Result<()> {
 
 /// The new names depend on a pattern, so the files are taken to go anywhere.
 pub fn rename_by_pattern(context: &mut Context, call: &Call) -> Result<()> {
-    let exists =
-        |operand: &&&Arg| call.state.locate(&operand.text).is_some_and(|path| files::exists(&path).unwrap_or(true));
+    let exists = |operand: &&&Arg| {
+        call.state.locate(&operand.text).is_some_and(|path| files::exists(&path).unwrap_or(true))
+    };
     call.parsed
         .operands
         .iter()
@@ -192,7 +204,13 @@ fn is_remote(operand: &Arg) -> bool {
             .is_some_and(|(host, _)| host.len() > 1 && !host.contains('/'))
 }
 
-fn copy_to_or_from_remote(context: &mut Context, state: &ShellState, placing: &Placing, sources: &[&Arg], destination: &Arg) {
+fn copy_to_or_from_remote(
+    context: &mut Context,
+    state: &ShellState,
+    placing: &Placing,
+    sources: &[&Arg],
+    destination: &Arg,
+) {
     for source in sources {
         match (is_remote(source), is_remote(destination)) {
             (false, true) => placing.send_away(context, state, source),
@@ -216,7 +234,8 @@ fn last_name(operand: &Arg) -> &str {
 
 fn less_excluded(context: &Context, call: &Call) -> Result<Rc<Selection>> {
     let mut selection = Selection { follows_links: true, ..Selection::default() };
-    let listed = patterns_from_files(context, &call.state, call.parsed.values(Meaning::ExcludeFrom))?;
+    let listed =
+        patterns_from_files(context, &call.state, call.parsed.values(Meaning::ExcludeFrom))?;
     // An include may win over any exclude.
     if !call.parsed.has(Meaning::OtherFilter) && !listed.iter().any(|line| line.starts_with("+ ")) {
         selection.skipped_paths = [call.parsed.texts(Meaning::Exclude), listed].concat();

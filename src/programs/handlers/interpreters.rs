@@ -2,23 +2,23 @@
 
 use base64::Engine;
 
-use crate::programs::call::Call;
-use crate::programs::spec::meaning::Meaning;
-use crate::programs::context::Context;
 use super::inline_code;
-use crate::programs::roles::apply_role;
-use crate::programs::spec::role::Role;
-use crate::shell::Dialect;
+use crate::programs::call::Call;
+use crate::programs::context::Context;
 use crate::programs::env_files::with_default_env_file;
 use crate::programs::long_lists;
+use crate::programs::roles::apply_role;
+use crate::programs::spec::meaning::Meaning;
 use crate::programs::spec::option::Flavor;
 use crate::programs::spec::parse::parse;
+use crate::programs::spec::role::Role;
 use crate::programs::spec::table::shared::UNKNOWN;
-use crate::shell::{Arg, Form};
+use crate::shell::Dialect;
 use crate::shell::error::Result;
 use crate::shell::invocation::Code;
 use crate::shell::state::ShellState;
 use crate::shell::stream::Stream;
+use crate::shell::{Arg, Form};
 
 fn texts(args: &[Arg]) -> Vec<String> {
     args.iter().map(|arg| arg.text.clone()).collect()
@@ -54,8 +54,11 @@ pub fn shell(context: &mut Context, call: &Call) -> Result<()> {
     }
     let reads_input = call.parsed.has(Meaning::ScriptOnInput) || operands.is_empty();
     let (mut arguments, mut script) = (texts(operands), operands.first());
-if reads_input { arguments.insert(0, call.name.to_owned()); script = None; }
-match visible_code(context, &call.state, script)? {
+    if reads_input {
+        arguments.insert(0, call.name.to_owned());
+        script = None;
+    }
+    match visible_code(context, &call.state, script)? {
         Some(code) if !call.parsed.has(Meaning::DryRun) => context.with_input(None, |context| {
             context.interpret(
                 Code { text: code, dialect, must_parse: true },
@@ -63,9 +66,7 @@ match visible_code(context, &call.state, script)? {
                 arguments,
             )
         }),
-        _ => {
-            pass_arguments(context, &call.state, &operands[operands.len().min(1)..], Role::Word)
-        }
+        _ => pass_arguments(context, &call.state, &operands[operands.len().min(1)..], Role::Word),
     }
 }
 
@@ -101,7 +102,9 @@ fn pass_arguments(
     let unlisted = parsed.flags.iter().filter(|flag| flag.spec.is_none());
     let values = unlisted.filter_map(|flag| flag.value.as_ref());
     let mut words: Vec<_> = parsed.operands.iter().copied().chain(values).collect();
-    long_lists::shorten(context, state, &mut words, |word| long_lists::name_if(word, Form::Globbed));
+    long_lists::shorten(context, state, &mut words, |word| {
+        long_lists::name_if(word, Form::Globbed)
+    });
     words.into_iter().try_for_each(|word| apply_role(context, state, word, role))
 }
 
@@ -116,7 +119,8 @@ pub fn python(context: &mut Context, call: &Call) -> Result<()> {
         context.become_command(state, [&[Arg::new(name, Form::Literal)], arguments].concat())
     };
     match module.text.as_str() {
-        name @ ("pytest" | "pip" | "black" | "ruff" | "isort" | "dotenv" | "uvicorn" | "flask" | "keyring" | "base64") => become_program(context, name),
+        name @ ("pytest" | "pip" | "black" | "ruff" | "isort" | "dotenv" | "uvicorn" | "flask"
+        | "keyring" | "base64") => become_program(context, name),
         "django" => become_program(context, "django-admin"),
         "tarfile" | "zipfile" => pass_arguments(context, state, arguments, Role::Tree),
         name => {
@@ -134,7 +138,7 @@ fn repeat_input(context: &mut Context) {
     }
 }
 
-/// Node, Perl, Ruby and the like. 
+/// Node, Perl, Ruby and the like.
 pub fn script(context: &mut Context, call: &Call) -> Result<()> {
     let parsed = &call.parsed;
     let mut state = call.state.clone();
@@ -151,7 +155,9 @@ pub fn script(context: &mut Context, call: &Call) -> Result<()> {
             code.extend(visible_code(context, &state, first)?);
         }
     }
-    if code.is_empty() && let Some(command) = call.known_script() {
+    if code.is_empty()
+        && let Some(command) = call.known_script()
+    {
         return context.become_command(&state, command.to_vec());
     }
     for part in &code {
@@ -166,7 +172,8 @@ pub fn script(context: &mut Context, call: &Call) -> Result<()> {
 pub fn windows_shell(context: &mut Context, call: &Call) -> Result<()> {
     context.print(Stream::unknown());
     let arguments = texts(call.args);
-    let after = |names: &[&str]| { let at = arguments.iter().position(|word| names.contains(&&*word.to_lowercase()))?;
+    let after = |names: &[&str]| {
+        let at = arguments.iter().position(|word| names.contains(&&*word.to_lowercase()))?;
         Some(&arguments[at + 1..])
     };
     let decoded = after(&["-encodedcommand", "-enc", "-ec", "-e"])
@@ -174,7 +181,9 @@ pub fn windows_shell(context: &mut Context, call: &Call) -> Result<()> {
     let options = arguments.iter().take_while(|word| word.starts_with('-')).count();
     let line = match decoded {
         Some(bytes) => encoding_rs::UTF_16LE.decode(&bytes).0.into_owned(),
-        None => after(&["-command", "-c", "/c", "/k", "//c"]).unwrap_or(&arguments[options..]).join(" "),
+        None => {
+            after(&["-command", "-c", "/c", "/k", "//c"]).unwrap_or(&arguments[options..]).join(" ")
+        }
     };
     let code =
         Code { text: Arg::new(line, Form::Expanded), dialect: Dialect::Windows, must_parse: true };

@@ -21,7 +21,11 @@ pub struct LineFilter {
 }
 
 impl LineFilter {
-    pub fn new<'a>(parsed: &Parsed, patterns: impl Iterator<Item = &'a Arg>, syntax: Syntax) -> Self {
+    pub fn new<'a>(
+        parsed: &Parsed,
+        patterns: impl Iterator<Item = &'a Arg>,
+        syntax: Syntax,
+    ) -> Self {
         let syntax = if parsed.has(Meaning::Fixed) { Syntax::Fixed } else { syntax };
         let mut filter = Self {
             pattern: None,

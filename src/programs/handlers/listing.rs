@@ -2,19 +2,19 @@
 
 use std::path::Path;
 
-use crate::programs::call::Call;
-use crate::programs::context::Context;
-use crate::programs::spec::meaning::Meaning;
-use crate::shell::error::Result;
 use super::regex::{self, Syntax};
 use super::runners;
 use super::walks::{StartingPoint, lines, selected, starting_points};
 use crate::host::files::{self, Kind};
 use crate::policy::Policy;
+use crate::programs::call::Call;
+use crate::programs::context::Context;
 use crate::programs::long_lists;
 use crate::programs::name_listing::{Lister, NameListing};
 use crate::programs::selection::Selection;
+use crate::programs::spec::meaning::Meaning;
 use crate::programs::spec::option::Flavor;
+use crate::shell::error::Result;
 use crate::shell::stream::Stream;
 use crate::shell::{Arg, Form, glob, marks};
 
@@ -29,7 +29,8 @@ pub fn ls(context: &mut Context, call: &Call) -> Result<()> {
         return Ok(());
     }
     let points = starting_points(&call.state, parsed.operands.iter().copied());
-    let (shows_dots, marks_folders) = (parsed.has(Meaning::Hidden), parsed.has(Meaning::MarkFolders));
+    let (shows_dots, marks_folders) =
+        (parsed.has(Meaning::Hidden), parsed.has(Meaning::MarkFolders));
     context.print_later(move |_| {
         let mut names = Vec::new();
         for StartingPoint { typed, path } in &points {
@@ -71,7 +72,11 @@ fn note_listing(context: &mut Context, call: &Call, lister: Lister) {
         && let Some(listing) = NameListing::new(lister, &call.state, &parsed.operands, after)
     {
         let deepest = parsed.number(Meaning::MaxDepth);
-        context.note_listing(NameListing { deepest, skips_hidden: !parsed.has(Meaning::Hidden), ..listing });
+        context.note_listing(NameListing {
+            deepest,
+            skips_hidden: !parsed.has(Meaning::Hidden),
+            ..listing
+        });
     }
 }
 
@@ -105,11 +110,14 @@ fn fd_search(call: &Call) -> impl Fn(&Policy) -> Result<Vec<String>> + use<> {
     if parsed.has_any(&[Meaning::NoIgnore, Meaning::Unrestricted]) {
         selection.ignore_files.clear();
     }
-    let ending = |extension: &Arg| format!(".{}", extension.text.trim_start_matches('.').to_lowercase());
+    let ending =
+        |extension: &Arg| format!(".{}", extension.text.trim_start_matches('.').to_lowercase());
     let endings: Vec<_> = parsed.values(Meaning::Extension).map(ending).collect();
     let types = parsed.texts(Meaning::FileType);
     let pattern = match parsed.operands.first() {
-        Some(pattern) if pattern.is_known() && !parsed.has(Meaning::FullPath) => Some(pattern.text.clone()),
+        Some(pattern) if pattern.is_known() && !parsed.has(Meaning::FullPath) => {
+            Some(pattern.text.clone())
+        }
         _ => None,
     };
     let syntax = if parsed.has(Meaning::Fixed) { Syntax::Fixed } else { Syntax::Extended };
@@ -117,7 +125,9 @@ fn fd_search(call: &Call) -> impl Fn(&Policy) -> Result<Vec<String>> + use<> {
     let roots = parsed.operands.iter().skip(1).copied().chain(parsed.values(Meaning::Root));
     let points = starting_points(&call.state, roots);
     move |policy| {
-        let regex = pattern.as_ref().and_then(|pattern| regex::compile(&regex::translate(pattern, syntax), true));
+        let regex = pattern
+            .as_ref()
+            .and_then(|pattern| regex::compile(&regex::translate(pattern, syntax), true));
         selected(policy, &points, &selection, &|entry| {
             let name = entry.name().to_string_lossy();
             let is_of_type = |kind: &String| match kind.as_bytes().first() {
@@ -131,7 +141,8 @@ fn fd_search(call: &Call) -> impl Fn(&Policy) -> Result<Vec<String>> + use<> {
             };
             matches
                 && (types.is_empty() || types.iter().any(is_of_type))
-                && (endings.is_empty() || endings.iter().any(|end| name.to_lowercase().ends_with(end)))
+                && (endings.is_empty()
+                    || endings.iter().any(|end| name.to_lowercase().ends_with(end)))
         })
     }
 }

@@ -1,9 +1,9 @@
 //! A makefile that the call itself shows. One on disk is a program like any other.
 
 use crate::programs::call::Call;
-use crate::programs::spec::meaning::Meaning;
 use crate::programs::context::Context;
 use crate::programs::roles::apply_role;
+use crate::programs::spec::meaning::Meaning;
 use crate::programs::spec::role::Role;
 use crate::shell::arguments::{Arg, Form};
 use crate::shell::error::Result;

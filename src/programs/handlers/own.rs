@@ -1,12 +1,12 @@
 //! Commands that concern readignore itself.
 
-use crate::programs::call::Call;
-use crate::programs::context::Context;
-use crate::programs::spec::meaning::Meaning;
-use crate::shell::error::Result;
 use crate::host::ours::has_our_name;
 use crate::programs::access::{Access, Tampering};
+use crate::programs::call::Call;
+use crate::programs::context::Context;
 use crate::programs::env_files::with_default_env_file;
+use crate::programs::spec::meaning::Meaning;
+use crate::shell::error::Result;
 use crate::shell::stream::Stream;
 
 /// Any command that the spec does not list as open to the agent.
@@ -14,7 +14,7 @@ pub fn setup(context: &mut Context, call: &Call) -> Result<()> {
     context.print(Stream::unknown());
     let only_shows = call.parsed.has_any(&[Meaning::Help, Meaning::DryRun]);
     if !call.parsed.operands.is_empty() && !only_shows {
-        context.note(Access::Tamper(Tampering::UserCommand));
+        context.note(Access::Tamper(Tampering::UserCommand.to_string()));
     }
     Ok(())
 }
@@ -22,7 +22,7 @@ pub fn setup(context: &mut Context, call: &Call) -> Result<()> {
 pub fn tool(context: &mut Context, call: &Call) -> Result<()> {
     context.print(Stream::unknown());
     if call.parsed.has(Meaning::UserOnly) && !call.parsed.has(Meaning::Help) {
-        context.note(Access::Tamper(Tampering::UserCommand));
+        context.note(Access::Tamper(Tampering::UserCommand.to_string()));
     }
     Ok(())
 }
@@ -41,7 +41,7 @@ pub fn exec(context: &mut Context, call: &Call) -> Result<()> {
 pub fn uninstall(context: &mut Context, call: &Call) -> Result<()> {
     context.print(Stream::unknown());
     if call.parsed.operands.iter().any(|package| has_our_name(&package.text)) {
-        context.note(Access::Tamper(Tampering::Uninstall));
+        context.note(Access::Tamper(Tampering::Uninstall.to_string()));
     }
     Ok(())
 }

@@ -1,9 +1,9 @@
 //! The files that a unified diff changes.
 
 use crate::programs::call::Call;
-use crate::programs::spec::meaning::Meaning;
 use crate::programs::context::Context;
 use crate::programs::roles::apply_role;
+use crate::programs::spec::meaning::Meaning;
 use crate::programs::spec::role::Role;
 use crate::shell::arguments::{Arg, Form};
 use crate::shell::error::Result;
@@ -13,10 +13,12 @@ use crate::shell::stream::Stream;
 pub fn patch(context: &mut Context, call: &Call) -> Result<()> {
     let parsed = &call.parsed;
     if let [file, diffs @ ..] = &parsed.operands[..] {
- let only_reads = parsed.has_any(&[Meaning::DryRun, Meaning::Output]);
- apply_role(context, &call.state, file, if only_reads { Role::Read } else { Role::Write })?;
- return diffs.iter().try_for_each(|diff| apply_role(context, &call.state, diff, Role::Read));
-}
+        let only_reads = parsed.has_any(&[Meaning::DryRun, Meaning::Output]);
+        apply_role(context, &call.state, file, if only_reads { Role::Read } else { Role::Write })?;
+        return diffs
+            .iter()
+            .try_for_each(|diff| apply_role(context, &call.state, diff, Role::Read));
+    }
     if parsed.has(Meaning::DryRun) {
         return Ok(());
     }
@@ -24,12 +26,7 @@ pub fn patch(context: &mut Context, call: &Call) -> Result<()> {
         || context.input_stream(),
         |file| context.file_stream(&call.state, &file.text),
     );
-    apply_diff(
-        context,
-        &call.state,
-        &diff,
-        parsed.number(Meaning::Strip),
-    )
+    apply_diff(context, &call.state, &diff, parsed.number(Meaning::Strip))
 }
 
 /// `stripped` leading folders are cut off each name. With `None`, any number may be.

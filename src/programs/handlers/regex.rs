@@ -23,7 +23,9 @@ pub fn translate(pattern: &str, syntax: Syntax) -> String {
         };
         // Basic syntax escapes these to make them special.
         let is_swapped = syntax == Syntax::Basic && "(){}|+?".contains(character);
-        if is_escaped != is_swapped { translated.push('\\'); }
+        if is_escaped != is_swapped {
+            translated.push('\\');
+        }
         translated.push(character);
     }
     translated

@@ -1,14 +1,14 @@
 //! Programs that reach containers and other machines.
 
+use crate::host::paths::from_file_url;
 use crate::programs::call::Call;
 use crate::programs::context::Context;
-use crate::programs::spec::meaning::Meaning;
-use crate::shell::error::Result;
-use crate::host::paths::from_file_url;
 use crate::programs::disclosure::{self, Disclosure};
 use crate::programs::env_files::with_default_env_file;
 use crate::programs::roles::apply_role;
+use crate::programs::spec::meaning::Meaning;
 use crate::programs::spec::role::Role;
+use crate::shell::error::Result;
 use crate::shell::stream::Stream;
 use crate::shell::{Arg, Form, glob};
 

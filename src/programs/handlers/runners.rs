@@ -1,13 +1,13 @@
 //! Programs that run other programs, or that can show the environment.
 
+use crate::programs::access::Effect;
 use crate::programs::call::Call;
 use crate::programs::context::Context;
-use crate::programs::spec::meaning::Meaning;
-use crate::shell::error::Result;
-use crate::programs::access::Effect;
 use crate::programs::env_files::with_default_env_file;
 use crate::programs::long_lists;
 use crate::programs::roles::apply_role;
+use crate::programs::spec::meaning::Meaning;
+use crate::shell::error::Result;
 use crate::shell::stream::Stream;
 use crate::shell::{Arg, Form, ShellState, escapes, marks, quote};
 
@@ -33,7 +33,9 @@ pub fn injector(context: &mut Context, call: &Call) -> Result<()> {
         context.run_in_new_shell(line, &call.state, Vec::new())?;
     }
     match call.parsed.rest {
-        [line] if line.text.contains(' ') => context.run_in_new_shell(line, &call.state, Vec::new()),
+        [line] if line.text.contains(' ') => {
+            context.run_in_new_shell(line, &call.state, Vec::new())
+        }
         command => context.run_command(&call.state, command),
     }
 }

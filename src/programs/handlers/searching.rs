@@ -3,10 +3,6 @@
 use std::path::Path;
 use std::rc::Rc;
 
-use crate::programs::call::Call;
-use crate::programs::context::Context;
-use crate::programs::spec::meaning::Meaning;
-use crate::shell::error::Result;
 use super::line_filter::LineFilter;
 use super::regex::Syntax;
 use super::walks::{lines, selected, starting_points};
@@ -14,8 +10,12 @@ use crate::host::files::{self, Kind};
 use crate::inventory::Inventory;
 use crate::policy::{Entry, Operation, Section, Verdict, is_bulk_folder};
 use crate::programs::access::{Access, Operand, Search, Searcher, Unknown};
+use crate::programs::call::Call;
+use crate::programs::context::Context;
 use crate::programs::long_lists;
 use crate::programs::selection::{Globs, Selection};
+use crate::programs::spec::meaning::Meaning;
+use crate::shell::error::Result;
 use crate::shell::stream::Stream;
 use crate::shell::{Arg, Form, marks};
 
@@ -65,7 +65,8 @@ pub fn grep(context: &mut Context, call: &Call) -> Result<()> {
         if parsed.has(Meaning::ContextOrDepth) {
             // `-2` is two levels, and `-2-3` a range.
             let depth = parsed.number(Meaning::ContextOrDepth);
-            selection.deepest = if parsed.count(Meaning::ContextOrDepth) > 1 { None } else { depth };
+            selection.deepest =
+                if parsed.count(Meaning::ContextOrDepth) > 1 { None } else { depth };
         } else {
             selection.deepest = Some(1);
         }
@@ -103,7 +104,8 @@ pub fn ripgrep(context: &mut Context, call: &Call) -> Result<()> {
         });
         return Ok(());
     }
-    let searcher = Searcher::Ripgrep(if parsed.has(Meaning::CaselessGlob) { "--iglob" } else { "--glob" });
+    let searcher =
+        Searcher::Ripgrep(if parsed.has(Meaning::CaselessGlob) { "--iglob" } else { "--glob" });
     let folders = FolderOperands::Entered;
     search(context, call, Method { searcher, syntax: Syntax::Extended, folders, selection });
     Ok(())
@@ -113,7 +115,8 @@ fn ripgrep_selection(context: &Context, call: &Call) -> Selection {
     let parsed = &call.parsed;
     let unrestricted = parsed.count(Meaning::Unrestricted);
     // A configuration file may switch any filter off.
-    let is_configured = call.state.value("RIPGREP_CONFIG_PATH").is_some_and(|path| !path.is_empty());
+    let is_configured =
+        call.state.value("RIPGREP_CONFIG_PATH").is_some_and(|path| !path.is_empty());
     let mut selection = Selection {
         follows_links: parsed.has(Meaning::FollowLinks),
         deepest: parsed.number(Meaning::MaxDepth),
@@ -129,7 +132,8 @@ fn ripgrep_selection(context: &Context, call: &Call) -> Selection {
         && !globs.is_empty()
     {
         let ignores_case = parsed.has_any(&[Meaning::CaselessGlob, Meaning::CaselessGlobs]);
-        selection.globs = Globs::new(&globs, context.policy.spellings(cwd, true).resolved(), ignores_case);
+        selection.globs =
+            Globs::new(&globs, context.policy.spellings(cwd, true).resolved(), ignores_case);
     }
     for name in parsed.values(Meaning::FileType) {
         selection.add_type(if parsed.has(Meaning::NewFileType) { "all" } else { &name.text });
@@ -146,7 +150,8 @@ pub fn other(context: &mut Context, call: &Call) -> Result<()> {
     }
     let is_filtered = call.name == "ag" && !call.parsed.has(Meaning::Unrestricted);
     let defaults = if is_filtered { Selection::of_ripgrep() } else { Selection::default() };
-    let selection = Rc::new(Selection { skipped_paths: call.parsed.texts(Meaning::Exclude), ..defaults });
+    let selection =
+        Rc::new(Selection { skipped_paths: call.parsed.texts(Meaning::Exclude), ..defaults });
     for point in starting_points(&call.state, files.iter().copied()) {
         match point.path {
             Some(root) => context.note(Access::Tree(root, selection.clone())),
@@ -162,13 +167,19 @@ fn search(context: &mut Context, call: &Call, method: Method) {
     let Some((pattern, files)) = parsed.operands.split_at_checked(pattern_count) else { return };
     let patterns = pattern.iter().copied().chain(parsed.values(Meaning::Pattern));
     let filter = LineFilter::new(parsed, patterns, method.syntax);
+    if only_tests_for_key(call, pattern, files) {
+        return context.print(Stream::unknown());
+    }
     let searches_here = match (method.folders, method.searcher) {
         (FolderOperands::Entered, Searcher::Grep) => true,
         (FolderOperands::Entered, Searcher::Ripgrep(_)) => context.input.is_none(),
-        (FolderOperands::PerhapsEntered, _) => parsed.has(Meaning::ContextOrDepth) && context.input.is_none(),
+        (FolderOperands::PerhapsEntered, _) => {
+            parsed.has(Meaning::ContextOrDepth) && context.input.is_none()
+        }
         (FolderOperands::Skipped, _) => false,
     };
-    let reads_input = if files.is_empty() { !searches_here } else { files.iter().all(|file| file.text == "-") };
+    let reads_input =
+        if files.is_empty() { !searches_here } else { files.iter().all(|file| file.text == "-") };
     if reads_input && parsed.has(Meaning::NamesOnly) {
         return context.print(Stream::unknown());
     } else if reads_input {
@@ -182,12 +193,15 @@ fn search(context: &mut Context, call: &Call, method: Method) {
         && !parsed.has(Meaning::NamesOnly)
         && context.is_captured()
     {
-        context.print(context.file_stream(&call.state, &file.text).map(move |text| filter.lines_of(text)));
+        context.print(
+            context.file_stream(&call.state, &file.text).map(move |text| filter.lines_of(text)),
+        );
     } else {
         context.print(Stream::unknown());
     }
     // An unset variable gives no operand at all.
-    let is_unset = |file: &&Arg| !file.text.is_empty() && file.text.chars().all(|c| c == marks::UNSET);
+    let is_unset =
+        |file: &&Arg| !file.text.is_empty() && file.text.chars().all(|c| c == marks::UNSET);
     let may_be_none = searches_here && files.iter().all(is_unset);
     if files.iter().any(|file| call.state.locate(&file.text).is_none()) {
         context.note_unknown(Unknown::FileRead);
@@ -201,9 +215,11 @@ fn search(context: &mut Context, call: &Call, method: Method) {
     };
     let may_go_last = call.state.value("POSIXLY_CORRECT").is_none();
     let is_folder = |operand: &Operand| {
-        operand.text.is_empty() || call.state.locate(&operand.text).is_some_and(|path| context.is_folder(&path))
+        operand.text.is_empty()
+            || call.state.locate(&operand.text).is_some_and(|path| context.is_folder(&path))
     };
-    let may_enter = method.folders == FolderOperands::PerhapsEntered && operands.iter().any(is_folder);
+    let may_enter =
+        method.folders == FolderOperands::PerhapsEntered && operands.iter().any(is_folder);
     context.note(Access::Search(Search {
         searcher: method.searcher,
         cwd: call.state.cwd.as_deref().unwrap_or(Path::new("/")).to_owned(),
@@ -217,10 +233,35 @@ fn search(context: &mut Context, call: &Call, method: Method) {
     }));
 }
 
+/// `grep -q '^PORT=' .env` tells no more than `readignore peek` does.
+fn only_tests_for_key(call: &Call, pattern: &[&Arg], files: &[&Arg]) -> bool {
+    let is_key = |pattern: &Arg| {
+        let line = pattern.text.trim_start_matches('^');
+        let key = line.trim_start_matches("export ");
+        let name = key.strip_suffix('=').unwrap_or(key);
+        name.len() < pattern.text.len()
+            && name.starts_with(|c: char| c.is_ascii_uppercase())
+            && name.chars().all(|c| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_')
+    };
+    let is_dotenv =
+        |file: &&Arg| file.text.rsplit('/').next().is_some_and(|name| name.starts_with(".env"));
+    call.parsed.has(Meaning::NamesOnly)
+        && matches!(pattern, [pattern] if is_key(pattern))
+        && !files.is_empty()
+        && files.iter().all(is_dotenv)
+}
+
 /// The operands whose paths can be told.
-fn known_operands(context: &mut Context, call: &Call, pattern: &[&Arg], files: &[&Arg]) -> Vec<Operand> {
+fn known_operands(
+    context: &mut Context,
+    call: &Call,
+    pattern: &[&Arg],
+    files: &[&Arg],
+) -> Vec<Operand> {
     let mut files = files.to_vec();
-    long_lists::shorten(context, &call.state, &mut files, |file| long_lists::name_if(file, Form::Listed));
+    long_lists::shorten(context, &call.state, &mut files, |file| {
+        long_lists::name_if(file, Form::Listed)
+    });
     let (known, unknown): (Vec<_>, Vec<_>) =
         files.into_iter().partition(|file| call.state.locate(&file.text).is_some());
     // A word can be replaced only if all that it gives is a known file. An array may also give an
@@ -229,10 +270,12 @@ fn known_operands(context: &mut Context, call: &Call, pattern: &[&Arg], files: &
     let others = options.chain(pattern.iter().copied()).chain(unknown).chain([call.program]);
     let fixed_words: Vec<_> = others.map(|arg| arg.word).collect();
     let operand = |file: &Arg| {
-        let is_fixed = file.form == Form::Listed || context.is_repeated || fixed_words.contains(&file.word);
+        let is_fixed =
+            file.form == Form::Listed || context.is_repeated || fixed_words.contains(&file.word);
         Some(Operand {
             text: marks::known(&file.text)?.into_owned(),
-            is_swept_up: file.form >= Form::Globbed || file.form == Form::Expanded && context.is_repeated,
+            is_swept_up: file.form >= Form::Globbed
+                || file.form == Form::Expanded && context.is_repeated,
             word: if is_fixed { None } else { file.word },
         })
     };
@@ -261,7 +304,9 @@ fn print_matching_files(
             }
             let is_listed = match (&matcher, files::read(&path, LARGEST_SEARCHED)) {
                 (_, Ok(None)) => false,
-                (Some(matches), Ok(Some(bytes))) => matches(&String::from_utf8_lossy(&bytes)) == wants_match,
+                (Some(matches), Ok(Some(bytes))) => {
+                    matches(&String::from_utf8_lossy(&bytes)) == wants_match
+                }
                 _ => true,
             };
             if is_listed {

@@ -1,8 +1,8 @@
 //! What a sed script opens by itself, and its plain substitutions.
 
+use super::regex::{self, Syntax};
 use crate::programs::access::Effect;
 use crate::programs::context::Context;
-use super::regex::{self, Syntax};
 use crate::shell::arguments::{Arg, Form};
 use crate::shell::error::Result;
 use crate::shell::state::ShellState;
@@ -91,8 +91,12 @@ fn parse(script: &str) -> Vec<Instruction<'_>> {
                     rest = after
                         .trim_start_matches(|c: char| c.is_ascii_digit() || "gpiIeMm".contains(c));
                     let flags = &after[..after.len() - rest.len()];
-                    if command == 's' { instructions.push(Instruction::Substitute { pattern, replacement, flags }); }
-if flags.contains('e') { instructions.push(Instruction::Execute(replacement)); }
+                    if command == 's' {
+                        instructions.push(Instruction::Substitute { pattern, replacement, flags });
+                    }
+                    if flags.contains('e') {
+                        instructions.push(Instruction::Execute(replacement));
+                    }
                 }
             }
             _ => {}

@@ -5,21 +5,21 @@ use std::path::Path;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
-use crate::programs::call::Call;
-use crate::programs::spec::meaning::Meaning;
-use crate::programs::context::Context;
 use super::regex::Syntax;
 use super::{inline_code, sed};
 use crate::host::paths::resolve;
-use crate::shell::error::{Error, LONGEST_TEXT, Result};
+use crate::programs::call::Call;
+use crate::programs::context::Context;
+use crate::programs::long_lists;
 use crate::programs::roles::apply_role;
+use crate::programs::spec::meaning::Meaning;
 use crate::programs::spec::program::Prints;
 use crate::programs::spec::role::Role;
-use crate::programs::long_lists;
-use crate::shell::{Arg, Form, escapes};
+use crate::shell::error::{Error, LONGEST_TEXT, Result};
 use crate::shell::marks;
 use crate::shell::stream::Stream;
 use crate::shell::system::Writing;
+use crate::shell::{Arg, Form, escapes};
 
 fn texts<'a>(call: &'a Call) -> Vec<&'a str> {
     call.args.iter().map(|arg| arg.text.as_str()).collect()
@@ -66,7 +66,9 @@ fn print_parts(context: &mut Context, paths: &[&Arg], part_of: impl Fn(&Path) ->
 pub fn basename(context: &mut Context, call: &Call) -> Result<()> {
     let words: Vec<_> = call.parsed.rest.iter().collect();
     let (paths, suffix) = match &words[..] {
-        [_, suffix] if !call.parsed.has_any(&[Meaning::AllOperands, Meaning::Suffix]) => (&words[..1], Some(*suffix)),
+        [_, suffix] if !call.parsed.has_any(&[Meaning::AllOperands, Meaning::Suffix]) => {
+            (&words[..1], Some(*suffix))
+        }
         paths => (paths, call.parsed.value(Meaning::Suffix)),
     };
     print_parts(context, paths, |path| {
@@ -96,7 +98,8 @@ pub fn realpath(context: &mut Context, call: &Call) -> Result<()> {
 
 /// A name that stands for the one that `mktemp` will choose.
 pub fn temporary_path(context: &mut Context, call: &Call) -> Result<()> {
-    let template = if call.parsed.has(Meaning::TargetFolder) { None } else { call.parsed.operands.first() };
+    let template =
+        if call.parsed.has(Meaning::TargetFolder) { None } else { call.parsed.operands.first() };
     let folder = call
         .parsed
         .value(Meaning::TargetFolder)
@@ -124,7 +127,9 @@ pub fn tee(context: &mut Context, call: &Call) -> Result<()> {
             if call.parsed.has(Meaning::Append) { Writing::Append } else { Writing::Replace };
         context.write_stream(&call.state, file, &input, writing)?;
     }
-    if call.spec().prints == Prints::Input { context.print(input); }
+    if call.spec().prints == Prints::Input {
+        context.print(input);
+    }
     Ok(())
 }
 
@@ -147,11 +152,12 @@ pub fn sed(context: &mut Context, call: &Call) -> Result<()> {
     } else {
         given.join("\n")
     };
-    let syntax =
-        if call.parsed.has(Meaning::Extended) { Syntax::Extended } else { Syntax::Basic };
+    let syntax = if call.parsed.has(Meaning::Extended) { Syntax::Extended } else { Syntax::Basic };
     // With `-i` it prints nothing.
-if call.parsed.changed_role().is_some() { return Ok(()); }
-print_changed(context, call, move |text| sed::substitute(&script, syntax, text))
+    if call.parsed.changed_role().is_some() {
+        return Ok(());
+    }
+    print_changed(context, call, move |text| sed::substitute(&script, syntax, text))
 }
 
 /// `jq` and `yq` can print the environment. The roles have dealt with the files of `yq`.
@@ -172,8 +178,11 @@ pub fn jq(context: &mut Context, call: &Call) -> Result<()> {
     // The operands after `--args` are texts.
     let texts_from = parsed.flags.iter().find(|flag| flag.means(Meaning::AllOperands));
     let texts = texts_from.map_or(&[][..], |flag| &call.args[flag.position..]).as_ptr_range();
-    let mut files: Vec<_> = files.iter().copied().filter(|file| !texts.contains(&std::ptr::from_ref(*file))).collect();
-    long_lists::shorten(context, &call.state, &mut files, |file| long_lists::name_if(file, Form::Globbed));
+    let mut files: Vec<_> =
+        files.iter().copied().filter(|file| !texts.contains(&std::ptr::from_ref(*file))).collect();
+    long_lists::shorten(context, &call.state, &mut files, |file| {
+        long_lists::name_if(file, Form::Globbed)
+    });
     files.iter().try_for_each(|file| apply_role(context, &call.state, file, Role::Show))
 }
 
@@ -186,13 +195,18 @@ pub fn awk(context: &mut Context, call: &Call) -> Result<()> {
     {
         program.clone_from(&first.text);
     }
-    let is_assignment = |arg: &&Arg| arg.text.split_once('=').is_some_and(|(name, _)| !name.contains('/'));
+    let is_assignment =
+        |arg: &&Arg| arg.text.split_once('=').is_some_and(|(name, _)| !name.contains('/'));
     let (assignments, mut files): (Vec<_>, Vec<_>) = operands.iter().partition(is_assignment);
     for assignment in assignments {
         apply_role(context, state, assignment, Role::Named)?;
     }
-    let edits = parsed.values(Meaning::Library).any(|name| matches!(&*name.text, "inplace" | "inplace.awk"));
-    long_lists::shorten(context, state, &mut files, |file| long_lists::name_if(file, Form::Globbed));
+    let edits = parsed
+        .values(Meaning::Library)
+        .any(|name| matches!(&*name.text, "inplace" | "inplace.awk"));
+    long_lists::shorten(context, state, &mut files, |file| {
+        long_lists::name_if(file, Form::Globbed)
+    });
     for file in &files {
         apply_role(context, state, file, if edits { Role::Write } else { Role::Show })?;
     }
@@ -200,7 +214,8 @@ pub fn awk(context: &mut Context, call: &Call) -> Result<()> {
     let start: String = given.map(|(name, value)| format!("{name}={value:?};")).collect();
     inline_code::run(context, state, &(start + &program), &[])?;
     if context.is_captured() {
-        let separator = parsed.value(Meaning::Separator).map(|given| escapes::unescape(&given.text));
+        let separator =
+            parsed.value(Meaning::Separator).map(|given| escapes::unescape(&given.text));
         let input = context.text_of_files(state, files.into_iter());
         context.print(input.map(move |text| awk_output(&program, separator.as_deref(), text)));
     }
@@ -232,9 +247,9 @@ pub fn base64(context: &mut Context, call: &Call) -> Result<()> {
     let decodes = call.parsed.has(Meaning::Decode);
     print_changed(context, call, move |text| {
         match STANDARD.decode(text.replace(char::is_whitespace, "")) {
- Ok(bytes) if decodes => String::from_utf8(bytes).unwrap_or_else(|_| marks::unknown()),
- _ => marks::unknown(),
-}
+            Ok(bytes) if decodes => String::from_utf8(bytes).unwrap_or_else(|_| marks::unknown()),
+            _ => marks::unknown(),
+        }
     })
 }
 

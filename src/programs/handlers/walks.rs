@@ -22,7 +22,8 @@ pub fn starting_points<'a>(
     state: &ShellState,
     operands: impl IntoIterator<Item = &'a Arg>,
 ) -> Vec<StartingPoint> {
-    let point = |arg: &Arg| StartingPoint { typed: arg.text.clone(), path: state.locate(&arg.text) };
+    let point =
+        |arg: &Arg| StartingPoint { typed: arg.text.clone(), path: state.locate(&arg.text) };
     let mut points: Vec<_> = operands.into_iter().map(point).collect();
     if points.is_empty() {
         points.push(StartingPoint { typed: String::new(), path: state.locate(".") });

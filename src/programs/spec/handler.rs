@@ -38,7 +38,8 @@ pub enum Handler {
     Diff,
     Patch,
     Tar,
-    Zip, Unzip,
+    Zip,
+    Unzip,
     Cpio,
 
     /// Runs the command that follows its own operands.
@@ -66,7 +67,7 @@ pub enum Handler {
 
     Curl,
     SshKeygen,
-    
+
     /// Runs a command in a container or on another machine.
     RemoteCommand,
     ComposeConfig,

@@ -105,6 +105,8 @@ pub enum Meaning {
     NoTargetFolder,
     MakesFolder,
     NoClobber,
+    /// `--update=none` is the same as [`Self::NoClobber`].
+    Update,
     KeepParents,
     Link,
     Symbolic,

@@ -26,8 +26,8 @@ pub struct Parsed<'a> {
     pub spec: &'static Spec,
     /// The position of the first argument after the outermost subcommand's name.
     pub after_subcommand: usize,
- /// Their names, outermost first.
- pub subcommands: Vec<&'static str>,
+    /// Their names, outermost first.
+    pub subcommands: Vec<&'static str>,
     pub flags: Vec<Flag>,
     pub operands: Vec<&'a Arg>,
     /// How many operands came before `--`, if it was given.
@@ -43,7 +43,8 @@ pub struct Parsed<'a> {
 pub fn parse<'a>(spec: &'static Spec, args: &'a [Arg], flavor: Flavor) -> Parsed<'a> {
     let parsed = Parsed {
         spec,
-        after_subcommand: 0, subcommands: Vec::new(),
+        after_subcommand: 0,
+        subcommands: Vec::new(),
         flags: Vec::new(),
         operands: Vec::new(),
         before_separator: None,
@@ -99,7 +100,8 @@ impl<'a> Parser<'a> {
     fn read_operand(&mut self, arg: &'a Arg) {
         let spec = self.parsed.spec;
         self.parsed.operands.push(arg);
-        if let Some((name, subcommand)) = self.named_subcommand() { self.parsed.subcommands.push(name);
+        if let Some((name, subcommand)) = self.named_subcommand() {
+            self.parsed.subcommands.push(name);
             if spec.shares_options {
                 self.parents.push(spec);
             }
@@ -123,7 +125,8 @@ impl<'a> Parser<'a> {
         }
         let is_given =
             |name: &&str| name.split(' ').eq(operands.iter().map(|word| word.text.as_str()));
-        spec.all_subcommands().find_map(|spec| Some((spec.names.iter().copied().find(is_given)?, spec)))
+        spec.all_subcommands()
+            .find_map(|spec| Some((spec.names.iter().copied().find(is_given)?, spec)))
     }
 
     fn read_option(&mut self, arg: &Arg) {
@@ -274,16 +277,16 @@ impl Parsed<'_> {
     }
 
     pub fn values_with_role(&self, role: Role) -> impl Iterator<Item = &Arg> {
- let has_role = move |flag: &&Flag| flag.spec.is_some_and(|option| option.role == role);
- self.flags.iter().filter(has_role).filter_map(|flag| flag.value.as_ref())
-}
+        let has_role = move |flag: &&Flag| flag.spec.is_some_and(|option| option.role == role);
+        self.flags.iter().filter(has_role).filter_map(|flag| flag.value.as_ref())
+    }
 
-/// The options that follow the subcommand's name.
-pub fn own_flags(&self) -> impl Iterator<Item = &Flag> {
- self.flags.iter().filter(|flag| flag.position >= self.after_subcommand)
-}
+    /// The options that follow the subcommand's name.
+    pub fn own_flags(&self) -> impl Iterator<Item = &Flag> {
+        self.flags.iter().filter(|flag| flag.position >= self.after_subcommand)
+    }
 
-pub fn texts(&self, meaning: Meaning) -> Vec<String> {
+    pub fn texts(&self, meaning: Meaning) -> Vec<String> {
         self.values(meaning).map(|value| value.text.clone()).collect()
     }
 

@@ -259,12 +259,12 @@ impl Spec {
     }
 
     /// The option with just this name.
-pub fn option(&self, name: &str, flavor: Flavor) -> Option<&'static OptionSpec> {
- let mut options = self.all_options().filter(|option| option.names.contains(&name));
- options.find(|option| option.flavor.is_none_or(|own| own == flavor))
-}
+    pub fn option(&self, name: &str, flavor: Flavor) -> Option<&'static OptionSpec> {
+        let mut options = self.all_options().filter(|option| option.names.contains(&name));
+        options.find(|option| option.flavor.is_none_or(|own| own == flavor))
+    }
 
-/// Its own options, then the shared ones.
+    /// Its own options, then the shared ones.
     pub fn all_options(&self) -> impl Iterator<Item = &'static OptionSpec> + Clone + use<> {
         self.options.iter().chain(self.shared_options.iter().copied().flatten())
     }

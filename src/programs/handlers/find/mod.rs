@@ -24,7 +24,8 @@ pub fn run(context: &mut Context, call: &Call) -> Result<()> {
         apply_role(context, &call.state, file, *role)?;
     }
     let dot = [Arg::new(".", Form::Literal)];
-    let points = starting_points(&call.state, if query.roots.is_empty() { &dot[..] } else { &query.roots });
+    let points =
+        starting_points(&call.state, if query.roots.is_empty() { &dot[..] } else { &query.roots });
     if query.actions.iter().all(|action| matches!(action, Action::Print { .. })) {
         note_listing(context, call, &query);
         let ends_in_nul = matches!(query.actions[0], Action::Print { ends_in_nul: true });
@@ -34,7 +35,11 @@ pub fn run(context: &mut Context, call: &Call) -> Result<()> {
         return Ok(());
     }
     let matches = walk::matches(&query, &points, context.policy)?;
-    query.actions.iter().zip(matches).try_for_each(|(action, paths)| take(action, context, call, paths))
+    query
+        .actions
+        .iter()
+        .zip(matches)
+        .try_for_each(|(action, paths)| take(action, context, call, paths))
 }
 
 fn note_listing(context: &mut Context, call: &Call, query: &Query) {
@@ -69,7 +74,13 @@ fn take(action: &Action, context: &mut Context, call: &Call, mut paths: Vec<Stri
     } else if *in_its_folder {
         return paths.iter().try_for_each(|path| {
             let (folder, name) = path.rsplit_once('/').unwrap_or((".", path));
-            runners::run_on_each(context, &state.in_folder(folder), command, "{}", &[format!("./{name}")])
+            runners::run_on_each(
+                context,
+                &state.in_folder(folder),
+                command,
+                "{}",
+                &[format!("./{name}")],
+            )
         });
     }
     match command.split_last() {

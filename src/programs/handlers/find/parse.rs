@@ -67,7 +67,8 @@ impl Reader<'_> {
             "-maxdepth" => self.query.deepest = self.value().text.parse().ok(),
             "-mindepth" => self.query.shallowest = self.value().text.parse().unwrap_or(0),
             "-regextype" => {
-                let is_basic = matches!(&*self.value().text, "emacs" | "posix-basic" | "sed" | "grep" | "ed");
+                let is_basic =
+                    matches!(&*self.value().text, "emacs" | "posix-basic" | "sed" | "grep" | "ed");
                 self.query.has_extended_syntax = !is_basic;
             }
             "-follow" => self.query.follows_links = true,
@@ -146,7 +147,9 @@ impl Reader<'_> {
         let ignores_case = name.starts_with("-i");
         match name {
             "-name" | "-iname" => predicates::name(self.value(), ignores_case),
-            "-path" | "-ipath" | "-wholename" | "-iwholename" => predicates::path(self.value(), ignores_case),
+            "-path" | "-ipath" | "-wholename" | "-iwholename" => {
+                predicates::path(self.value(), ignores_case)
+            }
             "-regex" | "-iregex" => {
                 predicates::regex(&self.value().text, self.query.has_extended_syntax, ignores_case)
             }

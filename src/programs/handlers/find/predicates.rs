@@ -21,7 +21,11 @@ fn matches(pattern: &Arg, text: &str, ignores_case: bool) -> bool {
 
 pub fn name(pattern: Arg, ignores_case: bool) -> Predicate {
     Box::new(move |file| {
-        Some(matches(&pattern, file.spelled.trim_end_matches('/').rsplit('/').next()?, ignores_case))
+        Some(matches(
+            &pattern,
+            file.spelled.trim_end_matches('/').rsplit('/').next()?,
+            ignores_case,
+        ))
     })
 }
 
@@ -69,7 +73,9 @@ pub fn size(amount: String) -> Predicate {
 }
 
 pub fn age(amount: String, unit_in_seconds: u64) -> Predicate {
-    Box::new(move |file| compare(&amount, modified(file)?.elapsed().ok()?.as_secs() / unit_in_seconds))
+    Box::new(move |file| {
+        compare(&amount, modified(file)?.elapsed().ok()?.as_secs() / unit_in_seconds)
+    })
 }
 
 pub fn newer(reference: Option<PathBuf>) -> Predicate {

@@ -13,7 +13,11 @@ use crate::shell::error::{Error, MOST_WORDS, Result};
 use crate::shell::marks;
 
 /// For each action, the paths that it may be taken on.
-pub fn matches(query: &Query, points: &[StartingPoint], policy: &Policy) -> Result<Vec<Vec<String>>> {
+pub fn matches(
+    query: &Query,
+    points: &[StartingPoint],
+    policy: &Policy,
+) -> Result<Vec<Vec<String>>> {
     let matches = vec![Vec::new(); query.actions.len()];
     let mut walk = Walk { query, matches, followed: FxHashSet::default(), is_pruned: false };
     for StartingPoint { typed, path } in points {
@@ -69,7 +73,12 @@ impl Walk<'_> {
     }
 
     /// `is_certain` says whether find is sure to get this far.
-    fn evaluate(&mut self, expression: &Expression, file: &Candidate, mut is_certain: bool) -> Option<bool> {
+    fn evaluate(
+        &mut self,
+        expression: &Expression,
+        file: &Candidate,
+        mut is_certain: bool,
+    ) -> Option<bool> {
         match expression {
             Expression::Test(test) => test(file),
             Expression::Not(inner) => self.evaluate(inner, file, is_certain).map(|holds| !holds),

@@ -1,12 +1,12 @@
 //! A subcommand that git does not have is an alias, or a program of its own.
 
 use super::command::GitCall;
-use crate::programs::spec::meaning::Meaning;
-use crate::shell::error::Result;
 use super::repository::required;
 use crate::host::GitError;
 use crate::programs::git_state::RepositoryChange;
+use crate::programs::spec::meaning::Meaning;
 use crate::programs::spec::role::Role;
+use crate::shell::error::Result;
 use crate::shell::stream::Stream;
 use crate::shell::{Arg, Form, join};
 
@@ -15,7 +15,8 @@ impl GitCall<'_, '_> {
         let Some((name, args)) = self.parsed.rest.split_first() else { return Ok(()) };
         let Some(alias) = self.definition(name)? else {
             self.context.print(Stream::unknown());
-            self.context.repository_change = self.context.repository_change.max(RepositoryChange::Moved);
+            self.context.repository_change =
+                self.context.repository_change.max(RepositoryChange::Moved);
             return self.apply_to(args, Role::Word);
         };
         if let Some(line) = alias.strip_prefix('!') {
@@ -43,7 +44,8 @@ impl GitCall<'_, '_> {
     fn definition(&self, name: &Arg) -> Result<Option<String>> {
         let key = format!("alias.{}", name.text);
         let settings = self.parsed.values(Meaning::Setting);
-        let given = settings.filter_map(|setting| setting.text.strip_prefix(&key)?.strip_prefix('='));
+        let given =
+            settings.filter_map(|setting| setting.text.strip_prefix(&key)?.strip_prefix('='));
         if let Some(alias) = given.last() {
             return Ok(Some(alias.to_owned()));
         }

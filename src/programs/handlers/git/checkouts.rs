@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::command::GitCall;
-use crate::shell::error::Result;
 use super::repository::required;
 use crate::programs::access::{Access, Effect, Transfer, Way};
+use crate::shell::error::Result;
 
 impl GitCall<'_, '_> {
     pub fn clone_repository(&mut self) {
@@ -20,7 +20,10 @@ impl GitCall<'_, '_> {
 
     pub fn add_worktree(&mut self) {
         if let Some(to) = self.parsed.operands.first() {
-            self.check_out(self.repository.as_ref().map(|repository| repository.root.clone()), &to.text);
+            self.check_out(
+                self.repository.as_ref().map(|repository| repository.root.clone()),
+                &to.text,
+            );
         }
     }
 
@@ -35,7 +38,8 @@ impl GitCall<'_, '_> {
 
     /// Git removes a work tree's ignored files without asking, even with no `--force`.
     pub fn remove_worktree(&mut self) -> Result<()> {
-        let (Some(repository), Some(name)) = (&self.repository, self.parsed.operands.first()) else {
+        let (Some(repository), Some(name)) = (&self.repository, self.parsed.operands.first())
+        else {
             return Ok(());
         };
         // Git first looks for a work tree whose path ends in the name.
@@ -43,7 +47,9 @@ impl GitCall<'_, '_> {
         let trees = lines.lines().filter_map(|line| line.strip_prefix("worktree ")).map(Path::new);
         let ending: Vec<_> = trees.skip(1).filter(|tree| tree.ends_with(&name.text)).collect();
         match ending[..] {
-            [tree] if !name.text.is_empty() => self.context.touch_path(tree.to_owned(), Effect::RemoveTree),
+            [tree] if !name.text.is_empty() => {
+                self.context.touch_path(tree.to_owned(), Effect::RemoveTree)
+            }
             _ => self.context.touch(self.state, name, Effect::RemoveTree),
         }
         Ok(())

@@ -44,7 +44,11 @@ impl<'a, 'p> GitCall<'a, 'p> {
         &self.call.args[self.parsed.after_subcommand..]
     }
 
-    pub fn apply_to<'c>(&mut self, args: impl IntoIterator<Item = &'c Arg>, role: Role) -> Result<()> {
+    pub fn apply_to<'c>(
+        &mut self,
+        args: impl IntoIterator<Item = &'c Arg>,
+        role: Role,
+    ) -> Result<()> {
         args.into_iter().try_for_each(|arg| apply_role(self.context, self.state, arg, role))
     }
 
@@ -66,7 +70,12 @@ impl<'a, 'p> GitCall<'a, 'p> {
     }
 
     /// Completes what git `listed` just now with what it may list by the time the command runs.
-    pub fn foreseen(&self, repository: &Repository, listed: Option<FileNames>, paths: &[String]) -> FileNames {
+    pub fn foreseen(
+        &self,
+        repository: &Repository,
+        listed: Option<FileNames>,
+        paths: &[String],
+    ) -> FileNames {
         let change = self.context.repository_change;
         let mut names = match listed {
             Some(names) if change <= RepositoryChange::Staged => names,
@@ -86,9 +95,11 @@ impl<'a, 'p> GitCall<'a, 'p> {
 
     pub fn note_sweep(&mut self, names: FileNames, pathspecs: &[String], narrowing: GitNarrowing) {
         let Some(repository) = &self.repository else { return };
-        let stages = matches!(self.command, GitCommand::Add | GitCommand::Stash | GitCommand::StashSave)
-            && !self.parsed.has(Meaning::Patch);
-        let excluded = self.args().iter().filter_map(|arg| arg.text.strip_prefix(":(top,exclude,glob)"));
+        let stages =
+            matches!(self.command, GitCommand::Add | GitCommand::Stash | GitCommand::StashSave)
+                && !self.parsed.has(Meaning::Patch);
+        let excluded =
+            self.args().iter().filter_map(|arg| arg.text.strip_prefix(":(top,exclude,glob)"));
         let sweep = GitSweep {
             root: repository.root.clone(),
             files: names.files,
@@ -96,7 +107,8 @@ impl<'a, 'p> GitCall<'a, 'p> {
             named: pathspecs.iter().map(|pathspec| repository.cwd.join(pathspec)).collect(),
             excluded: excluded.map(str::to_owned).collect(),
             is_search: self.command == GitCommand::Grep,
-            verb: if stages { Sweeping::Stage } else { Sweeping::Read },
+            verb: if stages { "stage" } else { "read" },
+            sweeping: if stages { Sweeping::Stage } else { Sweeping::Read },
             narrowing,
         };
         self.context.note(Access::Git(sweep));
@@ -105,7 +117,8 @@ impl<'a, 'p> GitCall<'a, 'p> {
     /// The command prints uncommitted changes, and takes no pathspecs that would leave some out.
     pub fn show_uncommitted(&mut self, paths: &[String], advice: &'static str) {
         let Some(repository) = &self.repository else { return };
-        let listed = repository.differing(&["HEAD", "--"], paths).ok().map(|files| Ok(files).into());
+        let listed =
+            repository.differing(&["HEAD", "--"], paths).ok().map(|files| Ok(files).into());
         let names = self.foreseen(repository, listed, paths);
         self.note_sweep(names, paths, GitNarrowing::Impossible(advice));
     }
@@ -113,7 +126,9 @@ impl<'a, 'p> GitCall<'a, 'p> {
     /// Whether every pathspec is one plain file, so that git need not be asked what they match.
     pub fn are_plain_files(&self, pathspecs: &[String]) -> bool {
         let is_file = |pathspec: &String| {
-            self.state.locate(pathspec).is_some_and(|path| matches!(files::kind(&path), Ok(Some(Kind::File))))
+            self.state
+                .locate(pathspec)
+                .is_some_and(|path| matches!(files::kind(&path), Ok(Some(Kind::File))))
         };
         !pathspecs.is_empty() && pathspecs.iter().all(is_file)
     }
@@ -131,7 +146,10 @@ impl<'a, 'p> GitCall<'a, 'p> {
             text.starts_with(":(")
                 || text.starts_with(":!")
                 || text.contains('*')
-                || self.state.locate(text).is_some_and(|path| matches!(files::exists(&path), Ok(true)))
+                || self
+                    .state
+                    .locate(text)
+                    .is_some_and(|path| matches!(files::exists(&path), Ok(true)))
         };
         let operands = &self.parsed.operands[skipped.min(self.parsed.operands.len())..];
         let count = match self.parsed.before_separator {

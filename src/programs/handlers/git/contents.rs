@@ -3,13 +3,13 @@
 use std::rc::Rc;
 
 use super::command::GitCall;
-use crate::programs::spec::meaning::Meaning;
-use crate::shell::error::Result;
 use super::command::known_texts;
 use super::repository::FileNames;
 use crate::programs::access::{Access, Effect, GitNarrowing, Unknown};
 use crate::programs::spec::handler::GitCommand;
+use crate::programs::spec::meaning::Meaning;
 use crate::programs::spec::role::Role;
+use crate::shell::error::Result;
 use crate::shell::marks;
 
 /// Each revision of `git grep` costs a question. With more, the whole history is asked about once.
@@ -20,7 +20,8 @@ impl GitCall<'_, '_> {
     pub fn show_object(&mut self, name: &str) -> Result<bool> {
         let Some(repository) = &self.repository else { return Ok(false) };
         // `@{12:00}` holds a colon, and `:/text` searches the messages.
-        let after_braces = name.rfind('}').filter(|&at| name[..at].contains('{')).map_or(name, |at| &name[at..]);
+        let after_braces =
+            name.rfind('}').filter(|&at| name[..at].contains('{')).map_or(name, |at| &name[at..]);
         let paths = match after_braces.split_once(':') {
             _ if name.starts_with(":/") => Vec::new(),
             Some((_, path)) if marks::has_marks(path) => {
@@ -82,7 +83,8 @@ impl GitCall<'_, '_> {
 
     pub fn grep(&mut self) -> Result<()> {
         let parsed = self.parsed;
-        let (revisions, paths) = self.revisions_and_paths(usize::from(!parsed.lacks_first_operand()));
+        let (revisions, paths) =
+            self.revisions_and_paths(usize::from(!parsed.lacks_first_operand()));
         if self.are_plain_files(&paths) {
             return self.read_last(paths.len());
         }
@@ -92,13 +94,21 @@ impl GitCall<'_, '_> {
             }
             return Ok(());
         };
-        let has_untracked = parsed.has_any(&[Meaning::Untracked, Meaning::NoIndex]) || self.has_changed();
-        let mut options = vec!["--cached", if has_untracked { "--others" } else { "--recurse-submodules" }];
-        if !parsed.has(Meaning::NoIgnore) && (parsed.has(Meaning::ObeyIgnore) || !parsed.has(Meaning::NoIndex)) {
+        let has_untracked =
+            parsed.has_any(&[Meaning::Untracked, Meaning::NoIndex]) || self.has_changed();
+        let mut options =
+            vec!["--cached", if has_untracked { "--others" } else { "--recurse-submodules" }];
+        if !parsed.has(Meaning::NoIgnore)
+            && (parsed.has(Meaning::ObeyIgnore) || !parsed.has(Meaning::NoIndex))
+        {
             options.push("--exclude-standard");
         }
         let mut names = FileNames::from(repository.files(&options, &paths));
-        let known: Vec<_> = revisions.iter().filter(|revision| !marks::has_marks(revision)).take(MOST_SEARCHED_REVISIONS).collect();
+        let known: Vec<_> = revisions
+            .iter()
+            .filter(|revision| !marks::has_marks(revision))
+            .take(MOST_SEARCHED_REVISIONS)
+            .collect();
         if known.len() < revisions.len() || self.has_changed() {
             names.add(self.foreseen(&repository, None, &paths));
         }
@@ -123,7 +133,9 @@ impl GitCall<'_, '_> {
     }
 
     pub fn archive(&mut self) -> Result<()> {
-        let (Some(repository), Some((tree, paths))) = (&self.repository, self.parsed.operands.split_first()) else {
+        let (Some(repository), Some((tree, paths))) =
+            (&self.repository, self.parsed.operands.split_first())
+        else {
             return Ok(());
         };
         let paths = known_texts(paths);
@@ -153,7 +165,10 @@ impl GitCall<'_, '_> {
     pub fn verbose(&mut self) -> Result<()> {
         let is_shown = self.command == GitCommand::Status || self.parsed.has(Meaning::DryRun);
         if is_shown && self.parsed.has(Meaning::Verbose) || self.parsed.has(Meaning::Patch) {
-            self.show_uncommitted(&[], "Leave out -v and -p, and use `git diff`, which readignore narrows.");
+            self.show_uncommitted(
+                &[],
+                "Leave out -v and -p, and use `git diff`, which readignore narrows.",
+            );
         }
         Ok(())
     }

@@ -1,15 +1,15 @@
 //! `diff`, `show`, `log` and the rest that print patches.
 
 use super::command::GitCall;
-use crate::programs::spec::meaning::Meaning;
-use crate::shell::error::Result;
 use super::repository::{FileNames, Repository};
 use crate::host::paths::normalize;
 use crate::programs::access::GitNarrowing;
 use crate::programs::spec::handler::GitCommand::*;
+use crate::programs::spec::meaning::Meaning;
 use crate::programs::spec::parse::Flag;
 use crate::programs::spec::role::Role;
 use crate::shell::Arg;
+use crate::shell::error::Result;
 
 /// Whether an option chooses what is compared, and is safe to pass on to git.
 fn selects(flag: &Flag) -> bool {
@@ -67,7 +67,9 @@ impl GitCall<'_, '_> {
 
     pub fn prints_patch(&self) -> bool {
         let is_default = match self.command {
-            Diff | Show | RangeDiff => !self.parsed.has_any(&[Meaning::NamesOnly, Meaning::ChangedNames]),
+            Diff | Show | RangeDiff => {
+                !self.parsed.has_any(&[Meaning::NamesOnly, Meaning::ChangedNames])
+            }
             FormatPatch => true,
             _ => false,
         };
@@ -82,7 +84,12 @@ impl GitCall<'_, '_> {
     }
 
     /// `None` where git cannot be asked about just these changes.
-    fn changed_files(&self, repository: &Repository, revisions: &[String], paths: &[String]) -> Option<FileNames> {
+    fn changed_files(
+        &self,
+        repository: &Repository,
+        revisions: &[String],
+        paths: &[String],
+    ) -> Option<FileNames> {
         let parsed = self.parsed;
         if self.command == RangeDiff
             || parsed.has_any(&[Meaning::ListOnInput, Meaning::OtherCommits])
@@ -111,7 +118,9 @@ impl GitCall<'_, '_> {
             _ => {}
         }
         match (self.command, revisions) {
-            (FormatPatch, [since]) if !is_counted && !since.contains("..") && !parsed.has(Meaning::FromRoot) => {
+            (FormatPatch, [since])
+                if !is_counted && !since.contains("..") && !parsed.has(Meaning::FromRoot) =>
+            {
                 selection.push(format!("{since}.."));
             }
             (Reflog, [action, rest @ ..]) if action == "show" => selection.extend_from_slice(rest),

@@ -27,7 +27,9 @@ pub fn run(command: GitCommand, context: &mut Context, call: &Call) -> Result<()
     git.guard_trusted_refs();
     git.guard_policy_files()?;
     match command {
-        Diff | DiffIndex | DiffTree | Show | Log | Reflog | FormatPatch | RangeDiff => git.diff()?,
+        Diff | DiffIndex | DiffTree | Show | Log | Reflog | FormatPatch | RangeDiff => {
+            git.diff()?
+        }
         Grep => git.grep()?,
         CatFile => git.cat_file()?,
         Blame => git.blame()?,

@@ -1,11 +1,11 @@
 //! What git prints that may become a file name or a revision further on.
 
 use super::command::GitCall;
-use crate::programs::spec::meaning::Meaning;
-use crate::shell::error::Result;
 use super::command::known_texts;
 use crate::programs::spec::handler::GitCommand::*;
+use crate::programs::spec::meaning::Meaning;
 use crate::programs::spec::parse::Flag;
+use crate::shell::error::Result;
 use crate::shell::stream::Stream;
 use crate::shell::{Arg, marks};
 
@@ -35,7 +35,8 @@ impl GitCall<'_, '_> {
             };
             // The search itself is narrowed, and so will not list them.
             if is_search {
-                let protection = |name: &String| policy.protection(&repository.cwd.join(name), false);
+                let protection =
+                    |name: &String| policy.protection(&repository.cwd.join(name), false);
                 names.retain(|name| !protection(name).is_ok_and(|found| found.is_unreadable()));
             }
             Ok(names.into_iter().map(|name| name + separator).collect())

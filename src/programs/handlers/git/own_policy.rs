@@ -3,24 +3,27 @@
 use std::path::Path;
 
 use super::command::GitCall;
-use crate::programs::spec::meaning::Meaning;
-use crate::shell::error::Result;
 use crate::programs::access::{Access, Tampering};
 use crate::programs::spec::handler::GitCommand::*;
+use crate::programs::spec::meaning::Meaning;
+use crate::shell::error::Result;
 
 impl GitCall<'_, '_> {
     /// Moving a trusted ref would replace the policy that is enforced from it.
     pub fn guard_trusted_refs(&mut self) {
         let trusted = &self.context.policy.settings().policy_refs;
-        let is_trusted = |name: &str| trusted.iter().any(|trusted| Path::new(name).ends_with(trusted));
+        let is_trusted =
+            |name: &str| trusted.iter().any(|trusted| Path::new(name).ends_with(trusted));
         let mut words = self.args().iter().map(|arg| arg.text.as_str());
         let moves_one = match self.command {
             UpdateRef => words.any(is_trusted),
-            Fetch | Push => words.any(|word| word.split_once(':').is_some_and(|(_, to)| is_trusted(to))),
+            Fetch | Push => {
+                words.any(|word| word.split_once(':').is_some_and(|(_, to)| is_trusted(to)))
+            }
             _ => false,
         };
         if moves_one {
-            self.context.note(Access::Tamper(Tampering::TrustedRef));
+            self.context.note(Access::Tamper(Tampering::TrustedRef.to_string()));
         }
     }
 
@@ -51,9 +54,11 @@ impl GitCall<'_, '_> {
                 _ => ("HEAD", vec![revision.clone(), format!("origin/{revision}")]),
             };
             // Git fails where the target names no commit yet, and then nothing can be told of it.
-            let removed = |to: &String| repository.differing(&["--diff-filter=D", from, to, "--"], &files).ok();
+            let removed = |to: &String| {
+                repository.differing(&["--diff-filter=D", from, to, "--"], &files).ok()
+            };
             if let Some(file) = targets.iter().find_map(removed).and_then(|mut names| names.pop()) {
-                self.context.note(Access::Tamper(Tampering::PolicyRemoval(file)));
+                self.context.note(Access::Tamper(Tampering::PolicyRemoval(file).to_string()));
                 break;
             }
         }

@@ -62,7 +62,12 @@ pub fn required(answer: Answer) -> Result<Vec<String>> {
 }
 
 impl Repository {
-    pub fn find(cwd: &Path, git_dir: Option<PathBuf>, work_tree: Option<PathBuf>, answers: Answers) -> Option<Self> {
+    pub fn find(
+        cwd: &Path,
+        git_dir: Option<PathBuf>,
+        work_tree: Option<PathBuf>,
+        answers: Answers,
+    ) -> Option<Self> {
         let cwd = resolve(cwd, cwd, true).path;
         let named = [("--git-dir", &git_dir), ("--work-tree", &work_tree)];
         let options = named
@@ -76,7 +81,8 @@ impl Repository {
     }
 
     pub fn ask(&self, subcommand: &str, arguments: &[&str], more: &[String]) -> Answer {
-        let question = Git::new(&self.cwd, subcommand).options(&self.options).args(arguments).args(more);
+        let question =
+            Git::new(&self.cwd, subcommand).options(&self.options).args(arguments).args(more);
         let mut answers = self.answers.borrow_mut();
         answers.entry(question).or_insert_with_key(|question| question.records(MOST_WORDS)).clone()
     }
@@ -120,7 +126,8 @@ impl Repository {
 
     /// Every file that git knows or could stage, for a command whose revisions cannot be told.
     pub fn everything(&self, pathspecs: &[String]) -> FileNames {
-        let mut names = self.history_or_any(&[&["--all", "-m", "--"].map(str::to_owned), pathspecs].concat());
+        let mut names =
+            self.history_or_any(&[&["--all", "-m", "--"].map(str::to_owned), pathspecs].concat());
         names.add(self.stageable(pathspecs));
         names
     }
@@ -131,7 +138,9 @@ impl Repository {
             Ok(kind) if kind.concat().trim() == "blob" => {}
             Ok(_) => return Ok(Vec::new()),
             // No object has that id, provided that git can answer at all.
-            Err(_) => return required(self.ask("rev-parse", &["--git-dir"], &[])).map(|_| Vec::new()),
+            Err(_) => {
+                return required(self.ask("rev-parse", &["--git-dir"], &[])).map(|_| Vec::new());
+            }
         }
         let selection = ["--all".to_owned(), "--reflog".to_owned(), format!("--find-object={id}")];
         let mut names = self.history_or_any(&selection).files;

@@ -1,12 +1,12 @@
 //! `git stash`.
 
 use super::command::GitCall;
-use crate::programs::spec::meaning::Meaning;
-use crate::shell::error::Result;
 use super::repository::{or_everything, required};
 use super::working_tree::WITHOUT_PATCH;
 use crate::programs::access::{Effect, GitNarrowing};
 use crate::programs::spec::handler::GitCommand;
+use crate::programs::spec::meaning::Meaning;
+use crate::shell::error::Result;
 
 impl GitCall<'_, '_> {
     pub fn stash(&mut self) -> Result<()> {
@@ -31,7 +31,11 @@ impl GitCall<'_, '_> {
         let untracked = required(repository.files(options, &or_everything(&paths)))?;
         self.touch_all(untracked.clone(), &Effect::Remove);
         // Like `add`, it puts them into the repository.
-        self.note_sweep(Ok(untracked).into(), &[], GitNarrowing::Impossible("Name the paths to stash."));
+        self.note_sweep(
+            Ok(untracked).into(),
+            &[],
+            GitNarrowing::Impossible("Name the paths to stash."),
+        );
         Ok(())
     }
 

@@ -1,8 +1,6 @@
 //! Git commands that stage, overwrite or remove files in the working tree.
 
 use super::command::GitCall;
-use crate::programs::spec::meaning::Meaning;
-use crate::shell::error::Result;
 use super::command::known_texts;
 use super::repository::{or_everything, required};
 use crate::programs::access::{Effect, GitNarrowing, Unknown, Way};
@@ -10,7 +8,9 @@ use crate::programs::handlers::copying::Placing;
 use crate::programs::handlers::patches::apply_diff;
 use crate::programs::long_lists;
 use crate::programs::spec::handler::GitCommand::*;
+use crate::programs::spec::meaning::Meaning;
 use crate::programs::spec::role::Role;
+use crate::shell::error::Result;
 use crate::shell::escapes::unescape;
 
 pub const WITHOUT_PATCH: &str = "Leave out -p, or name other paths.";
@@ -19,7 +19,9 @@ impl GitCall<'_, '_> {
     /// An untracked secret that is staged can be printed from the index, and is soon pushed.
     pub fn add(&mut self) -> Result<()> {
         let parsed = self.parsed;
-        let (Some(paths), Some(repository)) = (self.pathspecs()?, &self.repository) else { return Ok(()) };
+        let (Some(paths), Some(repository)) = (self.pathspecs()?, &self.repository) else {
+            return Ok(());
+        };
         if parsed.has(Meaning::Patch) {
             self.show_uncommitted(&paths, WITHOUT_PATCH);
             return Ok(());
@@ -32,7 +34,11 @@ impl GitCall<'_, '_> {
             return Ok(());
         }
         let narrowing = self.by_pathspecs(if paths.is_empty() { &[":/"] } else { &[] });
-        let options: &[_] = if parsed.has(Meaning::Force) { &["--others"] } else { &["--others", "--exclude-standard"] };
+        let options: &[_] = if parsed.has(Meaning::Force) {
+            &["--others"]
+        } else {
+            &["--others", "--exclude-standard"]
+        };
         let paths = or_everything(&paths);
         self.note_sweep(repository.files(options, &paths).into(), &paths, narrowing);
         Ok(())
@@ -71,18 +77,25 @@ impl GitCall<'_, '_> {
         if parsed.has(Meaning::DryRun) {
             return Ok(());
         }
-        let (Some(paths), Some(repository)) = (self.removed_pathspecs()?, &self.repository) else { return Ok(()) };
+        let (Some(paths), Some(repository)) = (self.removed_pathspecs()?, &self.repository) else {
+            return Ok(());
+        };
         // With `-n`, the command's own options only make git say what they would remove.
         let options = parsed.own_flags().filter(|flag| flag.meaning().is_some());
         let mut question: Vec<_> = options.map(|flag| flag.spelled()).collect();
         question.push("--".to_owned());
         question.extend(paths);
         let answer = required(repository.ask("clean", &["-n"], &question))?.concat();
-        let unquoted = |name: &str| match name.strip_prefix('"').and_then(|name| name.strip_suffix('"')) {
-            Some(quoted) => unescape(quoted),
-            None => name.to_owned(),
-        };
-        let mut names: Vec<_> = answer.lines().filter_map(|line| line.strip_prefix("Would remove ")).map(unquoted).collect();
+        let unquoted =
+            |name: &str| match name.strip_prefix('"').and_then(|name| name.strip_suffix('"')) {
+                Some(quoted) => unescape(quoted),
+                None => name.to_owned(),
+            };
+        let mut names: Vec<_> = answer
+            .lines()
+            .filter_map(|line| line.strip_prefix("Would remove "))
+            .map(unquoted)
+            .collect();
         long_lists::shorten(self.context, self.state, &mut names, |name| Some(name));
         for name in names {
             self.context.touch_path(repository.cwd.join(name), Effect::RemoveTree);
@@ -117,8 +130,12 @@ impl GitCall<'_, '_> {
         let source = match self.command {
             Reset if is_forced => Some("HEAD"),
             Checkout | Switch | CheckoutIndex if is_forced && paths.is_empty() => Some("HEAD"),
-            Restore if parsed.has(Meaning::Staged) && !parsed.has(Meaning::Worktree) => return Ok(()),
-            _ if self.command == Reset || paths.is_empty() || parsed.has(Meaning::Side) => return Ok(()),
+            Restore if parsed.has(Meaning::Staged) && !parsed.has(Meaning::Worktree) => {
+                return Ok(());
+            }
+            _ if self.command == Reset || paths.is_empty() || parsed.has(Meaning::Side) => {
+                return Ok(());
+            }
             _ if revisions.is_empty() && parsed.has(Meaning::Staged) => Some("HEAD"),
             _ => revisions.last().map(String::as_str),
         };
@@ -129,7 +146,8 @@ impl GitCall<'_, '_> {
         // have just been counted as overwritten.
         if may_remove
             && let Some(source) = source
-            && let Ok(added) = repository.differing(&["--cached", "--diff-filter=A", source, "--"], &paths)
+            && let Ok(added) =
+                repository.differing(&["--cached", "--diff-filter=A", source, "--"], &paths)
         {
             self.touch_all(added, &Effect::Remove);
         }

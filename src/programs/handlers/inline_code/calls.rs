@@ -3,15 +3,178 @@
 use super::tokens::Token::{self, Mark, Name, Text};
 use crate::programs::spec::role::Role;
 
-const RUNNERS: &[&str] = &["system", "exec", "execSync", "execFile", "execFileSync", "spawn", "spawnSync", "popen", "Popen", "run", "call", "check_call", "check_output", "getoutput", "getstatusoutput", "shell_exec", "passthru", "capture2", "capture3", "execvp", "execlp"];
-const NAMES_ONLY: &[&str] = &["print", "puts", "log", "error", "warn", "info", "write", "say", "echo", "printf", "exists", "existsSync", "isfile", "isdir", "is_file", "is_dir", "exist", "stat", "statSync", "lstat", "lstatSync", "getsize", "getmtime", "access", "accessSync", "file_exists", "listdir", "readdir", "readdirSync", "basename", "dirname", "startswith", "endswith", "startsWith", "endsWith", "includes", "indexOf", "count", "find", "findall", "split", "strip", "replace", "sub", "match", "search", "test", "compile", "chmod", "chmodSync", "makedirs", "mkdir", "mkdirSync", "name", "suffix", "stem", "parent", "add_argument", "load_dotenv", "config", "loadEnvFile", "len"];
-const WRITERS: &[&str] = &["writeFile", "writeFileSync", "appendFile", "appendFileSync", "createWriteStream", "writeTextFile", "writeTextFileSync", "write_text", "write_bytes", "file_put_contents", "truncate", "truncateSync", "touch", "to_csv", "to_json", "outputFileSync", "writeJsonSync"];
-const READERS: &[&str] = &["open", "fopen", "openSync", "readFile", "readFileSync", "createReadStream", "readTextFile", "readTextFileSync", "read", "read_text", "read_bytes", "readlines", "file_get_contents", "readfile", "slurp", "input"];
-const REMOVERS: &[&str] = &["unlink", "unlinkSync", "rmdir", "rmdirSync", "rm", "rmSync", "rmtree", "rm_rf", "rm_r", "rm_f", "removeSync", "removedirs", "remove_tree"];
-const COPIERS: &[&str] = &["copy", "copy2", "copyfile", "copytree", "copyFile", "copyFileSync", "cp", "cpSync", "cp_r", "copySync", "symlink", "symlinkSync", "link", "linkSync"];
+const RUNNERS: &[&str] = &[
+    "system",
+    "exec",
+    "execSync",
+    "execFile",
+    "execFileSync",
+    "spawn",
+    "spawnSync",
+    "popen",
+    "Popen",
+    "run",
+    "call",
+    "check_call",
+    "check_output",
+    "getoutput",
+    "getstatusoutput",
+    "shell_exec",
+    "passthru",
+    "capture2",
+    "capture3",
+    "execvp",
+    "execlp",
+];
+const NAMES_ONLY: &[&str] = &[
+    "print",
+    "puts",
+    "log",
+    "error",
+    "warn",
+    "info",
+    "write",
+    "say",
+    "echo",
+    "printf",
+    "exists",
+    "existsSync",
+    "isfile",
+    "isdir",
+    "is_file",
+    "is_dir",
+    "exist",
+    "stat",
+    "statSync",
+    "lstat",
+    "lstatSync",
+    "getsize",
+    "getmtime",
+    "access",
+    "accessSync",
+    "file_exists",
+    "listdir",
+    "readdir",
+    "readdirSync",
+    "basename",
+    "dirname",
+    "startswith",
+    "endswith",
+    "startsWith",
+    "endsWith",
+    "includes",
+    "indexOf",
+    "count",
+    "find",
+    "findall",
+    "split",
+    "strip",
+    "replace",
+    "sub",
+    "match",
+    "search",
+    "test",
+    "compile",
+    "chmod",
+    "chmodSync",
+    "makedirs",
+    "mkdir",
+    "mkdirSync",
+    "name",
+    "suffix",
+    "stem",
+    "parent",
+    "add_argument",
+    "load_dotenv",
+    "config",
+    "loadEnvFile",
+    "len",
+];
+const WRITERS: &[&str] = &[
+    "writeFile",
+    "writeFileSync",
+    "appendFile",
+    "appendFileSync",
+    "createWriteStream",
+    "writeTextFile",
+    "writeTextFileSync",
+    "write_text",
+    "write_bytes",
+    "file_put_contents",
+    "truncate",
+    "truncateSync",
+    "touch",
+    "to_csv",
+    "to_json",
+    "outputFileSync",
+    "writeJsonSync",
+];
+const READERS: &[&str] = &[
+    "open",
+    "fopen",
+    "openSync",
+    "readFile",
+    "readFileSync",
+    "createReadStream",
+    "readTextFile",
+    "readTextFileSync",
+    "read",
+    "read_text",
+    "read_bytes",
+    "readlines",
+    "file_get_contents",
+    "readfile",
+    "slurp",
+    "input",
+];
+const REMOVERS: &[&str] = &[
+    "unlink",
+    "unlinkSync",
+    "rmdir",
+    "rmdirSync",
+    "rm",
+    "rmSync",
+    "rmtree",
+    "rm_rf",
+    "rm_r",
+    "rm_f",
+    "removeSync",
+    "removedirs",
+    "remove_tree",
+];
+const COPIERS: &[&str] = &[
+    "copy",
+    "copy2",
+    "copyfile",
+    "copytree",
+    "copyFile",
+    "copyFileSync",
+    "cp",
+    "cpSync",
+    "cp_r",
+    "copySync",
+    "symlink",
+    "symlinkSync",
+    "link",
+    "linkSync",
+];
 const MOVERS: &[&str] = &["rename", "renameSync", "move", "mv", "moveSync"];
 /// Calls that give back what they are given, or the paths that it matches.
-const PASSERS: &[&str] = &["sorted", "list", "set", "tuple", "enumerate", "append", "push", "add", "glob", "iglob", "globSync", "rglob", "iterdir"];
+const PASSERS: &[&str] = &[
+    "sorted",
+    "list",
+    "set",
+    "tuple",
+    "enumerate",
+    "append",
+    "push",
+    "add",
+    "glob",
+    "iglob",
+    "globSync",
+    "rglob",
+    "iterdir",
+];
 
 /// A bracket that is open around a value.
 #[derive(Clone, Copy, Default)]
@@ -36,7 +199,11 @@ impl<'a> Frame<'a> {
                 Self { function, is_on_value: true, ..Self::default() }
             }
             [.., Name(function)]
-                if !["in", "of", "return", "and", "or", "not", "if", "else", "for", "while", "await", "const", "let", "var", "my", "as", "with"].contains(&function) =>
+                if ![
+                    "in", "of", "return", "and", "or", "not", "if", "else", "for", "while",
+                    "await", "const", "let", "var", "my", "as", "with",
+                ]
+                .contains(&function) =>
             {
                 Self { function, ..Self::default() }
             }
@@ -90,7 +257,8 @@ pub fn role_of(frame: Frame, before: &[Token], after: &[Token]) -> Option<Role> 
         _ => frame,
     };
     let (function, is_first) = (frame.function, frame.argument == 0 && !frame.is_on_value);
-    let is_of_files = ["os", "fs", "File", "FileUtils", "Deno", "IO", "Bun"].contains(&frame.receiver);
+    let is_of_files =
+        ["os", "fs", "File", "FileUtils", "Deno", "IO", "Bun"].contains(&frame.receiver);
     let first_or = |first, other| if is_first { first } else { other };
     let statement =
         || before.iter().rev().take_while(|token| !matches!(token, Mark('\n' | ';' | '{')));

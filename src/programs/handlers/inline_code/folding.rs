@@ -6,8 +6,21 @@ use crate::shell::error::LONGEST_PATH;
 use crate::shell::state::ShellState;
 
 /// Calls that give back their arguments joined into a path.
-const PATH_BUILDERS: &[&str] = &["Path", "PurePath", "PosixPath", "Pathname", "join", "resolve", "abspath", "realpath", "expanduser", "normalize", "normpath", "str", "expand_path"];
-
+const PATH_BUILDERS: &[&str] = &[
+    "Path",
+    "PurePath",
+    "PosixPath",
+    "Pathname",
+    "join",
+    "resolve",
+    "abspath",
+    "realpath",
+    "expanduser",
+    "normalize",
+    "normpath",
+    "str",
+    "expand_path",
+];
 
 pub fn folded_tokens<'a>(code: &'a str, state: &ShellState) -> Vec<Token<'a>> {
     let mut folded = Vec::new();
@@ -85,7 +98,8 @@ fn fold(tokens: &[Token], state: &ShellState) -> Option<(usize, String)> {
                     Some((count + 5, format!("{start}/{path}")))
                 }
                 [.., Text(_) | Mark(']'), Mark('.'), Name("join"), Mark('(')] => None,
-                [.., Name(name), Mark('(')] => PATH_BUILDERS.contains(&name)
+                [.., Name(name), Mark('(')] => PATH_BUILDERS
+                    .contains(&name)
                     .then(|| (with_qualifiers(tokens, count + 3), path)),
                 [.., Mark(')' | ']'), Mark('(')] => None,
                 [.., Mark('(')] => matches!(arguments, [Text(_)]).then_some((3, path)),

@@ -10,18 +10,34 @@ use self::calls::{Frame, keyword, role_of};
 use self::tokens::Token::{self, Backquoted, Mark, Name, Text};
 use self::tokens::hole;
 use self::variables::{TOO_MANY, Variables};
-use crate::programs::env_files::with_default_env_file;
 use crate::programs::context::Context;
+use crate::programs::env_files::with_default_env_file;
 use crate::programs::roles::apply_role;
 use crate::programs::spec::role::Role;
-use crate::shell::stream::Stream;
-use crate::shell::{Dialect, marks};
 use crate::shell::arguments::{Arg, Form};
 use crate::shell::error::{Error, LONGEST_PATH, Result};
 use crate::shell::invocation::Code;
 use crate::shell::state::ShellState;
+use crate::shell::stream::Stream;
+use crate::shell::{Dialect, marks};
 
-const PRINTERS: &[&str] = &["print", "puts", "p", "pp", "log", "error", "say", "echo", "printf", "write", "pprint", "var_dump", "print_r", "dumps", "stringify"];
+const PRINTERS: &[&str] = &[
+    "print",
+    "puts",
+    "p",
+    "pp",
+    "log",
+    "error",
+    "say",
+    "echo",
+    "printf",
+    "write",
+    "pprint",
+    "var_dump",
+    "print_r",
+    "dumps",
+    "stringify",
+];
 
 /// `arguments` are the script's own.
 pub fn run(context: &mut Context, state: &ShellState, code: &str, arguments: &[Arg]) -> Result<()> {
@@ -39,9 +55,12 @@ pub fn run(context: &mut Context, state: &ShellState, code: &str, arguments: &[A
         });
     }
     let is_given_credential = marks::holds_credential(code)
- || context.input_stream().holds_credential() && has_word(&["stdin", "STDIN", "input", "ARGF", "readFileSync"]);
-if is_given_credential && has_word(PRINTERS) { context.print(Stream::credential()); }
-let tokens = folding::folded_tokens(code, state);
+        || context.input_stream().holds_credential()
+            && has_word(&["stdin", "STDIN", "input", "ARGF", "readFileSync"]);
+    if is_given_credential && has_word(PRINTERS) {
+        context.print(Stream::credential());
+    }
+    let tokens = folding::folded_tokens(code, state);
     let mut reading = Reading {
         context,
         state: state.clone(),

@@ -145,7 +145,8 @@ pub const SPECS: &[Spec] = &[
         ])
         .refuses(&["-r out.zip .", "out.zip -x '*.md' -r config", "echo .env | $0 -@ out.zip"])
         .passes(&["-r out.zip config -x '*prod*'", "-d out.zip .env"]),
-    program(&["unzip"], &[Read, Text]).then(Handler::Unzip)
+    program(&["unzip"], &[Read, Text])
+        .then(Handler::Unzip)
         .options(&[
             flag(&["-p", "-c"], ToOutput),
             flag(&["-l", "-t", "-v", "-Z"], NamesOnly),

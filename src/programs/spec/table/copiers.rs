@@ -7,7 +7,9 @@ use crate::programs::spec::option::*;
 use crate::programs::spec::program::*;
 use crate::programs::spec::role::Role::*;
 
-const DESTINATION: &[OptionSpec] = &[ flag(&["-f", "--force", "-i", "--interactive"], Force),
+const DESTINATION: &[OptionSpec] = &[
+    attached(&["--update"]).means(Update),
+    flag(&["-f", "--force", "-i", "--interactive"], Force),
     text(&["-t", "--target-directory"]).means(TargetFolder),
     flag(&["-T", "--no-target-directory"], NoTargetFolder),
     text(&["-S", "--suffix"]).gnu(),

@@ -279,7 +279,6 @@ const NAMES: &[Spec] = &[
     git(&["fetch", "pull"], Command::Fetch).passes(&["origin secrets"]),
     git(&["push"], Command::Push).passes(&["origin secrets"]),
     git(&["config"], Command::OtherLook)
-        
         .options(&[value(&["-f", "--file"], Read)])
         .refuses(&["-f .env -l"])
         .passes(&["-l"]),

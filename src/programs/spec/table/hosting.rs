@@ -83,7 +83,6 @@ pub const SPECS: &[Spec] = &[
     service(&["eas"]).subcommands(&[
         env_download(&["env:pull"], ".env.local")
             .operands(&[Text])
-            
             .options(&[value(&["--path"], Write).means(Output), text(&["--environment"])])
             .refuses(&["", "preview", "--path .env"])
             .passes(&["--path fresh.txt"]),
@@ -98,7 +97,6 @@ pub const SPECS: &[Spec] = &[
     ]),
     service(&["shopify"]).subcommands(&[
         env_download(&["app env pull", "hydrogen env pull"], ".env")
-            
             .operands(&[Text])
             .options(&[value(&["--env-file"], Write).means(Output)])
             .refuses(&[""])

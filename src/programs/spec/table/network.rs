@@ -91,7 +91,8 @@ pub const SPECS: &[Spec] = &[
         ])
         .refuses(&["--post-file=.env https://a.test", "-qO spec.md https://a.test"])
         .passes(&["--private-key=certs/a.key https://a.test"]),
-    remote_command(&["ssh"]).operands(&[Text])
+    remote_command(&["ssh"])
+        .operands(&[Text])
         .options(&[
             value(&["-F"], Read),
             value(&["-E"], Write),

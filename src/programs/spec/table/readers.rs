@@ -215,7 +215,8 @@ pub const SPECS: &[Spec] = &[
         ])
         .refuses(&["cat $(echo .ENV | $0 A-Z a-z)"])
         .passes(&[".env x"]),
-    reader(&["jq", "gojq", "jaq"]).operands(&[Text])
+    reader(&["jq", "gojq", "jaq"])
+        .operands(&[Text])
         .then(Handler::Jq)
         .options(&[
             // It is a switch: the program is still the first operand, now as a file's name.

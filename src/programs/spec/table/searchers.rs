@@ -75,6 +75,8 @@ const fn grep(names: &'static [&'static str]) -> Spec {
             "KEY .env",
             "--reg=KEY .env",
             "-2 KEY .env",
+            "-q ^KEY=a .env",
+            "^KEY= .env",
             "-f .env README.md",
             "gh auth token | $0 .",
         ])
@@ -84,6 +86,7 @@ const fn grep(names: &'static [&'static str]) -> Spec {
             "-r KEY src",
             "-r --include='*.js' KEY .",
             "gh auth token | $0 -q .",
+            "-q ^PORT= .env",
         ])
 }
 

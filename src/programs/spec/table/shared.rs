@@ -43,7 +43,9 @@ pub const fn remote_copy(names: &'static [&'static str]) -> Spec {
 
 /// A command that runs another in a container or on another machine, named by the first operand.
 pub const fn remote_command(names: &'static [&'static str]) -> Spec {
-    program(names, &[Word]).after_operands(1).then(Handler::RemoteCommand)
+    program(names, &[Word])
+        .after_operands(1)
+        .then(Handler::RemoteCommand)
         .refuses(&[
             "web printenv DB_PASSWORD",
             "web cat /run/secrets/db",

@@ -126,7 +126,8 @@ pub const SPECS: &[Spec] = &[
         .only_looks()
         .then(Handler::PrintEnvironment)
         .refuses(&["dotenv -- $0", "TOKEN=$(gh auth token) $0 TOKEN"])
-        .passes(&[]).masks(&["", "HOME"]),
+        .passes(&[])
+        .masks(&["", "HOME"]),
     text_only(&["envsubst"])
         .prints(Prints::ChangedInput)
         .only_looks()

@@ -141,7 +141,8 @@ pub const SPECS: &[Spec] = &[
             credential(&["secrets"]).options(&[flag(&["--only-names"], Withholds)]).subcommands(&[
                 lookup(&["get"]),
                 on_request(&["download"])
-                    .operands(&[Write]).options(&[flag(&["--no-file"], Reveals), text(&["--format"])])
+                    .operands(&[Write])
+                    .options(&[flag(&["--no-file"], Reveals), text(&["--format"])])
                     .refuses(&["--no-file --format env", ".env"]),
                 settings(&["set", "delete", "upload"]),
             ]),

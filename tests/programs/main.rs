@@ -1,0 +1,11 @@
+//! The table of programs: its shape, its examples, and the real programs.
+#![cfg(unix)]
+
+mod behaviour;
+mod examples;
+mod project;
+mod real_programs;
+mod shape;
+mod specs;
+#[path = "../support/mod.rs"]
+mod support;
