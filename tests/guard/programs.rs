@@ -134,7 +134,7 @@ fn a_refusal_names_path_rule_and_alternative_and_escapes_the_name() {
     assert_eq!(
         refusal(shell(&scratch, "cd certs && cat a.key")),
         "readignore refused this call: it would read certs/a.key, which the rule `*.key` ([read], .readignore:2) protects. \
-         `readignore peek certs/a.key` shows its keys without values. Ask the user if you need more."
+         `readignore peek certs/a.key` shows its keys without its secrets."
     );
     scratch.write("\x1b[2J;x.key", "");
     assert!(refusal(shell(&scratch, r"cat $'\e[2J;x.key'")).contains(r"peek '\u{1b}[2J;x.key'"));

@@ -1,7 +1,7 @@
 //! The project that the specs' examples name, and the guard's answer in it.
 
 use readignore::agents::hook_files;
-use readignore::guard::{Action, Decision, Dialect, Guard, Rewrite, ToolCall};
+use readignore::guard::{Action, Decision, Dialect, Guard, Masking, Rewrite, ToolCall};
 use readignore::host::Places;
 use readignore::policy::Policy;
 
@@ -68,11 +68,15 @@ pub enum Answer {
 pub fn ask(scratch: &Scratch, command: &str) -> Answer {
     let policy = Policy::open(&scratch.root, &Places::under_home(&scratch.home)).unwrap();
     let action = Action::Shell { command: command.to_owned(), dialect: Dialect::Posix, cwd: None };
-    let call =
-        ToolCall { tool: "test".to_owned(), cwd: scratch.root.clone(), actions: vec![action] };
+    let call = ToolCall {
+        tool: "test".to_owned(),
+        cwd: scratch.root.clone(),
+        actions: vec![action],
+        masking: Masking::On,
+    };
     match Guard::new(&policy, &hook_files()).decide(&call) {
-        Decision::Pass => Answer::Passed,
-        Decision::Refuse(finding) => Answer::Refused(finding.message),
+        Decision::Pass | Decision::Approve => Answer::Passed,
+        Decision::Refuse(refusal) => Answer::Refused(refusal.message(&scratch.root)),
         Decision::Narrow(narrowing) => match &narrowing.rewrites[..] {
             [(0, Rewrite::Command(command))] => Answer::Narrowed(command.clone()),
             other => panic!("{command}: {other:?}"),

@@ -37,8 +37,4 @@ impl Command {
             format!("{} {example}", self.words)
         }
     }
-
-    pub fn program(&self) -> &str {
-        self.words.split(' ').next().unwrap()
-    }
 }

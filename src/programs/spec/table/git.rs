@@ -331,16 +331,24 @@ const NAMES: &[Spec] = &[
         Command::OtherMove,
     )
     .passes(&["secrets"]),
-    credential(&[
-        "credential fill",
-        "credential-store get",
-        "credential-cache get",
-        "credential-osxkeychain get",
-        "credential-libsecret get",
-        "credential-manager get",
-        "credential-manager-core get",
-        "credential-wincred get",
-    ]),
+    git(&["credential"], Command::OtherLook)
+        .passes(&["approve"])
+        .subcommands(&[credential(&["fill"])]),
+    git(
+        &[
+            "credential-store",
+            "credential-cache",
+            "credential-osxkeychain",
+            "credential-libsecret",
+            "credential-manager",
+            "credential-manager-core",
+            "credential-wincred",
+        ],
+        Command::OtherLook,
+    )
+    .options(&[text(&["--file", "--socket", "--timeout"])])
+    .passes(&["erase"])
+    .subcommands(&[credential(&["get"])]),
 ];
 
 pub const SPECS: &[Spec] = &[

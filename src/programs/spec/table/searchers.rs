@@ -84,8 +84,8 @@ const fn grep(names: &'static [&'static str]) -> Spec {
         .passes(&[
             ".env README.md",
             "-r KEY src",
-            "-r --include='*.js' KEY .",
-            "gh auth token | $0 -q .",
+            "-r --include='*.md' KEY .",
+            "gh auth token | $0 -q . -",
             "-q ^PORT= .env",
         ])
 }
