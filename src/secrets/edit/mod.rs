@@ -19,7 +19,7 @@ pub use self::request::{Author, Edit, Error, NewValue};
 use self::target::{Literal, Target};
 use super::formats::{Content, Document, Format};
 use super::judge::JudgedFile;
-use super::pick::Judging;
+use super::secret::Judging;
 use super::source::MARKER_PREFIX;
 
 pub const LARGEST_FILE: usize = 16 << 20;
