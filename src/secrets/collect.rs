@@ -93,8 +93,7 @@ impl<'a> Collector<'a> {
 
     /// As [`Self::add_protected_files`], and those of the projects that hold these paths.
     pub fn add_projects(&mut self, touched: &[PathBuf]) -> Result<(), Error> {
-        self.add_listing(&self.inventory.for_call(touched));
-        Ok(())
+        self.add_listing(&self.inventory.for_call(touched))
     }
 
     /// Looks again, and adds the secrets of new and changed files to those that it has. Returns
@@ -109,7 +108,7 @@ impl<'a> Collector<'a> {
 
     /// Adds the listed files whose values are masked. What cannot be read becomes a [`Gap`], and
     /// takes nothing from the rest.
-    pub fn add_listing(&mut self, listing: &Listing) {
+    pub fn add_listing(&mut self, listing: &Listing) -> Result<(), Error> {
         for unjudged in &listing.unjudged {
             self.lack(&unjudged.folder, GapCause::Unreadable(unjudged.error.to_string()));
         }
@@ -129,12 +128,13 @@ impl<'a> Collector<'a> {
         candidates.sort_unstable();
         candidates.dedup_by_key(|candidate| candidate.path);
         for rank in candidates.chunk_by_mut(|one, other| one.rank == other.rank) {
-            self.add_rank(rank);
-        }
+            self.add_rank(rank)?;
+}
+Ok(())
     }
 
     /// Reads shallow files first, and among many the small ones, because data files are large.
-    fn add_rank(&mut self, candidates: &mut [Candidate]) {
+    fn add_rank(&mut self, candidates: &mut [Candidate]) -> Result<(), Error> {
         let mut left = candidates[0].rank.limits();
         if candidates.len() > FEW_FILES {
             let within = candidates.len().min(left.files);
@@ -160,9 +160,9 @@ impl<'a> Collector<'a> {
                     }
                 }
                 Ok(None) => {}
-                Err(error) => self.lack(path, GapCause::Unreadable(error.cause.to_string())),
-            }
-        }
+                Err(error) if is_exhausted(&error.cause) => return Err(Error::Exhausted(error)),
+Err(error) => self.lack(path, GapCause::Unreadable(error.cause.to_string())), } }
+Ok(())
     }
 
     /// Returns whether all of the file's secrets fit in what is `left`.
@@ -290,4 +290,12 @@ impl<'a> Collector<'a> {
         };
         short.to_string_lossy().chars().map(safe).collect()
     }
+}
+
+fn is_exhausted(error: &std::io::Error) -> bool {
+    #[cfg(unix)]
+    if matches!(error.raw_os_error(), Some(libc::EMFILE | libc::ENFILE)) {
+        return true;
+    }
+    error.kind() == std::io::ErrorKind::OutOfMemory
 }

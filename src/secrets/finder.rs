@@ -5,7 +5,7 @@ use base64::engine::general_purpose::STANDARD;
 use percent_encoding::percent_decode_str;
 use rustc_hash::FxHashSet;
 
-use super::formats::{loose, pem};
+use super::formats::{commands, loose, pem};
 use super::looks;
 use super::names::{self, Hint};
 use super::secret::{Judging, LEAST_BYTES, Reach, Secret};
@@ -180,6 +180,11 @@ impl Finder {
                 || counts && pair.value.len() < value.len() && (!is_url || pair.is_delimited)
             {
                 self.judge(pair.value, weighed, depth + 1);
+            }
+        }
+        if value.contains(" -") || value.starts_with("--") {
+            for pair in value.lines().flat_map(commands::pairs) {
+                self.judge(pair.value, names::hint(pair.name), depth + 1);
             }
         }
         let schemes = ["Bearer ", "Basic ", "Token "];

@@ -11,7 +11,8 @@ use super::labels::Labels;
 use super::looks;
 use super::names::{self, Hint};
 use super::pick;
-use super::secret::{Judging, Secret};
+use super::formats::syntax::range_in;
+use super::secret::{LEAST_BYTES, Judging, Secret};
 use super::span::{Evidence, Found};
 
 /// How much of a value is secret.
@@ -33,7 +34,9 @@ impl Secrecy {
 
     fn of(value: &str, hint: Hint, judging: Judging) -> Self {
         let found = pick::find_with_shapes(value, hint, judging);
-        if found.is_empty() {
+        if found.is_empty() && let Some(password) = short_password(value) {
+            return Self::Parts(std::iter::once(password).collect());
+        } else if found.is_empty() {
             return Self::of_unmasked(value.trim(), hint);
         }
         let mut parts = Found::default();
@@ -62,6 +65,13 @@ impl Secrecy {
             _ => Self::Setting,
         }
     }
+}
+
+/// A URL's password that is too short to mask, and still no setting.
+fn short_password(value: &str) -> Option<Range<usize>> {
+    let (login, _) = value.split_once("://")?.1.split_once('@')?;
+    let (_, password) = login.split_once(':')?;
+    (1..LEAST_BYTES).contains(&password.len()).then(|| range_in(value, password))
 }
 
 /// Judges one name and value, as of a variable.

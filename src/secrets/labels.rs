@@ -7,7 +7,7 @@ use super::names::{self, Hint};
 use super::secret::Secret;
 
 /// Stands for a key that could itself be a secret.
-const HIDDEN: &str = "<hidden>";
+pub(super) const HIDDEN: &str = "<hidden>";
 
 /// Names nodes for markers and outlines, hiding each key that could be a secret.
 pub(super) struct Labels<'a> {

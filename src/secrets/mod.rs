@@ -23,6 +23,7 @@ mod matcher;
 mod names;
 mod needle;
 mod outline;
+mod peeking;
 mod pick;
 mod plain_text;
 mod secret;
@@ -43,7 +44,8 @@ pub use issuers::{Issued, Issuer, KeyMode, all_issuers, issuer_of, issuer_of_var
 pub use judge::{FileSecret, JudgedFile, Secrecy, judge_value};
 pub use mask::{Mask, Masked};
 pub use masker::{Masker, Occurrence, OutputKind};
-pub use outline::{Key, Outline};
+pub use outline::{Disclosure, Holds, Key, Missing, Outline};
+pub use peeking::{PeekError, peek};
 pub use secret::Judging;
 pub use source::{MARKER_PREFIX, Origin, Source};
 pub use stream::Stream;

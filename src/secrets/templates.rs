@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashSet;
 
-use super::files::is_template;
+use super::files::{TEMPLATE_MARKS, is_template};
+use super::words::words;
 use super::formats::Document;
 use super::pick;
 use super::secret::Judging;
@@ -24,7 +25,7 @@ pub struct Template {
 
 /// The templates in a folder that an agent may read. One that cannot be listed, judged or read is
 /// left out, so an error only masks more and shows less.
-pub fn readable_in(folder: &Path, inventory: &Inventory) -> Vec<Template> {
+fn readable_in(folder: &Path, inventory: &Inventory) -> Vec<Template> {
     let Ok(mut entries) = files::list(folder) else { return Vec::new() };
     entries.retain(|entry| entry.kind == Kind::File && is_template(&entry.name.to_string_lossy()));
     entries.sort_by(|one, other| one.name.cmp(&other.name));
@@ -37,6 +38,22 @@ pub fn readable_in(folder: &Path, inventory: &Inventory) -> Vec<Template> {
         Some(Template { document: Document::parse(&path, &text), text, path })
     };
     entries.iter().take(MOST_TEMPLATES).filter_map(|entry| open(folder.join(&entry.name))).collect()
+}
+
+/// The template of a file: the one whose name is the file's with a mark such as `example`, or else
+/// `.env.example` for `.env.local`.
+pub fn of(file: &Path, inventory: &Inventory) -> Option<Template> {
+    let stem_of = |path: &Path| {
+        let mut words = words(&path.file_name().unwrap_or_default().to_string_lossy());
+        words.retain(|word| !TEMPLATE_MARKS.contains(&word.trim_end_matches('s')));
+        words
+    };
+    let (own, mut templates) = (stem_of(file), readable_in(file.parent()?, inventory));
+    templates.retain(|template| template.path != file);
+    let with_stem = |stem: &[String]| templates.iter().position(|other| stem_of(&other.path) == stem);
+    let is_local = own == ["env", "local"];
+    let found = with_stem(&own).or_else(|| if is_local { with_stem(&own[..1]) } else { None })?;
+    Some(templates.swap_remove(found))
 }
 
 /// The values that the templates of these folders hold, which the agent may read anyway.

@@ -1,5 +1,6 @@
 //! `readignore peek`.
 
+use crate::support::Scratch;
 use crate::{TOKEN, pem, protecting, random_token};
 
 fn peek(name: &str, contents: impl AsRef<[u8]>, flags: &[&str]) -> String {
@@ -67,7 +68,7 @@ fn usual_names_are_shown() {
         "GRAPHQL_URL",
         "BCRYPT_ROUNDS",
         "sslmode",
-        "dbName",
+        "dbName", "mcpServers", "githubRepos", "awsAuthRefresh", "npmRegistryServer", "context7",
     ];
     let shown = peek(".env", names.map(|name| format!("{name}=1\n")).concat(), &[]);
     assert_eq!(names.iter().filter(|name| !shown.contains(**name)).collect::<Vec<_>>(), [&""; 0]);
@@ -137,4 +138,83 @@ fn a_broken_file_names_the_line() {
     assert!(peek("a.md", "Notes\n\nSee: more\n", &[]).contains("no keys to list"));
     assert!(peek("a.bin", [0, 1, 2, 255], &[]).contains("binary"));
     assert_eq!(protecting(".env", "").readignore(&["peek", "missing"]).status, 1);
+}
+
+fn usable(files: &[(&str, &str)]) -> Scratch {
+    let project = Scratch::with(files);
+    project.write(".readignore", format!("[use]\n{}\n", files[0].0));
+    project
+}
+
+#[test]
+fn a_use_file_shows_its_settings_its_issuers_and_what_it_lacks() {
+    let text = format!(
+        "PORT=3000\nSTRIPE_KEY=sk_{}_{TOKEN}\nDB=pg://app:Juniper4821@db/app\nPIN=123\n\
+         MAIL_KEY=your-key-here\nNOTE=\"sign in with Juniper4821\"\nTITLE=\"a \x1b[2J b\"\nDSN=\n",
+        "test"
+    );
+    let project = usable(&[(".env", &text), (".env.example", "PORT=1\nREDIS_URL=\nWORKERS=2\n")]);
+    let expected = "\
+.env: dotenv, 8 lines; secrets are not shown
+PORT        setting  3000
+STRIPE_KEY  secret   Stripe test key
+DB          secret   pg://app:<hidden>@db/app
+PIN         secret   number
+MAIL_KEY    placeholder
+NOTE        secret   sign in with <hidden>
+TITLE       setting  a \\u{1b}[2J b
+DSN         empty
+missing, but in .env.example: REDIS_URL, WORKERS
+";
+    assert_eq!(project.readignore(&["peek", ".env"]).stdout, expected);
+    let report: serde_json::Value = serde_json::from_str(&project.readignore(&["peek", ".env", "--json"]).stdout).unwrap();
+    assert_eq!(report["keys"][0]["value"], "3000");
+    assert_eq!(report["keys"][1]["issuer"]["mode"], "test");
+    assert_eq!(report["missing"]["keys"][0], "REDIS_URL");
+}
+
+#[test]
+fn settings_that_are_written_as_code() {
+    for (name, text) in [
+        ("prod.tfvars", "# it's ours\nport = 80\ndb = {\n  password = \"Juniper4821\" // old\n}\nhosts = [\"a\"]\nmode = f(1)\n"),
+        ("local.py", "import os\nport = 80\ndef f():\n    inner = 1\ndb = {\n    'password': 'Juniper4821',\n}\nhosts = ('a',)\nmode = os.getenv('MODE', 'b')\n"),
+        ("wp-config.php", "<?php\n/* it's ours */\ndefine( 'port', 80 );\n$db['password'] = 'Juniper4821';\nif (!x()) { y(); }\nconst hosts = array('a');\n$mode = __DIR__ . '/b';\n"),
+    ] {
+        let shown = usable(&[(name, text)]).readignore(&["peek", name]).stdout;
+        let expected = ["port         setting  80", "db.password  secret   string", "hosts[]      setting  a", "mode         set      expression"];
+        assert_eq!(shown.lines().skip(1).collect::<Vec<_>>(), expected, "{name}");
+    }
+}
+
+#[test]
+fn a_use_file_shows_no_secret_whatever_its_form() {
+    for (name, text) in [
+        (".env", "PASS=swordfish\nNOTE=try swordfish\n"),
+        (".env", "PASS=swordfish\nURL=https://shop.test/${PASS}\n"),
+        (".env", "DB=Host=db;Password=swordfish\n"),
+        (".env", "DB=app:swordfish@db.shop.test/app\n"),
+        (".env", "A=\"one\nswordfish\"\n"),
+        (".env", "BLOB={\"password\": \"swordfish\"}\n"),
+        (".env", "ARGS=--user ada --password swordfish\n"),
+        (".env", "DB=pg://app:sw0@db/app\n"),
+        ("a.json", "{\"passwords\": {\"ada\": \"sword\"}}"),
+        ("a.json", "{\"ada@shop.test\": \"swordfish\"}"),
+        ("a.yml", "- name: DB_PASSWORD\n  value: swordfish\n"),
+        ("a.py", "PASSWORD = 'sword' + 'fish'\n"),
+        (".netrc", "machine a login ada password swordfish"),
+        (".pgpass", "db:5432:app:ada:swordfish"),
+        ("word", "sword"),
+    ] {
+        let shown = usable(&[(name, text)]).readignore(&["peek", name]).stdout;
+        assert!(shown.contains("secrets are not shown") && !shown.contains("sw0") && !shown.replace("assword", "").contains("sword"), "{text}: {shown}");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_to_a_read_file_shows_no_setting_and_a_pipe_is_not_opened() {
+    let project = Scratch::with(&[(".readignore", "[use]\n.env\n[read]\nreal.env\n"), ("real.env", "PORT=3000\n")]);
+    project.prepare("ln -s real.env .env; mkfifo piped.env");
+    assert!(project.readignore(&["peek", ".env"]).stdout.ends_with("PORT  set    number\n"));
+    assert!(project.readignore(&["peek", "piped.env"]).stderr.contains("named pipe"));
 }

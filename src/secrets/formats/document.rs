@@ -62,6 +62,12 @@ impl Format {
         })
     }
 
+    /// As `peek` calls it.
+    pub fn name(self) -> String {
+        let name = serde_json::to_value(self).ok();
+        name.as_ref().and_then(|name| name.as_str()).unwrap_or("text").to_owned()
+    }
+
     /// Whether its names can be told from its values for sure.
     pub fn has_keys(self) -> bool {
         !matches!(self, Self::Csv | Self::Code | Self::Text | Self::Pem | Self::Binary)
