@@ -129,8 +129,8 @@ impl<'a> Collector<'a> {
         candidates.dedup_by_key(|candidate| candidate.path);
         for rank in candidates.chunk_by_mut(|one, other| one.rank == other.rank) {
             self.add_rank(rank)?;
-}
-Ok(())
+        }
+        Ok(())
     }
 
     /// Reads shallow files first, and among many the small ones, because data files are large.
@@ -161,8 +161,10 @@ Ok(())
                 }
                 Ok(None) => {}
                 Err(error) if is_exhausted(&error.cause) => return Err(Error::Exhausted(error)),
-Err(error) => self.lack(path, GapCause::Unreadable(error.cause.to_string())), } }
-Ok(())
+                Err(error) => self.lack(path, GapCause::Unreadable(error.cause.to_string())),
+            }
+        }
+        Ok(())
     }
 
     /// Returns whether all of the file's secrets fit in what is `left`.

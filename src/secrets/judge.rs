@@ -5,14 +5,14 @@ use std::path::Path;
 
 use super::context::Context;
 use super::formats::pem;
+use super::formats::syntax::range_in;
 use super::formats::{Content, Document};
 use super::issuers::{Issued, issuer_of};
 use super::labels::Labels;
 use super::looks;
 use super::names::{self, Hint};
 use super::pick;
-use super::formats::syntax::range_in;
-use super::secret::{LEAST_BYTES, Judging, Secret};
+use super::secret::{Judging, LEAST_BYTES, Secret};
 use super::span::{Evidence, Found};
 
 /// How much of a value is secret.
@@ -34,7 +34,9 @@ impl Secrecy {
 
     fn of(value: &str, hint: Hint, judging: Judging) -> Self {
         let found = pick::find_with_shapes(value, hint, judging);
-        if found.is_empty() && let Some(password) = short_password(value) {
+        if found.is_empty()
+            && let Some(password) = short_password(value)
+        {
             return Self::Parts(std::iter::once(password).collect());
         } else if found.is_empty() {
             return Self::of_unmasked(value.trim(), hint);

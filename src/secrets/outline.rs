@@ -69,7 +69,9 @@ pub struct Key {
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize)]
 #[serde(tag = "holds", rename_all = "lowercase")]
 pub enum Holds {
-    Setting { value: String },
+    Setting {
+        value: String,
+    },
     Placeholder,
     Secret {
         /// What stands around it, as in a URL.
@@ -89,13 +91,19 @@ impl Outline {
     pub fn disclosing(path: &Path, bytes: &[u8], shows: Disclosure) -> Self {
         let (keys, problems) = (Vec::new(), Vec::new());
         let format = Format::Binary;
-        let binary = Self { format, lines: 0, shows, keys, truncated: false, problems, missing: None };
+        let binary =
+            Self { format, lines: 0, shows, keys, truncated: false, problems, missing: None };
         let Some(text) = files::as_text(bytes) else { return binary };
         let file = JudgedFile::new(path, &text, Judging::DoubtIsSecret);
         let document = &file.document;
         let mut keys = match document.format {
             Format::Pem => pem::blocks(&text)
-                .map(|block| Key { name: String::new(), kind: block.kind(), set: true, holds: None })
+                .map(|block| Key {
+                    name: String::new(),
+                    kind: block.kind(),
+                    set: true,
+                    holds: None,
+                })
                 .collect(),
             _ => keys_of(&file, shows),
         };
@@ -103,7 +111,14 @@ impl Outline {
             || document.format.has_keys() && document.sure_nodes() < document.nodes.len();
         keys.truncate(MOST_KEYS);
         let problems = document.flaws.iter().take(MOST_FLAWS).copied().collect();
-        Self { format: document.format, lines: text.lines().count(), keys, truncated, problems, ..binary }
+        Self {
+            format: document.format,
+            lines: text.lines().count(),
+            keys,
+            truncated,
+            problems,
+            ..binary
+        }
     }
 
     /// Notes the keys of a template that the file lacks.
@@ -113,7 +128,9 @@ impl Outline {
         let names = template.scalars().filter(|(index, _)| *index < template.sure_nodes());
         let keys: Vec<String> = names
             .map(|(index, _)| labels.path(index))
-            .filter(|name| !own.contains(name.as_str()) && !name.contains(HIDDEN) && seen.insert(name.clone()))
+            .filter(|name| {
+                !own.contains(name.as_str()) && !name.contains(HIDDEN) && seen.insert(name.clone())
+            })
             .take(MOST_KEYS)
             .collect();
         if !keys.is_empty() && !self.truncated {
@@ -129,15 +146,23 @@ impl Outline {
             count => format!(", {count} lines"),
         };
         let withheld = if self.shows == Disclosure::Keys { "values" } else { "secrets" };
-        let mut rows = vec![format!("{file}: {}{lines}; {withheld} are not shown", self.format.name())];
+        let mut rows =
+            vec![format!("{file}: {}{lines}; {withheld} are not shown", self.format.name())];
         let width = self.keys.iter().map(|key| key.name.len()).max().unwrap_or(0).min(60);
         for key in &self.keys {
-            rows.push(format!("{:width$}  {}", key.name, key.state(self.shows)).trim_start().to_owned());
+            rows.push(
+                format!("{:width$}  {}", key.name, key.state(self.shows)).trim_start().to_owned(),
+            );
         }
         if self.keys.is_empty() && !self.format.has_keys() {
-            rows.push("a file of this kind has no keys to list; ask the user for what you need from it".into());
+            rows.push(
+                "a file of this kind has no keys to list; ask the user for what you need from it"
+                    .into(),
+            );
         } else if self.truncated {
-            rows.push("keys are left out: there are too many, or they could be parts of a value".into());
+            rows.push(
+                "keys are left out: there are too many, or they could be parts of a value".into(),
+            );
         }
         rows.extend(self.problems.iter().map(|flaw| format!("line {}: {}", flaw.line, flaw.cause)));
         if let Some(Missing { template, keys }) = &self.missing {
@@ -174,26 +199,31 @@ fn keys_of(file: &JudgedFile, shows: Disclosure) -> Vec<Key> {
     let values = quotable.map(|secret| (&secret.value[..], secret.reach, 0));
     let secrets = Matcher::new(values, Tuning::QuickBuild);
     let quotes_secret = |text: &str| !search(text.as_bytes(), [&secrets]).spans.is_empty();
-    let rows = document.nodes[..document.sure_nodes()].iter().enumerate().filter_map(|(index, node)| {
-        let has_children = document.nodes.get(index + 1).is_some_and(|next| next.parent == Some(index));
-        let name = labels.path(index);
-        let (kind, set, holds) = match &node.content {
-            Content::Scalar(scalar) if scalar.is_computed => ("expression", true, None),
-            Content::Scalar(scalar) if scalar.text.is_empty() => ("string", false, None),
-            Content::Scalar(scalar) if shows == Disclosure::Settings => {
-                let may_show = !name.is_empty() && !name.contains(HIDDEN);
-                let is_showable = |text: &str| {
-                    may_show && text.len() <= MOST_SHOWN_BYTES && !text.contains('\n') && !quotes_secret(text)
-                };
-                (kind_of(&scalar.text), true, holds(scalar, file.secrecy(index), &is_showable))
-            }
-            Content::Scalar(scalar) => (kind_of(&scalar.text), true, None),
-            _ if has_children => return None,
-            Content::Table => ("table", false, None),
-            Content::List => ("list", false, None),
-        };
-        Some(Key { name, kind, set, holds })
-    });
+    let rows =
+        document.nodes[..document.sure_nodes()].iter().enumerate().filter_map(|(index, node)| {
+            let has_children =
+                document.nodes.get(index + 1).is_some_and(|next| next.parent == Some(index));
+            let name = labels.path(index);
+            let (kind, set, holds) = match &node.content {
+                Content::Scalar(scalar) if scalar.is_computed => ("expression", true, None),
+                Content::Scalar(scalar) if scalar.text.is_empty() => ("string", false, None),
+                Content::Scalar(scalar) if shows == Disclosure::Settings => {
+                    let may_show = !name.is_empty() && !name.contains(HIDDEN);
+                    let is_showable = |text: &str| {
+                        may_show
+                            && text.len() <= MOST_SHOWN_BYTES
+                            && !text.contains('\n')
+                            && !quotes_secret(text)
+                    };
+                    (kind_of(&scalar.text), true, holds(scalar, file.secrecy(index), &is_showable))
+                }
+                Content::Scalar(scalar) => (kind_of(&scalar.text), true, None),
+                _ if has_children => return None,
+                Content::Table => ("table", false, None),
+                Content::List => ("list", false, None),
+            };
+            Some(Key { name, kind, set, holds })
+        });
     rows.filter(|key| seen.insert(key.clone())).take(MOST_KEYS + 1).collect()
 }
 

@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use rustc_hash::FxHashSet;
 
 use super::files::{TEMPLATE_MARKS, is_template};
-use super::words::words;
 use super::formats::Document;
 use super::pick;
 use super::secret::Judging;
+use super::words::words;
 use crate::host::decode_text;
 use crate::host::files::{self, Kind};
 use crate::inventory::Inventory;
@@ -50,7 +50,8 @@ pub fn of(file: &Path, inventory: &Inventory) -> Option<Template> {
     };
     let (own, mut templates) = (stem_of(file), readable_in(file.parent()?, inventory));
     templates.retain(|template| template.path != file);
-    let with_stem = |stem: &[String]| templates.iter().position(|other| stem_of(&other.path) == stem);
+    let with_stem =
+        |stem: &[String]| templates.iter().position(|other| stem_of(&other.path) == stem);
     let is_local = own == ["env", "local"];
     let found = with_stem(&own).or_else(|| if is_local { with_stem(&own[..1]) } else { None })?;
     Some(templates.swap_remove(found))

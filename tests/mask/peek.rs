@@ -68,7 +68,12 @@ fn usual_names_are_shown() {
         "GRAPHQL_URL",
         "BCRYPT_ROUNDS",
         "sslmode",
-        "dbName", "mcpServers", "githubRepos", "awsAuthRefresh", "npmRegistryServer", "context7",
+        "dbName",
+        "mcpServers",
+        "githubRepos",
+        "awsAuthRefresh",
+        "npmRegistryServer",
+        "context7",
     ];
     let shown = peek(".env", names.map(|name| format!("{name}=1\n")).concat(), &[]);
     assert_eq!(names.iter().filter(|name| !shown.contains(**name)).collect::<Vec<_>>(), [&""; 0]);
@@ -167,7 +172,8 @@ DSN         empty
 missing, but in .env.example: REDIS_URL, WORKERS
 ";
     assert_eq!(project.readignore(&["peek", ".env"]).stdout, expected);
-    let report: serde_json::Value = serde_json::from_str(&project.readignore(&["peek", ".env", "--json"]).stdout).unwrap();
+    let report: serde_json::Value =
+        serde_json::from_str(&project.readignore(&["peek", ".env", "--json"]).stdout).unwrap();
     assert_eq!(report["keys"][0]["value"], "3000");
     assert_eq!(report["keys"][1]["issuer"]["mode"], "test");
     assert_eq!(report["missing"]["keys"][0], "REDIS_URL");
@@ -176,12 +182,26 @@ missing, but in .env.example: REDIS_URL, WORKERS
 #[test]
 fn settings_that_are_written_as_code() {
     for (name, text) in [
-        ("prod.tfvars", "# it's ours\nport = 80\ndb = {\n  password = \"Juniper4821\" // old\n}\nhosts = [\"a\"]\nmode = f(1)\n"),
-        ("local.py", "import os\nport = 80\ndef f():\n    inner = 1\ndb = {\n    'password': 'Juniper4821',\n}\nhosts = ('a',)\nmode = os.getenv('MODE', 'b')\n"),
-        ("wp-config.php", "<?php\n/* it's ours */\ndefine( 'port', 80 );\n$db['password'] = 'Juniper4821';\nif (!x()) { y(); }\nconst hosts = array('a');\n$mode = __DIR__ . '/b';\n"),
+        (
+            "prod.tfvars",
+            "# it's ours\nport = 80\ndb = {\n  password = \"Juniper4821\" // old\n}\nhosts = [\"a\"]\nmode = f(1)\n",
+        ),
+        (
+            "local.py",
+            "import os\nport = 80\ndef f():\n    inner = 1\ndb = {\n    'password': 'Juniper4821',\n}\nhosts = ('a',)\nmode = os.getenv('MODE', 'b')\n",
+        ),
+        (
+            "wp-config.php",
+            "<?php\n/* it's ours */\ndefine( 'port', 80 );\n$db['password'] = 'Juniper4821';\nif (!x()) { y(); }\nconst hosts = array('a');\n$mode = __DIR__ . '/b';\n",
+        ),
     ] {
         let shown = usable(&[(name, text)]).readignore(&["peek", name]).stdout;
-        let expected = ["port         setting  80", "db.password  secret   string", "hosts[]      setting  a", "mode         set      expression"];
+        let expected = [
+            "port         setting  80",
+            "db.password  secret   string",
+            "hosts[]      setting  a",
+            "mode         set      expression",
+        ];
         assert_eq!(shown.lines().skip(1).collect::<Vec<_>>(), expected, "{name}");
     }
 }
@@ -206,14 +226,22 @@ fn a_use_file_shows_no_secret_whatever_its_form() {
         ("word", "sword"),
     ] {
         let shown = usable(&[(name, text)]).readignore(&["peek", name]).stdout;
-        assert!(shown.contains("secrets are not shown") && !shown.contains("sw0") && !shown.replace("assword", "").contains("sword"), "{text}: {shown}");
+        assert!(
+            shown.contains("secrets are not shown")
+                && !shown.contains("sw0")
+                && !shown.replace("assword", "").contains("sword"),
+            "{text}: {shown}"
+        );
     }
 }
 
 #[cfg(unix)]
 #[test]
 fn a_link_to_a_read_file_shows_no_setting_and_a_pipe_is_not_opened() {
-    let project = Scratch::with(&[(".readignore", "[use]\n.env\n[read]\nreal.env\n"), ("real.env", "PORT=3000\n")]);
+    let project = Scratch::with(&[
+        (".readignore", "[use]\n.env\n[read]\nreal.env\n"),
+        ("real.env", "PORT=3000\n"),
+    ]);
     project.prepare("ln -s real.env .env; mkfifo piped.env");
     assert!(project.readignore(&["peek", ".env"]).stdout.ends_with("PORT  set    number\n"));
     assert!(project.readignore(&["peek", "piped.env"]).stderr.contains("named pipe"));
