@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use crate::inventory::Inventory;
 use crate::policy::{Operation, Policy, Verdict};
 
 /// Exit 1 if the agent may not read a path, and 0 if it may
@@ -20,7 +21,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let spellings =
         [PathBuf::from(&args.path), args.path.to_string_lossy().replace('\\', "/").into()];
     for path in spellings.iter().filter(|path| !path.as_os_str().is_empty()) {
-        if policy.judge(path, Operation::Read)? != Verdict::Allowed {
+        if Inventory::new(&policy).judge(path, Operation::Read)? != Verdict::Allowed {
             anyhow::bail!("denied by .readignore");
         }
     }

@@ -5,18 +5,20 @@ use std::path::Path;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::reach::{Found, Reach};
-use crate::policy::{escape_glob, matches_glob};
+use super::reach::found::{Found, Reach};
+use crate::host::glob::{escape, matches_path};
 
 /// More exclusions or paths than these would bury the command.
 pub(super) const MOST_WORDS: usize = 400;
 /// Above this many files of one rule, the rule's own pattern is tried in their place.
 const MANY_OF_ONE_RULE: usize = 8;
+/// The same, where not all ordinary names are known, and so the pattern may catch some.
+const TOO_MANY_OF_ONE_RULE: usize = 100;
 
 /// A glob for one path. Agents split globs at spaces and commas and expand braces, so those, and
 /// whatever is not plain text, become wildcards.
 pub(super) fn literal_glob(path: &str) -> String {
-    let escape = |character: char| match character {
+    let escaped = |character: char| match character {
         ' ' | ',' | '{' | '}' | '\\' => "?".to_owned(),
         _ if character.is_control()
             || character.is_whitespace()
@@ -24,9 +26,9 @@ pub(super) fn literal_glob(path: &str) -> String {
         {
             "*".to_owned()
         }
-        _ => escape_glob(character.encode_utf8(&mut [0; 4])),
+        _ => escape(character.encode_utf8(&mut [0; 4])),
     };
-    path.chars().map(escape).collect::<String>().replace("**", "*")
+    path.chars().map(escaped).collect::<String>().replace("**", "*")
 }
 
 fn name_of(path: &[u8]) -> &[u8] {
@@ -61,18 +63,32 @@ impl<'a> ByName<'a> {
         }) {
             *by_rule.entry(&found.hit.rule.glob).or_default() += 1;
         }
+        let is_partial = reaches.iter().any(|reach| reach.is_partial);
+        let many = if is_partial { TOO_MANY_OF_ONE_RULE } else { MANY_OF_ONE_RULE };
         by_rule.retain(|glob, count| {
-            *count > MANY_OF_ONE_RULE
-                && !ordinary().any(|name| matches_glob(glob.as_bytes(), name, false))
+            *count > many && !ordinary().any(|name| matches_path(glob.as_bytes(), name, false))
         });
         let names: FxHashSet<_> =
             all().map(|(_, found)| name_of(found.inside.as_bytes())).collect();
         let shared: FxHashSet<_> = ordinary().filter(|name| names.contains(name)).collect();
         let mut exclusions = Self::default();
+        for pattern in reaches.iter().flat_map(|reach| &reach.patterns) {
+            exclusions.globs.insert((pattern.glob.clone(), true));
+            if !pattern.folders_only {
+                exclusions.globs.insert((pattern.glob.clone(), false));
+            }
+        }
         for (position, found) in all() {
             let (name, rule) = (name_of(found.inside.as_bytes()), &found.hit.rule.glob);
-            if by_rule.contains_key(rule.as_str()) && matches_glob(rule.as_bytes(), name, false) {
+            if by_rule.contains_key(rule.as_str()) && matches_path(rule.as_bytes(), name, false) {
                 exclusions.globs.insert((rule.clone(), found.is_folder));
+            } else if reaches[position].is_partial {
+                // The paths around it are known only if it is placed.
+                if found.is_placed() {
+                    exclusions.namesakes.push((position, found));
+                } else {
+                    exclusions.add_name(found);
+                }
             } else if shared.contains(name) {
                 exclusions.namesakes.push((position, found));
             } else {

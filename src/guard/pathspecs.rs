@@ -7,8 +7,10 @@ use super::context::Guard;
 use super::decision::LeftOut;
 use super::exclusions::{MOST_WORDS, literal_glob};
 use super::refusal::{Advice, Attempt, Judged, Refusal};
-use crate::host::paths::normalize;
-use crate::policy::{Hit, Operation, Section, Verdict, escape_glob};
+use crate::host::glob;
+use crate::host::paths::{normalize, slashed};
+use crate::inventory::Scopes;
+use crate::policy::{self, Hit, Section, Unjudged};
 use crate::programs::{GitNarrowing, GitSweep};
 use crate::shell::{Edits, quote};
 
@@ -26,18 +28,34 @@ impl Guard<'_> {
             &Section::UNREADABLE
         };
         let attempt = if sweep.verb == "stage" { Attempt::Stage } else { Attempt::Read };
-        let behind_links = self.policy.inodes_behind_symlinks(&sweep.root)?;
+        let link_targets = self.inventory.link_targets_in(&sweep.root);
+        let mut scopes = Scopes::new(&self.inventory, &sweep.root);
         for file in &sweep.files {
             let path = sweep.root.join(file);
-            let hit = match self.policy.rule_for(&path, false, sections)? {
-                Some(rule) => Hit { path, rule },
-                None if behind_links.is_empty() => continue,
-                None => match self.inventory.judge(&path, Operation::Read)? {
-                    Verdict::Forbidden(hit) => hit,
-                    _ => continue,
-                },
-            };
-            let is_required = hit.rule.section.is_unreadable();
+            let scope = scopes.inside(path.parent().unwrap_or(&sweep.root));
+            if let Err(error) = scope.sound() {
+                let (closed, inside) = self.closed_folder(&sweep.root, file, error);
+                if pathspecs.insert(exclude_path(inside)) {
+                    left_out.add(&closed.as_hit(), true);
+                }
+                continue;
+            }
+            let protection = scope.protection(&slashed(&path), false);
+            let is_linked = !link_targets.is_empty() && link_targets.contains(&path);
+            if protection.is_empty() && !is_linked {
+                continue;
+            }
+            let mut hit = None;
+            // Staging a `[mask]` file shows nothing.
+            if is_linked || protection.has(Section::Mask) && attempt == Attempt::Read {
+                hit = self
+                    .unreadable(&path)?
+                    .filter(|hit| attempt == Attempt::Read || hit.rule.section.is_unreadable());
+            }
+            let by_name =
+                scope.rule(&slashed(&path), false, sections).map(|rule| Hit { path, rule });
+            let Some(hit) = hit.or(by_name) else { continue };
+            let is_required = hit.rule.section != Section::Hide;
             let names = |named: &PathBuf| hit.path.starts_with(normalize(named));
             for named in sweep.named.iter().filter(|named| names(named)) {
                 if self.policy.protection(named, named.is_dir())?.is_unreadable() {
@@ -49,7 +67,7 @@ impl Guard<'_> {
                     && self
                         .policy
                         .protection(named, true)
-                        .is_ok_and(|covered| covered.has(Section::Hide))
+                        .is_ok_and(|sections| sections.has(Section::Hide))
             };
             if is_required || !sweep.named.iter().any(is_wanted) {
                 pathspecs.insert(self.pathspec(&sweep.root, file, hit.rule.section)?);
@@ -93,22 +111,29 @@ impl Guard<'_> {
         }
     }
 
-    /// Leaves out a file, by the outermost folder that is covered like it.
+    /// Leaves out a file, by the outermost folder that is matched like it.
     fn pathspec(&self, root: &Path, file: &str, section: Section) -> Judged<String> {
-        let mut covered = file;
+        let mut outermost = file;
         for (at, _) in file.match_indices('/') {
             if self.policy.protection(&root.join(&file[..at]), true)?.has(section) {
-                covered = &file[..at];
+                outermost = &file[..at];
                 break;
             }
         }
-        // A name that is not text can only be matched by a wildcard.
-        let is_text = !covered.contains(char::REPLACEMENT_CHARACTER);
-        Ok(if is_text {
-            format!(":(top,exclude,literal){covered}")
-        } else {
-            format!(":(top,exclude){}", literal_glob(covered))
-        })
+        Ok(exclude_path(outermost))
+    }
+
+    /// The folder above a file whose policy is broken, and its path in the repository.
+    fn closed_folder<'f>(
+        &self,
+        root: &Path,
+        file: &'f str,
+        error: policy::Error,
+    ) -> (Unjudged, &'f str) {
+        let mut folders = file.match_indices('/').map(|(at, _)| &file[..at]);
+        let closed = folders.find(|it| self.policy.scope_in(&root.join(it)).sound().is_err());
+        let inside = closed.unwrap_or(file);
+        (Unjudged::broken(&root.join(inside), error), inside)
     }
 
     /// Pathspecs for the `[read]` rules themselves. They have no `!`, so they may leave out more.
@@ -123,7 +148,7 @@ impl Guard<'_> {
             let glob = if rule.anchored { rule.glob.clone() } else { format!("**/{}", rule.glob) };
             let glob =
                 match (rule.base.strip_prefix(&sweep.root), sweep.root.strip_prefix(&rule.base)) {
-                    (Ok(folder), _) => Path::new(&escape_glob(&folder.to_string_lossy()))
+                    (Ok(folder), _) => Path::new(&glob::escape(&folder.to_string_lossy()))
                         .join(glob)
                         .to_string_lossy()
                         .replace('\\', "/"),
@@ -134,14 +159,24 @@ impl Guard<'_> {
                     },
                     _ => continue,
                 };
-            globs.extend(
-                [format!("{glob}/**")].into_iter().chain((!rule.folders_only).then_some(glob)),
-            );
+            globs.insert(format!("{glob}/**"));
+            if !rule.folders_only {
+                globs.insert(glob);
+            }
         }
         Ok(globs
             .into_iter()
             .filter(|glob| !sweep.excluded.contains(glob))
             .map(|glob| format!(":(top,exclude,glob){glob}"))
             .collect())
+    }
+}
+
+fn exclude_path(path: &str) -> String {
+    // A name that is not text can only be matched by a wildcard.
+    if path.contains(char::REPLACEMENT_CHARACTER) {
+        format!(":(top,exclude){}", literal_glob(path))
+    } else {
+        format!(":(top,exclude,literal){path}")
     }
 }

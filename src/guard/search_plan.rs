@@ -1,7 +1,7 @@
 //! The options and operands that make one grep or ripgrep pass over what was found.
 
 use super::exclusions::{ByName, MOST_WORDS, all_but, literal_glob, ripgrep_globs};
-use super::reach::{Found, Reach};
+use super::reach::found::{Found, Reach};
 use crate::policy::Hit;
 use crate::programs::{self, Operand, Searcher};
 use crate::shell::{Span, quote};
@@ -10,7 +10,7 @@ use crate::shell::{Span, quote};
 pub(super) struct Root<'a> {
     pub operand: &'a Operand,
     /// Set if the operand itself is to be left out.
-    pub covered: Option<Hit>,
+    pub forbidden: Option<Hit>,
     pub is_folder: bool,
     pub reach: Reach,
 }
@@ -31,7 +31,7 @@ impl Plan {
     pub fn new(search: &programs::Search, roots: &[Root]) -> Option<Self> {
         let spared: Vec<_> = roots
             .iter()
-            .filter(|root| root.covered.is_none())
+            .filter(|root| root.forbidden.is_none())
             .map(|root| root.operand.text.as_str())
             .collect();
         let mut by_name =
@@ -49,7 +49,7 @@ impl Plan {
             let is_replaceable = (root.operand.word.is_some()
                 || root.operand.text.is_empty() && !search.is_repeated)
                 && !(search.follows_changes && search.searcher == Searcher::Grep);
-            match (search.searcher, &root.covered) {
+            match (search.searcher, &root.forbidden) {
                 (_, Some(_)) if is_replaceable => paths[position] = Some(Vec::new()),
                 // Grep leaves out an operand that ends like the pattern, and ripgrep none at all.
                 (Searcher::Grep, Some(_)) => plan.exclude_for_grep(
@@ -97,6 +97,8 @@ impl Plan {
                 }
             }
         }
+        // Ripgrep has one option for files and folders.
+        plan.options.dedup();
         plan.replace_operands(roots, &paths);
         Some(plan)
     }
@@ -121,7 +123,9 @@ impl Plan {
             });
             let mut quoted: Vec<_> = paths.map(|path| quote(path)).collect();
             // With one file a searcher prints no names, and with none it reads its input.
-            quoted.extend((quoted.len() < 2).then(|| "/dev/null".to_owned()));
+            if quoted.len() < 2 {
+                quoted.push("/dev/null".to_owned());
+            }
             match word[0].0.word {
                 Some(span) => self.replaced.push((span, quoted)),
                 None => self.added_operands = quoted,

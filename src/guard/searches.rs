@@ -7,10 +7,10 @@ use super::call::Search;
 use super::context::Guard;
 use super::decision::{LeftOut, Rewrite};
 use super::exclusions::{ByName, MOST_WORDS, literal_glob, ripgrep_globs};
-use super::reach::Reach;
+use super::reach::found::Reach;
 use super::refusal::{Advice, Attempt, Judged, Refusal};
 use super::search_plan::{Plan, Root};
-use crate::policy::{Operation, Verdict};
+use crate::policy::{Hit, Operation, Spellings, Unjudged, Verdict};
 use crate::programs::{self, Globs, Selection};
 use crate::shell::Edits;
 
@@ -31,26 +31,25 @@ impl Guard<'_> {
                 if let Verdict::Forbidden(hit) = self.inventory.judge(&root, Operation::Read)? {
                     return Err(self.read_refusal(&hit));
                 }
-                reaches.extend(
-                    root.is_dir()
-                        .then(|| self.reach(&root, &selection).map(|reach| (typed, reach)))
-                        .transpose()?,
-                );
+                if root.is_dir() {
+                    reaches.push((typed, self.reach(&root, &selection)?));
+                } else if let Some(hit) = self.unreadable(&root)? {
+                    return Err(self.read_refusal(&hit));
+                }
             }
         }
         let by_name = ByName::new(&reaches.iter().map(|(_, reach)| reach).collect::<Vec<_>>(), &[]);
         let mut globs: BTreeSet<_> =
             by_name.globs.iter().map(|(glob, _)| format!("**/{glob}")).collect();
         for (position, found) in &by_name.namesakes {
-            // Agents differ in whether a glob starts from the working folder or from the searched one.
+            // By agent, a glob starts from the working folder or from the searched one.
             globs.extend(ripgrep_globs(reaches[*position].0, &found.inside, cwd));
             globs.insert(format!("/{}", literal_glob(&found.inside)));
         }
         let mut left_out = LeftOut::default();
-        reaches
-            .iter()
-            .flat_map(|(_, reach)| &reach.found)
-            .for_each(|found| left_out.add(&found.hit, found.is_required));
+        for (hit, is_required) in reaches.iter().flat_map(|(_, reach)| reach.hits()) {
+            left_out.add(hit, is_required);
+        }
         if globs.len() > MOST_WORDS {
             return self
                 .refuse_if_required(&left_out, Advice::SearchLess)
@@ -78,17 +77,16 @@ impl Guard<'_> {
         let roots = self.roots(search)?;
         let mut left_out = LeftOut::default();
         for root in &roots {
-            root.covered.iter().for_each(|hit| left_out.add(hit, true));
-            root.reach.found.iter().for_each(|found| left_out.add(&found.hit, found.is_required));
+            root.forbidden.iter().for_each(|hit| left_out.add(hit, true));
+            root.reach.hits().for_each(|(hit, is_required)| left_out.add(hit, is_required));
         }
         if left_out.hits.is_empty() {
             return Ok(());
         }
         // Nothing would be left to search, or the same text runs again on other files.
-        if let Some(hit) = roots[0]
-            .covered
-            .as_ref()
-            .filter(|_| roots.iter().all(|root| root.covered.is_some()) && !search.is_repeated)
+        if let Some(hit) = &roots[0].forbidden
+            && roots.iter().all(|root| root.forbidden.is_some())
+            && !search.is_repeated
         {
             return Err(self.read_refusal(hit));
         }
@@ -110,6 +108,19 @@ impl Guard<'_> {
         }
     }
 
+    /// An operand that a wildcard or another program gave is left out if its folder is closed.
+    fn unsearchable(&self, operand: &Spellings, is_swept_up: bool) -> Judged<Option<Hit>> {
+        let path = &operand.names[0];
+        let folder = if operand.is_folder() { path } else { path.parent().unwrap_or(path) };
+        if is_swept_up && let Err(error) = self.policy.scope_in(folder).sound() {
+            return Ok(Some(Unjudged::broken(path, error).as_hit()));
+        }
+        match self.inventory.judge_spellings(operand, operand.is_folder(), Operation::Read)? {
+            Verdict::Forbidden(hit) => Ok(Some(hit)),
+            Verdict::Allowed | Verdict::Hidden(_) => self.unmaskable(operand),
+        }
+    }
+
     fn roots<'s>(&self, search: &'s programs::Search) -> Judged<Vec<Root<'s>>> {
         let mut roots = Vec::new();
         for operand in &search.operands {
@@ -119,22 +130,23 @@ impl Guard<'_> {
             let is_searched = (search.is_recursive || !is_folder)
                 && (operand.text.is_empty()
                     || search.selection.takes_operand(&operand.text, is_folder));
-            let covered = match is_searched
-                .then(|| self.inventory.judge_spellings(&spellings, is_folder, Operation::Read))
-                .transpose()?
-            {
-                Some(Verdict::Forbidden(hit)) if !operand.is_swept_up && !is_folder => {
-                    return Err(self.read_refusal(&hit));
-                }
-                Some(Verdict::Forbidden(hit)) => Some(hit),
-                _ => None,
+            let forbidden = if is_searched {
+                self.unsearchable(&spellings, operand.is_swept_up)?
+            } else {
+                None
             };
-            let reach = if is_searched && is_folder && covered.is_none() {
+            if let Some(hit) = &forbidden
+                && !operand.is_swept_up
+                && !is_folder
+            {
+                return Err(self.read_refusal(hit));
+            }
+            let reach = if is_searched && is_folder && forbidden.is_none() {
                 self.reach(&path, &search.selection)?
             } else {
                 Reach::default()
             };
-            roots.push(Root { operand, covered, is_folder, reach });
+            roots.push(Root { operand, forbidden, is_folder, reach });
         }
         Ok(roots)
     }

@@ -13,6 +13,7 @@ pub mod glob;
 #[allow(unsafe_code)]
 pub mod last_resort;
 pub mod ours;
+pub mod pace;
 pub mod paths;
 mod places;
 #[allow(unsafe_code)]

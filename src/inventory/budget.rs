@@ -1,12 +1,13 @@
 //! How much of the file system one call may look at.
 //!
 //! Checks are counted and not timed, so that a busy machine finds what an idle one does. Time
-//! counts once several look-ups have been slow, as on a network or shared folder.
+//! counts once several look-ups have been slow.
 
 use std::time::{Duration, Instant};
 
 use super::format::Part;
 use super::tree::Role;
+use crate::host::pace::Pace;
 
 /// What listing a folder costs, in checks of a folder's time.
 const LISTING_COST: usize = 6;
@@ -14,11 +15,11 @@ const SPARE_CHECKS: usize = Part::Near.quota(Role::Source) + Part::Near.quota(Ro
 const URGENT_CHECKS: usize = 5000;
 /// For folders that are new or have changed. An index keeps the result, so this is spent once.
 const LISTING_TIME: Duration = Duration::from_secs(1);
+/// A search that takes this long to judge takes far longer to run.
+const SEARCH_TIME: Duration = Duration::from_secs(1);
 
-const SLOW_LOOKUP: Duration = Duration::from_micros(200);
-const SLOW_LOOKUPS_ALLOWED: u32 = 12;
 const SLOW_SPARE_TIME: Duration = Duration::from_millis(12);
-const SLOW_URGENT_TIME: Duration = Duration::from_millis(40);
+const SLOW_URGENT_TIME: Duration = Duration::from_millis(30);
 const SLOW_LISTING_TIME: Duration = Duration::from_millis(300);
 
 /// Why a folder is looked at, the most pressing first.
@@ -32,27 +33,36 @@ pub enum Urgency {
     Bulk,
 }
 
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+enum Allowance {
+    #[default]
+    Call,
+    Until(Instant),
+    Unlimited,
+}
+
 #[derive(Debug, Default)]
 pub struct Budget {
-    is_unlimited: bool,
+    allowance: Allowance,
     urgent_checks: usize,
     spare_checks: usize,
     listing_time: Duration,
-    slow_lookups: u32,
-    slow_time: Duration,
+    pub pace: Pace,
 }
 
 impl Budget {
     pub fn unlimited() -> Self {
-        Self { is_unlimited: true, ..Self::default() }
+        Self { allowance: Allowance::Unlimited, ..Self::default() }
     }
 
-    pub fn is_unlimited(&self) -> bool {
-        self.is_unlimited
+    /// Any number of checks, unless they take long.
+    pub fn for_search() -> Self {
+        Self { allowance: Allowance::Until(Instant::now() + SEARCH_TIME), ..Self::default() }
     }
 
-    fn is_slow(&self) -> bool {
-        self.slow_lookups > SLOW_LOOKUPS_ALLOWED
+    /// Whether the pass sets out to look at every folder.
+    pub fn is_for_all(&self) -> bool {
+        self.allowance != Allowance::Call
     }
 
     /// Spends a look at a folder's time, if one is left.
@@ -66,34 +76,28 @@ impl Budget {
     }
 
     fn take(&mut self, cost: usize, urgency: Urgency) -> bool {
-        let is_slow = self.is_slow();
+        if self.is_for_all() {
+            return self.may_list();
+        }
         let (spent, most, slow_time) = match urgency {
             Urgency::Urgent => (&mut self.urgent_checks, URGENT_CHECKS, SLOW_URGENT_TIME),
             _ => (&mut self.spare_checks, SPARE_CHECKS, SLOW_SPARE_TIME),
         };
         *spent += cost;
-        self.is_unlimited || *spent <= most && !(is_slow && self.slow_time > slow_time)
+        *spent <= most && !self.pace.has_cost(slow_time)
     }
 
     /// Whether a folder that is new or has changed may be listed.
     pub fn may_list(&self) -> bool {
-        let most = if self.is_slow() { SLOW_LISTING_TIME } else { LISTING_TIME };
-        self.is_unlimited || self.listing_time < most
+        match self.allowance {
+            Allowance::Call if self.pace.is_slow() => self.listing_time < SLOW_LISTING_TIME,
+            Allowance::Call => self.listing_time < LISTING_TIME,
+            Allowance::Until(end) => !self.pace.has_cost(SLOW_SPARE_TIME) && Instant::now() < end,
+            Allowance::Unlimited => true,
+        }
     }
 
     pub fn add_listing_time(&mut self, took: Duration) {
         self.listing_time += took;
-    }
-
-    /// Makes one look-up, and notes whether it was slow.
-    pub fn timed<T>(&mut self, look_up: impl FnOnce() -> T) -> T {
-        let start = Instant::now();
-        let answer = look_up();
-        let took = start.elapsed();
-        if took > SLOW_LOOKUP {
-            self.slow_lookups += 1;
-            self.slow_time += took;
-        }
-        answer
     }
 }

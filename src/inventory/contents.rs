@@ -72,7 +72,7 @@ impl<'a> Sorter<'a> {
                 Record::new(Tag::PolicyFile, record.name).write(&mut records);
             }
             if path.as_os_str().len() > LONGEST_PATH && kind != Kind::Folder {
-                contents.is_too_deep |= is_of_note(folder, protection);
+                contents.is_too_deep |= protection.masked_as().is_some();
             } else if kind == Kind::Link {
                 write_link(folder, &path, record, &mut records);
             } else if is_of_note(folder, protection) {
@@ -135,10 +135,10 @@ impl<'a> Sorter<'a> {
     }
 }
 
-/// A folder under `[edit]` or `[delete]` stands for what it holds.
+/// A folder under `[edit]`, `[delete]` or `[hide]` stands for what it holds.
 fn is_of_note(folder: &Opened, protection: Protection) -> bool {
     let is_new = |section| !folder.scope.inherited().has(section);
-    protection.masked_as().is_some() || protection.without_noise().sections().any(is_new)
+    protection.masked_as().is_some() || protection.sections().any(is_new)
 }
 
 /// Most links matter to no rule, and cost no look-up.

@@ -38,7 +38,11 @@ impl Part {
     }
 
     fn keeps(self, record: &Record) -> bool {
-        self != Self::Links || matches!(record.tag, Tag::Link | Tag::Dependency | Tag::Rules)
+        match (self, record.tag) {
+            (Self::All, _) | (_, Tag::Link | Tag::Dependency | Tag::Rules) => true,
+            (Self::Links, _) => false,
+            (Self::Near, _) => record.concerns_calls(),
+        }
     }
 
     /// Whether the way to a folder is kept whatever the quota.
@@ -50,17 +54,11 @@ impl Part {
     }
 }
 
-pub struct Encoded {
-    pub bytes: Vec<u8>,
-    /// Whether the part lacks something that the tree has.
-    pub is_pruned: bool,
-}
-
-pub fn encode(tree: &Tree, part: Part) -> Encoded {
+pub fn encode(tree: &Tree, part: Part) -> Vec<u8> {
     let is_needed = needed(tree, part);
     let mut left = ROLES.map(|role| part.quota(role));
     let (mut bytes, mut text) = ([MAGIC, &[0; 12]].concat(), Vec::new());
-    let (mut order, mut next, mut is_pruned) = (vec![ROOT], 0, false);
+    let (mut order, mut next) = (vec![ROOT], 0);
     while let Some(&id) = order.get(next) {
         next += 1;
         let mut node = Node { leads_to_records: is_needed[id as usize], ..tree.node(id).clone() };
@@ -72,7 +70,6 @@ pub fn encode(tree: &Tree, part: Part) -> Encoded {
             tree.records(id).filter(|it| part.keeps(it)).for_each(|it| it.write(&mut text));
             order.extend(node.children.clone());
         } else {
-            is_pruned |= node.status == Status::Listed;
             node = Node { status: Status::Omitted, children: 0..0, ..node };
         }
         for length in [node.name.len(), text.len() - start - node.name.len(), node.children.len()] {
@@ -86,7 +83,7 @@ pub fn encode(tree: &Tree, part: Part) -> Encoded {
     let (checksum, body) = bytes[MAGIC.len()..].split_at_mut(8);
     body[..4].copy_from_slice(&(order.len() as u32).to_le_bytes());
     checksum.copy_from_slice(&checksum_of(body).to_le_bytes());
-    Encoded { bytes, is_pruned }
+    bytes
 }
 
 /// For each node, whether the part needs it or one below it.

@@ -10,6 +10,7 @@ mod listing;
 mod other_names;
 mod pass;
 mod queries;
+mod scopes;
 mod stamps;
 mod store;
 mod survey;
@@ -17,3 +18,4 @@ mod tree;
 
 pub use listing::{Listing, Protected};
 pub use queries::Inventory;
+pub use scopes::Scopes;

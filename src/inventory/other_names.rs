@@ -6,13 +6,16 @@
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use rustc_hash::FxHashSet;
+
 use super::area::{self, Area};
 use super::format::Part;
 use super::gathering::Gathering;
 use super::listing::{Listing, Protected};
 use super::queries::{Inventory, SharedFiles};
+use super::survey::check_below;
 use crate::host::files::{self, Kind};
-use crate::host::paths::{identity, resolve, shared_identity, slashed};
+use crate::host::paths::{resolve, shared_identity, slashed};
 use crate::policy::{Error, Hit, Operation, Section, Spellings, Step, Verdict};
 
 impl Inventory<'_> {
@@ -91,39 +94,31 @@ impl Inventory<'_> {
         Ok(names)
     }
 
-    /// The inodes of masked files that a walk of the real folder `folder` could meet under another
-    /// name: through a hard link, or because a protected name links to them.
-    pub fn inodes_with_other_names(&self, folder: &Path) -> Result<Vec<u64>, Error> {
-        let mut inodes = self.inodes_behind_symlinks(folder)?;
-        inodes.extend(self.shared_files(folder, false)?.keys().map(|(_, inode)| inode));
-        Ok(inodes)
+    /// The inodes of the masked files near a path that have several hard links.
+    pub fn hard_linked_inodes(&self, path: &Path) -> Result<FxHashSet<u64>, Error> {
+        Ok(self.shared_files(path, false)?.keys().map(|(_, inode)| *inode).collect())
     }
 
-    /// As [`Self::inodes_with_other_names`], for symbolic links alone.
-    pub fn inodes_behind_symlinks(&self, folder: &Path) -> Result<Vec<u64>, Error> {
-        let mut names = Vec::new();
+    /// The real paths in a real folder that are masked by the name of a link that leads to them.
+    pub fn link_targets_in(&self, folder: &Path) -> FxHashSet<PathBuf> {
+        let mut targets = FxHashSet::default();
         for link in self.links_near(folder).iter().flat_map(|links| links.iter()) {
-            let target = link.real_path();
+            let (target, is_masked) = (link.real_path(), link.protection.masked_as().is_some());
             if !target.starts_with(folder) && !folder.starts_with(target) {
                 continue;
             }
-            let is_masked = link.protection.masked_as().is_some();
-            if link.kind != Kind::Folder {
-                if is_masked {
-                    names.push(link.path.clone());
-                }
-            } else if is_masked || link.is_on_a_rules_way(self.policy) {
-                let behind = self.below(&link.path, &mut |_| ()).protected.into_iter();
-                names.extend(
-                    behind.filter(|it| it.protection.masked_as().is_some()).map(|it| it.path),
-                );
+            if is_masked {
+                targets.insert(target.to_owned());
+            }
+            if link.kind == Kind::Folder && (is_masked || link.is_on_a_rules_way(self.policy)) {
+                let behind = check_below(self.policy, &link.path, None, &mut |_| ()).listing;
+                let masked =
+                    behind.protected.iter().filter(|it| it.protection.masked_as().is_some());
+                let inside = masked.filter_map(|it| it.path.strip_prefix(&link.path).ok());
+                targets.extend(inside.map(|inside| target.join(inside)));
             }
         }
-        let mut inodes = Vec::new();
-        for name in names {
-            inodes.extend(metadata(&name)?.as_ref().and_then(identity).map(|(_, inode)| inode));
-        }
-        Ok(inodes)
+        targets
     }
 
     /// Those of the places outside, of the call's own projects, and of the path's.

@@ -25,6 +25,9 @@ const FOLDER_WORK: usize = 20;
 /// As does asking git what it tracks.
 const GIT_WORK: usize = 1000;
 
+/// Says whether to enter a folder.
+pub type Enters<'a> = &'a mut dyn FnMut(&Path) -> bool;
+
 /// Which folders a pass is about.
 #[derive(Debug, Clone, Copy)]
 pub enum Focus<'a> {
@@ -77,6 +80,7 @@ pub struct Pass<'a> {
     focus: Focus<'a>,
     budget: &'a mut Budget,
     sorter: Sorter<'a>,
+    enters: Option<Enters<'a>>,
     /// Each path in focus, and each folder above one.
     on_the_way: FxHashSet<&'a Path>,
     /// By [`Urgency`]. The root has no parent.
@@ -100,7 +104,34 @@ impl<'a> Pass<'a> {
         let mut queues: [VecDeque<_>; 4] = Default::default();
         queues[Urgency::Urgent as usize].push_back((ROOT, None));
         let (gathered, sorter) = (Gathered::default(), Sorter::new(area));
-        Self { tree, gathered, policy, area, focus, budget, sorter, on_the_way, queues }
+        Self {
+            tree,
+            gathered,
+            policy,
+            area,
+            focus,
+            budget,
+            sorter,
+            enters: None,
+            on_the_way,
+            queues,
+        }
+    }
+
+    /// Lets the caller keep the pass out of package folders, and of bulk near the top.
+    pub fn asking(self, enters: Enters<'a>) -> Self {
+        Self { enters: Some(enters), ..self }
+    }
+
+    fn is_declined(&mut self, id: NodeId, child: NodeId, folder: &Parent) -> bool {
+        let role = self.tree.node(child).role;
+        // An answer costs look-ups, and deep caches are many and small.
+        let is_worth_asking =
+            role > self.tree.node(id).role && (role > Role::Bulk || folder.depth < 2);
+        let path = || folder.path.join(from_bytes(self.tree.name(child)));
+        folder.is_in_focus
+            && is_worth_asking
+            && self.enters.as_mut().is_some_and(|enters| !enters(&path()))
     }
 
     /// Takes the next folder, and returns false if there was none. The tree may be saved between
@@ -141,6 +172,9 @@ impl<'a> Pass<'a> {
         let may_lead_on = self.on_the_way.contains(&*folder.path);
         let folder = Rc::new(folder);
         for child in children {
+            if self.is_declined(id, child, &folder) {
+                continue;
+            }
             let is_on_the_way = may_lead_on
                 && self.on_the_way.contains(&*folder.path.join(from_bytes(self.tree.name(child))));
             match self.urgency_of(self.tree.node(child), is_on_the_way, folder.is_in_focus) {
@@ -148,7 +182,7 @@ impl<'a> Pass<'a> {
                     self.queues[urgency as usize].push_back((child, Some(folder.clone())));
                 }
                 None if self.tree.node(child).role == Role::Foreign => {}
-                None => self.gathered.listing.has_unchecked |= !self.budget.is_unlimited(),
+                None => self.gathered.listing.has_unchecked |= !self.budget.is_for_all(),
             }
         }
     }
@@ -165,7 +199,7 @@ impl<'a> Pass<'a> {
             (Role::Source, Status::Unlisted) => Some(Urgency::Urgent),
             _ if node.leads_to_records => Some(Urgency::Urgent),
             _ if is_in_focus => Some(Urgency::Nearby),
-            (_, Status::Omitted) if !self.budget.is_unlimited() => None,
+            (_, Status::Omitted) if !self.budget.is_for_all() => None,
             (Role::Source, _) => Some(Urgency::Spare),
             (Role::Bulk | Role::Spelled, _) => Some(Urgency::Bulk),
         }
@@ -183,7 +217,7 @@ impl<'a> Pass<'a> {
             return self.leave_unchecked(id, &folder.path, status == Status::Unlisted);
         }
         let start = Instant::now();
-        let metadata = match self.budget.timed(|| files::metadata(&folder.path)) {
+        let metadata = match self.budget.pace.timed(|| files::metadata(&folder.path)) {
             Ok(Some(metadata)) => metadata,
             Ok(None) => return self.replace(id, Contents::default(), Stamp::default()),
             Err(error) => return self.close(id, Unjudged::unlisted(&error)),
@@ -282,7 +316,7 @@ impl<'a> Pass<'a> {
         let old_records = self.tree.bytes(&old.records);
         let is_all_new = match old.status {
             Status::Unlisted => true,
-            Status::Omitted => self.budget.is_unlimited(),
+            Status::Omitted => self.budget.is_for_all(),
             Status::Listed => {
                 old.stamp.inode != stamp.inode
                     || rules_in(old_records) != rules_in(&contents.records)

@@ -7,10 +7,12 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::area::{self, Area, Extent, Located};
+use super::budget::Budget;
 use super::format::Part;
 use super::gathering::{Gathering, follow};
 use super::listing::{Listing, Protected};
-use super::survey::{OnFolder, check_below};
+use super::pass::Enters;
+use super::survey::{OnFolder, check_below, check_below_by_index};
 use crate::host::files::Kind;
 use crate::host::paths::{normalize, slashed};
 use crate::policy::{Policy, Section, Unjudged};
@@ -103,16 +105,14 @@ impl<'a> Inventory<'a> {
         if let Some((_, listing)) = self.last_below.borrow().as_ref().filter(|it| it.0 == folder) {
             return listing.clone();
         }
-        let projects = area::projects(self.policy, std::slice::from_ref(&folder));
-        let project = projects.iter().find(|area| {
-            area.extent == Extent::Whole && area::is_reached_without_links(&folder, &area.root)
-        });
-        let project = project.map(|area| area.root.as_path());
-        let mut gathered = check_below(self.policy, &folder, project, on_folder);
+        let mut gathered =
+            check_below(self.policy, &folder, self.indexed_root(&folder).as_deref(), on_folder);
         gathered.links.iter_mut().for_each(|link| follow(link, self.policy));
         let mut listing = gathered.listing;
         listing.add_links(gathered.links);
-        listing.protected.retain(|entry| !self.is_test_key(entry));
+        listing
+            .protected
+            .retain(|it| !it.protection.without_noise().is_empty() && !self.is_test_key(it));
         let scope = self.policy.scope_in(folder.parent().unwrap_or(&folder));
         let protection = scope.protection(&slashed(&folder), true);
         if protection.has(Section::Edit) || protection.has(Section::Delete) {
@@ -123,6 +123,23 @@ impl<'a> Inventory<'a> {
         }
         self.last_below.replace(Some((folder, listing.clone())));
         listing
+    }
+
+    /// As [`Self::below`] for a large, real folder, with `[hide]` entries and without links. It
+    /// leaves folders unchecked rather than take long, and may ask whether the search `enters` one.
+    pub fn for_search(&self, folder: &Path, enters: Enters) -> Listing {
+        let area = Area::whole(&self.indexed_root(folder).unwrap_or_else(|| folder.to_owned()));
+        check_below_by_index(self.policy, folder, &area, Budget::for_search(), enters, &mut |_| ())
+            .listing
+    }
+
+    /// The root of the project whose index has a folder in it.
+    fn indexed_root(&self, folder: &Path) -> Option<PathBuf> {
+        let mut projects = area::projects(self.policy, &[folder.to_owned()]).into_iter();
+        let has_it = |area: &Area| {
+            area.extent == Extent::Whole && area::is_reached_without_links(folder, &area.root)
+        };
+        projects.find(has_it).map(|area| area.root)
     }
 
     fn is_test_key(&self, entry: &Protected) -> bool {

@@ -51,16 +51,9 @@ impl Store {
         })
     }
 
-    /// A tree that has nothing more than [`Part::Near`] is kept in that part alone.
     pub fn load(&mut self, part: Part) -> Option<Tree> {
-        match self.read_part(part) {
-            Ok(tree) => Some(tree),
-            Err(_) if part == Part::All => self.load(Part::Near),
-            Err(error) => {
-                trace!("no index in {}: {error}", self.path(part).display());
-                None
-            }
-        }
+        let tree = self.read_part(part);
+        tree.inspect_err(|error| trace!("no index in {}: {error}", self.path(part).display())).ok()
     }
 
     fn read_part(&mut self, part: Part) -> io::Result<Tree> {
@@ -106,28 +99,19 @@ impl Store {
 
     /// Writes `largest` and each smaller part.
     pub fn save_up_to(&self, largest: Part, tree: &Tree, lock: &Lock) {
-        self.save(Part::Links, tree, lock);
-        if largest == Part::Links {
-            return;
-        }
-        let is_pruned = self.save(Part::Near, tree, lock);
-        if largest == Part::All && is_pruned {
-            self.save(Part::All, tree, lock);
-        } else if largest == Part::All {
-            let _ = fs::remove_file(self.path(Part::All));
+        for part in [Part::All, Part::Near, Part::Links].into_iter().filter(|&it| it <= largest) {
+            self.save(part, tree, lock);
         }
     }
 
-    /// Returns whether the part lacks something that the tree has.
-    pub fn save(&self, part: Part, tree: &Tree, _: &Lock) -> bool {
+    pub fn save(&self, part: Part, tree: &Tree, _: &Lock) {
         // One name for all drafts, so that a killed writer leaves no litter.
         let (encoded, draft) = (encode(tree, part), self.stem.with_extension("draft"));
         let path = self.path(part);
-        match fs::write(&draft, encoded.bytes).and_then(|()| fs::rename(draft, &path)) {
+        match fs::write(&draft, encoded).and_then(|()| fs::rename(draft, &path)) {
             Ok(()) => trace!("wrote {}", path.display()),
             Err(error) => trace!("cannot write {}: {error}", path.display()),
         }
-        encoded.is_pruned
     }
 
     /// The lock file's time says when the next background pass may start.

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use super::area::Area;
 use super::budget::Budget;
 use super::format::Part;
-use super::pass::{Focus, Gathered, Pass};
+use super::pass::{Enters, Focus, Gathered, Pass};
 use super::store::Store;
 use super::tree::Tree;
 use crate::host::trace;
@@ -128,20 +128,24 @@ pub fn check_below(
         if let Some(root) = project
             && pass.gathered.folders_listed > SMALL_TREE
         {
-            return check_below_by_index(policy, folder, &Area::whole(root), on_folder);
+            let (area, budget) = (Area::whole(root), Budget::unlimited());
+            return check_below_by_index(policy, folder, &area, budget, &mut |_| true, on_folder);
         }
     }
 }
 
-fn check_below_by_index(
+/// Checks the folders below one by the index of `area`, as far as the budget goes.
+pub fn check_below_by_index(
     policy: &Policy,
     folder: &Path,
     area: &Area,
+    mut budget: Budget,
+    enters: Enters,
     on_folder: OnFolder,
 ) -> Gathered {
-    let (mut store, mut budget) = (Store::of(area, policy), Budget::unlimited());
+    let mut store = Store::of(area, policy);
     let tree = store.load(Part::All).unwrap_or_else(Tree::unlisted);
-    let mut pass = Pass::new(tree, policy, area, Focus::Below(folder), &mut budget);
+    let mut pass = Pass::new(tree, policy, area, Focus::Below(folder), &mut budget).asking(enters);
     let save = |pass: &Pass| store.lock().map(|lock| store.save(Part::All, &pass.tree, &lock));
     // A hook may reach its deadline here. The next call then goes on from the checkpoint.
     let (mut saved_at, mut saved_work) = (Instant::now(), 0);

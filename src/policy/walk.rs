@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::error::Error;
 use super::generated::is_bulk_folder;
-use super::rule::{Protection, Rule, Section};
+use super::rule::{Hit, Protection, Rule, Section};
 use super::scope::Scope;
 use super::sources::{Marks, Policy};
 use crate::host::files::{self, Kind, Listed};
@@ -32,6 +32,12 @@ impl Entry<'_> {
 
     pub fn rule(&self, section: Section) -> Option<Rule> {
         self.scope.rule(&slashed(self.path), self.kind == Kind::Folder, &[section])
+    }
+
+    /// By the first of `sections` that matches it.
+    pub fn hit(&self, sections: &[Section]) -> Option<Hit> {
+        let section = sections.iter().find(|&&section| self.protection.has(section))?;
+        Some(Hit { path: self.path.to_owned(), rule: self.rule(*section)? })
     }
 
     /// Whether it is a dependency, cache or version-control folder that no rule keeps secret.
@@ -80,6 +86,24 @@ impl Unjudged {
             error: Error::about(&error.path, cause, "name a folder that does not hold it"),
             is_denied: error.is_denied(),
         }
+    }
+
+    /// The folder is closed as if it stood under `[read]`, with the cause in place of a pattern.
+    pub fn as_hit(&self) -> Hit {
+        let problem = self.error.problems.first();
+        let rule = Rule {
+            section: Section::Read,
+            text: problem.map_or_else(String::new, |problem| problem.cause.clone()),
+            file: problem.map_or(&self.folder, |problem| &problem.file).as_path().into(),
+            line: problem.and_then(|problem| problem.line).unwrap_or(0),
+            negated: false,
+            glob: "*".to_owned(),
+            base: self.folder.as_path().into(),
+            anchored: true,
+            folders_only: false,
+            classified: false,
+        };
+        Hit { path: self.folder.clone(), rule }
     }
 
     pub fn broken(folder: &Path, error: Error) -> Self {
