@@ -109,11 +109,9 @@ pub fn is_folder(path: &Path) -> Lookup<bool> {
 pub fn read(path: &Path, most_bytes: usize) -> Lookup<Option<Vec<u8>>> {
     let Some(metadata) = metadata(path)? else { return Ok(None) };
     let read = || {
-        if !metadata.is_file() {
-            return Err(io::Error::other("it is not a regular file"));
-        }
+        let file = open_regular(path, &metadata)?;
         let mut bytes = Vec::with_capacity((metadata.len() as usize).min(most_bytes) + 1);
-        File::open(path)?.take((most_bytes as u64).saturating_add(1)).read_to_end(&mut bytes)?;
+        file.take((most_bytes as u64).saturating_add(1)).read_to_end(&mut bytes)?;
         if bytes.len() > most_bytes {
             let limit = match most_bytes >> 20 {
                 0 => format!("{most_bytes} bytes"),
@@ -125,6 +123,28 @@ pub fn read(path: &Path, most_bytes: usize) -> Lookup<Option<Vec<u8>>> {
         Ok(bytes)
     };
     known(path, read())
+}
+
+/// As [`read`], but of a longer file it gives the first `most_bytes`.
+pub fn read_start(path: &Path, most_bytes: usize) -> Lookup<Option<Vec<u8>>> {
+    let Some(metadata) = metadata(path)? else { return Ok(None) };
+    let read = || {
+        // The kernel's own files give no length.
+        let length = if metadata.len() == 0 { u64::MAX } else { metadata.len() };
+        let mut bytes = Vec::with_capacity((metadata.len() as usize).min(most_bytes));
+        open_regular(path, &metadata)?
+            .take(length.min(most_bytes as u64))
+            .read_to_end(&mut bytes)?;
+        Ok(bytes)
+    };
+    known(path, read())
+}
+
+fn open_regular(path: &Path, metadata: &Metadata) -> io::Result<File> {
+    if !metadata.is_file() {
+        return Err(io::Error::other("it is not a regular file"));
+    }
+    File::open(path)
 }
 
 /// Opens a file for reading. If it is a pipe, that does not wait for a writer.

@@ -1,6 +1,7 @@
 //! Every name of a protected file is protected.
 
-use readignore::policy::{Operation, Section};
+use readignore::inventory::Inventory;
+use readignore::policy::Operation;
 
 use crate::support::Scratch;
 use crate::{assert_reads, open, outcome};
@@ -50,18 +51,21 @@ fn what_a_protected_name_links_to_is_protected() {
     assert_reads(&scratch, &[("store/dev.yml", "allowed")]);
     let real = ["app/cfg/real", "app/store/prod.yml", "dot/aws/a", "dot/key"]
         .map(|path| scratch.home.join(path));
-    assert_eq!(open(&scratch).unwrap().protected_files(Section::Read).unwrap(), real);
+    let listing = Inventory::new(&open(&scratch).unwrap()).for_call(&[]);
+    let mut listed: Vec<_> = listing.protected.iter().map(|file| file.real_path()).collect();
+    listed.sort();
+    assert_eq!(listed, real);
 }
 
 #[test]
-fn a_large_project_finds_links_through_its_cache() {
+fn a_large_project_finds_links_through_its_index() {
     let scratch = project();
     scratch.prepare("mkdir -p d{1..50} cfg; touch cfg/{one,two,three}; ln -s ../cfg/one d1/.env");
     assert_reads(&scratch, &[("cfg/one", "read"), ("cfg/one", "read"), ("cfg/two", "allowed")]);
     assert!(scratch.home.join(".cache/readignore").exists());
     scratch.prepare("ln -sf ../cfg/two d1/.env");
     assert_reads(&scratch, &[("cfg/one", "allowed")]);
-    open(&scratch).unwrap().protected_files(Section::Read).unwrap();
+    Inventory::new(&open(&scratch).unwrap()).for_call(&[]);
     assert_reads(&scratch, &[("cfg/two", "read")]);
     scratch.prepare("sleep 0.05; ln -s cfg/three .env");
     assert_reads(&scratch, &[("cfg/three", "read")]);

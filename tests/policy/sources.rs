@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use readignore::host::Places;
+use readignore::inventory::Inventory;
 use readignore::policy::{Operation, Policy, Section, Verdict, Work};
 
 use crate::support::Scratch;
@@ -41,7 +42,8 @@ fn an_include_is_spliced_in_and_named_in_the_verdict() {
         &[("b.key", "allowed"), ("dist/a", "hide"), ("last", "read"), ("spec.md", "allowed")],
     );
     assert_eq!(outcome(&scratch, "spec.md", Operation::Write), "edit");
-    let verdict = open(&scratch).unwrap().judge(Path::new("a.key"), Operation::Read).unwrap();
+    let policy = open(&scratch).unwrap();
+    let verdict = Inventory::new(&policy).judge(Path::new("a.key"), Operation::Read).unwrap();
     let Verdict::Forbidden(hit) = verdict else { panic!("{verdict:?}") };
     assert_eq!(
         (&*hit.rule.file, hit.rule.line, &*hit.rule.text),

@@ -14,9 +14,11 @@ use crate::host::files::{self, Kind};
 use crate::host::trace;
 use crate::inventory::Protected;
 use crate::policy::{Hit, Section};
-use crate::programs::Selector;
 
-/// Asks a [`Selector`], which expects a walk, about single paths.
+/// Says whether a program takes an entry of some kind and depth. It expects them in a walk's order.
+type Selector<'a> = Box<dyn FnMut(&Path, Kind, usize) -> bool + 'a>;
+
+/// Asks a [`Selector`] about single paths.
 struct Chooser<'a> {
     root: &'a Path,
     selector: Selector<'a>,
@@ -26,7 +28,9 @@ struct Chooser<'a> {
 
 impl<'a> Chooser<'a> {
     fn new(sweep: Sweep<'a>) -> Self {
-        Self { root: sweep.root, selector: sweep.selection.below(sweep.root), way: Vec::new() }
+        let mut selector = sweep.selection.below(sweep.root);
+        let selector = Box::new(move |path: &Path, kind, depth| selector.takes(path, kind, depth));
+        Self { root: sweep.root, selector, way: Vec::new() }
     }
 
     fn takes(&mut self, path: &Path, kind: Kind) -> bool {
@@ -39,10 +43,10 @@ impl<'a> Chooser<'a> {
             if !self.is_inside() {
                 return false;
             }
-            let enters = self.selector.takes(folder, Kind::Folder, self.way.len() + 1);
+            let enters = (self.selector)(folder, Kind::Folder, self.way.len() + 1);
             self.way.push((folder.to_owned(), enters));
         }
-        self.is_inside() && (kind == Kind::Folder || self.selector.takes(path, kind, steps.len()))
+        self.is_inside() && (kind == Kind::Folder || (self.selector)(path, kind, steps.len()))
     }
 
     fn is_inside(&self) -> bool {
