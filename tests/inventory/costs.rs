@@ -31,8 +31,8 @@ fn an_unchanged_project_costs_one_look_at_each_folder() {
     let scratch = tree(3);
     index(&scratch);
     let calls = mask_calls(&scratch, false);
-    assert_eq!(count(&calls, "/app/pkg"), 22, "{calls:#?}");
-    assert_eq!(count(&calls, "/index/"), 1, "{calls:#?}");
+    assert_eq!(count(&calls, "/app/pkg"), 22);
+    assert_eq!(count(&calls, "/index/"), 1);
 }
 
 #[test]
@@ -46,7 +46,7 @@ fn bulk_and_links_cost_little() {
     }
     index(&scratch);
     let calls = mask_calls(&scratch, false);
-    assert!(count(&calls, "/app/") < 100, "{calls:#?}");
+    assert!(count(&calls, "/app/") < 100);
 }
 
 #[test]
