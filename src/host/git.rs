@@ -180,7 +180,7 @@ impl Git {
         let mut child = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
         let (input, output) = (child.stdin.take(), child.stdout.take());
         let outcome = std::thread::scope(|scope| {
-            // Git may fill its output before it has read all. If it stops reading, its status tells.
+            // Git may fill its output before it has read all. If it gives up, its status tells.
             if let Some(mut input) = input {
                 scope.spawn(move || input.write_all(&self.input));
             }

@@ -49,3 +49,23 @@ fn help_succeeds_and_usage_errors_exit_1() {
         );
     }
 }
+
+#[test]
+fn ls_takes_a_relative_folder_and_goes_on_past_a_broken_one() {
+    let scratch = Scratch::with(&[
+        (".readignore", "[use, delete]\n.env\n[edit]\nspec/\n"),
+        ("sub/.env", ""),
+        ("sub/spec/a.md", ""),
+        ("third/.clineignore", "[section]\n"),
+    ]);
+    let names = |arguments: &[&str]| {
+        let listing = scratch.readignore(arguments).stdout.replace('\\', "/");
+        listing.lines().map(|row| row.split(' ').next().unwrap().to_owned()).collect::<Vec<_>>()
+    };
+    assert_eq!(names(&["ls", "sub"]), ["sub/.env", "sub/spec/a.md"]);
+    assert_eq!(names(&["ls", "./sub/spec/"]), ["sub/spec/a.md"]);
+    assert_eq!(names(&["-C", "sub", "ls", "."]), [".env", "spec/a.md"]);
+    let whole = scratch.readignore(&["-C", "sub", "ls"]);
+    assert!(whole.stdout.contains("`.env` ([use, delete], .."), "{whole:?}");
+    assert!(whole.status == 1 && whole.stderr.contains("unknown header"), "{whole:?}");
+}
