@@ -29,11 +29,16 @@ pub mod seatbelt;
 mod survey;
 
 use std::convert::Infallible;
+use std::ffi::OsString;
+use std::io;
+use std::path::Path;
+use std::process::ExitCode;
 
 pub use error::Error;
-pub use request::{MARKER_VARIABLE, Request};
+pub use request::{HELPER_ARGUMENT, MARKER_VARIABLE, Request};
 
 use crate::policy::Policy;
+use crate::secrets::edit::Edit;
 
 /// Runs the command in a sandbox, and ends this process in the way that the command ends.
 ///
@@ -52,4 +57,19 @@ pub fn run(policy: Policy, request: &Request) -> Result<Infallible, Error> {
             cure: "On Windows, run the agent and readignore inside WSL 2.",
         })
     }
+}
+
+/// Acts as a shim or as process 1, by the arguments after [`HELPER_ARGUMENT`].
+pub fn helper(_arguments: &[OsString]) -> ExitCode {
+    ExitCode::FAILURE
+}
+
+/// Changes the real file beneath a twin, and says whether it has changed. None if it is no twin.
+pub fn set_outside(_file: &Path, _edit: &Edit) -> io::Result<Option<bool>> {
+    Ok(None)
+}
+
+/// Has `peek` run outside the sandbox. None if this process is to read the file itself.
+pub fn peek_outside(_file: &Path, _json: bool) -> io::Result<Option<ExitCode>> {
+    Ok(None)
 }

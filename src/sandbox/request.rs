@@ -8,6 +8,9 @@ use crate::agents::{self, Agent};
 /// Set to `1` for every process in the sandbox.
 pub const MARKER_VARIABLE: &str = "READIGNORE_SANDBOX";
 
+/// As the first argument, it makes the program act as a part of a running sandbox.
+pub const HELPER_ARGUMENT: &str = "--sandbox-helper";
+
 /// A command, and how its sandbox departs from the policy.
 #[derive(Debug, Clone, Default)]
 pub struct Request {
