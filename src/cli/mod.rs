@@ -39,6 +39,7 @@ use clap::error::ErrorKind;
 use clap::{ArgAction, CommandFactory, Parser, Subcommand};
 
 use crate::host::printable;
+use crate::sandbox;
 
 /// One gitignore-style file says what AI coding agents may not read, edit or delete
 #[derive(Parser)]
@@ -89,6 +90,9 @@ pub fn main() -> ExitCode {
     let arguments: Vec<OsString> = std::env::args_os().collect();
     if let Some(status) = hook::intercept(arguments.get(1..).unwrap_or_default()) {
         return status;
+    }
+    if arguments.get(1).is_some_and(|word| word == sandbox::HELPER_ARGUMENT) {
+        return sandbox::helper(&arguments[2..]);
     }
     let outcome = match Cli::try_parse_from(&arguments) {
         Ok(cli) => dispatch(cli),

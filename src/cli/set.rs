@@ -11,7 +11,7 @@ use crate::guard::Guard;
 use crate::host::{Places, decode_text, files, paths, printable};
 use crate::policy::Policy;
 use crate::secrets::edit::{self, Author, Edit, NewValue};
-use crate::{agents, install};
+use crate::{agents, install, sandbox};
 
 /// Set one key of a dotenv, JSON, YAML, TOML or INI file, without showing the file
 #[derive(clap::Args)]
@@ -74,6 +74,9 @@ fn change(file: &Path, edit: &Edit) -> anyhow::Result<ExitCode> {
 }
 
 fn rewrite(file: &Path, edit: &Edit) -> anyhow::Result<bool> {
+    if let Some(has_changed) = sandbox::set_outside(file, edit)? {
+        return Ok(has_changed);
+    }
     let cwd = std::env::current_dir()?;
     let path = cwd.join(file);
     let real_path = paths::resolve(&path, &cwd, true).path;
