@@ -7,10 +7,11 @@ use crate::host::files::{self, Kind};
 use crate::host::paths::slashed;
 use crate::policy::{Policy, Protection};
 use crate::secrets::formats::{Content, Format};
-use crate::secrets::{Collector, Issued, JudgedFile, Judging, KeyMode, Masker, as_text};
+use crate::secrets::{Collector, Issued, JudgedFile, Judging, KeyMode, Masker, Secrecy, as_text};
 
 /// A larger file is data. In output, tokens of a known shape are masked wherever they stand.
 const LARGEST_FILE: usize = 2 << 20;
+const LARGEST_COMMITTED_SETTINGS: usize = 32 << 10;
 const MOST_BYTES: usize = 512 << 20;
 
 /// Endings of files that hold settings, beside those whose format `secrets` knows by name.
@@ -18,8 +19,11 @@ const SETTINGS_ENDINGS: [&str; 9] =
     ["conf", "cfg", "cnf", "config", "properties", "tfvars", "xml", "plist", "xcconfig"];
 /// Source code holds settings if its name has one of these.
 const SETTINGS_WORDS: [&str; 5] = ["config", "settings", "secret", "credential", "env"];
-const STORE_WORDS: [&str; 7] = ["secret", "credential", "token", "pass", "auth", ".env", "tfvars"];
+const STORE_WORDS: [&str; 8] =
+    ["secret", "credential", "key", "token", "pass", "auth", ".env", "tfvars"];
 const SCRIPT_ENDINGS: [&str; 3] = ["py", "php", "rb"];
+const TRANSLATION_WORDS: [&str; 6] = ["lang", "locale", "locales", "i18n", "l10n", "translations"];
+const ENCRYPTED_ENDINGS: [&str; 4] = [".enc", ".gpg", ".age", ".asc"];
 /// Words in the path of what is made up for tests and documentation.
 #[rustfmt::skip]
 const TEST_WORDS: [&str; 22] = [
@@ -153,12 +157,13 @@ impl Examined {
             text if text.contains("-----BEGIN") && !text.contains("PRIVATE KEY") => {
                 Body::Certificates
             }
+            _ if ENCRYPTED_ENDINGS.iter().any(|it| self.name.ends_with(it)) => return,
             _ if is_named_as_settings(&self.path) => Body::Settings,
             text if !text.contains(char::is_whitespace) => Body::Word,
             _ => Body::Text,
         };
-        if self.versioning == Versioning::Committed && self.body == Body::Text {
-            // In committed source code a name says little, so only a shape counts.
+        if self.versioning == Versioning::Committed && !self.may_be_own_settings(text) {
+            // In committed source code and data a name says little, so only a shape counts.
             for found in shapes.find(text.as_bytes()) {
                 if let issuer @ Some(_) = found.source.issuer {
                     self.secrets.push(HeldSecret { key: None, issuer, looks_generated: true });
@@ -166,17 +171,34 @@ impl Examined {
             }
         } else {
             let judged = JudgedFile::new(&self.path, text, Judging::NamesAndShapes);
-            let looks_generated = |node: usize| match &judged.document.nodes[node].content {
-                Content::Scalar(scalar) => looks_generated(&scalar.text),
-                _ => false,
+            let looks_generated = |node: usize| {
+                let Content::Scalar(scalar) = &judged.document.nodes[node].content else {
+                    return false;
+                };
+                match judged.secrecy(node) {
+                    Secrecy::Parts(parts) => {
+                        parts.into_iter().filter_map(|it| scalar.text.get(it)).any(looks_generated)
+                    }
+                    _ => looks_generated(&scalar.text),
+                }
             };
             for secret in judged.secrets().into_iter().filter(|secret| secret.is_certain) {
-                let looks_generated = secret.node.is_none_or(looks_generated);
+                let looks_generated = secret.node.is_some_and(looks_generated);
                 let (key, issuer) = (secret.key, secret.issuer);
                 self.secrets.push(HeldSecret { key, issuer, looks_generated });
             }
         }
         self.secrets.dedup();
+    }
+
+    fn may_be_own_settings(&self, text: &str) -> bool {
+        let is_settings = self.body == Body::Settings && text.len() <= LARGEST_COMMITTED_SETTINGS;
+        self.body == Body::Word || is_settings && !self.has_word_in_path(&TRANSLATION_WORDS)
+    }
+
+    fn has_word_in_path(&self, words: &[&str]) -> bool {
+        let name = self.name.to_ascii_lowercase();
+        name.split(|c: char| !c.is_ascii_alphanumeric()).any(|word| words.contains(&word))
     }
 
     pub fn holds_secret(&self) -> bool {
@@ -190,8 +212,7 @@ impl Examined {
     }
 
     pub fn is_for_tests(&self) -> bool {
-        let name = self.name.to_ascii_lowercase();
-        name.split(|c: char| !c.is_ascii_alphanumeric()).any(|word| TEST_WORDS.contains(&word))
+        self.has_word_in_path(&TEST_WORDS)
     }
 
     pub fn is_template(&self) -> bool {
@@ -227,5 +248,6 @@ fn is_named_as_settings(path: &Path) -> bool {
 
 fn looks_generated(value: &str) -> bool {
     let has = |class: fn(&u8) -> bool| value.as_bytes().iter().any(class);
-    value.len() >= 10 && has(u8::is_ascii_digit) && has(u8::is_ascii_alphabetic)
+    let is_one_word = !value.contains(|c: char| c.is_whitespace() || "{}<>".contains(c));
+    is_one_word && value.len() >= 10 && has(u8::is_ascii_digit) && has(u8::is_ascii_alphabetic)
 }

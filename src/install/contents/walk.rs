@@ -73,7 +73,7 @@ impl Walk {
             let has_programs_folders = folder == home || folder == home.join(".config");
             for (path, kind) in walk.list(&folder) {
                 let name = path.file_name().map_or(&[][..], OsStr::as_encoded_bytes);
-                if folder == home && !name.starts_with(b".") || is_bulk_folder(name) {
+                if folder == home && !name.starts_with(b".") || name == b".cache" {
                     continue;
                 }
                 if kind != Kind::Folder {

@@ -209,16 +209,18 @@ fn is_registered(probe: &Probe, status: &Status) -> bool {
     own.is_some() && status.files.iter().filter(is_twin).any(is_loaded)
 }
 
-/// An agent with settings in the project is surely used there; other signs of it are only a hint.
+/// An agent with settings in the project is surely used there; one on this machine may be.
 fn absence(agent: &Agent, targets: &[Target]) -> Option<Finding> {
-    let detected =
-        |target: &&Target| target.scope != Scope::System && target::is_detected(agent, target);
-    let target = targets.iter().find(detected)?;
-    let in_project = target::own_settings(agent, target);
     let cause = format!("{} is in use, and nothing guards it", agent.name);
-    let cure = format!("run `readignore install {}{}`", agent.id, target::flag(target.scope));
-    Some(match in_project.filter(|_| !target.places.home.starts_with(&target.root)) {
-        Some(path) => Finding::error(&path, cause, cure),
-        None => Finding::warning(agent.id.as_ref(), cause, cure),
-    })
+    let cure = |scope| format!("run `readignore install {}{}`", agent.id, target::flag(scope));
+    let user = targets.iter().find(|target| target.scope == Scope::User)?;
+    match target::own_settings(agent, user) {
+        Some(path) if !user.places.home.starts_with(&user.root) => {
+            Some(Finding::error(&path, cause, cure(Scope::Project)))
+        }
+        _ if target::is_detected(agent, user) => {
+            Some(Finding::warning(agent.id.as_ref(), cause, cure(Scope::User)))
+        }
+        _ => None,
+    }
 }
