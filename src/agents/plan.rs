@@ -256,7 +256,7 @@ pub struct Probe {
 /// How the agent starts the hook.
 #[derive(Debug, Clone)]
 pub enum Invocation {
-    /// Our handler in this list: `command` or `exec` with `args`, or else `command` or `bash` in a shell.
+    /// Our handler in this list: `command` or `exec` with `args`, or else a shell line.
     Handler { file: PathBuf, list: Key },
     /// The start of the command with which the agent runs a shell line, its last argument.
     Command { program: PathBuf, arguments: Vec<String>, environment: Vec<(String, String)> },

@@ -10,8 +10,8 @@ use super::install::report::short;
 use super::output::{Progress, print_json};
 use crate::agents::plan::{Scope, Target};
 use crate::agents::{self, Agent};
-use crate::install::health::{self, Finding, Survey};
-use crate::install::{Status, target};
+use crate::install::health::{self, Finding, ProjectTree};
+use crate::install::{InstallStatus, target};
 use crate::policy::{self, PolicyFile, Section};
 
 const RULES_SHOWN: usize = 40;
@@ -25,7 +25,7 @@ pub struct Args {
 }
 
 #[derive(Default, Serialize)]
-struct Report {
+struct CheckReport {
     ok: bool,
     policies: Vec<PolicySummary>,
     agents: Vec<Registration>,
@@ -57,7 +57,7 @@ struct Registration {
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let project = target::locate(Scope::Project)?;
     let mut report = examine(&project)
-        .unwrap_or_else(|error| Report { findings: Finding::all_in(error), ..<_>::default() });
+        .unwrap_or_else(|error| CheckReport { findings: Finding::all_in(error), ..<_>::default() });
     report.findings = findings::arrange(report.findings);
     report.ok = !report.findings.iter().any(Finding::is_error);
     if args.json {
@@ -68,20 +68,20 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     Ok(if report.ok { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-fn examine(project: &Target) -> Result<Report, policy::Error> {
+fn examine(project: &Target) -> Result<CheckReport, policy::Error> {
     let (policy, mut progress) =
         (target::open_policy(project)?.without_starter(), Progress::new("checking"));
-    let survey = Survey::take(&policy, &project.root, &mut || progress.tick())?;
+    let survey = ProjectTree::take(&policy, &project.root, &mut || progress.tick())?;
     let mut findings = health::lint(&survey);
     let targets = target::at_every_scope(project, &policy);
     let agents = agents::ALL.map(|agent| registration(agent, &targets, &mut findings)).into();
     let policies = survey.files.iter().map(|file| summary(file, project)).collect();
-    Ok(Report { ok: false, policies, agents, findings })
+    Ok(CheckReport { ok: false, policies, agents, findings })
 }
 
 fn registration(agent: &Agent, targets: &[Target; 3], findings: &mut Vec<Finding>) -> Registration {
     let [project, user, system] = targets.each_ref().map(|target| {
-        let status = Status::of(agent, target);
+        let status = InstallStatus::of(agent, target);
         findings.extend(health::registration_findings(agent, &status));
         status.summary()
     });
@@ -104,7 +104,7 @@ fn summary(file: &PolicyFile, project: &Target) -> PolicySummary {
     }
 }
 
-fn print(report: &Report, project: &Target) -> std::io::Result<()> {
+fn print(report: &CheckReport, project: &Target) -> std::io::Result<()> {
     let mut out = anstream::stdout().lock();
     let errors = report.findings.iter().filter(|finding| finding.is_error()).count();
     let rules = report
@@ -125,7 +125,8 @@ fn print(report: &Report, project: &Target) -> std::io::Result<()> {
     }
     writeln!(out, "{} {}", mark(report.ok), headline.join("; "))?;
 
-    for agent in report.agents.iter().filter(|_| !report.policies.is_empty()) {
+    let agents = if report.policies.is_empty() { &[][..] } else { &report.agents };
+    for agent in agents {
         let others = [("user", &agent.user), ("system", &agent.system)].into_iter();
         let others = others
             .filter(|(_, state)| *state != "not installed")

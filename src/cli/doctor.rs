@@ -12,8 +12,8 @@ use super::output::{Progress, print_json};
 use crate::agents;
 use crate::agents::plan::{Scope, Target};
 use crate::host::printable;
-use crate::install::contents::Contents;
-use crate::install::health::{self, AgentHealth, Finding, Laboratory, ScopeHealth, Survey};
+use crate::install::contents::Holdings;
+use crate::install::health::{self, AgentHealth, Finding, Laboratory, ProjectTree, ScopeHealth};
 use crate::install::target;
 use crate::inventory::Inventory;
 use crate::policy;
@@ -31,7 +31,7 @@ pub struct Args {
 }
 
 #[derive(Default, Serialize)]
-pub(super) struct Report {
+pub(super) struct Diagnosis {
     in_force: bool,
     /// Whether a finding is about a secret that can still reach the model.
     leaves_secrets_open: bool,
@@ -51,7 +51,7 @@ struct Sandbox {
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let project = target::locate(Scope::Project)?;
-    let report = Report::of(&project)?;
+    let report = Diagnosis::of(&project)?;
     if args.json {
         print_json(&report)?
     } else {
@@ -60,7 +60,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     Ok(if report.in_force { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-impl Report {
+impl Diagnosis {
     pub(super) fn of(project: &Target) -> anyhow::Result<Self> {
         let laboratory = Laboratory::new().context("cannot make a temporary project")?;
         let examined = Self::examine(project, laboratory);
@@ -73,7 +73,7 @@ impl Report {
 
     fn examine(project: &Target, mut laboratory: Laboratory) -> Result<Self, policy::Error> {
         let (policy, mut progress) = (target::open_policy(project)?, Progress::new("examining"));
-        let survey = Survey::take(&policy, &project.root, &mut || progress.tick())?;
+        let survey = ProjectTree::take(&policy, &project.root, &mut || progress.tick())?;
         laboratory.has_command_rules = !policy.settings().commands.is_empty();
         let targets = target::at_every_scope(project, &policy);
         let agents: Vec<_> = agents::ALL
@@ -83,9 +83,9 @@ impl Report {
 
         let mut findings: Vec<_> = agents.iter().flat_map(|agent| agent.findings.clone()).collect();
         findings.extend(health::lint(&survey));
-        let contents = Contents::of_project(&policy, &project.root, &mut || progress.tick());
+        let contents = Holdings::of_project(&policy, &project.root, &mut || progress.tick());
         let has_user_policy = survey.files.iter().any(|file| file.is_global);
-        let home = if has_user_policy { Contents::of_home(&policy) } else { Contents::default() };
+        let home = if has_user_policy { Holdings::of_home(&policy) } else { Holdings::default() };
         findings.extend(health::exposure(&survey, &contents, &home));
         let listing = Inventory::new(&policy).complete(&mut |_| progress.tick());
         findings.extend(health::gaps_in_the_mask(&policy, &listing));

@@ -7,7 +7,7 @@ use anyhow::ensure;
 
 use super::install::policies;
 use crate::agents::plan::{Scope, Target};
-use crate::install::contents::Contents;
+use crate::install::contents::Holdings;
 use crate::install::starters::{self, Draft};
 use crate::install::target;
 use crate::policy::Protection;
@@ -29,7 +29,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     );
     // A broken policy is a reason to force a new one, which then goes by names alone.
     let mut contents = match policies::contents(&here) {
-        Err(_) if args.force => Contents::default(),
+        Err(_) if args.force => Holdings::default(),
         contents => contents?,
     };
     if exists {

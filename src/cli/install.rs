@@ -10,7 +10,7 @@ use std::process::ExitCode;
 use anyhow::ensure;
 
 use self::policies::USER_POLICY_NOTE;
-use self::report::{Mode, Report};
+use self::report::{ChangeReport, Mode};
 use self::selection::ScopeArgs;
 use crate::agents::plan::{Scope, Target};
 use crate::host::files;
@@ -49,7 +49,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     }
 
     let _lock = install::lock(&place.places);
-    let mut report = Report::new(args.mode);
+    let mut report = ChangeReport::new(args.mode);
     if place.scope == Scope::User && !files::exists(&place.places.user_config.join("policy"))? {
         let first_policy = policies::draft(&place)?.changes(&place);
         report.apply_policy(&place, first_policy, Some(USER_POLICY_NOTE));
@@ -65,9 +65,9 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         report.apply(agent.id, &target, install::install(agent, &target, args.force));
     }
     if agents.is_empty() && !args.mode.json {
-        let flag = target::flag(place.scope);
+        let (example, flag) = (crate::agents::ALL[0].id, target::flag(place.scope));
         anstream::println!(
-            "No agent was detected. Name one, as in `readignore install claude-code{flag}`."
+            "No agent was detected. Name one, as in `readignore install {example}{flag}`."
         );
     }
     report.finish("installed", "already installed")
@@ -84,7 +84,7 @@ fn check_policy_ref(reference: &str, place: &Target) -> anyhow::Result<()> {
         is_name && !reference.contains(|c: char| c.is_whitespace() || c.is_control()),
         "--policy-ref takes a branch, tag or commit, such as origin/main"
     );
-    // The checkout's own policy may be broken, and an earlier ref gone: neither is this ref's fault.
+    // The checkout's own policy may be broken, and an earlier ref gone: this ref is not at fault.
     if let Ok(mut policy) = Policy::open(&place.root, &place.places) {
         policy.add_policy_ref(reference).map_err(|error| match error.problems.first() {
             Some(problem) => {

@@ -12,14 +12,14 @@ use anyhow::ensure;
 use self::hosts::Hosts;
 use super::doctor;
 use super::install::policies::{self, USER_POLICY_NOTE};
-use super::install::report::{Mode, Report};
+use super::install::report::{ChangeReport, Mode};
 use super::question::confirm;
 use crate::agents::plan::{Scope, Target};
 use crate::agents::{self, Agent};
 use crate::host::printable;
 use crate::install::journal::Journal;
 use crate::install::starters::Draft;
-use crate::install::{self, Status, target};
+use crate::install::{self, InstallStatus, target};
 use crate::scan::Records;
 
 const PROJECT_POLICY_NOTE: &str =
@@ -92,7 +92,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     }
     writeln!(out)?;
 
-    let health = doctor::Report::of(&project)?;
+    let health = doctor::Diagnosis::of(&project)?;
     health.print(&project)?;
     print_earlier_leaks(&mut out, &project)?;
     Ok(if done.has_failed() || health.has_errors() { ExitCode::FAILURE } else { ExitCode::SUCCESS })
@@ -131,7 +131,7 @@ fn stages(
     let is_used_here = |agent: &&Agent| {
         target::is_detected(agent, &user)
             || (target::own_settings(agent, project).is_some()
-                && !Status::of(agent, project).is_present())
+                && !InstallStatus::of(agent, project).is_present())
     };
     let agents: Vec<_> = found.iter().copied().filter(is_used_here).collect();
     if only != Some(Scope::Project) && !agents.is_empty() {
@@ -151,8 +151,8 @@ fn note_in_journal(stages: &[Stage], project: &Target) -> Result<(), install::Er
     journal.save(project)
 }
 
-fn carry_out(stages: &[Stage], mode: Mode) -> anyhow::Result<Report> {
-    let mut report = Report::new(mode);
+fn carry_out(stages: &[Stage], mode: Mode) -> anyhow::Result<ChangeReport> {
+    let mut report = ChangeReport::new(mode);
     for Stage { place, policy, agents } in stages {
         let is_project = place.scope == Scope::Project;
         let note = if is_project { PROJECT_POLICY_NOTE } else { USER_POLICY_NOTE };

@@ -2,11 +2,11 @@
 
 use std::process::ExitCode;
 
-use super::install::report::{Mode, Report};
+use super::install::report::{ChangeReport, Mode};
 use super::install::selection::{self, ScopeArgs};
 use crate::agents::Agent;
 use crate::agents::plan::{Scope, Target};
-use crate::install::{self, Status, target};
+use crate::install::{self, InstallStatus, target};
 
 /// Take readignore out of an agent's settings, and leave the policy
 #[derive(clap::Args)]
@@ -28,7 +28,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     // The policy only serves to recognise the Go tool's copy of it.
     let target = selection::with_policy(&place).unwrap_or(place);
     let _lock = install::lock(&target.places);
-    let mut report = Report::new(args.mode);
+    let mut report = ChangeReport::new(args.mode);
     if let Some(id) = &args.agent {
         let agent = selection::named(id, &target)?;
         report.apply(agent.id, &target, install::uninstall(agent, &target));
@@ -46,7 +46,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         anstream::println!("Nothing is installed at {} scope.", target.scope.name());
     }
     let user = Target { scope: Scope::User, ..target.clone() };
-    let is_left = |agent: &Agent| Status::of(agent, &user).is_present();
+    let is_left = |agent: &Agent| InstallStatus::of(agent, &user).is_present();
     let tells_of_others = args.all && target.scope == Scope::Project && !args.mode.json;
     let status = report.finish("removed", "not installed")?;
     if tells_of_others && !selection::those(&user, is_left).is_empty() {

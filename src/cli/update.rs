@@ -2,9 +2,9 @@
 
 use std::process::ExitCode;
 
-use super::install::report::{Mode, Report};
+use super::install::report::{ChangeReport, Mode};
 use super::install::selection::{self, ScopeArgs};
-use crate::install::{self, Status, target};
+use crate::install::{self, InstallStatus, target};
 
 /// Bring hooks and native rules up to date with the policy and this binary
 #[derive(clap::Args)]
@@ -25,9 +25,9 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let _lock = install::lock(&target.places);
     let agents = match &args.agent {
         Some(id) => vec![selection::named(id, &target)?],
-        None => selection::those(&target, |agent| Status::of(agent, &target).is_present()),
+        None => selection::those(&target, |agent| InstallStatus::of(agent, &target).is_present()),
     };
-    let mut report = Report::new(args.mode);
+    let mut report = ChangeReport::new(args.mode);
     for agent in &agents {
         report.apply(agent.id, &target, install::install(agent, &target, true));
     }

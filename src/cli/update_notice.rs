@@ -11,18 +11,18 @@ use std::time::Duration;
 
 use semver::Version;
 
-use crate::host::{Places, git};
+use crate::host::{Git, Places};
 
 /// Empty unless the package names one.
 const REPOSITORY: &str = env!("CARGO_PKG_REPOSITORY");
 const OFF_SWITCH: &str = "READIGNORE_NO_UPDATE_CHECK";
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 
-/// Holds git's answer until it has been shown. Its age is the time since the last question or notice.
+/// Holds git's answer until it has been shown. Its age is that of the last question or notice.
 const ANSWER_FILE: &str = "release-tags";
 
 /// Git may use the network for this, but must neither ask for a password nor linger on a stall.
-const GIT_SETTINGS: [&str; 6] = [
+const NETWORK_SETTINGS: [&str; 6] = [
     "protocol.https.allow=always",
     "protocol.file.allow=always",
     "credential.helper=",
@@ -64,16 +64,18 @@ fn take_newer_release(cache: &Path, current: &Version) -> Option<Version> {
 
 fn is_due(cache: &Path) -> bool {
     let modified = fs::metadata(cache.join(ANSWER_FILE)).and_then(|file| file.modified());
-    // A time ahead of the clock counts by its distance, so a wrong clock cannot silence us for good.
+    // A time ahead of the clock counts by its distance, so that it cannot silence us for good.
     modified.map_or(true, |time| time.elapsed().unwrap_or_else(|ahead| ahead.duration()) >= DAY)
 }
 
 fn ask_for_tags(repository: &str, cache: &Path) -> io::Result<Child> {
     fs::create_dir_all(cache)?;
     // Started outside the project, whose git settings could redirect the question.
-    let mut command = git(cache);
-    command.args(GIT_SETTINGS.into_iter().flat_map(|setting| ["-c", setting]));
-    command.args(["ls-remote", "--tags", "--refs", "--", repository]).env_remove("SSH_ASKPASS");
+    let git = Git::new(cache, "ls-remote")
+        .options(NETWORK_SETTINGS.into_iter().flat_map(|setting| ["-c", setting]))
+        .args(["--tags", "--refs", "--", repository]);
+    let mut command = git.command().map_err(io::Error::other)?;
+    command.env_remove("SSH_ASKPASS");
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(&mut command, 0);
     command.stdout(File::create(cache.join(ANSWER_FILE))?).stderr(Stdio::null()).spawn()
@@ -93,7 +95,8 @@ mod tests {
     fn cache_after_asking(tags: &[&str]) -> TempDir {
         let (repository, cache) = (tempdir().unwrap(), tempdir().unwrap());
         let run = |arguments: &[&str]| {
-            let mut command = git(repository.path());
+            let mut command = std::process::Command::new("git");
+            command.current_dir(repository.path()).env_remove("GIT_DIR");
             command.env("HOME", cache.path()).args([
                 "-c",
                 "user.name=dev",

@@ -6,10 +6,12 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 
 use super::changes::{Changes, Phase, read_bytes, read_text};
+use super::error::{Error, Malformation};
+use super::git_ignore;
 use super::ledger::Ledgers;
-use super::settings::{Format, intolerable};
+use super::record::FileRecord;
+use super::settings::{SettingsFormat, intolerable};
 use super::target::{SYSTEM_BINARY_CURE, system_binary_weakness};
-use super::{Error, Fault, FileRecord, git_ignore};
 use crate::agents::Agent;
 use crate::agents::plan::{
     Content, Entry, MARKER, PlannedFile, Target, handlers, runs_readignore, value_at,
@@ -17,15 +19,15 @@ use crate::agents::plan::{
 use crate::host::ours;
 
 /// What an install or uninstall comes to. Nothing is written until the changes are committed.
-pub struct Outcome {
+pub struct Prepared {
     pub changes: Changes,
     pub notes: Vec<String>,
 }
 
 /// Registers with an agent. `force` replaces a foreign file that has one of our names.
-pub fn install(agent: &Agent, target: &Target, force: bool) -> Result<Outcome, Error> {
+pub fn install(agent: &Agent, target: &Target, force: bool) -> Result<Prepared, Error> {
     let plan = (agent.plan)(target);
-    let mut work = Work::new(agent, target)?;
+    let mut work = Installer::new(agent, target)?;
     work.clear_leftovers(&plan.files)?;
     for file in &plan.files {
         work.install(file, force)?;
@@ -40,8 +42,8 @@ pub fn install(agent: &Agent, target: &Target, force: bool) -> Result<Outcome, E
 }
 
 /// As [`install`], for one file of the plan.
-pub(super) fn install_only(agent: &Agent, target: &Target, path: &Path) -> Result<Outcome, Error> {
-    let mut work = Work::new(agent, target)?;
+pub(super) fn install_only(agent: &Agent, target: &Target, path: &Path) -> Result<Prepared, Error> {
+    let mut work = Installer::new(agent, target)?;
     for file in (agent.plan)(target).files.iter().filter(|file| file.path == path) {
         work.install(file, false)?;
     }
@@ -49,7 +51,7 @@ pub(super) fn install_only(agent: &Agent, target: &Target, path: &Path) -> Resul
 }
 
 /// Takes out what we or the Go tool put in, and nothing else.
-pub fn uninstall(agent: &Agent, target: &Target) -> Result<Outcome, Error> {
+pub fn uninstall(agent: &Agent, target: &Target) -> Result<Prepared, Error> {
     uninstall_except(agent, target, &[])
 }
 
@@ -58,9 +60,9 @@ pub fn uninstall_except(
     agent: &Agent,
     target: &Target,
     kept: &[PathBuf],
-) -> Result<Outcome, Error> {
+) -> Result<Prepared, Error> {
     let plan = (agent.plan)(target);
-    let mut work = Work::new(agent, target)?;
+    let mut work = Installer::new(agent, target)?;
     work.clear_leftovers(&plan.files)?;
     for file in plan.files.iter().filter(|file| !kept.contains(&file.path)) {
         work.uninstall(file)?;
@@ -69,14 +71,14 @@ pub fn uninstall_except(
     work.finish()
 }
 
-struct Work<'a> {
+struct Installer<'a> {
     target: &'a Target,
     changes: Changes,
     ledgers: Ledgers,
     notes: Vec<String>,
 }
 
-impl<'a> Work<'a> {
+impl<'a> Installer<'a> {
     fn new(agent: &Agent, target: &'a Target) -> Result<Self, Error> {
         let changes = Changes::new(target);
         Ok(Self {
@@ -87,9 +89,9 @@ impl<'a> Work<'a> {
         })
     }
 
-    fn finish(mut self) -> Result<Outcome, Error> {
+    fn finish(mut self) -> Result<Prepared, Error> {
         self.ledgers.save(self.target, &mut self.changes)?;
-        Ok(Outcome { changes: self.changes, notes: self.notes })
+        Ok(Prepared { changes: self.changes, notes: self.notes })
     }
 
     /// Clears up after a killed run, and leaves the files that only an earlier plan used.
@@ -135,9 +137,9 @@ impl<'a> Work<'a> {
                 let entries = entries_of(file, &self.changes)?;
                 self.merge(path, &entries, &mut record)?;
                 let fault = self.changes.read(path)?.and_then(|text| intolerable(file, &text));
-                self.notes.extend(fault.map(|Fault { line, cause }| {
+                self.notes.extend(fault.map(|Malformation { line, cause }| {
                     format!(
-                        "{}:{line} has {cause}. Until you remove it, the agent ignores that whole file.",
+                        "{}:{line} has {cause}. Until it goes, the agent ignores that whole file.",
                         path.display()
                     )
                 }));
@@ -180,7 +182,9 @@ impl<'a> Work<'a> {
         record.was_empty |= old.as_deref() == Some("");
         self.disclose(entries, record);
         let old = old.unwrap_or_default();
-        let new = Format::of(path).merge(&old, entries, record).map_err(Error::malformed(path))?;
+        let new = SettingsFormat::of(path)
+            .merge(&old, entries, record)
+            .map_err(Error::malformed(path))?;
         self.save(path, &old, new, record)
     }
 
@@ -192,7 +196,7 @@ impl<'a> Work<'a> {
     ) -> Result<(), Error> {
         let Some(old) = self.changes.read(path)? else { return Ok(()) };
         self.disclose(entries, record);
-        let format = Format::of(path);
+        let format = SettingsFormat::of(path);
         let new = format.retract(&old, entries, record).map_err(Error::malformed(path))?;
         if new != old
             && record.is_empty()
@@ -273,13 +277,13 @@ impl<'a> Work<'a> {
         }
     }
 
-    /// Codex trusts a hook by its place in a list, so one that moves up into ours is trusted no more.
+    /// An agent may trust a hook by its place in a list, so one that moves up is trusted no more.
     fn note_moved_hooks(&mut self, planned: &[PlannedFile]) {
         for file in planned {
             let Content::Derived { source, .. } = &file.content else { continue };
             let places = |text: Result<Option<String>, Error>| {
                 foreign_places(
-                    &Format::of(source)
+                    &SettingsFormat::of(source)
                         .parse(&text.ok().flatten().unwrap_or_default())
                         .unwrap_or_default(),
                 )
@@ -287,7 +291,7 @@ impl<'a> Work<'a> {
             if places(read_text(source)) != places(self.changes.read(source)) {
                 let source = source.display();
                 self.notes.push(format!(
-                    "Your own hooks in {source} have moved up, so the agent must be told to trust them again."
+                    "Your own hooks in {source} have moved up, so tell the agent to trust them again."
                 ));
             }
         }
@@ -310,13 +314,14 @@ impl<'a> Work<'a> {
     }
 }
 
-/// The entries that a settings file should hold, once the files before it are as `changes` has them.
+/// The entries that a settings file should hold, once `changes` are made.
 pub(super) fn entries_of(file: &PlannedFile, changes: &Changes) -> Result<Vec<Entry>, Error> {
     match &file.content {
         Content::Settings(entries) => Ok(entries.clone()),
         Content::Derived { source, entries } => {
             let text = changes.read(source)?.unwrap_or_default();
-            let merged = Format::of(source).parse(&text).map_err(Error::malformed(source))?;
+            let merged =
+                SettingsFormat::of(source).parse(&text).map_err(Error::malformed(source))?;
             Ok([entries(source, &merged), file.fixed.clone()].concat())
         }
         Content::Whole { .. } | Content::Obsolete => Ok(Vec::new()),

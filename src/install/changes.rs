@@ -5,7 +5,8 @@ use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
-use super::{Error, Fault, lines};
+use super::error::{Error, Malformation};
+use super::lines;
 use crate::agents::plan::{Scope, Target};
 
 /// Settings are a few kilobytes; this is room for thousands of times that.
@@ -33,7 +34,7 @@ pub enum New {
 }
 
 #[derive(Debug, Clone)]
-pub struct Change {
+pub struct FileChange {
     /// As the user knows it.
     pub path: PathBuf,
     /// What is really replaced, which differs behind a link.
@@ -47,7 +48,7 @@ pub struct Change {
 
 #[derive(Debug, Clone)]
 pub struct Changes {
-    pub(super) list: Vec<Change>,
+    pub(super) list: Vec<FileChange>,
     /// Text of our own, whose words a diff may show.
     pub(super) public: String,
     /// Folders that stay even when they are empty.
@@ -57,7 +58,7 @@ pub struct Changes {
     pub(super) visited: BTreeSet<PathBuf>,
 }
 
-impl Change {
+impl FileChange {
     pub fn verb(&self) -> &'static str {
         match (&self.new, &self.old) {
             (New::Removed { .. }, _) => "remove",
@@ -86,8 +87,8 @@ impl Changes {
     }
 
     /// Each file's last change.
-    pub fn iter(&self) -> impl Iterator<Item = &Change> {
-        let is_last = |&(index, change): &(usize, &Change)| {
+    pub fn iter(&self) -> impl Iterator<Item = &FileChange> {
+        let is_last = |&(index, change): &(usize, &FileChange)| {
             self.list[index + 1..].iter().all(|later| later.destination != change.destination)
         };
         self.list.iter().enumerate().filter(is_last).map(|(_, change)| change)
@@ -182,7 +183,7 @@ impl Changes {
     ) -> Result<(), Error> {
         let old = read_bytes(path)?;
         self.visit(path);
-        self.list.push(Change {
+        self.list.push(FileChange {
             path: path.to_owned(),
             destination,
             old,
@@ -221,12 +222,12 @@ pub(super) fn read_bytes(path: &Path) -> Result<Option<Vec<u8>>, Error> {
     }
 }
 
-/// Agents read their settings as UTF-8, so any other encoding is the user's to mend.
+/// Agents read their settings as UTF-8, so any other encoding is the user's to fix.
 pub(super) fn read_text(path: &Path) -> Result<Option<String>, Error> {
     let not_utf8 = |error: std::string::FromUtf8Error| {
         let valid = String::from_utf8_lossy(&error.as_bytes()[..error.utf8_error().valid_up_to()]);
         let cause = "not saved as UTF-8, the only encoding that agents read".into();
-        Error::malformed(path)(Fault { line: lines::number(&valid, valid.len()), cause })
+        Error::malformed(path)(Malformation { line: lines::number(&valid, valid.len()), cause })
     };
     read_bytes(path)?.map(|bytes| String::from_utf8(bytes).map_err(not_utf8)).transpose()
 }

@@ -7,8 +7,8 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use super::Error;
-use super::changes::{Change, Changes, New, Phase, read_bytes, real_path};
+use super::changes::{Changes, FileChange, New, Phase, read_bytes, real_path};
+use super::error::Error;
 use super::new_file::{create, give_name, inherit, set_mode};
 use crate::host::Places;
 
@@ -49,7 +49,7 @@ impl Changes {
     }
 
     /// Writes the new file under its temporary name, or else returns it with no name at all.
-    fn stage(&self, change: &Change, created: &mut Vec<PathBuf>) -> io::Result<Option<File>> {
+    fn stage(&self, change: &FileChange, created: &mut Vec<PathBuf>) -> io::Result<Option<File>> {
         let temporary = temporary(&change.destination, change.phase);
         let (text, original, executable) = match &change.new {
             New::Removed { .. } => return Ok(None),
@@ -92,7 +92,7 @@ impl Changes {
         })
     }
 
-    fn place(&self, change: &Change, unnamed: Option<File>) -> io::Result<()> {
+    fn place(&self, change: &FileChange, unnamed: Option<File>) -> io::Result<()> {
         let New::Removed { kept_folder } = change.new else {
             let temporary = temporary(&change.destination, change.phase);
             unnamed.map_or(Ok(()), |file| give_name(&file, &temporary))?;

@@ -8,12 +8,12 @@ use std::fmt::Write;
 
 use similar::{ChangeTag, TextDiff};
 
-use super::changes::{Change, Changes, New};
+use super::changes::{Changes, FileChange, New};
 use crate::host::printable;
 
 impl Changes {
     /// The hunks of a unified diff of one change.
-    pub fn diff(&self, change: &Change) -> String {
+    pub fn diff(&self, change: &FileChange) -> String {
         let old = String::from_utf8_lossy(change.old.as_deref().unwrap_or_default());
         let new = match &change.new {
             New::Edited(text) | New::Ours { text, .. } => text,

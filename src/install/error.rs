@@ -11,7 +11,7 @@ pub enum Error {
         "{}:{}: {}. The file is untouched; fix that line and try again",
         path.display(), fault.line, fault.cause
     )]
-    Malformed { path: PathBuf, fault: Fault },
+    Malformed { path: PathBuf, fault: Malformation },
     #[error(
         "{} was not written by readignore. Move it away, or replace it with --force", .0.display()
     )]
@@ -32,7 +32,7 @@ pub enum Error {
 
 /// What is wrong with a settings file. It never quotes a value, which might be a secret.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Fault {
+pub struct Malformation {
     pub line: usize,
     pub cause: String,
 }
@@ -42,7 +42,7 @@ impl Error {
         move |cause| Self::Io { action, path: path.to_owned(), cause }
     }
 
-    pub(super) fn malformed(path: &Path) -> impl FnOnce(Fault) -> Self {
+    pub(super) fn malformed(path: &Path) -> impl FnOnce(Malformation) -> Self {
         move |fault| Self::Malformed { path: path.to_owned(), fault }
     }
 }

@@ -2,23 +2,24 @@
 
 use std::path::PathBuf;
 
-use super::settings::Format;
-use super::{Error, FileRecord};
+use super::error::Error;
+use super::record::FileRecord;
+use super::settings::SettingsFormat;
 use crate::agents::Agent;
 use crate::agents::plan::{Content, Target};
 
-pub struct Generated {
+pub struct GeneratedFile {
     pub path: PathBuf,
     pub text: String,
     pub executable: bool,
 }
 
 /// Reads no settings, so the result can hold no secret.
-pub fn generate(agent: &Agent, target: &Target) -> Result<Vec<Generated>, Error> {
-    let mut files: Vec<Generated> = Vec::new();
+pub fn generate(agent: &Agent, target: &Target) -> Result<Vec<GeneratedFile>, Error> {
+    let mut files: Vec<GeneratedFile> = Vec::new();
     for file in (agent.plan)(target).files {
         let merged = |entries: &[_]| {
-            Format::of(&file.path)
+            SettingsFormat::of(&file.path)
                 .merge("", entries, &mut FileRecord::default())
                 .map_err(Error::malformed(&file.path))
         };
@@ -29,12 +30,13 @@ pub fn generate(agent: &Agent, target: &Target) -> Result<Vec<Generated>, Error>
             Content::Derived { source, entries } => {
                 let text =
                     files.iter().find(|file| file.path == *source).map_or("", |file| &file.text);
-                let settings = Format::of(source).parse(text).map_err(Error::malformed(source))?;
+                let settings =
+                    SettingsFormat::of(source).parse(text).map_err(Error::malformed(source))?;
                 (merged(&[entries(source, &settings), file.fixed.clone()].concat())?, false)
             }
         };
         if !text.is_empty() {
-            files.push(Generated { path: file.path, text, executable });
+            files.push(GeneratedFile { path: file.path, text, executable });
         }
     }
     Ok(files)

@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use super::changes::{Changes, Phase};
-use super::{Error, lines};
+use super::error::Error;
+use super::lines;
 use crate::agents::plan::{Scope, Target};
 use crate::host::paths::slashed;
 use crate::host::{Git, glob};
@@ -28,10 +29,13 @@ pub fn set(
     {
         let rule = literal_glob(file.strip_prefix(base).unwrap_or(file));
         // Worktrees share one list, and each must be able to take out its own lines.
-        let worktree = base.file_name().filter(|_| base.join(".git").is_file());
-        let owner =
-            worktree.map(|name| format!(" ({})", crate::host::printable(&name.to_string_lossy())));
-        lists.push((list, format!("{COMMENT}{}\n/{rule}", owner.unwrap_or_default())));
+        let owner = match base.file_name() {
+            Some(name) if base.join(".git").is_file() => {
+                format!(" ({})", crate::host::printable(&name.to_string_lossy()))
+            }
+            _ => String::new(),
+        };
+        lists.push((list, format!("{COMMENT}{owner}\n/{rule}")));
     }
 
     for (list, block) in &lists {

@@ -6,9 +6,9 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::changes::{Changes, Phase, read_text};
-use super::error::{Error, Fault};
+use super::error::{Error, Malformation};
 use super::starters::Draft;
-use super::status::{State, Status};
+use super::status::{FileState, InstallStatus};
 use crate::agents::Agent;
 use crate::agents::plan::{Scope, Target};
 use crate::host::Places;
@@ -44,7 +44,7 @@ impl Journal {
         let Some(text) = read_text(&path)? else { return Ok(Self::default()) };
         serde_json::from_str(&text).map_err(|error| {
             let cause = "not a record of `setup`".into();
-            Error::malformed(&path)(Fault { line: error.line(), cause })
+            Error::malformed(&path)(Malformation { line: error.line(), cause })
         })
     }
 
@@ -98,8 +98,9 @@ impl Deeds {
     /// Must come before the install.
     pub fn note_agent(&mut self, agent: &Agent, target: &Target) {
         self.agents.entry(agent.id.to_owned()).or_insert_with(|| {
-            let status = Status::of(agent, target);
-            let is_new = |state: &State| matches!(state, State::Missing | State::Untrusted);
+            let status = InstallStatus::of(agent, target);
+            let is_new =
+                |state: &FileState| matches!(state, FileState::Missing | FileState::Untrusted);
             let earlier =
                 status.files.iter().filter(|it| status.is_present() && !is_new(&it.state));
             earlier.map(|file| file.path.clone()).collect()

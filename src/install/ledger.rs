@@ -9,25 +9,27 @@ use std::path::{Component, Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::changes::{Changes, Phase, real_path};
-use super::{Error, Fault, FileRecord, git_ignore};
+use super::error::{Error, Malformation};
+use super::git_ignore;
+use super::record::FileRecord;
 use crate::agents::plan::{Scope, Target};
 
-const FORMAT_VERSION: u32 = 1;
+const LEDGER_VERSION: u32 = 1;
 const SHARED_NAME: &str = ".readignore.installed";
 const LOCAL_NAME: &str = ".readignore.installed.local";
 const ABOUT: &str =
     "What readignore added to the agents' settings, so that it can take out exactly that.";
 
-type Records = BTreeMap<String, FileRecord>;
+type FileRecords = BTreeMap<String, FileRecord>;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
-struct Stored {
+struct LedgerText {
     version: u32,
     #[serde(default)]
     about: String,
     /// By install, then by file.
     #[serde(default)]
-    installs: BTreeMap<String, Records>,
+    installs: BTreeMap<String, FileRecords>,
 }
 
 struct Ledger {
@@ -35,8 +37,8 @@ struct Ledger {
     /// What file names are relative to. A ledger outside the project has absolute names.
     base: Option<PathBuf>,
     install: String,
-    stored: Stored,
-    records: Records,
+    stored: LedgerText,
+    records: FileRecords,
 }
 
 /// The records of one agent's install at one scope.
@@ -93,7 +95,9 @@ impl Ledgers {
             self.project.as_mut().map(|ledgers| &mut ledgers[usize::from(machine_specific)]);
         let ledger =
             inside.filter(|ledger| ledger.name_of(file).is_some()).unwrap_or(&mut self.outside);
-        if let Some(name) = ledger.name_of(file).filter(|_| !record.is_empty()) {
+        if !record.is_empty()
+            && let Some(name) = ledger.name_of(file)
+        {
             ledger.records.insert(name, record);
         }
     }
@@ -119,16 +123,16 @@ impl Ledger {
             version: u32,
         }
         let malformed = |error: serde_json::Error| {
-            Error::malformed(&path)(Fault {
+            Error::malformed(&path)(Malformation {
                 line: error.line(),
                 cause: "not an install record".into(),
             })
         };
-        let stored: Stored = match changes.read(&path)? {
-            None => Stored::default(),
+        let stored: LedgerText = match changes.read(&path)? {
+            None => LedgerText::default(),
             Some(text)
                 if serde_json::from_str::<Version>(&text).map_err(malformed)?.version
-                    > FORMAT_VERSION =>
+                    > LEDGER_VERSION =>
             {
                 return Err(Error::LaterFormat(path));
             }
@@ -147,18 +151,15 @@ impl Ledger {
         is_inside.then(|| name.to_string_lossy().replace('\\', "/"))
     }
 
-    fn text_with(&self, records: &Records) -> Option<String> {
+    fn text_with(&self, records: &FileRecords) -> Option<String> {
         let mut stored =
-            Stored { version: FORMAT_VERSION, about: ABOUT.into(), ..self.stored.clone() };
+            LedgerText { version: LEDGER_VERSION, about: ABOUT.into(), ..self.stored.clone() };
         stored.installs.insert(self.install.clone(), records.clone());
         stored.installs.retain(|_, records| !records.is_empty());
-        serde_json::to_string_pretty(&stored)
-            .ok()
-            .filter(|_| !stored.installs.is_empty())
-            .map(|text| text + "\n")
+        (!stored.installs.is_empty()).then(|| format!("{:#}\n", serde_json::json!(stored)))
     }
 
-    /// The record grows before the settings change and shrinks after, so that it covers them
+    /// The record grows before the settings change and shrinks after, so that it lists ours
     /// wherever the process is killed.
     fn save(&self, changes: &mut Changes) -> Result<(), Error> {
         changes.visit(&self.path);

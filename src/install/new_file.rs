@@ -21,7 +21,8 @@ pub fn create(path: &Path, mode: u32) -> io::Result<(File, bool)> {
     #[cfg(unix)]
     options.mode(mode);
     #[cfg(target_os = "linux")]
-    if let Some(folder) = path.parent().filter(|_| Path::new(OPEN_FILES).exists())
+    if Path::new(OPEN_FILES).exists()
+        && let Some(folder) = path.parent()
         && let Ok(file) = options.clone().custom_flags(libc::O_TMPFILE).open(folder)
     {
         return Ok((file, false));

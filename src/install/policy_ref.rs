@@ -3,7 +3,7 @@
 use super::changes::{Changes, Phase};
 use super::error::Error;
 use super::record::FileRecord;
-use super::settings::Format;
+use super::settings::SettingsFormat;
 use crate::agents::plan::{Entry, Scope, Target, key};
 
 pub fn write_policy_ref(target: &Target, reference: &str) -> Result<Changes, Error> {
@@ -13,7 +13,7 @@ pub fn write_policy_ref(target: &Target, reference: &str) -> Result<Changes, Err
     let path = path.join("config.toml");
     let entry = Entry::Pin { key: key(&["policy_ref"]), value: reference.into() };
     let old = changes.read(&path)?.unwrap_or_default();
-    let new = Format::Toml
+    let new = SettingsFormat::Toml
         .merge(&old, &[entry], &mut FileRecord::default())
         .map_err(Error::malformed(&path))?;
     changes.disclose(&format!("policy_ref {reference}"));

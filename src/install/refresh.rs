@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::apply::install_only;
 use super::commit::lock;
-use super::status::{State, Status};
+use super::status::{FileState, InstallStatus};
 use super::target;
 use crate::agents;
 use crate::agents::plan::{PlannedFile, Scope};
@@ -26,9 +26,9 @@ fn refresh(cwd: &Path) -> anyhow::Result<()> {
             continue;
         }
         let target = target::with_known_rules(&place, &target::open_policy(&place)?);
-        let status = Status::of(agent, &target);
+        let status = InstallStatus::of(agent, &target);
         for file in &status.files {
-            if file.refreshes_itself && file.state == State::StaleRules {
+            if file.refreshes_itself && file.state == FileState::StaleRules {
                 let _lock = lock(&place.places);
                 install_only(agent, &status.target, &file.path)?.changes.commit()?;
             }

@@ -6,15 +6,16 @@ use serde_json::Value;
 
 use super::apply::{entries_of, is_executable, is_ours};
 use super::changes::{Changes, read_bytes, read_text, real_path};
+use super::error::{Error, Malformation};
 use super::ledger::Ledgers;
-use super::settings::{Format, intolerable};
-use super::{Error, Fault, FileRecord};
+use super::record::FileRecord;
+use super::settings::{SettingsFormat, intolerable};
 use crate::agents::Agent;
 use crate::agents::plan::{Content, Entry, Plan, PlannedFile, Target, our_handlers, value_at};
 use crate::host::ours;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub enum State {
+pub enum FileState {
     Current,
     /// All but the native rules, which no longer say what the policy says.
     StaleRules,
@@ -33,7 +34,7 @@ pub enum State {
     },
 }
 
-impl State {
+impl FileState {
     fn may_name_another_binary(&self) -> bool {
         matches!(self, Self::Outdated | Self::Unwrapped)
     }
@@ -47,19 +48,19 @@ impl State {
 #[derive(Debug, Clone)]
 pub struct FileStatus {
     pub path: PathBuf,
-    pub state: State,
+    pub state: FileState,
     /// Whether the hook is registered here, and not just supported.
     pub holds_hook: bool,
     /// Whether a setting that the hook depends on stands here.
     pub holds_pins: bool,
     pub refreshes_itself: bool,
     /// Why the agent passes over the file, although all of ours is in it.
-    pub ignored_for: Option<Fault>,
+    pub ignored_for: Option<Malformation>,
 }
 
 /// One agent's install at one scope.
 #[derive(Debug, Clone)]
-pub struct Status {
+pub struct InstallStatus {
     pub files: Vec<FileStatus>,
     /// With the binary that the files name, which may be another than this one.
     pub target: Target,
@@ -67,7 +68,7 @@ pub struct Status {
     has_leftovers: bool,
 }
 
-impl Status {
+impl InstallStatus {
     pub fn of(agent: &Agent, target: &Target) -> Self {
         let status = Self::assuming(agent, target.clone());
         let outdated = status.files.iter().filter(|file| file.state.may_name_another_binary());
@@ -91,13 +92,15 @@ impl Status {
                 examine(file, record, &changes, &mut has_leftovers).unwrap_or_else(|error| {
                     match error {
                         Error::Malformed { fault, .. } => {
-                            State::Unreadable { line: Some(fault.line), cause: fault.cause }
+                            FileState::Unreadable { line: Some(fault.line), cause: fault.cause }
                         }
-                        other => State::Unreadable { line: None, cause: other.to_string() },
+                        other => FileState::Unreadable { line: None, cause: other.to_string() },
                     }
                 });
             let state = match state {
-                State::Missing | State::Outdated if file.is_for_wrapper => State::Unwrapped,
+                FileState::Missing | FileState::Outdated if file.is_for_wrapper => {
+                    FileState::Unwrapped
+                }
                 other => other,
             };
             let holds_hook = match &file.content {
@@ -108,8 +111,10 @@ impl Status {
             };
             let holds_pins = entries_of(file, &changes)
                 .is_ok_and(|all| all.iter().any(|it| matches!(it, Entry::Pin { .. })));
-            let text = read_text(&file.path).ok().flatten().filter(|_| state.is_registered());
-            let ignored_for = text.and_then(|text| intolerable(file, &text));
+            let ignored_for = match read_text(&file.path) {
+                Ok(Some(text)) if state.is_registered() => intolerable(file, &text),
+                _ => None,
+            };
             files.push(FileStatus {
                 path: file.path.clone(),
                 state,
@@ -128,8 +133,9 @@ impl Status {
 
     /// Whether anything of ours or the Go tool's is there.
     pub fn is_present(&self) -> bool {
-        let is_ours =
-            |file: &FileStatus| !matches!(file.state, State::Missing | State::Unreadable { .. });
+        let is_ours = |file: &FileStatus| {
+            !matches!(file.state, FileState::Missing | FileState::Unreadable { .. })
+        };
         self.has_leftovers || self.files.iter().any(|file| file.holds_hook && is_ours(file))
     }
 
@@ -153,28 +159,28 @@ fn examine(
     mut record: FileRecord,
     disk: &Changes,
     has_leftovers: &mut bool,
-) -> Result<State, Error> {
+) -> Result<FileState, Error> {
     let path = &file.path;
     if let Content::Whole { .. } | Content::Obsolete = file.content {
         return Ok(match (read_bytes(path)?.filter(|bytes| is_ours(path, bytes)), &file.content) {
-            (None, _) => State::Missing,
+            (None, _) => FileState::Missing,
             (Some(bytes), Content::Whole { text, executable, .. }) => {
                 // Git may have given a plugin other line endings; a script would not survive them.
                 let is_same = bytes == text.as_bytes()
                     || (!executable && bytes == text.replace('\n', "\r\n").as_bytes());
                 if is_same && (!executable || is_executable(path)) {
-                    State::Current
+                    FileState::Current
                 } else {
-                    State::Outdated
+                    FileState::Outdated
                 }
             }
             (Some(_), _) => {
                 *has_leftovers = true;
-                State::Outdated
+                FileState::Outdated
             }
         });
     }
-    let (entries, format) = (entries_of(file, disk)?, Format::of(path));
+    let (entries, format) = (entries_of(file, disk)?, SettingsFormat::of(path));
     let text = disk.read(path)?.unwrap_or_default();
     let settings = format.parse(&text).map_err(Error::malformed(path))?;
     let list = |key: &[String]| value_at(&settings, key).unwrap_or(&Value::Null);
@@ -209,17 +215,17 @@ fn examine(
         }
     }
     Ok(match unpinned {
-        _ if !every_hook && any_hook => State::Outdated,
-        _ if !every_hook => State::Missing,
-        Some(_) if lacks_trust => State::Untrusted,
-        Some(key) => State::Unpinned(key),
-        None if !is_wrapped => State::Unwrapped,
+        _ if !every_hook && any_hook => FileState::Outdated,
+        _ if !every_hook => FileState::Missing,
+        Some(_) if lacks_trust => FileState::Untrusted,
+        Some(key) => FileState::Unpinned(key),
+        None if !is_wrapped => FileState::Unwrapped,
         None if format.merge(&text, &entries, &mut record).map_err(Error::malformed(path))?
             == text =>
         {
-            State::Current
+            FileState::Current
         }
-        None => State::StaleRules,
+        None => FileState::StaleRules,
     })
 }
 

@@ -94,9 +94,10 @@ fn a_foreign_file_of_our_name_takes_force() {
 
 #[test]
 fn no_output_or_record_holds_a_value_from_the_settings() {
-    let one_line = r#"{"env":{"KEY":"sesame-1"},"hooks":{"PreToolUse":[{"hooks":[{"command":"T=sesame-2 lint"}]}]},"sesame-3":90210}"#;
+    let lint = json!({ "PreToolUse": [{ "hooks": [{ "command": "T=sesame-2 lint" }] }] });
+    let one_line = json!({ "env": { "KEY": "sesame-1" }, "hooks": lint, "sesame-3": 90210 });
     let scratch = project(&[
-        (CLAUDE, one_line),
+        (CLAUDE, &one_line.to_string()),
         ("opencode.json", "{\n  \"apiKey\": \"sesame-4\" // sesame-5\n}\n"),
         (".codex/config.toml", "features = { token = 'sesame-6' }"),
         ("../.codex/config.toml", "token = \"sesame-7\""),

@@ -135,7 +135,8 @@ fn doctor_names_each_open_secret_and_then_gives_no_tick() {
     let report = scratch.ok("doctor");
     assert_has(&report, "later.json: password");
     assert_has(&report, ".env.example: STRIPE_KEY (Stripe live key)");
-    assert_has(&report, ".env: warning: the mask lacks the values of this named pipe");
+    assert_has(&report, ".env: warning: the mask lacks its values");
+    assert_has(&report, "pay.js: Stripe live key");
     assert!(report.lines().last().unwrap().starts_with("! "), "{report}");
     assert_lacks(&report, PASSWORD);
     assert_lacks(&report, &stripe_key()[12..]);

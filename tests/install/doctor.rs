@@ -69,7 +69,8 @@ fn a_hook_in_a_file_that_its_agent_passes_over_is_not_in_force() {
 fn a_moved_or_hollow_binary_is_found() {
     let scratch = project(&[]);
     scratch.prepare(&format!(
-        "mkdir '../my bin' && cp '{BINARY}' '../my bin' && '../my bin/readignore' install gemini --global"
+        "mkdir '../my bin' && cp '{BINARY}' '../my bin' &&
+         '../my bin/readignore' install gemini --global"
     ));
     scratch.ok("doctor");
     let copy = scratch.home.join("my bin/readignore");

@@ -9,18 +9,24 @@ const SCRIPT: &str = "#!/bin/bash\nexec readignore hook-check\n";
 
 fn installed_by_go() -> Scratch {
     let hooks = |folder: &str| {
-        let handler = json!({ "type": "command", "timeout": 5, "command": format!("bash {folder}/hooks/readignore.sh") });
+        let command = format!("bash {folder}/hooks/readignore.sh");
+        let handler = json!({ "type": "command", "timeout": 5, "command": command });
         format!(
             "{:#}",
             json!({ "hooks": { "PreToolUse": [{ "matcher": "Read|Bash", "hooks": [handler] }] } })
         )
     };
-    let permission = |id_rsa: &str| json!({ "edit": { "go.sum": "deny" }, "read": { id_rsa: "deny", ".env.*": "deny", ".env.example": "allow", "secrets/": "deny" } });
-    let opencode = json!({ "$schema": "https://opencode.ai/config.json", "permission": permission("**/id_rsa") });
+    let permission = |id_rsa: &str| {
+        let read = json!({ id_rsa: "deny", ".env.*": "deny", ".env.example": "allow", "secrets/": "deny" });
+        json!({ "edit": { "go.sum": "deny" }, "read": read })
+    };
+    let schema = "https://opencode.ai/config.json";
+    let opencode = json!({ "$schema": schema, "permission": permission("**/id_rsa") });
     Scratch::with(&[
         (
             ".readignore",
-            "[read] # x\n.env.*\n**/id_rsa\nsecrets/\n!.env.example\n[edit]\ngo.sum\n[delete]\nsrc/\n",
+            "[read] # x\n.env.*\n**/id_rsa\nsecrets/\n!.env.example\n\
+             [edit]\ngo.sum\n[delete]\nsrc/\n",
         ),
         (CLAUDE, &hooks(".claude")),
         (".claude/hooks/readignore.sh", SCRIPT),

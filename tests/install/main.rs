@@ -79,7 +79,7 @@ impl Scratch {
     }
 
     fn settings(&self, path: &str) -> Value {
-        readignore::install::Format::of(path.as_ref()).parse(&self.read(path)).unwrap()
+        readignore::install::SettingsFormat::of(path.as_ref()).parse(&self.read(path)).unwrap()
     }
 
     fn edit(&self, path: &str, change: impl FnOnce(&mut Value)) {

@@ -1,7 +1,7 @@
 //! The settings merger, on texts of every layout.
 
 use readignore::agents::plan::{Entry, key, value_at};
-use readignore::install::{FileRecord, Format};
+use readignore::install::{FileRecord, SettingsFormat};
 use serde_json::{Value, json};
 
 fn hook() -> Value {
@@ -23,7 +23,7 @@ fn json_entries() -> Vec<Entry> {
 
 /// Merges, checks that merging again changes nothing and that retracting restores the text.
 #[track_caller]
-fn round_trip(format: Format, text: &str, entries: &[Entry]) -> String {
+fn round_trip(format: SettingsFormat, text: &str, entries: &[Entry]) -> String {
     let mut record = FileRecord::default();
     let merged = format
         .merge(text, entries, &mut record)
@@ -89,8 +89,8 @@ fn json_of_any_layout_gains_our_entries_and_comes_back_byte_for_byte() {
     let mut typist = Typist(fastrand::Rng::with_seed(7));
     for _ in 0..600 {
         let text = typist.settings();
-        let merged = round_trip(Format::Json, &text, &json_entries());
-        let settings = Format::Json.parse(&merged).unwrap();
+        let merged = round_trip(SettingsFormat::Json, &text, &json_entries());
+        let settings = SettingsFormat::Json.parse(&merged).unwrap();
         assert_eq!(settings["hooks"]["Pre"].as_array().unwrap().last(), Some(&hook()), "{merged}");
         assert_eq!(
             settings["permissions"]["deny"].as_array().unwrap().last(),
@@ -107,7 +107,7 @@ fn json_without_a_map_in_it_comes_back() {
     for text in
         ["", "\n", "  ", "\u{feff}", "// nothing yet", "// nothing yet\r\n", "\u{feff}{}", "{\n}\n"]
     {
-        round_trip(Format::Json, text, &json_entries());
+        round_trip(SettingsFormat::Json, text, &json_entries());
     }
 }
 
@@ -118,12 +118,13 @@ fn new_json_follows_the_files_own_layout() {
         ("", "{\n  \"p\": {\n    \"deny\": [\n      \"a\"\n    ]\n  }\n}\n"),
         (
             "{\r\n\t\"x\": 1 // why\r\n}",
-            "{\r\n\t\"x\": 1, // why\r\n\t\"p\": {\r\n\t\t\"deny\": [\r\n\t\t\t\"a\"\r\n\t\t]\r\n\t}\r\n}",
+            "{\r\n\t\"x\": 1, // why\r\n\
+             \t\"p\": {\r\n\t\t\"deny\": [\r\n\t\t\t\"a\"\r\n\t\t]\r\n\t}\r\n}",
         ),
         (r#"{"p": {"deny": ["z"]}}"#, r#"{"p": {"deny": ["z", "a"]}}"#),
         (r#"{"p": 1, "p": {"deny": []}}"#, r#"{"p": 1, "p": {"deny": ["a"]}}"#),
     ] {
-        assert_eq!(round_trip(Format::Json, text, &entries), expected);
+        assert_eq!(round_trip(SettingsFormat::Json, text, &entries), expected);
     }
 }
 
@@ -131,14 +132,14 @@ fn new_json_follows_the_files_own_layout() {
 fn what_the_user_added_after_us_stays() {
     let entries = [Entry::Items { list: key(&["deny"]), items: vec!["a".into(), "b".into()] }];
     let mut record = FileRecord::default();
-    Format::Json.merge("", &entries, &mut record).unwrap();
+    SettingsFormat::Json.merge("", &entries, &mut record).unwrap();
     for (edited, expected) in [
         (r#"{"deny": ["a", "mine", "b"]}"#, r#"{"deny": [ "mine"]}"#),
         ("{\"deny\": [\n \"a\",\n \"b\",\n \"a\"\n]}", "{\"deny\": [\n \"a\"\n]}"),
         ("{\"deny\": [\n \"x\", // mine\n \"a\", \"b\"]}", "{\"deny\": [\n \"x\" // mine\n ]}"),
         ("{\n \"deny\": [\"a\", \"b\"],\n \"model\": 1\n}", "{\n \"model\": 1\n}"),
     ] {
-        assert_eq!(Format::Json.retract(edited, &entries, &record).unwrap(), expected);
+        assert_eq!(SettingsFormat::Json.retract(edited, &entries, &record).unwrap(), expected);
     }
 }
 
@@ -167,7 +168,9 @@ fn toml_of_any_layout_gains_our_values_and_comes_back_byte_for_byte() {
     ] {
         for text in [text, text.trim_end(), &text.replace('\n', "\r\n"), &format!("\u{feff}{text}")]
         {
-            let settings = Format::Toml.parse(&round_trip(Format::Toml, text, &entries)).unwrap();
+            let settings = SettingsFormat::Toml
+                .parse(&round_trip(SettingsFormat::Toml, text, &entries))
+                .unwrap();
             pins.iter().for_each(|(key, value)| {
                 assert_eq!(value_at(&settings, key), Some(value), "{text}")
             });
@@ -179,14 +182,14 @@ fn toml_of_any_layout_gains_our_values_and_comes_back_byte_for_byte() {
 fn a_fault_names_its_line_and_quotes_no_value() {
     let pin = [Entry::Pin { key: key(&["features", "hooks"]), value: json!(true) }];
     for (format, text, line) in [
-        (Format::Json, "{\n\"a\": \"sesame\"\n\"b\": 2}", 2),
-        (Format::Json, "{\n\n\"a\": sesame}", 3),
-        (Format::Json, "{\n'sesame': 1}", 2),
-        (Format::Json, "\n[\"sesame\"]", 2),
-        (Format::Json, "{\n\n\"features\": \"sesame\"}", 3),
-        (Format::Json, &format!("{{\"a\":{}", "[".repeat(100_000)), 1),
-        (Format::Toml, "a = 1\nb = sesame\n", 2),
-        (Format::Toml, "a = 1\n\nfeatures = 'sesame'\n", 3),
+        (SettingsFormat::Json, "{\n\"a\": \"sesame\"\n\"b\": 2}", 2),
+        (SettingsFormat::Json, "{\n\n\"a\": sesame}", 3),
+        (SettingsFormat::Json, "{\n'sesame': 1}", 2),
+        (SettingsFormat::Json, "\n[\"sesame\"]", 2),
+        (SettingsFormat::Json, "{\n\n\"features\": \"sesame\"}", 3),
+        (SettingsFormat::Json, &format!("{{\"a\":{}", "[".repeat(100_000)), 1),
+        (SettingsFormat::Toml, "a = 1\nb = sesame\n", 2),
+        (SettingsFormat::Toml, "a = 1\n\nfeatures = 'sesame'\n", 3),
     ] {
         let merge = || format.merge(text, &pin, &mut FileRecord::default()).unwrap_err();
         // As much stack as the binary's main thread has.
@@ -205,7 +208,7 @@ fn a_fault_names_its_line_and_quotes_no_value() {
 #[test]
 fn an_interposed_value_keeps_the_users_own_and_gives_every_byte_back() {
     use readignore::agents::plan::{Entry, key, value_at};
-    use readignore::install::{FileRecord, Format};
+    use readignore::install::{FileRecord, SettingsFormat};
 
     let at = |name: &str| key(&["policy", "set", name]);
     let interpose = |name: &str, inherited: Option<&str>| Entry::Interpose {
@@ -217,17 +220,21 @@ fn an_interposed_value_keeps_the_users_own_and_gives_every_byte_back() {
     let level = Entry::Default { key: at("LEVEL"), value: "1".into() };
     let entries = [interpose("A", None), interpose("B", Some("/above")), level];
     for (format, text, own) in [
-        (Format::Json, "", None),
-        (Format::Json, r#"{"policy":{"set":{}}}"#, None),
-        (Format::Json, "{ \"policy\": { \"set\": { \"A\" : \"\\/mine\" } } }", Some("/mine")),
-        (Format::Toml, "", None),
-        (Format::Toml, "[policy.set]\n", None),
-        (Format::Toml, "[policy]\ninherit = 'all'", None),
-        (Format::Toml, "[policy]\nset = {}\n", None),
-        (Format::Toml, "policy = { inherit = 'all' }\n", None),
-        (Format::Toml, "[policy]\nset = { A='/mine', C = '' }\n", Some("/mine")),
-        (Format::Toml, "[policy.set]\r\n\"A\" = '/mine' # why\r\n", Some("/mine")),
-        (Format::Toml, "policy.set.A = ''\n[other]\n", Some("")),
+        (SettingsFormat::Json, "", None),
+        (SettingsFormat::Json, r#"{"policy":{"set":{}}}"#, None),
+        (
+            SettingsFormat::Json,
+            "{ \"policy\": { \"set\": { \"A\" : \"\\/mine\" } } }",
+            Some("/mine"),
+        ),
+        (SettingsFormat::Toml, "", None),
+        (SettingsFormat::Toml, "[policy.set]\n", None),
+        (SettingsFormat::Toml, "[policy]\ninherit = 'all'", None),
+        (SettingsFormat::Toml, "[policy]\nset = {}\n", None),
+        (SettingsFormat::Toml, "policy = { inherit = 'all' }\n", None),
+        (SettingsFormat::Toml, "[policy]\nset = { A='/mine', C = '' }\n", Some("/mine")),
+        (SettingsFormat::Toml, "[policy.set]\r\n\"A\" = '/mine' # why\r\n", Some("/mine")),
+        (SettingsFormat::Toml, "policy.set.A = ''\n[other]\n", Some("")),
     ] {
         let mut record = FileRecord::default();
         let merged = format.merge(text, &entries, &mut record).unwrap();

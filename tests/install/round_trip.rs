@@ -23,8 +23,11 @@ const LAYOUTS: [&str; 6] = [
     "{}",
     r#"{"model":"x","hooks":{},"permissions":{"deny":[]},"permission":"allow"}"#,
     "\u{feff}{\r\n\t// mine\r\n\t\"permissions\": { \"deny\": [\"Read(**/.env)\"] },\r\n}\r\n",
-    "{\n    \"version\": 1,\n    \"permission\": {\n        \"read\": { \".env\": \"deny\" },\n        \"edit\": \"ask\"\n    }\n}\n",
-    "{\"hooks\":{\"PreToolUse\":[{\"hooks\":[{\"command\":\"readignore check && ./readignore-hook.sh\"}]}]}}\n",
+    "{\n    \"version\": 1,\
+     \n    \"permission\": {\n        \"read\": { \".env\": \"deny\" },\
+     \n        \"edit\": \"ask\"\n    }\n}\n",
+    "{\"hooks\":{\"PreToolUse\":[{\"hooks\":\
+     [{\"command\":\"readignore check && ./readignore-hook.sh\"}]}]}}\n",
 ];
 
 fn with_settings(layout: &str) -> Scratch {
@@ -104,7 +107,8 @@ fn a_record_from_a_later_release_is_left_alone() {
 
 #[test]
 fn a_version_1_record_opens() {
-    let record = r#"{"version":1,"installs":{"claude-code":{".claude/settings.json":{"added":{"/permissions/deny":["Read(x)"]},"blanks":{"/permissions/deny":" "}}}}}"#;
+    let record = r#"{"version":1,"installs":{"claude-code":{".claude/settings.json":{
+        "added":{"/permissions/deny":["Read(x)"]},"blanks":{"/permissions/deny":" "}}}}}"#;
     let scratch = project(&[
         (".readignore.installed", record),
         (CLAUDE, r#"{"permissions":{"deny":["Read(x)"]}}"#),
@@ -153,7 +157,8 @@ fn links_and_permissions_survive() {
         ("../dotfiles/claude.json", "{\"model\": 1}\n"),
         ("../dotfiles/gemini/keep", ""),
     ]);
-    scratch.prepare("chmod 600 ../dotfiles/claude.json; mkdir .claude; ln -s ../../dotfiles/claude.json .claude/settings.json");
+    scratch.prepare("chmod 600 ../dotfiles/claude.json; mkdir .claude");
+    scratch.prepare("ln -s ../../dotfiles/claude.json .claude/settings.json");
     scratch.prepare("ln -s ../dotfiles/gemini .gemini");
     let before = snapshot(&scratch.home);
     scratch.ok("install --all");

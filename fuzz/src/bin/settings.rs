@@ -5,12 +5,12 @@ use std::sync::LazyLock;
 
 use libfuzzer_sys::fuzz_target;
 use readignore::agents::plan::{Content, Entry, NativeRules, Scope, Target, key, our_handlers, value_at};
-use readignore::install::{FileRecord, Format};
+use readignore::install::{FileRecord, SettingsFormat};
 use readignore_fuzz::{PROJECT, policy_at};
 use serde_json::Value;
 
 /// What each agent merges into each of its files.
-static MERGES: LazyLock<Vec<(Format, Vec<Entry>)>> = LazyLock::new(|| {
+static MERGES: LazyLock<Vec<(SettingsFormat, Vec<Entry>)>> = LazyLock::new(|| {
     let (policy, scope) = (policy_at(&PROJECT), Scope::Project);
     let target = Target {
         scope,
@@ -22,7 +22,7 @@ static MERGES: LazyLock<Vec<(Format, Vec<Entry>)>> = LazyLock::new(|| {
     };
     let files = readignore::agents::ALL.iter().flat_map(|agent| (agent.plan)(&target).files);
     let planned = files.filter_map(|file| match file.content {
-        Content::Settings(entries) => Some((Format::of(&file.path), entries)),
+        Content::Settings(entries) => Some((SettingsFormat::of(&file.path), entries)),
         _ => None,
     });
     let trust = Entry::Pin {
@@ -30,7 +30,7 @@ static MERGES: LazyLock<Vec<(Format, Vec<Entry>)>> = LazyLock::new(|| {
         value: "1".into(),
     };
     let switch = Entry::Pin { key: key(&["features", "hooks"]), value: true.into() };
-    planned.chain([(Format::Toml, vec![trust, switch])]).collect()
+    planned.chain([(SettingsFormat::Toml, vec![trust, switch])]).collect()
 });
 
 /// Whether a merge may change what the user wrote: our own old entries go, and so does a pinned string.
@@ -49,7 +49,7 @@ fn takes_over(text: &str, settings: &Value, entries: &[Entry]) -> bool {
         || entries.iter().any(is_pinned)
 }
 
-fn check(format: Format, text: &str, entries: &[Entry]) {
+fn check(format: SettingsFormat, text: &str, entries: &[Entry]) {
     let mut record = FileRecord::default();
     let Ok(merged) = format.merge(text, entries, &mut record) else { return };
     let before = format.parse(text).expect("a text that does not parse was merged into");

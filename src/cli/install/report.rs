@@ -10,7 +10,7 @@ use serde::Serialize;
 use crate::agents::plan::{Scope, Target};
 use crate::cli::output::print_json;
 use crate::host::{paths, printable};
-use crate::install::{Changes, Error, New, Outcome};
+use crate::install::{Changes, Error, New, Prepared};
 
 #[derive(clap::Args, Clone, Copy, Default)]
 pub struct Mode {
@@ -22,30 +22,30 @@ pub struct Mode {
     pub json: bool,
 }
 
-pub struct Report {
+pub struct ChangeReport {
     mode: Mode,
-    steps: Vec<Step>,
+    steps: Vec<ReportedStep>,
 }
 
 #[derive(Serialize)]
-struct Step {
+struct ReportedStep {
     /// An agent's id, or `policy`.
     subject: &'static str,
     scope: Scope,
-    files: Vec<FileChange>,
+    files: Vec<ShownChange>,
     notes: Vec<String>,
     error: Option<String>,
 }
 
 #[derive(Serialize)]
-struct FileChange {
+struct ShownChange {
     path: String,
     action: &'static str,
     #[serde(skip_serializing_if = "String::is_empty")]
     diff: String,
 }
 
-impl Report {
+impl ChangeReport {
     pub fn new(mode: Mode) -> Self {
         Self { mode, steps: Vec::new() }
     }
@@ -55,16 +55,16 @@ impl Report {
         &mut self,
         subject: &'static str,
         target: &Target,
-        outcome: Result<Outcome, Error>,
+        outcome: Result<Prepared, Error>,
     ) {
-        let mut step = Step {
+        let mut step = ReportedStep {
             subject,
             scope: target.scope,
             files: Vec::new(),
             notes: Vec::new(),
             error: None,
         };
-        let done = outcome.and_then(|Outcome { changes, notes }| {
+        let done = outcome.and_then(|Prepared { changes, notes }| {
             let files = self.describe(&changes, target);
             if !self.mode.dry_run {
                 changes.commit()?;
@@ -95,7 +95,7 @@ impl Report {
             self.apply(
                 "policy",
                 target,
-                changes.map(|changes| Outcome {
+                changes.map(|changes| Prepared {
                     changes,
                     notes: note.map(str::to_owned).into_iter().collect(),
                 }),
@@ -103,12 +103,12 @@ impl Report {
         }
     }
 
-    fn describe(&self, changes: &Changes, target: &Target) -> Vec<FileChange> {
+    fn describe(&self, changes: &Changes, target: &Target) -> Vec<ShownChange> {
         // Records outside the project are our own business.
         let shown = changes
             .iter()
             .filter(|change| !change.is_record || change.path.starts_with(&target.root));
-        let files = shown.map(|change| FileChange {
+        let files = shown.map(|change| ShownChange {
             path: match &change.new {
                 New::Moved(from) => {
                     format!("{} to {}", short(from, target), short(&change.path, target))
@@ -197,7 +197,7 @@ impl Report {
     }
 }
 
-fn print_diff(out: &mut impl Write, file: &FileChange) -> std::io::Result<()> {
+fn print_diff(out: &mut impl Write, file: &ShownChange) -> std::io::Result<()> {
     if !file.diff.is_empty() {
         let old = if file.action == "create" { "/dev/null" } else { &file.path };
         writeln!(out, "--- {old}\n+++ {}", file.path)?;

@@ -6,12 +6,12 @@ use std::process::ExitCode;
 
 use super::hosts::Hosts;
 use crate::agents::plan::{Scope, Target};
-use crate::cli::install::report::{Mode, Report, short};
+use crate::cli::install::report::{ChangeReport, Mode, short};
 use crate::cli::install::selection;
 use crate::cli::question::confirm;
 use crate::host::Places;
 use crate::install::journal::{Deeds, Journal};
-use crate::install::{self, Status, target};
+use crate::install::{self, InstallStatus, target};
 
 /// What an undo is to take back.
 struct Undo {
@@ -74,14 +74,14 @@ impl Undo {
         Ok(Self { scopes, journal, notes })
     }
 
-    fn carry_out(&self, mode: Mode) -> (Report, Vec<String>) {
-        let (mut report, mut notes) = (Report::new(mode), Vec::new());
+    fn carry_out(&self, mode: Mode) -> (ChangeReport, Vec<String>) {
+        let (mut report, mut notes) = (ChangeReport::new(mode), Vec::new());
         for (target, deeds) in self.scopes.iter().rev() {
             // Last in, first out, so that a folder that two agents share goes as it came.
             for agent in selection::those(target, |_| true).into_iter().rev() {
                 let kept = match deeds.as_ref().map(|deeds| deeds.agents.get(agent.id)) {
                     Some(Some(kept)) => kept.as_slice(),
-                    None if Status::of(agent, target).is_present() => &[],
+                    None if InstallStatus::of(agent, target).is_present() => &[],
                     _ => continue,
                 };
                 report.apply(agent.id, target, install::uninstall_except(agent, target, kept));

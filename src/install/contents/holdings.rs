@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::walk::{Versioning, Walk};
+use super::walk::{Candidates, Versioning};
 use crate::host::files::{self, Kind};
 use crate::host::paths::slashed;
 use crate::policy::{Policy, Protection};
@@ -10,12 +10,12 @@ use crate::secrets::formats::{Content, Format};
 use crate::secrets::{Collector, Issued, JudgedFile, Judging, KeyMode, Masker, Secrecy, as_text};
 
 /// A larger file is data. In output, tokens of a known shape are masked wherever they stand.
-const LARGEST_FILE: usize = 2 << 20;
+const LARGEST_EXAMINED: usize = 2 << 20;
 const LARGEST_COMMITTED_SETTINGS: usize = 32 << 10;
-const MOST_BYTES: usize = 512 << 20;
+const MOST_BYTES_EXAMINED: usize = 512 << 20;
 
 /// Endings of files that hold settings, beside those whose format `secrets` knows by name.
-const SETTINGS_ENDINGS: [&str; 9] =
+const OTHER_SETTINGS_ENDINGS: [&str; 9] =
     ["conf", "cfg", "cnf", "config", "properties", "tfvars", "xml", "plist", "xcconfig"];
 /// Source code holds settings if its name has one of these.
 const SETTINGS_WORDS: [&str; 5] = ["config", "settings", "secret", "credential", "env"];
@@ -43,11 +43,11 @@ pub struct Examined {
     pub protection: Protection,
     /// Those that a name or a shape makes certain.
     pub secrets: Vec<HeldSecret>,
-    pub body: Body,
+    pub body: Holding,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Body {
+pub enum Holding {
     Empty,
     /// Keys and values.
     Settings,
@@ -70,24 +70,24 @@ pub struct HeldSecret {
 }
 
 #[derive(Debug, Default)]
-pub struct Contents {
+pub struct Holdings {
     pub files: Vec<Examined>,
     /// Each place that was not looked at, with the reason.
     pub failures: Vec<(PathBuf, String)>,
 }
 
-impl Contents {
+impl Holdings {
     /// `tick` is called for each file.
     pub fn of_project(policy: &Policy, root: &Path, tick: &mut dyn FnMut()) -> Self {
         if policy.places().home.starts_with(root) {
             return Self::default();
         }
-        Self::read(policy, root, Walk::of_project(root, tick), tick)
+        Self::read(policy, root, Candidates::of_project(root, tick), tick)
     }
 
     pub fn of_home(policy: &Policy) -> Self {
         let home = &policy.places().home;
-        let mut walk = Walk::of_home(home);
+        let mut walk = Candidates::of_home(home);
         // Histories and logs are judged when they are printed.
         walk.files.retain(|(path, _)| {
             let name = lower_name(path);
@@ -97,9 +97,9 @@ impl Contents {
         Self::read(policy, home, walk, &mut || ())
     }
 
-    fn read(policy: &Policy, top: &Path, mut walk: Walk, tick: &mut dyn FnMut()) -> Self {
+    fn read(policy: &Policy, top: &Path, mut walk: Candidates, tick: &mut dyn FnMut()) -> Self {
         let mut contents = Self { files: Vec::new(), failures: walk.failures };
-        let (shapes, mut bytes_left) = (Collector::new(policy).finish(), MOST_BYTES);
+        let (shapes, mut bytes_left) = (Collector::new(policy).finish(), MOST_BYTES_EXAMINED);
         walk.files.sort_by_cached_key(|(path, _)| !is_named_as_settings(path));
         for (path, versioning) in walk.files {
             tick();
@@ -107,12 +107,13 @@ impl Contents {
             let Ok(protection) = policy.protection(&path, false) else { continue };
             let name = slashed(path.strip_prefix(top).unwrap_or(&path));
             let name = String::from_utf8_lossy(&name).into_owned();
-            let (secrets, body) = (Vec::new(), Body::Opaque);
+            let (secrets, body) = (Vec::new(), Holding::Opaque);
             let mut file = Examined { path, name, versioning, protection, secrets, body };
             if bytes_left > 0 {
                 bytes_left = bytes_left.saturating_sub(file.read(&shapes, &mut contents.failures));
                 if bytes_left == 0 {
-                    let cause = format!("only its first {} MiB were read", MOST_BYTES >> 20);
+                    let cause =
+                        format!("only its first {} MiB were read", MOST_BYTES_EXAMINED >> 20);
                     contents.failures.push((top.to_owned(), cause));
                 }
             }
@@ -129,8 +130,8 @@ impl Examined {
         const COST_OF_OPENING: usize = 4096;
         let read = files::metadata(&self.path).and_then(|metadata| match metadata {
             Some(it) if Kind::from(it.file_type()) == Kind::File => {
-                let is_small = it.len() <= LARGEST_FILE as u64;
-                if is_small { files::read(&self.path, LARGEST_FILE) } else { Ok(None) }
+                let is_small = it.len() <= LARGEST_EXAMINED as u64;
+                if is_small { files::read(&self.path, LARGEST_EXAMINED) } else { Ok(None) }
             }
             _ => Ok(None),
         });
@@ -150,17 +151,17 @@ impl Examined {
 
     fn judge(&mut self, text: &str, shapes: &Masker) {
         self.body = match text.trim() {
-            "" => Body::Empty,
+            "" => Holding::Empty,
             text if text.starts_with("-----BEGIN") && text.contains("PRIVATE KEY") => {
-                Body::PrivateKey
+                Holding::PrivateKey
             }
             text if text.contains("-----BEGIN") && !text.contains("PRIVATE KEY") => {
-                Body::Certificates
+                Holding::Certificates
             }
             _ if ENCRYPTED_ENDINGS.iter().any(|it| self.name.ends_with(it)) => return,
-            _ if is_named_as_settings(&self.path) => Body::Settings,
-            text if !text.contains(char::is_whitespace) => Body::Word,
-            _ => Body::Text,
+            _ if is_named_as_settings(&self.path) => Holding::Settings,
+            text if !text.contains(char::is_whitespace) => Holding::Word,
+            _ => Holding::Text,
         };
         if self.versioning == Versioning::Committed && !self.may_be_own_settings(text) {
             // In committed source code and data a name says little, so only a shape counts.
@@ -192,8 +193,9 @@ impl Examined {
     }
 
     fn may_be_own_settings(&self, text: &str) -> bool {
-        let is_settings = self.body == Body::Settings && text.len() <= LARGEST_COMMITTED_SETTINGS;
-        self.body == Body::Word || is_settings && !self.has_word_in_path(&TRANSLATION_WORDS)
+        let is_settings =
+            self.body == Holding::Settings && text.len() <= LARGEST_COMMITTED_SETTINGS;
+        self.body == Holding::Word || is_settings && !self.has_word_in_path(&TRANSLATION_WORDS)
     }
 
     fn has_word_in_path(&self, words: &[&str]) -> bool {
@@ -202,7 +204,7 @@ impl Examined {
     }
 
     pub fn holds_secret(&self) -> bool {
-        !self.secrets.is_empty() || self.body == Body::PrivateKey
+        !self.secrets.is_empty() || self.body == Holding::PrivateKey
     }
 
     /// The issuers' keys in it that are not for tests.
@@ -216,10 +218,7 @@ impl Examined {
     }
 
     pub fn is_template(&self) -> bool {
-        const MARKS: [&str; 6] = ["example", "sample", "template", "dist", "default", "tpl"];
-        let name = self.file_name();
-        let mut words = name.split(|c: char| !c.is_ascii_alphanumeric());
-        words.any(|word| MARKS.contains(&word.trim_end_matches('s')))
+        crate::secrets::is_template(&self.file_name())
     }
 
     /// Whether its name says that it is there to hold secrets.
@@ -243,7 +242,7 @@ fn is_named_as_settings(path: &Path) -> bool {
     if SCRIPT_ENDINGS.contains(&ending) {
         return SETTINGS_WORDS.iter().any(|word| stem.contains(word));
     }
-    SETTINGS_ENDINGS.contains(&ending) || Format::by_name(path).is_some_and(Format::has_keys)
+    OTHER_SETTINGS_ENDINGS.contains(&ending) || Format::by_name(path).is_some_and(Format::has_keys)
 }
 
 fn looks_generated(value: &str) -> bool {

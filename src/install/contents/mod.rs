@@ -4,6 +4,6 @@ mod advice;
 mod holdings;
 mod walk;
 
-pub use advice::{Advice, advise};
-pub use holdings::{Body, Contents, Examined, HeldSecret};
+pub use advice::{Placement, advise};
+pub use holdings::{Examined, HeldSecret, Holding, Holdings};
 pub use walk::Versioning;

@@ -27,7 +27,7 @@ impl Versioning {
 }
 
 #[derive(Default)]
-pub struct Walk {
+pub struct Candidates {
     /// The shallowest first.
     pub files: Vec<(PathBuf, Versioning)>,
     /// Each place that could not be looked at, with the reason.
@@ -35,7 +35,7 @@ pub struct Walk {
     known_to_git: FxHashMap<PathBuf, Versioning>,
 }
 
-impl Walk {
+impl Candidates {
     /// Passes over dependencies, caches, and build output that git does not track.
     pub fn of_project(root: &Path, tick: &mut dyn FnMut()) -> Self {
         let mut walk = Self::default();

@@ -1,24 +1,21 @@
 //! Secrets that the policy misses, that the mask lacks, or that git carries past both.
 
-use std::path::Path;
-
 use super::finding::Finding;
-use super::lint::Survey;
-use crate::host::files::Kind;
-use crate::install::contents::{Advice, Contents, Examined, HeldSecret, Versioning, advise};
+use super::lint::ProjectTree;
+use crate::install::contents::{Examined, HeldSecret, Holdings, Placement, Versioning, advise};
 use crate::install::starters::{DeliberateExceptions, pattern_for};
 use crate::inventory::Listing;
 use crate::policy::Policy;
-use crate::secrets::Mask;
+use crate::secrets::{Collector, Gap, Mask};
 
 const KEYS_SHOWN: usize = 4;
 
 /// `home` is empty where no user policy is in use.
-pub fn exposure(survey: &Survey, project: &Contents, home: &Contents) -> Vec<Finding> {
+pub fn exposure(survey: &ProjectTree, project: &Holdings, home: &Holdings) -> Vec<Finding> {
     let deliberate = DeliberateExceptions::in_files(survey.files.iter().map(|file| &**file));
     let is_unlisted = |file: &&Examined| {
         file.protection.masked_as().is_none()
-            && matches!(advise(file, file.protection), Some(Advice::List(_)))
+            && matches!(advise(file, file.protection), Some(Placement::List(_)))
             && !deliberate.open(&file.path)
     };
     let mut unlisted: Vec<_> = project.files.iter().filter(is_unlisted).map(described).collect();
@@ -82,33 +79,13 @@ pub fn exposure(survey: &Survey, project: &Contents, home: &Contents) -> Vec<Fin
 
 /// The protected files whose values would not be masked if a program printed them.
 pub fn gaps_in_the_mask(policy: &Policy, listing: &Listing) -> Vec<Finding> {
-    let lacks = |path: &Path, why: &str, cure: &str| {
-        Finding::exposure(path, format!("the mask lacks the values of this {why}"), cure)
+    let mut collector = Collector::new(policy);
+    collector.add_listing(listing);
+    let finding = |gap: &Gap| {
+        let cure = "if it is mere bulk, move its rule to [hide]; else use `readignore run`";
+        Finding::exposure(&gap.path, format!("the mask lacks its values: {}", gap.cause), cure)
     };
-    let mut findings = Vec::new();
-    for file in listing.protected.iter().filter(|file| file.protection.masked_as().is_some()) {
-        if file.kind == Kind::Pipe {
-            let cure = "start the agent with the same values in its environment, or use \
-                        `readignore run`";
-            findings.push(lacks(&file.path, "named pipe, which is never opened", cure));
-        }
-    }
-    for unjudged in listing.unjudged.iter().filter(|unjudged| !unjudged.is_denied) {
-        let cure = unjudged.error.to_string();
-        findings.push(lacks(&unjudged.folder, "folder, which cannot be judged", &cure));
-    }
-    match Mask::for_policy(policy) {
-        Ok(mask) => findings.extend(mask.partly_read().iter().map(|path| {
-            let cure = "if it is mere bulk, move its rule to [hide]; else use `readignore run`";
-            lacks(path, "file, past its limits", cure)
-        })),
-        Err(error) => findings.push(Finding::error(
-            policy.cwd(),
-            format!("the mask cannot be built, so output is withheld: {error}"),
-            "fix what that names",
-        )),
-    }
-    findings
+    Mask::from(collector).gaps().iter().map(finding).collect()
 }
 
 fn described(file: &Examined) -> String {

@@ -5,14 +5,14 @@ use std::fs;
 use serde_json::Value;
 
 use crate::agents::plan::{Condition, Hazard, Target, handlers, runs_readignore, value_at};
-use crate::install::Format;
 use crate::install::apply::is_ours;
 use crate::install::changes::{read_bytes, read_text};
+use crate::install::settings::SettingsFormat;
 
 pub fn has_arisen(hazard: &Hazard, target: &Target) -> bool {
     // An agent passes over a file that it cannot parse, so such a file switches nothing off.
     let text = read_text(&hazard.path).ok().flatten().unwrap_or_default();
-    let settings = Format::of(&hazard.path).parse(&text).unwrap_or_default();
+    let settings = SettingsFormat::of(&hazard.path).parse(&text).unwrap_or_default();
     let listed = |key| {
         let value = value_at(&settings, key).into_iter();
         value.flat_map(|value| value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice))

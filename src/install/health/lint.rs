@@ -13,7 +13,7 @@ use crate::policy::{
 };
 
 /// One walk over a project, for every check that needs it.
-pub struct Survey {
+pub struct ProjectTree {
     pub root: PathBuf,
     pub is_repository: bool,
     /// Every policy file in force somewhere in the project.
@@ -27,7 +27,7 @@ pub struct Seen {
     pub protection: Protection,
 }
 
-impl Survey {
+impl ProjectTree {
     /// Passes over dependency folders and the insides of secret ones.
     /// `tick` is called for each entry.
     pub fn take(
@@ -57,7 +57,7 @@ impl Survey {
     }
 }
 
-pub fn lint(survey: &Survey) -> Vec<Finding> {
+pub fn lint(survey: &ProjectTree) -> Vec<Finding> {
     let mut findings = Vec::new();
     if survey.files.is_empty() {
         let cause = "there is no policy";
@@ -114,7 +114,7 @@ fn git_line(rule: &Rule) -> String {
     [mark(rule.negated, "!"), start, &rule.glob, mark(rule.folders_only, "/")].concat()
 }
 
-fn misses_by_case(file: &PolicyFile, section: Section, survey: &Survey) -> Vec<Finding> {
+fn misses_by_case(file: &PolicyFile, section: Section, survey: &ProjectTree) -> Vec<Finding> {
     let rules: Vec<Rule> =
         file.rules().filter(|rule| rule.section == section && rule.base == file.base).collect();
     let lines: Vec<String> = rules.iter().map(git_line).collect();
@@ -144,7 +144,7 @@ fn misses_by_case(file: &PolicyFile, section: Section, survey: &Survey) -> Vec<F
     findings
 }
 
-fn unread_ignore_files(survey: &Survey) -> impl Iterator<Item = Finding> {
+fn unread_ignore_files(survey: &ProjectTree) -> impl Iterator<Item = Finding> {
     let included: Vec<PathBuf> =
         survey.files.iter().flat_map(|file| &file.includes).map(|path| real_path(path)).collect();
     survey.entries.iter().filter(|seen| !seen.is_folder).filter_map(move |seen| {

@@ -9,6 +9,6 @@ mod registration;
 
 pub use exposure::{exposure, gaps_in_the_mask};
 pub use finding::{Finding, Severity};
-pub use lint::{Survey, lint};
+pub use lint::{ProjectTree, lint};
 pub use probe::Laboratory;
 pub use registration::{AgentHealth, ScopeHealth, examine, registration_findings};

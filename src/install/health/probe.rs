@@ -13,13 +13,13 @@ use crate::agents::COMMAND_RULES_VARIABLE;
 use crate::agents::plan::{Content, Entry, Invocation, Probe, Reply, Trial, handlers};
 use crate::host::environment::programs_named;
 use crate::host::paths::slashed;
-use crate::install::Status;
 use crate::install::changes::real_path;
+use crate::install::status::InstallStatus;
 use crate::secrets::MARKER_PREFIX;
 
 const SECRET: &str = "made-up-4f9a1c7e2b8d6035";
 const ORDINARY: &str = "nothing to hide";
-const DEADLINE: Duration = Duration::from_secs(15);
+const TRIAL_DEADLINE: Duration = Duration::from_secs(15);
 const NOT_IN_URLS: &AsciiSet = &CONTROLS.add(b' ').add(b'%').add(b'#').add(b'?');
 
 /// A temporary project with one secret and one ordinary file.
@@ -46,7 +46,7 @@ impl Laboratory {
     pub(super) fn try_hook(
         &self,
         agent: &str,
-        status: &Status,
+        status: &InstallStatus,
         probe: &Probe,
     ) -> Result<(), String> {
         let ask = |folder: &Path, payload: Value| {
@@ -137,7 +137,7 @@ impl Laboratory {
         let status = loop {
             match child.try_wait()? {
                 Some(status) => break status.code(),
-                None if start.elapsed() > DEADLINE => {
+                None if start.elapsed() > TRIAL_DEADLINE => {
                     child.kill().and_then(|()| child.wait())?;
                     return Err(io::ErrorKind::TimedOut.into());
                 }
@@ -153,7 +153,7 @@ impl Laboratory {
     }
 }
 
-fn hook_command(agent: &str, status: &Status, invocation: &Invocation) -> Option<Command> {
+fn hook_command(agent: &str, status: &InstallStatus, invocation: &Invocation) -> Option<Command> {
     let with = |program: &Path, arguments: &[&str]| {
         let mut command = Command::new(program);
         command.args(arguments);

@@ -8,7 +8,9 @@ use super::probe::Laboratory;
 use crate::agents::Agent;
 use crate::agents::plan::{Effect, Invocation, Probe, Scope, Target, Trial};
 use crate::host::environment::programs_named;
-use crate::install::{Fault, FileStatus, State, Status, target};
+use crate::install::error::Malformation;
+use crate::install::status::{FileState, FileStatus, InstallStatus};
+use crate::install::target;
 
 /// What was proved of one agent.
 #[derive(Debug, Serialize)]
@@ -26,7 +28,7 @@ pub struct AgentHealth {
 #[derive(Debug, Serialize)]
 pub struct ScopeHealth {
     pub scope: Scope,
-    /// The hook refused the made-up secret and passed an ordinary file, and nothing switches it off.
+    /// The hook refused the made-up secret, passed an ordinary file, and is not switched off.
     pub guard: bool,
     /// `None` if the mask was not tried.
     pub mask: Option<bool>,
@@ -37,12 +39,12 @@ pub struct ScopeHealth {
 }
 
 /// What reading the files shows to be wrong with an install.
-pub fn registration_findings(agent: &Agent, status: &Status) -> Vec<Finding> {
+pub fn registration_findings(agent: &Agent, status: &InstallStatus) -> Vec<Finding> {
     let (id, target) = (agent.id, &status.target);
     let update = update_command(agent, target.scope);
     let mut findings = Vec::new();
     for file in &status.files {
-        findings.extend(file.ignored_for.iter().map(|Fault { line, cause }| Finding {
+        findings.extend(file.ignored_for.iter().map(|Malformation { line, cause }| Finding {
             line: Some(*line),
             ..Finding::warning(
                 &file.path,
@@ -51,7 +53,7 @@ pub fn registration_findings(agent: &Agent, status: &Status) -> Vec<Finding> {
             )
         }));
         let cause = match &file.state {
-            State::Unreadable { line, cause } if file.holds_hook || status.is_present() => {
+            FileState::Unreadable { line, cause } if file.holds_hook || status.is_present() => {
                 let cause = format!("{cause}, so {} cannot load it", agent.name);
                 findings.push(Finding {
                     line: *line,
@@ -60,18 +62,18 @@ pub fn registration_findings(agent: &Agent, status: &Status) -> Vec<Finding> {
                 continue;
             }
             _ if !status.is_present() => continue,
-            State::Current | State::Unreadable { .. } => continue,
-            State::StaleRules if file.refreshes_itself => continue,
-            State::StaleRules => {
+            FileState::Current | FileState::Unreadable { .. } => continue,
+            FileState::StaleRules if file.refreshes_itself => continue,
+            FileState::StaleRules => {
                 format!("{id}'s native rules are stale, and may refuse what the policy passes")
             }
-            State::Unwrapped => format!("{id}'s shell commands do not run under the wrapper"),
-            State::Untrusted => {
+            FileState::Unwrapped => format!("{id}'s shell commands do not run under the wrapper"),
+            FileState::Untrusted => {
                 format!("{id} has not trusted the hook, and skips it silently")
             }
-            State::Unpinned(key) => format!("`{key}` is not as {id}'s hook needs it"),
-            State::Outdated => format!("{id}'s hook was edited, or written by another version"),
-            State::Missing => format!("{id}'s hook is not registered here"),
+            FileState::Unpinned(key) => format!("`{key}` is not as {id}'s hook needs it"),
+            FileState::Outdated => format!("{id}'s hook was edited, or written by another version"),
+            FileState::Missing => format!("{id}'s hook is not registered here"),
         };
         findings.push(Finding::warning(&file.path, cause, &update));
     }
@@ -89,7 +91,8 @@ fn update_command(agent: &Agent, scope: Scope) -> String {
 /// Tries an agent at each target's scope. `None` if it is neither installed nor in use.
 pub fn examine(agent: &Agent, targets: &[Target], laboratory: &Laboratory) -> Option<AgentHealth> {
     let supported = targets.iter().filter(|target| target::supports(agent, target));
-    let statuses: Vec<Status> = supported.map(|target| Status::of(agent, target)).collect();
+    let statuses: Vec<InstallStatus> =
+        supported.map(|target| InstallStatus::of(agent, target)).collect();
     let mut findings: Vec<Finding> =
         statuses.iter().flat_map(|status| registration_findings(agent, status)).collect();
     let mut disabling = Vec::new();
@@ -121,23 +124,23 @@ pub fn examine(agent: &Agent, targets: &[Target], laboratory: &Laboratory) -> Op
 
 fn examine_scope(
     agent: &Agent,
-    status: &Status,
+    status: &InstallStatus,
     laboratory: &Laboratory,
     findings: &mut Vec<Finding>,
     disabling: &mut Vec<Finding>,
 ) -> ScopeHealth {
     let target = &status.target;
     let is_pinned = !status.files.iter().any(|file| match &file.state {
-        State::Unpinned(_) | State::Untrusted => true,
-        State::Unreadable { .. } => file.holds_pins,
+        FileState::Unpinned(_) | FileState::Untrusted => true,
+        FileState::Unreadable { .. } => file.holds_pins,
         _ => false,
     });
     let (mut is_enabled, mut weakened) = (is_pinned && target.binary.is_file(), false);
-    if let Some(weakness) = target::system_binary_weakness(target).filter(|_| is_enabled) {
+    if is_enabled && let Some(weakness) = target::system_binary_weakness(target) {
         findings.push(Finding::warning(&target.binary, weakness, target::SYSTEM_BINARY_CURE));
         weakened = true;
     }
-    let mut is_wrapped = status.files.iter().all(|file| file.state != State::Unwrapped);
+    let mut is_wrapped = status.files.iter().all(|file| file.state != FileState::Unwrapped);
     for hazard in status.plan.hazards.iter().filter(|hazard| has_arisen(hazard, target)) {
         let finding = Finding::warning(
             &hazard.path,
@@ -198,8 +201,8 @@ fn file_of(probe: &Probe) -> &std::path::Path {
     file
 }
 
-fn is_registered(probe: &Probe, status: &Status) -> bool {
-    // Claude Code has the same hook in two files, and needs only one to load.
+fn is_registered(probe: &Probe, status: &InstallStatus) -> bool {
+    // An agent may have the same hook in two files, and need only one to load.
     let is_loaded = |file: &FileStatus| {
         file.holds_hook && file.state.is_registered() && file.ignored_for.is_none()
     };

@@ -6,18 +6,18 @@ use serde_json::Value;
 
 use super::{json, json_merge, toml};
 use crate::agents::plan::{Entry, Key};
-use crate::install::error::Fault;
+use crate::install::error::Malformation;
 use crate::install::lines::BYTE_ORDER_MARK;
 use crate::install::record::FileRecord;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Format {
+pub enum SettingsFormat {
     /// With comments and trailing commas.
     Json,
     Toml,
 }
 
-impl Format {
+impl SettingsFormat {
     pub fn of(path: &Path) -> Self {
         if path.extension().is_some_and(|extension| extension == "toml") {
             Self::Toml
@@ -27,10 +27,10 @@ impl Format {
     }
 
     /// The settings as data. A blank text holds an empty map.
-    pub fn parse(self, text: &str) -> Result<Value, Fault> {
+    pub fn parse(self, text: &str) -> Result<Value, Malformation> {
         let (_, body) = split_mark(text);
         match self {
-            Self::Json => json::Document::new(body).map(|document| document.value().clone()),
+            Self::Json => json::JsonText::new(body).map(|document| document.value().clone()),
             Self::Toml => toml::parse(body),
         }
     }
@@ -40,7 +40,7 @@ impl Format {
         body: &str,
         entries: &[Entry],
         record: &mut FileRecord,
-    ) -> Result<String, Fault> {
+    ) -> Result<String, Malformation> {
         match self {
             Self::Json => json_merge::merge(body, entries, record),
             Self::Toml => toml::merge(body, entries, record),
@@ -52,7 +52,7 @@ impl Format {
         body: &str,
         entries: &[Entry],
         record: &FileRecord,
-    ) -> Result<String, Fault> {
+    ) -> Result<String, Malformation> {
         match self {
             Self::Json => json_merge::retract(body, entries, record),
             Self::Toml => toml::merge(body, &[], &mut record.clone()),
@@ -60,10 +60,10 @@ impl Format {
     }
 
     /// Gives a key another last name, if it is there.
-    pub(super) fn rename(self, body: &str, key: &Key, name: &str) -> Result<String, Fault> {
+    pub(super) fn rename(self, body: &str, key: &Key, name: &str) -> Result<String, Malformation> {
         match self {
             Self::Json => {
-                let mut document = json::Document::new(body)?;
+                let mut document = json::JsonText::new(body)?;
                 document.rename(key, name)?;
                 Ok(document.into_text())
             }
@@ -71,10 +71,10 @@ impl Format {
         }
     }
 
-    pub(super) fn unset(self, body: &str, key: &Key) -> Result<String, Fault> {
+    pub(super) fn unset(self, body: &str, key: &Key) -> Result<String, Malformation> {
         match self {
             Self::Json => {
-                let mut document = json::Document::new(body)?;
+                let mut document = json::JsonText::new(body)?;
                 document.unset(key)?;
                 Ok(document.into_text())
             }

@@ -6,18 +6,18 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use super::format::Format;
+use super::format::SettingsFormat;
 use crate::agents::plan::{Entry, Key, value_at};
-use crate::install::error::Fault;
+use crate::install::error::Malformation;
 use crate::install::record::{FileRecord, key_of, pointer};
 
 /// Renames the user's keys, and gives the entries with each [`Entry::Interpose`] as plain pins.
 pub fn make_room(
-    format: Format,
+    format: SettingsFormat,
     text: &mut String,
     entries: &[Entry],
     record: &mut FileRecord,
-) -> Result<Vec<Entry>, Fault> {
+) -> Result<Vec<Entry>, Malformation> {
     let mut plain = Vec::new();
     for entry in entries {
         let Entry::Interpose { key, value, keep_as, inherited } = entry else {
@@ -64,11 +64,11 @@ pub fn recognise(settings: &Value, entries: &[Entry], record: &mut FileRecord) {
 
 /// Gives the user's keys their names back, once ours have gone.
 pub fn restore(
-    format: Format,
+    format: SettingsFormat,
     mut text: String,
     entries: &[Entry],
     record: &mut FileRecord,
-) -> Result<String, Fault> {
+) -> Result<String, Malformation> {
     let is_unplanned = |key: &Key| entries.iter().all(|entry| entry.key() != Some(key));
     for (at, other_name) in record.renamed.extract_if(.., |at, _| is_unplanned(&key_of(at))) {
         let key = key_of(&at);

@@ -8,7 +8,8 @@ use jsonc_parser::{CollectOptions, ParseOptions};
 use serde_json::{Value, json};
 
 use super::json_layout::{Container, Member, Splice, Style, indent_at};
-use crate::install::{Fault, lines};
+use crate::install::error::Malformation;
+use crate::install::lines;
 
 /// Comments and trailing commas, and nothing else that an agent would stumble over.
 const DIALECT: ParseOptions = ParseOptions {
@@ -25,13 +26,13 @@ const DIALECT: ParseOptions = ParseOptions {
 };
 
 /// A text that always parses. In a key, a number stands for a list's element.
-pub struct Document {
+pub struct JsonText {
     text: String,
     value: Value,
 }
 
-impl Document {
-    pub fn new(text: &str) -> Result<Self, Fault> {
+impl JsonText {
+    pub fn new(text: &str) -> Result<Self, Malformation> {
         let value = match parse(text)? {
             None => json!({}),
             Some(top @ ast::Value::Object(_)) => top.into(),
@@ -65,7 +66,7 @@ impl Document {
     }
 
     /// Appends to the list or map at a key, creating what is missing on the way.
-    pub fn append(&mut self, key: &[String], members: Vec<Member>) -> Result<(), Fault> {
+    pub fn append(&mut self, key: &[String], members: Vec<Member>) -> Result<(), Malformation> {
         let Some(is_map) = members.first().map(|(name, _)| name.is_some()) else { return Ok(()) };
         let splices = self.inspect(key, |node, style| match container(&self.text, node, style) {
             Some(container) if node.as_object().is_some() == is_map => {
@@ -96,7 +97,7 @@ impl Document {
     }
 
     /// Replaces the value at a key, or adds it.
-    pub fn set(&mut self, key: &[String], value: Value) -> Result<(), Fault> {
+    pub fn set(&mut self, key: &[String], value: Value) -> Result<(), Malformation> {
         let splice = self.inspect(key, |node, style| {
             (range(node), style.render(&value, Some(indent_at(&self.text, node.start()))))
         });
@@ -108,14 +109,14 @@ impl Document {
     }
 
     /// Removes members of the list or map at a key, by ascending index.
-    pub fn remove(&mut self, key: &[String], indices: &[usize]) -> Result<(), Fault> {
+    pub fn remove(&mut self, key: &[String], indices: &[usize]) -> Result<(), Malformation> {
         let splices = self
             .inspect(key, |node, style| Some(container(&self.text, node, style)?.remove(indices)));
         self.apply(splices.flatten().unwrap_or_default())
     }
 
     /// Removes the value at a key, with its name.
-    pub fn unset(&mut self, key: &[String]) -> Result<(), Fault> {
+    pub fn unset(&mut self, key: &[String]) -> Result<(), Malformation> {
         let Some((name, parent)) = key.split_last() else {
             if let Some(top) = self.inspect(key, |node, _| range(node)) {
                 lines::remove(&mut self.text, top);
@@ -127,7 +128,7 @@ impl Document {
     }
 
     /// Gives the member at a key another name, if it is there.
-    pub fn rename(&mut self, key: &[String], new_name: &str) -> Result<(), Fault> {
+    pub fn rename(&mut self, key: &[String], new_name: &str) -> Result<(), Malformation> {
         let Some((name, parent)) = key.split_last() else { return Ok(()) };
         let splice = self.inspect(parent, |node, _| {
             let member = node.as_object()?.properties.iter().rfind(|p| p.name.as_str() == name)?;
@@ -137,7 +138,7 @@ impl Document {
     }
 
     /// Puts white space, and nothing else, in the list or map at a key.
-    pub fn set_blank(&mut self, key: &[String], blank: &str) -> Result<(), Fault> {
+    pub fn set_blank(&mut self, key: &[String], blank: &str) -> Result<(), Malformation> {
         let blank: String =
             blank.chars().filter(|character| matches!(character, ' ' | '\t' | '\n')).collect();
         let splice = self.inspect(key, |node, style| {
@@ -166,7 +167,7 @@ impl Document {
         Some(look(node, Style { step, ending: lines::ending(&self.text) }))
     }
 
-    fn apply(&mut self, mut splices: Vec<Splice>) -> Result<(), Fault> {
+    fn apply(&mut self, mut splices: Vec<Splice>) -> Result<(), Malformation> {
         splices.sort_by_key(|(range, _)| range.start);
         let (mut text, mut copied) = (String::with_capacity(self.text.len()), 0);
         for (range, new) in splices {
@@ -178,17 +179,18 @@ impl Document {
     }
 }
 
-fn parse(text: &str) -> Result<Option<ast::Value<'_>>, Fault> {
+fn parse(text: &str) -> Result<Option<ast::Value<'_>>, Malformation> {
     match jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &DIALECT) {
         Ok(parsed) => Ok(parsed.value),
-        Err(error) => {
-            Err(Fault { line: error.line_display(), cause: format!("not JSON: {}", error.kind()) })
-        }
+        Err(error) => Err(Malformation {
+            line: error.line_display(),
+            cause: format!("not JSON: {}", error.kind()),
+        }),
     }
 }
 
-fn fault(text: &str, offset: usize, cause: String) -> Fault {
-    Fault { line: lines::number(text, offset), cause }
+fn fault(text: &str, offset: usize, cause: String) -> Malformation {
+    Malformation { line: lines::number(text, offset), cause }
 }
 
 fn range(node: &impl Ranged) -> Range<usize> {

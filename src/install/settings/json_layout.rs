@@ -129,7 +129,7 @@ impl Container<'_> {
         cuts.into_iter().map(|cut| (cut, String::new())).collect()
     }
 
-    /// Widens a cut over the line break or spaces before it, unless that would join two lines' contents.
+    /// Widens a cut over the line break or spaces before it, unless that would join two lines.
     fn with_leading_space(&self, cut: Range<usize>, is_at_tail: bool) -> Range<usize> {
         let start = self.text[..cut.start].trim_end_matches([' ', '\t']).len();
         let before = &self.text[..start];

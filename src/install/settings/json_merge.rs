@@ -4,12 +4,17 @@ use std::collections::{BTreeSet, HashSet};
 
 use serde_json::{Value, json};
 
-use super::json::Document;
+use super::json::JsonText;
 use crate::agents::plan::{Entry, Key, handlers, runs_readignore, value_at};
+use crate::install::error::Malformation;
+use crate::install::record::FileRecord;
 use crate::install::record::{key_of, pointer};
-use crate::install::{Fault, FileRecord};
 
-pub fn merge(text: &str, entries: &[Entry], record: &mut FileRecord) -> Result<String, Fault> {
+pub fn merge(
+    text: &str,
+    entries: &[Entry],
+    record: &mut FileRecord,
+) -> Result<String, Malformation> {
     let mut merger = Merger::new(text, std::mem::take(record))?;
     merger.note_blanks(entries);
     merger.remove_unplanned(entries)?;
@@ -27,7 +32,7 @@ pub fn merge(text: &str, entries: &[Entry], record: &mut FileRecord) -> Result<S
     Ok(merger.document.into_text())
 }
 
-pub fn retract(text: &str, entries: &[Entry], record: &FileRecord) -> Result<String, Fault> {
+pub fn retract(text: &str, entries: &[Entry], record: &FileRecord) -> Result<String, Malformation> {
     let mut merger = Merger::new(text, record.clone())?;
     merger.remove_superseded(entries)?;
     for list in merger.hook_lists(entries) {
@@ -43,15 +48,15 @@ pub fn retract(text: &str, entries: &[Entry], record: &FileRecord) -> Result<Str
 }
 
 struct Merger {
-    document: Document,
+    document: JsonText,
     record: FileRecord,
     /// The lists and maps that lost a member, and so may be left over.
     shrunk: BTreeSet<Key>,
 }
 
 impl Merger {
-    fn new(text: &str, record: FileRecord) -> Result<Self, Fault> {
-        Ok(Self { document: Document::new(text)?, record, shrunk: BTreeSet::new() })
+    fn new(text: &str, record: FileRecord) -> Result<Self, Malformation> {
+        Ok(Self { document: JsonText::new(text)?, record, shrunk: BTreeSet::new() })
     }
 
     fn get(&self, key: &[String]) -> Option<&Value> {
@@ -62,7 +67,7 @@ impl Merger {
         self.get(key).and_then(Value::as_array).cloned().unwrap_or_default()
     }
 
-    fn remove(&mut self, key: &[String], indices: &[usize]) -> Result<(), Fault> {
+    fn remove(&mut self, key: &[String], indices: &[usize]) -> Result<(), Malformation> {
         if indices.is_empty() {
             return Ok(());
         }
@@ -70,7 +75,7 @@ impl Merger {
         self.document.remove(key, indices)
     }
 
-    fn unset(&mut self, key: &[String]) -> Result<(), Fault> {
+    fn unset(&mut self, key: &[String]) -> Result<(), Malformation> {
         self.shrunk.extend(key.split_last().map(|(_, parent)| parent.to_vec()));
         self.document.unset(key)
     }
@@ -86,8 +91,8 @@ impl Merger {
         }
     }
 
-    /// Removes what an earlier install or the Go tool put there and these entries no longer ask for.
-    fn remove_unplanned(&mut self, entries: &[Entry]) -> Result<(), Fault> {
+    /// Removes what an earlier install or the Go tool put there and these entries lack.
+    fn remove_unplanned(&mut self, entries: &[Entry]) -> Result<(), Malformation> {
         let is_unplanned = |key: &Key| entries.iter().all(|entry| entry.key() != Some(key));
         self.remove_superseded(entries)?;
         for list in self.hook_lists(entries).into_iter().filter(is_unplanned) {
@@ -111,7 +116,7 @@ impl Merger {
         Ok(())
     }
 
-    fn remove_superseded(&mut self, entries: &[Entry]) -> Result<(), Fault> {
+    fn remove_superseded(&mut self, entries: &[Entry]) -> Result<(), Malformation> {
         for entry in entries {
             if let Entry::Superseded(values) = entry
                 && self.record.added.is_empty()
@@ -136,7 +141,7 @@ impl Merger {
     }
 
     /// Makes `wanted` our only element in a list, in the place of an earlier one if there is any.
-    fn set_hook(&mut self, list: &Key, wanted: Option<&Value>) -> Result<(), Fault> {
+    fn set_hook(&mut self, list: &Key, wanted: Option<&Value>) -> Result<(), Malformation> {
         let element_key = |index: usize| [list.as_slice(), &[index.to_string()]].concat();
         let elements = self.list(list);
         let mut wholly_ours = Vec::new();
@@ -163,7 +168,7 @@ impl Merger {
         }
     }
 
-    fn set_items(&mut self, list: &Key, wanted: &[String]) -> Result<(), Fault> {
+    fn set_items(&mut self, list: &Key, wanted: &[String]) -> Result<(), Malformation> {
         let mut owned: HashSet<String> =
             self.record.added.remove(&pointer(list)).into_iter().flatten().collect();
         let is_wanted: HashSet<&str> = wanted.iter().map(String::as_str).collect();
@@ -184,7 +189,7 @@ impl Merger {
     }
 
     /// Takes out the permission rules that a record lists, each as its action and its pattern.
-    fn remove_rules(&mut self, map: &Key) -> Result<(), Fault> {
+    fn remove_rules(&mut self, map: &Key) -> Result<(), Malformation> {
         let owned: HashSet<String> =
             self.record.added.remove(&pointer(map)).into_iter().flatten().collect();
         // A rule whose action the user has changed is the user's.
@@ -196,7 +201,7 @@ impl Merger {
         self.remove(map, &ours)
     }
 
-    fn pin(&mut self, key: &Key, value: &Value) -> Result<(), Fault> {
+    fn pin(&mut self, key: &Key, value: &Value) -> Result<(), Malformation> {
         let present = self.get(key).cloned();
         if present.as_ref() == Some(value) {
             return Ok(());
@@ -206,7 +211,7 @@ impl Merger {
     }
 
     /// Puts each list or map that we emptied back as it was before us, innermost first.
-    fn tidy(&mut self) -> Result<(), Fault> {
+    fn tidy(&mut self) -> Result<(), Malformation> {
         while let Some(key) = self.shrunk.pop_last() {
             if self.document.blank(&key).is_some() {
                 match self.record.blanks.remove(&pointer(&key)) {
@@ -224,7 +229,7 @@ impl Merger {
     }
 
     /// Without a record, a file that is left with nothing but our defaults was ours.
-    fn remove_lone_defaults(&mut self, entries: &[Entry]) -> Result<(), Fault> {
+    fn remove_lone_defaults(&mut self, entries: &[Entry]) -> Result<(), Malformation> {
         let defaults = entries.iter().filter_map(|entry| match entry {
             Entry::Default { key, value } if self.get(key) == Some(value) => Some(key),
             _ => None,

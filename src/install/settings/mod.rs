@@ -9,22 +9,22 @@ mod json_layout;
 mod json_merge;
 mod toml;
 
-pub use format::Format;
+pub use format::SettingsFormat;
 use format::split_mark;
 
-use super::error::Fault;
+use super::error::Malformation;
 use super::lines::BYTE_ORDER_MARK;
 use super::record::FileRecord;
 use crate::agents::plan::{Content, Entry, PlannedFile, Tolerance};
 
-impl Format {
+impl SettingsFormat {
     /// The text with these entries and no others of ours. `record` learns how to take them out.
     pub fn merge(
         self,
         text: &str,
         entries: &[Entry],
         record: &mut FileRecord,
-    ) -> Result<String, Fault> {
+    ) -> Result<String, Malformation> {
         let (mark, body) = split_mark(text);
         let mut body = body.to_owned();
         let plain = interpose::make_room(self, &mut body, entries, record)?;
@@ -39,7 +39,7 @@ impl Format {
         text: &str,
         entries: &[Entry],
         record: &FileRecord,
-    ) -> Result<String, Fault> {
+    ) -> Result<String, Malformation> {
         let (mark, body) = split_mark(text);
         let mut record = record.clone();
         interpose::recognise(&self.parse(body)?, entries, &mut record);
@@ -50,13 +50,13 @@ impl Format {
 }
 
 /// Why the agent would pass over a hook file that we can parse.
-pub fn intolerable(file: &PlannedFile, text: &str) -> Option<Fault> {
+pub fn intolerable(file: &PlannedFile, text: &str) -> Option<Malformation> {
     let Content::Settings(entries) = &file.content else { return None };
     let holds_hooks = entries.iter().any(|entry| matches!(entry, Entry::Hook { .. }));
-    let fault = |line, cause: &str| Fault { line, cause: cause.to_owned() };
+    let fault = |line, cause: &str| Malformation { line, cause: cause.to_owned() };
     match (file.tolerance, split_mark(text)) {
         (Tolerance::Comments, _) => None,
-        _ if !holds_hooks || Format::of(&file.path) != Format::Json => None,
+        _ if !holds_hooks || SettingsFormat::of(&file.path) != SettingsFormat::Json => None,
         (Tolerance::PlainJson, (BYTE_ORDER_MARK, _)) => Some(fault(1, "a byte order mark")),
         (_, (_, body)) => serde_json::from_str::<serde::de::IgnoredAny>(body)
             .err()

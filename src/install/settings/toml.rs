@@ -1,6 +1,7 @@
 //! Sets single values in a TOML text, and takes them out again.
 //!
-//! `toml_edit` only finds the places: its own printing changes line endings and the order of dotted keys.
+//! `toml_edit` only finds the places: its own printing changes line endings and the order of
+//! dotted keys.
 
 use std::ops::Range;
 
@@ -8,14 +9,20 @@ use serde_json::Value;
 use toml_edit::{Document, Item};
 
 use crate::agents::plan::{Entry, Key, value_at};
+use crate::install::error::Malformation;
+use crate::install::lines;
+use crate::install::record::FileRecord;
 use crate::install::record::pointer;
-use crate::install::{Fault, FileRecord, lines};
 
-pub fn parse(text: &str) -> Result<Value, Fault> {
+pub fn parse(text: &str) -> Result<Value, Malformation> {
     toml_edit::de::from_str(text).map_err(|error| fault(text, error.span(), error.message()))
 }
 
-pub fn merge(text: &str, entries: &[Entry], record: &mut FileRecord) -> Result<String, Fault> {
+pub fn merge(
+    text: &str,
+    entries: &[Entry],
+    record: &mut FileRecord,
+) -> Result<String, Malformation> {
     let mut text = text.to_owned();
     parse(&text)?;
     for (key, pinned) in
@@ -47,7 +54,7 @@ pub fn merge(text: &str, entries: &[Entry], record: &mut FileRecord) -> Result<S
     Ok(text)
 }
 
-fn set(text: &str, key: &[String], value: &Value) -> Result<String, Fault> {
+fn set(text: &str, key: &[String], value: &Value) -> Result<String, Malformation> {
     let document = spanned(text)?;
     let (depth, holder) = holder(&document, key);
     let literal = value
@@ -89,14 +96,14 @@ fn set(text: &str, key: &[String], value: &Value) -> Result<String, Fault> {
     attempts.into_iter().find(holds).ok_or_else(|| {
         let obstacle = (1..=key.len()).rev().find_map(|length| item_at(&document, &key[..length]));
         let cause = format!("`{}` cannot be set, because of what stands here", dotted(key));
-        Fault {
+        Malformation {
             line: lines::number(text, obstacle.and_then(Item::span).map_or(0, |span| span.start)),
             cause,
         }
     })
 }
 
-pub fn rename(text: &str, key: &[String], new_name: &str) -> Result<String, Fault> {
+pub fn rename(text: &str, key: &[String], new_name: &str) -> Result<String, Malformation> {
     let document = spanned(text)?;
     let place = key.last().and_then(|name| {
         let table = item_at(&document, parent(key))?.as_table_like()?;
@@ -110,7 +117,7 @@ pub fn rename(text: &str, key: &[String], new_name: &str) -> Result<String, Faul
     parse(&renamed).map(|_| renamed)
 }
 
-pub fn unset(text: &str, key: &Key, record: &mut FileRecord) -> Result<String, Fault> {
+pub fn unset(text: &str, key: &Key, record: &mut FileRecord) -> Result<String, Malformation> {
     let document = spanned(text)?;
     let mut rest = text.to_owned();
     let Some(value) = item_at(&document, key).and_then(Item::span) else { return Ok(rest) };
@@ -148,7 +155,7 @@ pub fn unset(text: &str, key: &Key, record: &mut FileRecord) -> Result<String, F
     parse(&rest).map(|_| rest)
 }
 
-fn spanned(text: &str) -> Result<Document<&str>, Fault> {
+fn spanned(text: &str) -> Result<Document<&str>, Malformation> {
     Document::parse(text).map_err(|error| fault(text, error.span(), error.message()))
 }
 
@@ -178,7 +185,7 @@ fn dotted(key: &[String]) -> String {
         .join(".")
 }
 
-fn fault(text: &str, span: Option<Range<usize>>, message: &str) -> Fault {
+fn fault(text: &str, span: Option<Range<usize>>, message: &str) -> Malformation {
     let line = lines::number(text, span.map_or(0, |span| span.start));
-    Fault { line, cause: format!("not TOML: {}", message.trim().replace('\n', "; ")) }
+    Malformation { line, cause: format!("not TOML: {}", message.trim().replace('\n', "; ")) }
 }

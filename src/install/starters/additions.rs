@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::host::glob;
-use crate::install::contents::{Advice, Body, Examined};
+use crate::install::contents::{Examined, Holding, Placement};
 use crate::policy::{Rule, Section};
 
 /// From this many exceptions in one folder with one ending, a wildcard stands for them.
@@ -12,8 +12,8 @@ const FEWEST_FOR_WILDCARD: usize = 3;
 /// What is to be done about one file.
 pub struct Addition<'a> {
     pub file: &'a Examined,
-    pub advice: Advice,
-    /// For [`Advice::Open`], the starter's rule that closes it.
+    pub advice: Placement,
+    /// For [`Placement::Open`], the starter's rule that closes it.
     pub closed_by: Option<Rule>,
 }
 
@@ -26,11 +26,11 @@ pub fn added_to(text: &str, additions: &[Addition], start: &str, closed: &[&Exam
     for Addition { file, advice, closed_by } in additions {
         let rule = format!("{start}{}", pattern_for(&file.name));
         match (advice, closed_by) {
-            (Advice::List(Section::Read), _) => add(3, "[read, delete]", rule),
-            (Advice::List(Section::Use), _) => add(4, "[use, delete]", rule),
-            (Advice::List(_), _) => add(2, "[mask]", rule),
-            (Advice::Open, None) => continue,
-            (Advice::Open, Some(closer)) => {
+            (Placement::List(Section::Read), _) => add(3, "[read, delete]", rule),
+            (Placement::List(Section::Use), _) => add(4, "[use, delete]", rule),
+            (Placement::List(_), _) => add(2, "[mask]", rule),
+            (Placement::Open, None) => continue,
+            (Placement::Open, Some(closer)) => {
                 let header = match closer.section {
                     Section::Read => "[read, delete]  # committed, and not secret",
                     _ => "[use, delete]  # committed settings",
@@ -41,7 +41,9 @@ pub fn added_to(text: &str, additions: &[Addition], start: &str, closed: &[&Exam
                         add(0, header, format!("!{start}{}/", pattern_for(&file.name[..end])));
                     }
                 }
-                if file.body == Body::Settings || !file.secrets.is_empty() && !file.is_for_tests() {
+                if file.body == Holding::Settings
+                    || !file.secrets.is_empty() && !file.is_for_tests()
+                {
                     add(2, "[mask]", rule.clone());
                 }
                 let wildcard = wildcard_for(file, additions, closed);
@@ -80,7 +82,7 @@ fn wildcard_for(file: &Examined, additions: &[Addition], closed: &[&Examined]) -
     }
     let (folder, ending) = group(file)?;
     let is_beside = |other: &Examined| group(other) == Some((folder, ending));
-    let opened = additions.iter().filter(|it| it.advice == Advice::Open && is_beside(it.file));
+    let opened = additions.iter().filter(|it| it.advice == Placement::Open && is_beside(it.file));
     let is_group = opened.take(FEWEST_FOR_WILDCARD).count() == FEWEST_FOR_WILDCARD;
     (is_group && file.is_for_tests() && !closed.iter().any(|other| is_beside(other)))
         .then(|| format!("{}/*.{}", pattern_for(folder), pattern_for(ending)))

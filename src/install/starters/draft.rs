@@ -6,7 +6,7 @@ use super::additions::{Addition, added_to};
 use super::texts::{self, Starter};
 use crate::agents::plan::{Scope, Target};
 use crate::install::changes::{Changes, Phase, read_bytes};
-use crate::install::contents::{Advice, Contents, Examined, advise};
+use crate::install::contents::{Examined, Holdings, Placement, advise};
 use crate::install::error::Error;
 use crate::install::lines;
 use crate::policy::{POLICY_FILE_NAMES, PolicyFile, Protection, Rule, Section};
@@ -22,14 +22,14 @@ pub struct Draft {
     /// Whether an older starter's lines move to their new sections.
     pub is_migrated: bool,
     /// Each file that gets a line, by its name from the project's root or the home folder.
-    pub advised: Vec<(String, Advice)>,
+    pub advised: Vec<(String, Placement)>,
     /// The files that `[use]` will match, as far as they were looked at.
     pub use_files: Vec<PathBuf>,
 }
 
 impl Draft {
     /// For the project's or the user's policy, as the target's scope says.
-    pub fn of(target: &Target, contents: &Contents) -> Result<Self, Error> {
+    pub fn of(target: &Target, contents: &Holdings) -> Result<Self, Error> {
         let path = policy_path(target);
         let before = match read_bytes(&path)?.map(String::from_utf8) {
             None => None,
@@ -66,7 +66,7 @@ impl Draft {
     }
 
     /// As for a project with no policy, whatever it has.
-    pub fn afresh(target: &Target, contents: &Contents) -> Result<Self, Error> {
+    pub fn afresh(target: &Target, contents: &Holdings) -> Result<Self, Error> {
         let text = Starter::of(target).text();
         let mut draft = Self { text, ..Self::unchanged(policy_path(target), None) };
         draft.fit_to(target, contents)?;
@@ -96,7 +96,7 @@ impl Draft {
         Ok(changes)
     }
 
-    fn fit_to(&mut self, target: &Target, contents: &Contents) -> Result<(), Error> {
+    fn fit_to(&mut self, target: &Target, contents: &Holdings) -> Result<(), Error> {
         let own = self.parsed(target)?;
         let exceptions = DeliberateExceptions::in_files([&own]);
         let (mut additions, mut closed) = (Vec::new(), Vec::new());
@@ -104,16 +104,16 @@ impl Draft {
             let protection = with_rules_of(&own, file);
             let closed_by = closing_rule(&own, &file.path);
             let advice = match advise(file, protection) {
-                Some(Advice::Open) if closed_by.as_ref().is_some_and(texts::is_starters) => {
-                    Some(Advice::Open)
+                Some(Placement::Open) if closed_by.as_ref().is_some_and(texts::is_starters) => {
+                    Some(Placement::Open)
                 }
-                Some(Advice::List(section)) if !exceptions.open(&file.path) => {
-                    Some(Advice::List(fitted(section, file, target.scope)))
+                Some(Placement::List(section)) if !exceptions.open(&file.path) => {
+                    Some(Placement::List(fitted(section, file, target.scope)))
                 }
                 _ => None,
             };
             match advice {
-                Some(Advice::List(Section::Mask)) if protection.has(Section::Mask) => {}
+                Some(Placement::List(Section::Mask)) if protection.has(Section::Mask) => {}
                 Some(advice) => additions.push(Addition { file, advice, closed_by }),
                 None if protection.is_unreadable() => closed.push(file),
                 None => {}
@@ -124,8 +124,8 @@ impl Draft {
             .sort_by_key(|it| (it.file.versioning.is_tracked(), it.file.name.matches('/').count()));
         let mut listed = 0;
         additions.retain(|it| {
-            listed += usize::from(it.advice != Advice::Open);
-            listed <= MOST_ADDITIONS || it.advice == Advice::Open
+            listed += usize::from(it.advice != Placement::Open);
+            listed <= MOST_ADDITIONS || it.advice == Placement::Open
         });
 
         let start = if target.scope == Scope::Project { "/" } else { "~/" };

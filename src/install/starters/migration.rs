@@ -4,12 +4,12 @@ use crate::policy::Section;
 
 /// A line that is neither blank nor a header, with the header that it stands under.
 #[derive(Clone, PartialEq)]
-struct Line<'a> {
+struct PolicyLine<'a> {
     header: Option<String>,
     text: &'a str,
 }
 
-impl Line<'_> {
+impl PolicyLine<'_> {
     fn is_rule(&self) -> bool {
         !self.text.starts_with('#')
     }
@@ -72,7 +72,7 @@ pub fn leftovers(text: &str, older: &str, is_added: &dyn Fn(&str) -> bool) -> Op
     Some(Leftovers { removed, first_lines, sections })
 }
 
-fn lines(text: &str) -> Vec<Line<'_>> {
+fn lines(text: &str) -> Vec<PolicyLine<'_>> {
     let (mut found, mut header) = (Vec::new(), None);
     for text in text.split(['\n', '\r']).map(|line| line.trim_start_matches('\u{feff}')) {
         // A backslash keeps the space after it.
@@ -80,7 +80,7 @@ fn lines(text: &str) -> Vec<Line<'_>> {
         if let Some(names) = sections_in(text) {
             header = Some(format!("[{}]", names.join(", ")));
         } else if !text.is_empty() {
-            found.push(Line { header: header.clone(), text });
+            found.push(PolicyLine { header: header.clone(), text });
         }
     }
     found

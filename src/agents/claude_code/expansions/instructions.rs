@@ -15,7 +15,7 @@ use crate::inventory::Inventory;
 use crate::policy::Policy;
 
 const NAMES: [&str; 3] = ["CLAUDE.md", "CLAUDE.local.md", "AGENTS.md"];
-const RESTART: &str = "Then start Claude Code again, or use /clear: it has loaded the file already.";
+const RESTART: &str = "It is loaded already, so then start Claude Code again, or use /clear.";
 
 /// What a session's instructions hold. Claude Code loads them before the first prompt, so once
 /// they have asked for a protected file, every later prompt of that session is refused too.

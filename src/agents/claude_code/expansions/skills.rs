@@ -40,8 +40,8 @@ pub fn of_tool(
         }
         ("Agent" | "Task", _, Some(name)) => {
             let subagents = definitions(folders, &["agents"], &[name])?;
-            let skills: Vec<_> = subagents.iter().flat_map(|it| field(&it.text, "skills")).collect();
-            expand(policy, folders, &skills, "")
+            let skills = subagents.iter().flat_map(|it| field(&it.text, "skills"));
+            expand(policy, folders, &skills.collect::<Vec<_>>(), "")
         }
         _ => Ok(Expansions::default()),
     }
