@@ -14,7 +14,7 @@ use crate::host::environment::programs_named;
 use crate::host::paths::{normalize, relative};
 use crate::host::printable;
 use crate::policy::Policy;
-use crate::programs::{self, Access, Analysis, Effect, Way};
+use crate::programs::{self, Access, Analysis, Effect, Sweeping, Way};
 use crate::shell;
 
 /// Show what a command or a path would touch, and which rule decides
@@ -164,7 +164,13 @@ fn row(cwd: &Path, access: &Access, decision: &Decision) -> Option<Row> {
                 .collect();
             ("search", operands.join(" ") + if search.operands.len() > 4 { " ..." } else { "" })
         }
-        Access::Git(sweep) => (sweep.verb, format!("{} files through git", sweep.files.len())),
+        Access::Git(sweep) => {
+            let name = match sweep.sweeping {
+                Sweeping::Read => "read",
+                Sweeping::Stage => "stage",
+            };
+            (name, format!("{} files through git", sweep.files.len()))
+        }
         Access::Tamper(_) => ("alter", "readignore itself".to_owned()),
     };
     let rule = match decision {

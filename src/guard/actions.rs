@@ -6,8 +6,9 @@ use super::call::{Action, Change, Dialect, Masking, ToolCall};
 use super::context::Guard;
 use super::decision::{Decision, LeftOut, Narrowing, Rewrite};
 use super::refusal::{Judged, Limit, Refusal};
+use crate::host::files::Kind;
 use crate::host::trace;
-use crate::policy::{Kind, Operation, Step, Verdict};
+use crate::policy::{Operation, Step, Verdict};
 use crate::programs::{Effect, Selection, Transfer, Way};
 use crate::shell;
 
