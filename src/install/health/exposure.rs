@@ -80,7 +80,10 @@ pub fn exposure(survey: &ProjectTree, project: &Holdings, home: &Holdings) -> Ve
 /// The protected files whose values would not be masked if a program printed them.
 pub fn gaps_in_the_mask(policy: &Policy, listing: &Listing) -> Vec<Finding> {
     let mut collector = Collector::new(policy);
-    collector.add_listing(listing);
+    if let Err(error) = collector.add_listing(listing) {
+        let cause = format!("the mask cannot be built, so output is withheld: {error}");
+        return vec![Finding::error(policy.cwd(), cause, "fix what that names")];
+    }
     let finding = |gap: &Gap| {
         let cure = "if it is mere bulk, move its rule to [hide]; else use `readignore run`";
         Finding::exposure(&gap.path, format!("the mask lacks its values: {}", gap.cause), cure)
