@@ -16,6 +16,8 @@ use crate::policy::{Policy, Rule, Section, Step, Unjudged};
 #[derive(clap::Args)]
 pub struct Args {
     /// Where to look [default: the whole project]
+    // The global `-C` is called `folder`.
+    #[arg(id = "FOLDER")]
     folder: Option<PathBuf>,
     /// List [hide] noise too, and look inside dependency and cache folders
     #[arg(short, long)]

@@ -11,7 +11,7 @@ use crate::host::glob;
 use crate::host::paths::{normalize, slashed};
 use crate::inventory::Scopes;
 use crate::policy::{self, Hit, Section, Unjudged};
-use crate::programs::{GitNarrowing, GitSweep};
+use crate::programs::{GitNarrowing, GitSweep, Sweeping};
 use crate::shell::{Edits, quote};
 
 impl Guard<'_> {
@@ -27,7 +27,8 @@ impl Guard<'_> {
         } else {
             &Section::UNREADABLE
         };
-        let attempt = if sweep.verb == "stage" { Attempt::Stage } else { Attempt::Read };
+        let attempt =
+            if sweep.sweeping == Sweeping::Stage { Attempt::Stage } else { Attempt::Read };
         let link_targets = self.inventory.link_targets_in(&sweep.root);
         let mut scopes = Scopes::new(&self.inventory, &sweep.root);
         for file in &sweep.files {

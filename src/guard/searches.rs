@@ -7,12 +7,16 @@ use super::call::Search;
 use super::context::Guard;
 use super::decision::{LeftOut, Rewrite};
 use super::exclusions::{ByName, MOST_WORDS, literal_glob, ripgrep_globs};
-use super::reach::found::Reach;
+use super::reach::found::{Found, Reach};
 use super::refusal::{Advice, Attempt, Judged, Refusal};
 use super::search_plan::{Plan, Root};
+use crate::host::paths::native;
 use crate::policy::{Hit, Operation, Spellings, Unjudged, Verdict};
-use crate::programs::{self, Globs, Selection};
+use crate::programs::{self, Globs, Lister, NameListing, Selection};
 use crate::shell::Edits;
+
+/// Each path that find passes over takes five words.
+const MOST_PRUNED: usize = 40;
 
 impl Guard<'_> {
     pub(super) fn narrow_tool_search(&self, cwd: &Path, search: &Search) -> Judged<LeftOut> {
@@ -108,6 +112,43 @@ impl Guard<'_> {
         }
     }
 
+    /// Keeps `[hide]` noise out of a recursive listing of names. That never refuses it.
+    pub(super) fn narrow_listing(
+        &self,
+        listing: &NameListing,
+        edits: &mut Edits,
+        all: &mut LeftOut,
+    ) {
+        let NameListing { deepest, skips_hidden, lister, .. } = *listing;
+        let selection = Selection { deepest, skips_hidden, ..Selection::default() };
+        let is_left_out = |found: &Found| match lister {
+            // Whoever looks for `*.log` wants to see it.
+            Lister::Find { has_expression: true } => found.is_folder,
+            Lister::Find { has_expression: false } => true,
+            // These know only names, which may be ordinary in another place.
+            Lister::Ls | Lister::Tree => !found.is_placed(),
+        };
+        let mut noise = Vec::new();
+        for root in &listing.roots {
+            let found = self.noise_below(&listing.cwd.join(native(root)), &selection);
+            noise.extend(found.into_iter().filter(is_left_out).map(|found| (root.as_str(), found)));
+        }
+        noise.sort_by_key(|(_, found)| (!found.is_folder, found.inside.matches('/').count()));
+        noise.truncate(if matches!(lister, Lister::Find { .. }) {
+            MOST_PRUNED
+        } else {
+            MOST_WORDS
+        });
+        if noise.is_empty() {
+            return;
+        }
+        let entries: Vec<_> =
+            noise.iter().map(|(root, it)| (*root, &*it.inside, it.is_folder)).collect();
+        // As one piece, since words that repeat are inserted only once.
+        edits.insert_after(listing.after, [listing.exclusions(&entries).join(" ")]);
+        noise.iter().for_each(|(_, found)| all.add(&found.hit, false));
+    }
+
     /// An operand that a wildcard or another program gave is left out if its folder is closed.
     fn unsearchable(&self, operand: &Spellings, is_swept_up: bool) -> Judged<Option<Hit>> {
         let path = &operand.names[0];
@@ -124,7 +165,7 @@ impl Guard<'_> {
     fn roots<'s>(&self, search: &'s programs::Search) -> Judged<Vec<Root<'s>>> {
         let mut roots = Vec::new();
         for operand in &search.operands {
-            let path = search.cwd.join(crate::host::paths::native(&operand.text));
+            let path = search.cwd.join(native(&operand.text));
             let spellings = self.policy.spellings(&path, true);
             let is_folder = spellings.is_folder();
             let is_searched = (search.is_recursive || !is_folder)

@@ -16,6 +16,7 @@ pub mod ours;
 pub mod pace;
 pub mod paths;
 mod places;
+pub mod settings_json;
 #[allow(unsafe_code)]
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 pub mod short_entry;

@@ -88,7 +88,8 @@ impl<'a> Sorter<'a> {
         if contents.is_too_deep || has_own_rules && folder.scope.sound().is_err() {
             Record::new(Tag::Fault, b"").write(&mut contents.records);
         }
-        write_dependencies(folder, !records.is_empty(), &mut contents.records);
+        let is_masked = |record: Record| record.protection.masked_as().is_some();
+        write_dependencies(folder, Record::all_in(&records).any(is_masked), &mut contents.records);
         contents.records.append(&mut records);
         contents
     }
@@ -150,7 +151,7 @@ fn write_link(folder: &Opened, path: &Path, record: Record, records: &mut Vec<u8
         && !may_be_settings(folder, path)
         && !folder.scope.leads_through(&slashed(path))
     {
-        return;
+        return Record::new(Tag::PlainLink, record.name).write(records);
     }
     let target = resolve(path, folder.path, true);
     let kind = target.metadata.map_or(Kind::Link, |metadata| metadata.file_type().into());
@@ -174,7 +175,7 @@ fn is_hidden(name: &std::ffi::OsStr) -> bool {
 }
 
 /// A policy file can be edited, and git can begin to track a file, while no folder changes.
-fn write_dependencies(folder: &Opened, has_records: bool, records: &mut Vec<u8>) {
+fn write_dependencies(folder: &Opened, has_masked: bool, records: &mut Vec<u8>) {
     let mut write = |path: &Path| {
         Record::new(Tag::Dependency, path.as_os_str().as_encoded_bytes()).write(records);
     };
@@ -184,7 +185,7 @@ fn write_dependencies(folder: &Opened, has_records: bool, records: &mut Vec<u8>)
         let own = folder.scope.files().filter(|it| *it.base == *folder.path && !it.is_starter());
         own.flat_map(|file| file.includes.iter().chain([&file.path])).for_each(|path| write(path));
     }
-    if has_records && let Some(index) = folder.scope.git_index() {
+    if has_masked && let Some(index) = folder.scope.git_index() {
         write(&index);
     }
     let is_starters = folder.scope.files().any(|it| it.is_starter() && *it.base == *folder.path);

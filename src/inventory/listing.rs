@@ -35,6 +35,8 @@ pub struct Listing {
     /// Each file under `[read]`, `[use]` or `[mask]` is here by itself. A folder under `[edit]` or
     /// `[delete]` stands for what it holds.
     pub protected: Vec<Protected>,
+    /// Every symbolic link, protected or not. Only a listing of all that is below a folder has them.
+    pub links: Vec<PathBuf>,
     pub policy_files: Vec<PathBuf>,
     pub unjudged: Vec<Unjudged>,
     /// Whether some folders were taken from the index without a look at them.

@@ -359,7 +359,10 @@ impl<'a> Pass<'a> {
                 Tag::Protected => listing.protected.push(entry(None)),
                 Tag::Link => links.push(entry(Some(from_bytes(target).into_owned()))),
                 Tag::PolicyFile => listing.policy_files.push(path()),
-                Tag::Dependency | Tag::Rules | Tag::Fault => {}
+                Tag::PlainLink | Tag::Dependency | Tag::Rules | Tag::Fault => {}
+            }
+            if matches!((self.focus, tag), (Focus::Below(_), Tag::Link | Tag::PlainLink)) {
+                listing.links.push(path());
             }
         }
     }

@@ -66,6 +66,8 @@ pub enum Tag {
     Protected,
     /// A symbolic link that a rule matches or passes through, or that may be a settings file.
     Link,
+    /// Any other symbolic link. Where it leads is not looked up.
+    PlainLink,
     PolicyFile,
     /// A file whose change may change the verdicts here. The name is an absolute path.
     Dependency,
@@ -87,8 +89,15 @@ pub struct Record<'a> {
     pub target: &'a [u8],
 }
 
-const TAGS: [Tag; 6] =
-    [Tag::Protected, Tag::Link, Tag::PolicyFile, Tag::Dependency, Tag::Rules, Tag::Fault];
+const TAGS: [Tag; 7] = [
+    Tag::Protected,
+    Tag::Link,
+    Tag::PlainLink,
+    Tag::PolicyFile,
+    Tag::Dependency,
+    Tag::Rules,
+    Tag::Fault,
+];
 const KINDS: [Kind; 5] = [Kind::File, Kind::Folder, Kind::Link, Kind::Pipe, Kind::Other];
 
 impl<'a> Record<'a> {
@@ -101,7 +110,7 @@ impl<'a> Record<'a> {
         match self.tag {
             Tag::Protected => self.protection.masked_as().is_some(),
             Tag::Link | Tag::PolicyFile | Tag::Fault => true,
-            Tag::Dependency | Tag::Rules => false,
+            Tag::PlainLink | Tag::Dependency | Tag::Rules => false,
         }
     }
 

@@ -1,11 +1,11 @@
-//! A narrowed search keeps its start, is narrowed no further, and loses nothing but what is covered.
+//! A narrowed search keeps its start, is narrowed no further, and loses only what is protected.
 
-use readignore::guard::{Action, Decision, Rewrite, Search};
+use readignore::guard::{Action, Decision, Dialect, Masking, Rewrite, Search};
 
-use crate::{assert_commands, decide, narrowed, project, shell};
+use crate::{assert_commands, decide, decide_with, narrowed, project, shell};
 
 #[test]
-fn narrowing_is_idempotent_and_leaves_out_just_what_is_covered() {
+fn narrowing_is_idempotent_and_leaves_out_just_what_is_protected() {
     let scratch = project();
     scratch.write("src/it's a $(touch pwned) *.key", "SECRET in a strange name");
     scratch.prepare("git init -q && git add -A && git commit -qm one");
@@ -37,7 +37,7 @@ fn narrowing_is_idempotent_and_leaves_out_just_what_is_covered() {
 }
 
 #[test]
-fn a_search_that_reaches_nothing_covered_is_untouched() {
+fn a_search_that_reaches_nothing_protected_is_untouched() {
     let scratch = project();
     scratch.write(".gitignore", "secrets/\n*.key\ndist\n*.log\n");
     scratch.write("config/.ignore", "prod.yml\n");
@@ -99,4 +99,53 @@ fn a_hard_link_is_found_in_a_sweep_too_large_to_ask_each_file() {
     );
     let rewritten = narrowed(&scratch, "grep -r SECRET big");
     assert_eq!(scratch.bash(&rewritten).stdout, "", "{rewritten}");
+}
+
+#[test]
+fn a_recursive_listing_leaves_noise_out_unless_it_asks_for_it() {
+    let scratch = project();
+    scratch.write("web/dist/bundle.js", "");
+    for command in ["find .", "find . -type f", "find web -name '*.js' | sort", "ls -R"] {
+        let rewritten = narrowed(&scratch, command);
+        let listed = scratch.bash(&rewritten).stdout;
+        assert!(!listed.contains("bundle.js"), "{rewritten}\n{listed}");
+        assert!(command.contains("web") || listed.contains("a.key"), "{rewritten}\n{listed}");
+    }
+    assert_commands(&scratch, &[], &["find web/dist", "ls -R dist", "find src"]);
+    let logs = scratch.bash(&narrowed(&scratch, "find . -name '*.log'")).stdout;
+    assert!(logs.contains("build.log"), "{logs}");
+}
+
+#[test]
+fn searches_keep_out_of_a_named_pipe_and_of_a_folder_that_cannot_be_judged() {
+    let scratch = project();
+    scratch.write("src/third/.clineignore", "[section]\n");
+    scratch.write("src/third/a.txt", "SECRET in a closed folder");
+    scratch
+        .prepare("git init -q; git add src; mkfifo src/.env; echo 'SECRET in a pipe' > ../served");
+    for command in
+        ["grep -R ' in ' src", "rg -uu ' in ' src", "grep -rs ' in ' src/*", "git grep ' in '"]
+    {
+        let rewritten = narrowed(&scratch, command);
+        let serve = "cat ../served > src/.env 2>/dev/null & ";
+        let shown = scratch.bash(&format!("{serve}{rewritten}; kill $!")).stdout;
+        assert!(!shown.contains("SECRET") && shown.contains("src/a.js"), "{rewritten}\n{shown}");
+    }
+}
+
+#[test]
+fn where_nothing_masks_a_search_leaves_out_a_mask_file_only_if_it_holds_a_secret() {
+    let scratch = project();
+    scratch.write("cfg/.readignore", "[mask]\n*.env\n");
+    scratch.write("cfg/live.env", "MODE=blue\nDB_PASSWORD=Xq7vTn29LpWz4RbK\n");
+    scratch.write("cfg/plain.env", "MODE=green\n");
+    scratch.prepare("git init -q; git add cfg");
+    for command in ["grep -r MODE cfg", "grep MODE cfg/*", "git grep MODE"] {
+        assert_eq!(shell(&scratch, command), Decision::Pass, "{command}");
+        let action = Action::Shell { command: command.into(), dialect: Dialect::Posix, cwd: None };
+        let decision = decide_with(&scratch, "test", action, Masking::Off);
+        let Decision::Narrow(narrowing) = decision else { panic!("{command}: {decision:?}") };
+        let Rewrite::Command(rewritten) = &narrowing.rewrites[0].1 else { panic!("{command}") };
+        assert_eq!(scratch.bash(rewritten).stdout, "cfg/plain.env:MODE=green\n", "{rewritten}");
+    }
 }

@@ -114,6 +114,15 @@ fn a_file_that_git_begins_to_track_moves_to_mask_under_the_starter() {
 }
 
 #[test]
+fn all_links_below_a_folder_are_listed() {
+    let scratch = tree(15);
+    scratch.prepare("ln -s ../../.env pkg/1/a.md; ln -s nowhere pkg/2/3/.env; ln -s pkg elsewhere");
+    index(&scratch);
+    let below = Inventory::new(&open(&scratch)).below("pkg".as_ref(), &mut |_| ());
+    assert_eq!(below.links, ["pkg/1/a.md", "pkg/2/3/.env"].map(|name| scratch.root.join(name)));
+}
+
+#[test]
 fn a_named_pipe_is_listed_as_one() {
     let scratch = Scratch::with(&[(".readignore", POLICY)]);
     scratch.prepare("mkfifo .env ../served; ln -s ../served a.key");
