@@ -12,6 +12,7 @@ use crate::secrets::{Collector, Issued, JudgedFile, Judging, KeyMode, Masker, Se
 /// A larger file is data. In output, tokens of a known shape are masked wherever they stand.
 const LARGEST_EXAMINED: usize = 2 << 20;
 const LARGEST_COMMITTED_SETTINGS: usize = 32 << 10;
+const LARGEST_IN_HOME: u64 = 64 << 10;
 const MOST_BYTES_EXAMINED: usize = 512 << 20;
 
 /// Endings of files that hold settings, beside those whose format `secrets` knows by name.
@@ -23,6 +24,7 @@ const STORE_WORDS: [&str; 8] =
     ["secret", "credential", "key", "token", "pass", "auth", ".env", "tfvars"];
 const SCRIPT_ENDINGS: [&str; 3] = ["py", "php", "rb"];
 const TRANSLATION_WORDS: [&str; 6] = ["lang", "locale", "locales", "i18n", "l10n", "translations"];
+const SCRATCH_FOLDERS: [&str; 6] = ["tmp", "temp", "cache", "debug", "release", ".terraform"];
 const ENCRYPTED_ENDINGS: [&str; 4] = [".enc", ".gpg", ".age", ".asc"];
 /// Words in the path of what is made up for tests and documentation.
 #[rustfmt::skip]
@@ -93,6 +95,11 @@ impl Holdings {
             let name = lower_name(path);
             !name.contains("hist")
                 && ![".log", ".jsonl", "info"].iter().any(|it| name.ends_with(it))
+        });
+        // Every call would read a listed file, and a large one is a program's state.
+        walk.files.retain(|(path, _)| match files::metadata(path) {
+            Ok(Some(file)) => file.len() <= LARGEST_IN_HOME,
+            Ok(None) | Err(_) => true,
         });
         Self::read(policy, home, walk, &mut || ())
     }
@@ -215,6 +222,12 @@ impl Examined {
 
     pub fn is_for_tests(&self) -> bool {
         self.has_word_in_path(&TEST_WORDS)
+    }
+
+    /// Whether it lies in a folder that tools fill and people empty.
+    pub fn is_disposable(&self) -> bool {
+        let mut folders = self.name.rsplit('/').skip(1);
+        folders.any(|folder| SCRATCH_FOLDERS.iter().any(|it| folder.eq_ignore_ascii_case(it)))
     }
 
     pub fn is_template(&self) -> bool {

@@ -53,6 +53,9 @@ fn fitting_section(file: &Examined) -> Option<Section> {
         (Versioning::Committed, _) => None,
         (Versioning::Modified, Holding::Settings) => Some(Section::Mask),
         (_, Holding::PrivateKey) if file.is_for_tests() && file.versioning.is_tracked() => None,
+        (_, Holding::PrivateKey | Holding::Settings | Holding::Word) if file.is_disposable() => {
+            Some(Section::Mask)
+        }
         (_, Holding::PrivateKey) => Some(Section::Read),
         (Versioning::Modified, _) if file.is_for_tests() => None,
         _ if file.is_template() => Some(Section::Mask),
