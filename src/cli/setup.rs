@@ -73,8 +73,8 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     if preview.has_changes() {
         writeln!(out, "Plan (settings are merged, and `readignore setup --undo` takes it back):")?;
         preview.print_outline()?;
-        drafts().try_for_each(|(place, draft)| policies::print_advice(&mut out, draft, place))?;
     }
+    drafts().try_for_each(|(place, draft)| policies::print_advice(&mut out, draft, place))?;
     hosts.print(&mut out)?;
     let has_changes = preview.has_changes() || !hosts.is_empty();
     ensure!(!has_changes || args.yes || confirm("Go ahead?", true)?, "nothing was changed");

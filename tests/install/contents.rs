@@ -157,4 +157,8 @@ fn a_policy_of_the_users_own_only_gains_lines() {
     scratch.write(".readignore", "");
     scratch.ok("setup --yes");
     assert_eq!(scratch.read(".readignore"), "");
+
+    scratch.prepare("echo true >../.bashrc && ln -sf ../.bashrc .readignore");
+    assert_has(&scratch.ok("setup --yes"), "is a link out of the project");
+    assert_eq!(scratch.read("../.bashrc"), "true\n");
 }

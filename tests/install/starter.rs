@@ -45,7 +45,7 @@ fn the_template_keeps_secrets_and_breaks_no_build() {
         &scratch,
         Operation::Delete,
         ".env .env.prod tls/server.key secrets/a .git .git/HEAD",
-        "src dist scratch/.git/HEAD",
+        "src dist dist/.env api/bin/Debug/local.settings.json scratch/.git/HEAD",
     );
 }
 

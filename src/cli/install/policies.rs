@@ -30,6 +30,9 @@ pub fn contents(place: &Target) -> Result<Holdings, policy::Error> {
 }
 
 pub fn print_advice(out: &mut impl Write, draft: &Draft, place: &Target) -> io::Result<()> {
+    if let Some(obstacle) = draft.obstacle {
+        writeln!(out, "{} {obstacle}, so nothing is added to it.", short(&draft.path, place))?;
+    }
     if draft.is_migrated || !draft.advised.is_empty() {
         writeln!(out, "In {}:", short(&draft.path, place))?;
     }

@@ -2,28 +2,15 @@
 
 use std::ops::Range;
 
+use jsonc_parser::CollectOptions;
 use jsonc_parser::ast;
 use jsonc_parser::common::Ranged;
-use jsonc_parser::{CollectOptions, ParseOptions};
 use serde_json::{Value, json};
 
 use super::json_layout::{Container, Member, Splice, Style, indent_at};
+use crate::host::settings_json::DIALECT;
 use crate::install::error::Malformation;
 use crate::install::lines;
-
-/// Comments and trailing commas, and nothing else that an agent would stumble over.
-const DIALECT: ParseOptions = ParseOptions {
-    allow_comments: true,
-    allow_trailing_commas: true,
-    allow_loose_object_property_names: false,
-    allow_missing_commas: false,
-    allow_single_quoted_strings: false,
-    allow_hexadecimal_numbers: false,
-    allow_unary_plus_numbers: false,
-    allow_bare_decimal_point_numbers: false,
-    allow_non_finite_numbers: false,
-    allow_extended_string_escapes: false,
-};
 
 /// A text that always parses. In a key, a number stands for a list's element.
 pub struct JsonText {

@@ -16,6 +16,7 @@ use super::error::Malformation;
 use super::lines::BYTE_ORDER_MARK;
 use super::record::FileRecord;
 use crate::agents::plan::{Content, Entry, PlannedFile, Tolerance};
+use crate::host::settings_json::check_plain;
 
 impl SettingsFormat {
     /// The text with these entries and no others of ours. `record` learns how to take them out.
@@ -58,8 +59,8 @@ pub fn intolerable(file: &PlannedFile, text: &str) -> Option<Malformation> {
         (Tolerance::Comments, _) => None,
         _ if !holds_hooks || SettingsFormat::of(&file.path) != SettingsFormat::Json => None,
         (Tolerance::PlainJson, (BYTE_ORDER_MARK, _)) => Some(fault(1, "a byte order mark")),
-        (_, (_, body)) => serde_json::from_str::<serde::de::IgnoredAny>(body)
-            .err()
-            .map(|error| fault(error.line(), "a comment or trailing comma")),
+        (_, (_, body)) => {
+            check_plain(body).err().map(|error| fault(error.line(), "a comment or trailing comma"))
+        }
     }
 }

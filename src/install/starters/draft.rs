@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::additions::{Addition, added_to};
 use super::texts::{self, Starter};
 use crate::agents::plan::{Scope, Target};
-use crate::install::changes::{Changes, Phase, read_bytes};
+use crate::install::changes::{Changes, Phase, read_bytes, real_path};
 use crate::install::contents::{Examined, Holdings, Placement, advise};
 use crate::install::error::Error;
 use crate::install::lines;
@@ -21,6 +21,8 @@ pub struct Draft {
     pub text: String,
     /// Whether an older starter's lines move to their new sections.
     pub is_migrated: bool,
+    /// Why nothing may be added to it, as in "is empty".
+    pub obstacle: Option<&'static str>,
     /// Each file that gets a line, by its name from the project's root or the home folder.
     pub advised: Vec<(String, Placement)>,
     /// The files that `[use]` will match, as far as they were looked at.
@@ -31,11 +33,20 @@ impl Draft {
     /// For the project's or the user's policy, as the target's scope says.
     pub fn of(target: &Target, contents: &Holdings) -> Result<Self, Error> {
         let path = policy_path(target);
+        let left_alone = |obstacle| {
+            let draft = Self::unchanged(path.clone(), Some(String::new()));
+            Ok(Self { obstacle: Some(obstacle), ..draft })
+        };
+        // A checkout chooses both the link and the names that would be written through it.
+        if target.scope == Scope::Project && !real_path(&path).starts_with(real_path(&target.root))
+        {
+            return left_alone("is a link out of the project");
+        }
         let before = match read_bytes(&path)?.map(String::from_utf8) {
             None => None,
+            Some(Ok(text)) if text.trim().is_empty() => return left_alone("is empty, to opt out"),
             Some(Ok(text)) => Some(text),
-            // A policy in another encoding works, but is not ours to rewrite.
-            Some(Err(_)) => return Ok(Self::unchanged(path, Some(String::new()))),
+            Some(Err(_)) => return left_alone("is not saved as UTF-8"),
         };
         let starter = Starter::of(target);
         let has_other_policy = target.scope == Scope::Project
@@ -44,10 +55,6 @@ impl Draft {
         let is_migrated = migrated.is_some();
         let text = match (migrated, &before) {
             (Some(text), _) => text,
-            // An empty policy opts out.
-            (None, Some(text)) if text.trim().is_empty() => {
-                return Ok(Self::unchanged(path, before));
-            }
             (None, Some(text)) => text.replace("\r\n", "\n"),
             (None, None) if has_other_policy => String::new(),
             (None, None) => starter.text(),
@@ -75,7 +82,15 @@ impl Draft {
 
     fn unchanged(path: PathBuf, before: Option<String>) -> Self {
         let text = before.clone().unwrap_or_default();
-        Self { path, before, text, is_migrated: false, advised: Vec::new(), use_files: Vec::new() }
+        Self {
+            path,
+            before,
+            text,
+            is_migrated: false,
+            obstacle: None,
+            advised: Vec::new(),
+            use_files: Vec::new(),
+        }
     }
 
     pub fn changes_anything(&self) -> bool {
