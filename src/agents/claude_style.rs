@@ -118,6 +118,11 @@ impl Protocol for ClaudeStyle {
         }
     }
 
+    /// Its hooks are registered with `onFailure`.
+    fn refuses_when_hook_hangs(&self) -> bool {
+        true
+    }
+
     fn joins_replies(&self) -> bool {
         self.replacement == Replacement::BlockReason
     }

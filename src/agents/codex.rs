@@ -9,17 +9,20 @@ use super::agent::Agent;
 use super::claude_style::{self, ClaudeStyle, Replacement};
 use super::payload::Fields;
 use super::plan::{
-    Condition, Content, Entry, Plan, PlannedFile, Probe, Scope, Target, Trial, key, our_handlers,
+    Condition, Content, Entry, Hazard, Plan, PlannedFile, Probe, Scope, Target, Trial, key,
+    our_handlers,
 };
 use super::profile::{
     Capabilities, Daemon, Detection, Folder, Launch, Store, StoreKind, variables,
 };
 use super::tools::{Shell, Tool};
-use super::{actions, registration};
+use super::{actions, registration, wrapping};
 use crate::guard::{Action, HookFile, HookFileKind};
-use crate::host::{Places, read_text};
+use crate::host::{Places, glob, ours, read_text};
 
 const USER_FOLDER: Folder = Folder::Movable { variable: "CODEX_HOME", default: ".codex" };
+/// The table of the variables that Codex sets for each command.
+const ENVIRONMENT: [&str; 2] = ["shell_environment_policy", "set"];
 
 pub static AGENT: Agent = Agent {
     id: "codex",
@@ -73,6 +76,7 @@ pub static AGENT: Agent = Agent {
                 "shell_environment_policy.set.ZDOTDIR",
             ]),
         },
+        HookFile { path: ".codex/readignore/", kind: HookFileKind::Ours },
         HookFile { path: "/etc/codex/", kind: HookFileKind::Ours },
         HookFile { path: ".codex/hooks/readignore.sh", kind: HookFileKind::Ours },
     ],
@@ -88,8 +92,11 @@ pub static AGENT: Agent = Agent {
 };
 
 /// Each event as the hook file and as the trust record spell it.
-const EVENTS: [(&str, &str); 2] =
-    [("PreToolUse", "pre_tool_use"), ("PostToolUse", "post_tool_use")];
+const EVENTS: [(&str, &str); 3] = [
+    ("PreToolUse", "pre_tool_use"),
+    ("PostToolUse", "post_tool_use"),
+    ("UserPromptSubmit", "user_prompt_submit"),
+];
 
 static PROTOCOL: ClaudeStyle = ClaudeStyle {
     tools: &[
@@ -136,7 +143,7 @@ fn plan(target: &Target) -> Plan {
         Scope::System => "/etc/codex".into(),
     };
     let hooks_file = folder.join("hooks.json");
-    let command = registration::shell_line(&AGENT, target);
+    let command = registration::login_shell_line(&AGENT, target);
     let handler = json!({
         "type": "command",
         "command": command,
@@ -152,6 +159,15 @@ fn plan(target: &Target) -> Plan {
         probes: probes(&hooks_file),
         ..Plan::default()
     };
+    let stubs = if target.scope == Scope::System { &folder } else { &user }.join("readignore");
+    let has_wrapper = cfg!(unix) && target.scope != Scope::Project;
+    let mut wrapper = Vec::new();
+    if has_wrapper {
+        plan.files.extend(wrapping::stub_files(&stubs, &target.binary));
+        plan.probes.push(wrapping::stub_probe(&stubs));
+        wrapper = wrapping::stub_entries(&ENVIRONMENT, &stubs);
+        plan.hazards.extend(wrapper_hazards(&project, &user));
+    }
     plan.notes.push(
         "Codex's terminal sessions are off (features.unified_exec_tty): no hook sees what is \
          typed into one."
@@ -164,6 +180,9 @@ fn plan(target: &Target) -> Plan {
             pin(&["allow_managed_hooks_only"], true),
         ];
         plan.files.push(PlannedFile::settings(folder.join("requirements.toml"), pins));
+        if has_wrapper {
+            plan.files.push(PlannedFile::settings(folder.join("config.toml"), wrapper));
+        }
         plan.notes.push(
             "Codex now runs managed hooks only, since a project's hook could rewrite a call \
              that ours passed."
@@ -173,7 +192,7 @@ fn plan(target: &Target) -> Plan {
     }
 
     let user_config = user.join("config.toml");
-    let mut entries: fn(&Path, &Value) -> Vec<Entry> = trust;
+    let mut fixed = wrapper;
     if target.scope == Scope::Project {
         plan.files.push(PlannedFile::settings(project.join("config.toml"), vec![no_terminals()]));
         plan.files.push(PlannedFile::new(project.join("hooks/readignore.sh"), Content::Obsolete));
@@ -188,12 +207,15 @@ fn plan(target: &Target) -> Plan {
             cure,
         ));
     } else {
-        entries = |source, hooks| [trust(source, hooks), vec![no_terminals()]].concat();
+        fixed.push(no_terminals());
     }
-    plan.files.push(PlannedFile::new(
-        user_config.clone(),
-        Content::Derived { source: hooks_file, entries },
-    ));
+    plan.files.push(
+        PlannedFile::new(
+            user_config.clone(),
+            Content::Derived { source: hooks_file, entries: trust },
+        )
+        .with_fixed(fixed),
+    );
     plan.notes.push(format!(
         "Codex skips hooks that it does not trust, so readignore's own, and no others, are marked \
          as trusted in {}.",
@@ -209,6 +231,38 @@ fn plan(target: &Target) -> Plan {
         ));
     }
     plan
+}
+
+fn wrapper_hazards(project: &Path, user: &Path) -> [Hazard; 2] {
+    let leaves_out_stubs = Condition::Other(|config, _| {
+        let policy = &config["shell_environment_policy"];
+        let included = policy.items("include_only");
+        ["BASH_ENV", "ZDOTDIR"].into_iter().any(|name| {
+            let stub = policy["set"][name].as_str();
+            let is_included = |pattern: &Value| {
+                let pattern = pattern.as_str().unwrap_or_default();
+                glob::matches_text(pattern.as_bytes(), name.as_bytes(), true)
+            };
+            stub.is_some_and(|stub| !ours::is_named_in(stub))
+                || !(included.is_empty() || included.iter().any(is_included))
+        })
+    });
+    [project, user].map(|folder| {
+        let problem = "keeps BASH_ENV or ZDOTDIR from commands, and so the shell wrapper";
+        let cure = "let both through in shell_environment_policy, and run `readignore update`";
+        registration::unwrapped_by(
+            folder.join("config.toml"),
+            leaves_out_stubs.clone(),
+            problem,
+            cure,
+        )
+    })
+}
+
+/// With a snapshot of the user's shell, the script ends in `exec 'SHELL' -c 'COMMAND'`.
+pub fn typed_command(script: &str) -> Option<String> {
+    let (_, last) = script.split_once("\nexec '")?;
+    shlex::split(&format!("'{last}"))?.into_iter().nth(2)
 }
 
 fn pin(names: &[&str], value: bool) -> Entry {
@@ -238,6 +292,12 @@ fn trust(file: &Path, hooks: &Value) -> Vec<Entry> {
 fn trust_hash(event: &str, matcher: &Value, handler: &Value) -> String {
     let mut hashed = json!({ "event_name": event, "hooks": [handler], "matcher": matcher });
     hashed["hooks"][0]["async"] = false.into();
+    // Codex drops the matcher of an event that has nothing to match.
+    if event == "user_prompt_submit"
+        && let Value::Object(fields) = &mut hashed
+    {
+        fields.shift_remove("matcher");
+    }
     hashed.sort_all_objects();
     format!("sha256:{}", hex::encode(Sha256::digest(hashed.to_string())))
 }

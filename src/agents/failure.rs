@@ -28,6 +28,8 @@ pub enum Failure {
     NoFolder(std::io::Error),
     #[error("the policy is broken, and only the user can fix it (see `readignore check`): {0}")]
     Policy(#[from] policy::Error),
+    #[error("a file that the agent would send could not be checked: {0}")]
+    Unchecked(String),
     #[error("the output is withheld, as it could not be checked for secrets: {0}")]
     Mask(String),
 }
@@ -44,6 +46,7 @@ impl Failure {
         match self {
             Self::Policy(_) => "broken policy",
             Self::Mask(_) => "masking failed",
+            Self::Unchecked(_) => "unreadable file",
             Self::NoFolder(_) => "working folder gone",
             _ => "malformed payload",
         }

@@ -16,7 +16,7 @@ pub static AGENT: Agent = Agent {
     },
     capabilities: Capabilities {
         strength: "hard",
-        also: Some("config"),
+        also: None,
         scopes: &["project", "user", "system"],
         tools: "all, MCP and subagents included",
         mentions: "attachments left out, task refused",

@@ -25,6 +25,10 @@ mod search_results;
 mod shim;
 mod tools;
 mod windsurf;
+pub mod wrapping;
+
+use std::ffi::OsStr;
+use std::path::Path;
 
 use serde_json::Value;
 
@@ -83,6 +87,23 @@ pub fn sender(registered: &'static Agent, payload: &Value) -> &'static Agent {
     } else {
         registered
     }
+}
+
+/// What to do with a shell line, if an agent has started this process as its shell prefix.
+pub fn handover(program: &OsStr, line: &OsStr) -> Option<wrapping::Handover> {
+    claude_code::wrapper::handover(&claude_code::AGENT, program, line)
+}
+
+/// The model's own command, out of the script that an agent builds around it.
+pub fn typed_command(script: &str) -> String {
+    let typed =
+        claude_code::wrapper::typed_command(script).or_else(|| codex::typed_command(script));
+    typed.unwrap_or_else(|| script.to_owned())
+}
+
+/// Whether an agent gives this file to its commands as their output, and reads it for the model.
+pub fn captures_output_in(file: &Path) -> bool {
+    claude_code::wrapper::is_capture_file(file)
 }
 
 /// Whether the environment is that of a hook. Copilot drops the `args` of a Claude Code hook.

@@ -27,13 +27,14 @@ struct Part<'a> {
     header: Header,
     path: &'a str,
     hunks: Vec<(String, String)>,
+    names_place: bool,
 }
 
 /// Everything that a patch does to files.
 pub fn actions(patch: &str) -> Result<Vec<Action>, Failure> {
     let mut actions = Vec::new();
     let mut updated = "";
-    for Part { header, path, mut hunks } in parts(patch) {
+    for Part { header, path, mut hunks, names_place } in parts(patch) {
         hunks.retain(|(old, new)| !old.is_empty() || !new.is_empty());
         let write = |change| Action::Write { path: path.to_owned(), change };
         match header {
@@ -42,7 +43,7 @@ pub fn actions(patch: &str) -> Result<Vec<Action>, Failure> {
             Header::Delete => actions.push(Action::Delete(path.to_owned())),
             Header::Update => {
                 updated = path;
-                actions.push(write(change_of(hunks)));
+                actions.push(write(update_by(hunks, names_place)));
             }
             Header::MoveTo => {
                 actions.push(Action::Move { from: updated.to_owned(), to: path.to_owned() });
@@ -53,11 +54,19 @@ pub fn actions(patch: &str) -> Result<Vec<Action>, Failure> {
     if actions.is_empty() { Err(Failure::EmptyPatch) } else { Ok(actions) }
 }
 
+/// Hunks with no old text go to the end of the file, unless a `@@` line names another place.
+fn update_by(hunks: Vec<(String, String)>, names_place: bool) -> Change {
+    if !names_place && !hunks.is_empty() && hunks.iter().all(|(old, _)| old.is_empty()) {
+        return Change::AppendLines(hunks.into_iter().map(|(_, new)| new).collect());
+    }
+    change_of(hunks)
+}
+
 fn parts(patch: &str) -> Vec<Part<'_>> {
     let mut parts: Vec<Part> = Vec::new();
     for line in patch.lines() {
         if let Some((header, path)) = header(line) {
-            parts.push(Part { header, path, hunks: vec![Default::default()] });
+            parts.push(Part { header, path, hunks: vec![Default::default()], names_place: false });
         } else if let Some(part) = parts.last_mut() {
             part.add_line(line);
         }
@@ -73,6 +82,7 @@ fn header(line: &str) -> Option<(Header, &str)> {
 impl Part<'_> {
     fn add_line(&mut self, line: &str) {
         if line.starts_with("@@") {
+            self.names_place |= line.trim_end() != "@@";
             return self.hunks.push(Default::default());
         }
         let Some((old, new)) = self.hunks.last_mut() else { return };

@@ -8,6 +8,7 @@ use serde_json::Value;
 use super::failure::Failure;
 use crate::guard::{Action, Masking, Rewrite};
 use crate::host::Places;
+use crate::policy::Policy;
 
 /// One agent's wire format. It decides nothing: `hook` turns a request into an answer.
 pub trait Protocol: std::fmt::Debug + Sync {
@@ -19,6 +20,16 @@ pub trait Protocol: std::fmt::Debug + Sync {
     /// Whether the agent shows the replies of all its hooks, one after the other.
     fn joins_replies(&self) -> bool {
         false
+    }
+
+    /// Whether the agent goes no further when a hook does not end in time.
+    fn refuses_when_hook_hangs(&self) -> bool {
+        false
+    }
+
+    /// The project whose native rules are due to be brought in step with its policy, if one is.
+    fn upkeep_folder(&self, _payload: &Value) -> Option<PathBuf> {
+        None
     }
 }
 
@@ -34,7 +45,29 @@ pub struct Request<'a> {
     pub transcript: Option<&'a Path>,
     /// The history that is sent to the model if this passes.
     pub resumes: Option<History>,
+    pub tracking: Option<Tracking>,
+    pub expander: Option<Expander<'a>>,
     pub event: Event<'a>,
+}
+
+/// Works out what the agent will send or run with no hook, puts that to a check, and gives the
+/// reason if the request must be refused.
+pub type Expander<'a> = Box<dyn FnOnce(&Policy, UnhookedCheck) -> Objection + 'a>;
+pub type UnhookedCheck<'a> = &'a dyn Fn(Unhooked) -> Objection;
+pub type Objection = Result<Option<String>, Failure>;
+
+/// For an agent that sends a file's changed lines, with no hook, once it has noted the file's time.
+pub struct Tracking {
+    /// Whose notes these are.
+    pub watcher: String,
+    /// The files whose times it notes after this request.
+    pub files: Vec<PathBuf>,
+}
+
+pub struct Unhooked {
+    pub commands: Vec<Action>,
+    /// Files that are sent as they are, each with its text.
+    pub texts: Vec<(PathBuf, String)>,
 }
 
 impl<'a> Request<'a> {
@@ -45,6 +78,8 @@ impl<'a> Request<'a> {
             agent_folder: None,
             transcript: None,
             resumes: None,
+            tracking: None,
+            expander: None,
             event,
         }
     }
@@ -69,11 +104,7 @@ pub enum Event<'a> {
     Call(Call<'a>),
     /// A result that can be replaced.
     Output(Output<'a>),
-    /// A result that can only be refused. If it is in a `history` by now, that must not be sent.
-    FixedOutput {
-        output: Output<'a>,
-        history: Option<History>,
-    },
+    FixedOutput(FixedOutput<'a>),
     Prompt(Prompt<'a>),
     /// The files in each part of a message. The answer has a reason, or null, for each part.
     Attachments(Vec<Vec<Action>>),
@@ -135,6 +166,21 @@ impl Output<'_> {
     /// A call whose input cannot be read was refused, so it reached nothing.
     pub fn new(value: Value, actions: Result<Vec<Action>, Failure>) -> Self {
         Self { value, actions: actions.unwrap_or_default(), filter: None }
+    }
+}
+
+/// A result that can only be refused.
+pub struct FixedOutput<'a> {
+    pub output: Output<'a>,
+    /// The history that it is in by now, which must not be sent if it is refused.
+    pub history: Option<History>,
+    /// Reads that no hook saw, of which it tells only whether they found some text.
+    pub guessed: Vec<Action>,
+}
+
+impl<'a> FixedOutput<'a> {
+    pub fn new(output: Output<'a>) -> Self {
+        Self { output, history: None, guessed: Vec::new() }
     }
 }
 

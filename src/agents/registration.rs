@@ -9,11 +9,13 @@ use super::plan::{
     self, Condition, Effect, Entry, Hazard, Invocation, Probe, Scope, Target, Trial, key,
 };
 use super::protocol::{Answer, Reply};
-use crate::host::read_text;
+use crate::host::{decode_text, files};
 use crate::shell::quote;
 
 /// How long an agent waits for us: well past our deadline, since most run the tool on a timeout.
 pub const TIMEOUT_SECONDS: u32 = 30;
+
+const LARGEST_SETTINGS: usize = 64 << 20;
 
 /// What a teammate without the binary is told.
 pub const NOT_INSTALLED: &str = "This project needs readignore. Install it (in its source: cargo \
@@ -22,13 +24,34 @@ pub const NOT_INSTALLED: &str = "This project needs readignore. Install it (in i
 /// A program started from a desktop lacks these on its `PATH`.
 const USUAL_FOLDERS: &str = "$HOME/.cargo/bin:$HOME/.local/bin:/usr/local/bin:/opt/homebrew/bin";
 
-/// The hook as a shell line. A project's is the same on every machine, and is valid in fish too.
+/// The hook as a shell line. A project's is the same on every machine. Its braces make it one
+/// command, to which an agent may append a here-document.
 pub fn shell_line(agent: &Agent, target: &Target) -> String {
+    let line = login_shell_line(agent, target);
+    if target.scope == Scope::Project { format!("{{ {line}; }}") } else { line }
+}
+
+/// The hook as a line for the user's own shell, which may be a fish that knows no braces.
+pub fn login_shell_line(agent: &Agent, target: &Target) -> String {
     if target.scope != Scope::Project {
         return format!("{} hook {}", binary_word(target), agent.id);
     }
+    format!("{}; {}", finding_and_running(agent), printing(&not_installed(agent)))
+}
+
+/// A project's hook for an event at which a missing binary is no cause for a message.
+pub fn optional_line(agent: &Agent) -> String {
+    format!("{{ {}; exit 0; }}", finding_and_running(agent))
+}
+
+/// Whether a shell line is a project's hook for this agent.
+pub fn is_project_line(line: &str, agent: &Agent) -> bool {
+    line.trim_start_matches("{ ").starts_with(&finding_and_running(agent))
+}
+
+fn finding_and_running(agent: &Agent) -> String {
     let run = format!("command -v readignore >/dev/null && exec readignore hook {}", agent.id);
-    format!("{}; {run}; {}", path_extension(), printing(&not_installed(agent)))
+    format!("{}; {run}", path_extension())
 }
 
 /// The shell statement after which a project's hook finds the binary.
@@ -96,6 +119,11 @@ pub fn disabled_by(path: PathBuf, condition: Condition, problem: &str, cure: &st
     }
 }
 
+/// A state of `path` in which our hook runs, but the shell wrapper does not.
+pub fn unwrapped_by(path: PathBuf, condition: Condition, problem: &str, cure: &str) -> Hazard {
+    Hazard { effect: Effect::Unwraps, ..disabled_by(path, condition, problem, cure) }
+}
+
 /// A setting in `path` that switches hooks off when it has this value.
 pub fn switch(path: PathBuf, names: &[&str], value: bool) -> Hazard {
     let problem = format!("sets {} to {value}", names.join("."));
@@ -117,7 +145,8 @@ pub fn untested(agent: &Agent) -> String {
 
 /// A file of plain JSON. Agents take one that they cannot parse for an empty one.
 pub fn settings_in(path: &Path) -> Value {
-    read_text(path).ok().and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_default()
+    let bytes = files::read(path, LARGEST_SETTINGS).ok().flatten();
+    bytes.and_then(|bytes| serde_json::from_str(&decode_text(&bytes)).ok()).unwrap_or_default()
 }
 
 /// Whether a settings file has our hook for this event.

@@ -2,11 +2,12 @@
 
 use std::ffi::OsString;
 use std::io::{self, IsTerminal};
-use std::process::ExitCode;
+use std::process::{Command, ExitCode};
 
 use clap::builder::PossibleValuesParser;
 use serde_json::{Map, Value};
 
+use crate::install::refresh_native_rules;
 use crate::{agents, hook};
 
 /// Answer one hook call, given as JSON on standard input (agents run this)
@@ -20,7 +21,7 @@ pub struct Args {
     lines: bool,
 }
 
-/// Answers a hook call before clap is built; `None` if the arguments are for another command.
+/// Serves an agent before clap is built; `None` if the arguments are for another command.
 pub fn intercept(arguments: &[OsString]) -> Option<ExitCode> {
     let is_option = |word: &OsString| word.as_encoded_bytes().starts_with(b"-");
     match arguments {
@@ -31,10 +32,18 @@ pub fn intercept(arguments: &[OsString]) -> Option<ExitCode> {
         }
         // The Go tool's scripts expect status 0, which the refusal of a nameless event has.
         [command] if command == "hook-check" => {
-            Some(hook::serve(agents::DEFAULT, &Map::new().into()))
+            hook::serve(agents::DEFAULT, &Map::new().into(), refresh_native_rules)
+        }
+        [command, dashes, program, arguments @ ..] if command == "wrap" && dashes == "--" => {
+            let mut command = Command::new(program);
+            command.args(arguments);
+            Some(hook::wrap(command))
+        }
+        [line] if !is_option(line) => {
+            agents::handover(&std::env::args_os().next()?, line).map(hook::take_over)
         }
         [] if agents::is_hook_environment() && !io::stdin().is_terminal() => {
-            Some(hook::serve(agents::DEFAULT, &Value::Null))
+            hook::serve(agents::DEFAULT, &Value::Null, refresh_native_rules)
         }
         _ => None,
     }
@@ -50,7 +59,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 
 fn serve(id: &str) -> ExitCode {
     if let Some(agent) = agents::find(id) {
-        return hook::serve(agent, &Value::Null);
+        hook::serve(agent, &Value::Null, refresh_native_rules);
     }
     // Status 2 is the refusal that most agents obey.
     let ids = agents::ALL.map(|agent| agent.id).join(", ");

@@ -12,7 +12,7 @@ use crate::secrets::{self, Mask, OutputKind};
 use crate::shell::{self, Dialect};
 
 /// What a call shows about its output.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Reach {
     /// Their projects' secrets may be in it.
     pub paths: Vec<PathBuf>,
@@ -21,16 +21,17 @@ pub struct Reach {
 
 impl Reach {
     pub fn of(actions: &[Action], cwd: &Path) -> Self {
-        let mut reach = Self { paths: Vec::new(), kind: OutputKind::Text };
+        let mut reach = Self::default();
         actions.iter().for_each(|action| reach.add(action, cwd));
+        if reach.kind == OutputKind::Text {
+            reach.kind = OutputKind::of_files(&reach.paths);
+        }
         reach
     }
 
     pub fn mask<'a>(&self, policy: &'a Policy) -> Result<Mask<'a>, secrets::Error> {
         trace!("masking as {:?}, for {} paths", self.kind, self.paths.len());
-        let mut paths = self.paths.clone();
-        paths.extend(policy.work().map(|work| work.folder.clone()));
-        Ok(Mask::for_call(policy, &paths)?.for_output(self.kind))
+        Ok(Mask::for_call(policy, &self.paths)?.for_output(self.kind))
     }
 
     fn add(&mut self, action: &Action, cwd: &Path) {
@@ -52,7 +53,12 @@ impl Reach {
     fn add_command(&mut self, command: &str, dialect: Dialect, cwd: &Path) {
         self.paths.push(cwd.to_owned());
         match footprint(command, dialect, cwd) {
-            Ok(footprint) => self.paths.extend(footprint.paths),
+            Ok(footprint) => {
+                if footprint.prints_settings {
+                    self.kind = OutputKind::Settings;
+                }
+                self.paths.extend(footprint.paths);
+            }
             // The guard refuses such a command, so only the user can have run it.
             Err(_) => trace!("the command does not parse, so only its folder counts"),
         }

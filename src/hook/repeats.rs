@@ -12,7 +12,7 @@ use crate::agents::payload::Fields;
 use crate::host::Places;
 
 /// Fields that tell one call from an equal later one.
-const CALL_IDS: [&str; 3] = ["tool_use_id", "timestamp", "prompt_id"];
+const CALL_IDS: [&str; 4] = ["tool_use_id", "timestamp", "prompt_id", "turn_id"];
 /// More than the calls that an agent runs at once.
 const REMEMBERED: usize = 32;
 
@@ -23,12 +23,19 @@ pub enum Turn {
     AfterOtherHook,
 }
 
+pub fn call_id(payload: &Value) -> Option<String> {
+    CALL_IDS.iter().find_map(|id| payload.field(id).ok()).map(Value::to_string)
+}
+
+pub fn digest(bytes: &[u8]) -> String {
+    hex::encode(Sha256::digest(bytes))
+}
+
 /// Call this once the decision is made, and is no pass. In doubt, it is the first turn.
 pub fn take_turn(places: &Places, payload: &Value) -> Turn {
-    if !CALL_IDS.iter().any(|id| payload.has(id)) {
+    if call_id(payload).is_none() {
         return Turn::First;
     }
-    let digest = |bytes: &[u8]| hex::encode(Sha256::digest(bytes));
     // A project's hook finds the program by its name, and the others name its path.
     let hook = digest(std::env::args_os().next().unwrap_or_default().as_encoded_bytes());
     exchange(&places.state, &digest(payload.to_string().as_bytes()), &hook).unwrap_or(Turn::First)

@@ -1,8 +1,8 @@
 //! The hook as a process: a payload in, and a reply out before the deadline.
 
 use std::io::{self, Write};
-use std::process::ExitCode;
-use std::time::{Duration, SystemTime};
+use std::path::Path;
+use std::time::SystemTime;
 
 use serde_json::Value;
 
@@ -14,19 +14,25 @@ use crate::guard::refusal_message;
 use crate::host::Places;
 use crate::host::last_resort::{self, LastReply};
 
-/// The Go tool registers its script with a timeout of 5 s, after which the call would run.
-const DEADLINE: Duration = Duration::from_secs(4);
-
-/// Answers the payload on standard input. `unread` stands in for it until it has been parsed.
-pub fn serve(agent: &'static Agent, unread: &Value) -> ExitCode {
+/// Answers the payload on standard input, and ends the process. `unread` stands in for the payload
+/// until it has been parsed. `upkeep` gets the folder of a prompt that has been judged.
+pub fn serve(agent: &'static Agent, unread: &Value, upkeep: fn(&Path)) -> ! {
     arm(agent, unread);
     let payload = match payload::read(io::stdin().lock()) {
         Ok(payload) => payload,
-        Err(failure) => return send(&fail(agent, unread, &failure)),
+        Err(failure) => last_resort::finish(&last(fail(agent, unread, &failure))),
     };
     let agent = agents::sender(agent, &payload);
     arm(agent, &payload);
-    send(&answer(agent, &payload))
+    let work = || {
+        let reply = answer(agent, &payload);
+        if let Some(folder) = agent.protocol.upkeep_folder(&payload) {
+            upkeep(&folder);
+        }
+        last(reply)
+    };
+    let refuses_by_itself = agent.protocol.refuses_when_hook_hangs();
+    last_resort::finish(&if refuses_by_itself { work() } else { last_resort::in_own_process(work) })
 }
 
 /// Answers each line with a line. The caller keeps the deadline. Each payload is judged afresh,
@@ -66,16 +72,11 @@ pub fn fail(agent: &Agent, payload: &Value, failure: &Failure) -> Reply {
 }
 
 fn arm(agent: &Agent, payload: &Value) {
-    last_resort::arm(DEADLINE, |cause| {
-        let Reply { stdout, stderr, status } =
-            agent.protocol.reply(payload, Answer::Fail(refusal_message(cause)));
-        LastReply { stdout, stderr, status: status.into() }
+    last_resort::arm(|cause| {
+        last(agent.protocol.reply(payload, Answer::Fail(refusal_message(cause))))
     });
 }
 
-fn send(reply: &Reply) -> ExitCode {
-    // With the agent gone there is no one left to tell.
-    let _ = io::stdout().write_all(reply.stdout.as_bytes());
-    let _ = io::stderr().write_all(reply.stderr.as_bytes());
-    reply.status.into()
+fn last(Reply { stdout, stderr, status }: Reply) -> LastReply {
+    LastReply { stdout, stderr, status }
 }

@@ -1,8 +1,12 @@
 //! Claude Code: hooks in its settings, and deny rules for the reads that no hook sees.
 
+mod expansions;
 mod plan;
 mod protocol;
 mod settings;
+mod tracking;
+mod unhooked;
+pub mod wrapper;
 
 use settings::USER_FOLDER;
 

@@ -1,10 +1,11 @@
 //! Registers with Claude Code.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
-use super::settings::{SWITCHES, managed_settings, user_settings};
+use super::settings::{DISABLE_HOOKS, managed_settings, project_settings, user_settings};
+use super::wrapper;
 use crate::agents::agent::Agent;
 use crate::agents::claude_style::{call, is_denial};
 use crate::agents::native_rules::{self, Anchor};
@@ -24,64 +25,67 @@ const EVENTS: [&str; 7] = [
     "ConfigChange",
 ];
 
-fn project_settings(target: &Target) -> [PathBuf; 2] {
-    ["settings.json", "settings.local.json"].map(|name| target.root.join(".claude").join(name))
-}
-
 pub fn plan(agent: &Agent, target: &Target) -> Plan {
-    let settings = |path, anchor| {
-        PlannedFile::settings(path, entries(agent, target, anchor))
-            .tolerating(Tolerance::ByteOrderMark)
+    let settings =
+        |path, entries| PlannedFile::settings(path, entries).tolerating(Tolerance::ByteOrderMark);
+    let [shared, local] = project_settings(&target.root);
+    let mut notes = Vec::new();
+    let files = match target.scope {
+        // Started in a subfolder, Claude Code loads only the local file.
+        Scope::Project => vec![
+            settings(shared, shared_entries(agent, target)),
+            settings(local, machine_entries(agent, target)).machine_specific(),
+            PlannedFile::new(target.root.join(".claude/hooks/readignore.sh"), Content::Obsolete),
+        ],
+        Scope::User => {
+            vec![settings(user_settings(&target.places), machine_entries(agent, target))]
+        }
+        Scope::System => {
+            let note = "Claude Code now runs managed hooks only, since a project's hook could \
+                        rewrite a call that ours passed.";
+            notes.push(note.to_owned());
+            let mut entries = machine_entries(agent, target);
+            entries.push(Entry::Pin { key: key(&["allowManagedHooksOnly"]), value: true.into() });
+            vec![settings(managed_settings(), entries)]
+        }
     };
-    let [shared, local] = project_settings(target);
-    let (files, note) = match target.scope {
-        // Started in a subfolder, Claude Code loads only the local file. It runs equal hooks once.
-        Scope::Project => (
-            vec![
-                settings(shared, Anchor::Project),
-                settings(local, Anchor::Absolute).machine_specific(),
-                PlannedFile::new(
-                    target.root.join(".claude/hooks/readignore.sh"),
-                    Content::Obsolete,
-                ),
-            ],
-            None,
-        ),
-        Scope::User => (vec![settings(user_settings(&target.places), Anchor::Absolute)], None),
-        Scope::System => (
-            vec![settings(managed_settings(), Anchor::Absolute)],
-            Some(
-                "Claude Code now runs managed hooks only, since a project's hook could rewrite \
-                 a call that ours passed.",
-            ),
-        ),
-    };
-    let probes = probes(&files[0].path);
-    Plan {
-        files,
-        notes: note.map(str::to_owned).into_iter().collect(),
-        probes,
-        hazards: hazards(target),
+    let mut probes = probes(&files[0].path);
+    if cfg!(unix) {
+        probes.push(wrapper::probe(target));
     }
+    Plan { files, notes, probes, hazards: hazards(target) }
 }
 
-fn entries(agent: &Agent, target: &Target, anchor: Anchor) -> Vec<Entry> {
-    // Copilot runs a project's hooks without their `args`, so those are shell lines.
-    let mut handler = match target.scope {
-        Scope::Project => {
-            json!({ "type": "command", "command": registration::shell_line(agent, target) })
-        }
-        _ => {
-            let binary = target.binary.to_string_lossy();
-            json!({ "type": "command", "command": binary, "args": ["hook", agent.id] })
-        }
-    };
+fn group(matcher: &str, mut handler: Value) -> Value {
     handler["timeout"] = TIMEOUT_SECONDS.into();
     handler["onFailure"] = "block".into();
-    let mut entries = registration::hooks(&EVENTS, &json!({ "matcher": "*", "hooks": [handler] }));
-    entries.extend(native_rules::claude_code(target, anchor));
-    if target.scope == Scope::System {
-        entries.push(Entry::Pin { key: key(&["allowManagedHooksOnly"]), value: true.into() });
+    json!({ "matcher": matcher, "hooks": [handler] })
+}
+
+/// For the committed file. Copilot runs its hooks without their `args`, so they are shell lines.
+fn shared_entries(agent: &Agent, target: &Target) -> Vec<Entry> {
+    let mut entries = Vec::new();
+    for event in EVENTS {
+        // Without the binary the prompt is refused, and one message is enough.
+        let line = match event {
+            "PreCompact" | "SessionEnd" | "ConfigChange" => registration::optional_line(agent),
+            _ => registration::shell_line(agent, target),
+        };
+        let handler = json!({ "type": "command", "command": line });
+        entries.extend(registration::hooks(&[event], &group("*", handler)));
+    }
+    entries.extend(native_rules::claude_code(target, Anchor::Project));
+    entries
+}
+
+/// The hooks are equal in every file of one machine, and Claude Code runs equal hooks once.
+fn machine_entries(agent: &Agent, target: &Target) -> Vec<Entry> {
+    let binary = target.binary.to_string_lossy();
+    let handler = json!({ "type": "command", "command": binary, "args": ["hook", agent.id] });
+    let mut entries = registration::hooks(&EVENTS, &group("*", handler));
+    entries.extend(native_rules::claude_code(target, Anchor::Absolute));
+    if cfg!(unix) {
+        entries.push(wrapper::entry(target));
     }
     entries
 }
@@ -102,28 +106,21 @@ fn probes(file: &Path) -> Vec<Probe> {
 }
 
 fn hazards(target: &Target) -> Vec<Hazard> {
-    let mut hazards = vec![registration::switch(managed_settings(), SWITCHES[0], true)];
+    let mut hazards = vec![registration::switch(managed_settings(), &[DISABLE_HOOKS], true)];
     if target.scope == Scope::System {
         return hazards;
     }
     hazards.push(registration::switch(managed_settings(), &["allowManagedHooksOnly"], true));
-    hazards.push(registration::switch(user_settings(&target.places), SWITCHES[0], true));
-    for file in project_settings(target) {
-        hazards.push(registration::switch(file.clone(), SWITCHES[0], true));
-        if target.scope == Scope::Project {
-            let is_set = Condition::Mentions(key(SWITCHES[1]), String::new());
-            let problem = "sets CLAUDE_CODE_SHELL_PREFIX, which runs in place of the hook";
-            hazards.push(registration::disabled_by(
-                file.clone(),
-                is_set,
-                problem,
-                "remove that setting",
-            ));
-        }
+    hazards.push(registration::switch(user_settings(&target.places), &[DISABLE_HOOKS], true));
+    for file in project_settings(&target.root) {
+        hazards.push(registration::switch(file.clone(), &[DISABLE_HOOKS], true));
         hazards.push(registration::rival(
             file,
             Condition::ForeignHooks(key(&["hooks", "PreToolUse"])),
         ));
+    }
+    if cfg!(unix) {
+        hazards.extend(wrapper::hazards(target));
     }
     hazards
 }

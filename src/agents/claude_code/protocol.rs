@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::settings;
+use super::{expansions, settings, tracking, unhooked, wrapper};
 use crate::agents::actions;
 use crate::agents::claude_style::{self, ClaudeStyle, Replacement};
 use crate::agents::failure::Failure;
 use crate::agents::payload::Fields;
 use crate::agents::protocol::{
-    Answer, Event, History, Output, Protocol, Reply, Request, Speaker, working_folder,
+    Answer, Event, FixedOutput, History, Output, Protocol, Reply, Request, Speaker, working_folder,
 };
 use crate::agents::tools::{Shell, Tool};
 use crate::guard::{Action, Change, Rewrite};
@@ -90,22 +90,31 @@ impl Protocol for ClaudeCode {
     fn read<'a>(&self, payload: &'a Value, places: &Places) -> Result<Request<'a>, Failure> {
         let cwd = || working_folder(payload.optional("cwd")?);
         let resuming = |speaker, request| Request { resumes: history(payload, speaker), ..request };
-        Ok(match claude_style::event(payload) {
-            "PreToolUse" if resumes_subagent(payload) => {
-                resuming(Speaker::Subagent, STYLE.read(payload, places)?)
+        let mut request = match claude_style::event(payload) {
+            "PreToolUse" => {
+                let mut request = STYLE.read(payload, places)?;
+                request.expander = unhooked::of_tool(payload);
+                if resumes_subagent(payload) {
+                    request.resumes = history(payload, Speaker::Subagent);
+                }
+                request
             }
             // Nothing that is said here has any effect. The batch that follows has the same output.
             "PostToolUseFailure" => Request::nothing(),
             "PostToolBatch" => STYLE.request("batch", cwd()?, batch(payload, &cwd()?)?),
             "UserPromptSubmit" if is_task_notice(payload) => {
                 let output = Output::new(payload["prompt"].clone(), Ok(Vec::new()));
-                let event = Event::FixedOutput { output, history: None };
+                let event = Event::FixedOutput(FixedOutput::new(output));
                 resuming(Speaker::Session, STYLE.request("prompt", cwd()?, event))
             }
-            "UserPromptSubmit" => resuming(Speaker::Session, STYLE.read(payload, places)?),
+            "UserPromptSubmit" => {
+                let expander = Some(unhooked::of_prompt(payload)?);
+                resuming(Speaker::Session, Request { expander, ..STYLE.read(payload, places)? })
+            }
             "PreCompact" => resuming(Speaker::Session, Request::nothing()),
             "SessionEnd" => {
                 let session = payload.text("session_id")?;
+                expansions::end_session(places, session);
                 let transcripts = transcripts(Path::new(payload.text("transcript_path")?));
                 STYLE.request("transcript", cwd()?, Event::SessionEnd { session, transcripts })
             }
@@ -120,11 +129,24 @@ impl Protocol for ClaudeCode {
                 request
             }
             _ => STYLE.read(payload, places)?,
-        })
+        };
+        request.tracking = tracking::of(payload, &request.cwd);
+        Ok(request)
     }
 
     fn reply(&self, payload: &Value, answer: Answer) -> Reply {
         STYLE.reply(payload, answer)
+    }
+
+    fn refuses_when_hook_hangs(&self) -> bool {
+        STYLE.refuses_when_hook_hangs()
+    }
+
+    fn upkeep_folder(&self, payload: &Value) -> Option<PathBuf> {
+        match claude_style::event(payload) {
+            "UserPromptSubmit" => payload["cwd"].as_str().map(PathBuf::from),
+            _ => None,
+        }
     }
 }
 
@@ -153,11 +175,31 @@ fn history(payload: &Value, speaker: Speaker) -> Option<History> {
 /// The results that are about to be sent. Those of failed calls could not be replaced.
 fn batch<'a>(payload: &Value, cwd: &Path) -> Result<Event<'a>, Failure> {
     let calls = payload.field("tool_calls")?.as_array().ok_or(Failure::Missing("tool_calls"))?;
-    let outputs = calls.iter().map(|call| STYLE.output(call, call["tool_response"].clone(), cwd));
-    let (values, actions): (Vec<_>, Vec<_>) = outputs.map(|it| (it.value, it.actions)).unzip();
+    let (mut values, mut actions, mut guessed) = (Vec::new(), Vec::new(), Vec::new());
+    for call in calls.iter().filter(|call| !is_checked(call)) {
+        let output = STYLE.output(call, call["tool_response"].clone(), cwd);
+        // Edit looks for its old text before any hook runs.
+        if call["tool_name"] == "Edit"
+            && output.value.as_str().is_some_and(|text| text.starts_with("<tool_use_error>"))
+        {
+            guessed.extend(call["tool_input"].string("file_path").map(Action::Read));
+        }
+        values.push(output.value);
+        actions.extend(output.actions);
+    }
     let speaker = if payload.has("agent_id") { Speaker::Subagent } else { Speaker::Session };
-    let output = Output::new(values.into(), Ok(actions.concat()));
-    Ok(Event::FixedOutput { output, history: history(payload, speaker) })
+    let output = Output::new(values.into(), Ok(actions));
+    Ok(Event::FixedOutput(FixedOutput { output, history: history(payload, speaker), guessed }))
+}
+
+/// Whether a result is our own refusal, or has been through both the wrapper and `PostToolUse`.
+fn is_checked(call: &Value) -> bool {
+    let Some(result) = call["tool_response"].as_str() else { return false };
+    let is_refusal = |(_, reason): (_, &str)| reason.starts_with("readignore refused");
+    let line = result.trim_end();
+    !result.starts_with("Exit code")
+        && ((call["tool_name"] == "Bash" && wrapper::is_prefix())
+            || (!line.contains('\n') && line.split_once(" hook error: ").is_some_and(is_refusal)))
 }
 
 /// A session's transcript and its subagents'. A session need not be saved at all.

@@ -11,7 +11,7 @@ use super::tools::{self, actions_in_workspace, inlined_files};
 use crate::agents::failure::Failure;
 use crate::agents::payload::Fields;
 use crate::agents::protocol::{
-    Answer, Call, Event, Output, Prompt, Protocol, Reply, Request, working_folder,
+    Answer, Call, Event, FixedOutput, Output, Prompt, Protocol, Reply, Request, working_folder,
 };
 use crate::guard::{Action, Dialect, Masking};
 use crate::host::Places;
@@ -60,7 +60,7 @@ impl Protocol for Cline {
                 let tool = call.text("toolName")?;
                 let actions = actions_in_workspace(payload, tool, &call["parameters"], &cwd);
                 let output = Output::new(call["result"].clone(), actions);
-                (tool, Event::FixedOutput { output, history: None })
+                (tool, Event::FixedOutput(FixedOutput::new(output)))
             }
             "UserPromptSubmit" => {
                 let text = payload.field("userPromptSubmit")?.text("prompt")?;

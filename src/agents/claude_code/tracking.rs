@@ -1,0 +1,47 @@
+//! The files for which Claude Code sends a "changed on disk" notice.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use crate::agents::claude_style;
+use crate::agents::protocol::Tracking;
+
+/// Commands that it takes for a read of their files. It does not if the output was masked, so one
+/// that shows a whole file needs no care.
+const VIEWERS: [&str; 6] = ["egrep", "grep", "head", "rg", "sed", "tail"];
+
+pub fn of(payload: &Value, cwd: &Path) -> Option<Tracking> {
+    let (session, agent) = (payload["session_id"].as_str()?, payload["agent_id"].as_str());
+    let input = &payload["tool_input"];
+    let files = match (claude_style::event(payload), payload["tool_name"].as_str()) {
+        // It looks at an edited file again after this hook, in case the hook is a formatter.
+        ("PostToolUse", Some("Edit" | "MultiEdit" | "Write")) => {
+            Vec::from_iter(input["file_path"].as_str().map(|file| cwd.join(file)))
+        }
+        ("PreToolUse", Some("Bash")) => viewed_files(input["command"].as_str()?, cwd),
+        // It may come in the middle of a call.
+        ("ConfigChange", _) => return None,
+        _ => Vec::new(),
+    };
+    Some(Tracking { watcher: format!("{session}{}", agent.unwrap_or_default()), files })
+}
+
+/// The files of a line that does nothing but show some, so that it cannot notice their times.
+fn viewed_files(line: &str, cwd: &Path) -> Vec<PathBuf> {
+    let mut files = Vec::new();
+    if !VIEWERS.iter().any(|viewer| line.contains(viewer)) {
+        return files;
+    }
+    for command in line.split([';', '&', '\n']).filter(|command| !command.trim().is_empty()) {
+        match shlex::split(command).as_deref() {
+            Some([program, ..]) if matches!(&**program, "cat" | "echo" | "ls" | "printf") => {}
+            Some([program, words @ ..]) if VIEWERS.contains(&&**program) => {
+                files.extend(words.iter().map(|word| cwd.join(word)));
+            }
+            _ => return Vec::new(),
+        }
+    }
+    files.retain(|file| file.is_file());
+    files
+}

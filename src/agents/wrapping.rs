@@ -1,0 +1,63 @@
+//! The ways in which an agent hands its shell commands to the wrapper.
+
+use std::env;
+use std::path::Path;
+use std::process::Command;
+
+use super::plan::{Entry, Invocation, MARKER, PlannedFile, Probe, Trial, key};
+use crate::shell::quote;
+
+/// What to do with a line that an agent gave to its shell prefix.
+#[derive(Debug)]
+pub enum Handover {
+    /// The model's or the user's command.
+    Masked(Command),
+    /// A hook or a server, which speaks to the agent itself.
+    Unmasked(Command),
+    /// A project's line for our own hook, which the agent is running at another scope too.
+    Duplicate,
+}
+
+const BASH_STUB: &str = "bash_env";
+
+/// Start-up files through which bash and zsh hand over the command that they were started for.
+pub(super) fn stub_files(folder: &Path, binary: &Path) -> [PlannedFile; 2] {
+    let stubs = [
+        (BASH_STUB, include_str!("shims/bash_env.sh")),
+        (".zshenv", include_str!("shims/zshenv.zsh")),
+    ];
+    stubs.map(|(name, template)| {
+        let binary = quote(&binary.to_string_lossy());
+        let text = template.replace("{marker}", MARKER).replace("'{binary}'", &binary);
+        PlannedFile::whole(folder.join(name), text).for_wrapper()
+    })
+}
+
+fn stub_variables(folder: &Path) -> [(&'static str, String); 2] {
+    let text = |path: &Path| path.to_string_lossy().into_owned();
+    [("BASH_ENV", text(&folder.join(BASH_STUB))), ("ZDOTDIR", text(folder))]
+}
+
+/// Settings for the `table` of variables that an agent gives its commands.
+pub(super) fn stub_entries(table: &[&str], folder: &Path) -> Vec<Entry> {
+    let key_of = |name: &str| key(&[table, &[name]].concat());
+    let mut entries = Vec::from(stub_variables(folder).map(|(name, value)| Entry::Interpose {
+        key: key_of(name),
+        value,
+        keep_as: key_of(&format!("READIGNORE_OWN_{name}")),
+        inherited: env::var(name).ok(),
+    }));
+    // Where a sandbox denies `getpeername`, a top-level bash takes itself for a remote shell, and
+    // skips BASH_ENV.
+    entries.push(Entry::Default { key: key_of("SHLVL"), value: "1".into() });
+    entries
+}
+
+pub(super) fn stub_probe(folder: &Path) -> Probe {
+    let mut environment = vec![("SHLVL".to_owned(), "1".to_owned())];
+    environment.extend(stub_variables(folder).map(|(name, value)| (name.to_owned(), value)));
+    let is_zsh = env::var("SHELL").is_ok_and(|shell| shell.ends_with("/zsh"));
+    let program = if is_zsh { "zsh" } else { "bash" }.into();
+    let invocation = Invocation::Command { program, arguments: vec!["-c".into()], environment };
+    Probe { invocation, trial: Trial::Wrapper, environment: Vec::new() }
+}

@@ -1,0 +1,144 @@
+//! Answers about what is yet to happen: tool calls and prompts.
+
+use serde_json::Value;
+
+use super::context::Context;
+use super::masking::Reach;
+use super::{outputs, repeats};
+use crate::agents::Failure;
+use crate::agents::protocol::{Answer, Call, Prompt, Unhooked};
+use crate::audit::{Outcome, consent};
+use crate::guard::{Action, Decision, Guard, Masking, Refusal, ToolCall};
+use crate::policy::Policy;
+
+pub fn call(context: &Context, call: Call) -> Result<Answer, Failure> {
+    if let Some(other) = &call.other_cwd {
+        let answer = judge(context, &context.policy_in(other)?, &call);
+        if answer.refusal().is_some() {
+            return Ok(answer);
+        }
+    }
+    Ok(judge(context, &context.policy()?, &call))
+}
+
+pub fn prompt(context: &Context, prompt: Prompt) -> Result<Answer, Failure> {
+    let policy = context.policy()?;
+    if let Some(message) = refusal_of(context, &policy, prompt.actions, Masking::Off) {
+        return Ok(Answer::Refuse(message));
+    }
+    if let Some(message) = secret_in(context, &policy, &[(None, &prompt.typed)])? {
+        return Ok(Answer::Refuse(message));
+    }
+    let mut inlined = prompt.inlined;
+    let found = outputs::mask(context, &policy, &Reach::default(), &mut inlined)?;
+    Ok(if found.is_some() { Answer::Replace(inlined) } else { Answer::Pass })
+}
+
+pub fn attachments(context: &Context, parts: Vec<Vec<Action>>) -> Result<Answer, Failure> {
+    let policy = context.policy()?;
+    let reasons = parts.into_iter().map(|files| refusal_of(context, &policy, files, Masking::Off));
+    Ok(Answer::Replace(reasons.collect::<Value>()))
+}
+
+/// Why the agent may not send or run these, if there is a reason.
+pub fn unhooked(
+    context: &Context,
+    policy: &Policy,
+    unhooked: Unhooked,
+) -> Result<Option<String>, Failure> {
+    if let Some(message) = refusal_of(context, policy, unhooked.commands, Masking::Off) {
+        return Ok(Some(message));
+    }
+    let names: Vec<_> = unhooked.texts.iter().map(|(file, _)| file.to_string_lossy()).collect();
+    let texts = names.iter().zip(&unhooked.texts).map(|(name, (_, text))| (Some(&**name), &**text));
+    secret_in(context, policy, &texts.collect::<Vec<_>>())
+}
+
+/// The guard's decision, fitted to what the agent can do about it.
+fn judge(context: &Context, policy: &Policy, call: &Call) -> Answer {
+    let (guard, cwd) = (context.guard(policy), policy.cwd());
+    let of_actions = |actions| ToolCall::new(&context.tool, cwd.to_owned(), actions, call.masking);
+    let tool_call = of_actions(call.actions.clone());
+    let (mut decision, mut input) = (guard.decide(&tool_call), None);
+    if let Decision::Narrow(narrowing) = decision {
+        let mut changed = call.input.clone().into_owned();
+        let mut rewrites = narrowing.rewrites.iter();
+        let applies = rewrites.all(|(index, new)| (call.rewrite)(&mut changed, *index, new));
+        if changed != *call.input {
+            input = Some(changed);
+        }
+        decision =
+            if applies { Decision::Narrow(narrowing) } else { narrowing.without_rewriting() };
+    }
+    match decision {
+        Decision::Pass => Answer::Pass,
+        Decision::Approve => {
+            context.log(Outcome::Approved, None, None);
+            Answer::Approve
+        }
+        Decision::Narrow(narrowing) => {
+            context.log(Outcome::Narrowed, narrowing.path(), narrowing.rule().as_deref());
+            Answer::Narrow { input, note: narrowing.message(cwd) }
+        }
+        Decision::Refuse(refusal) => {
+            let Some(message) = unless_allowed(context, &guard, &tool_call, &refusal) else {
+                return Answer::Pass;
+            };
+            let stand_in = call.stand_in.clone().map(|it| guard.decide(&of_actions(vec![it])));
+            match stand_in {
+                Some(Decision::Refuse(_)) => Answer::Fail(message),
+                _ => Answer::Refuse(message),
+            }
+        }
+    }
+}
+
+/// Judges actions that cannot be rewritten.
+fn refusal_of(
+    context: &Context,
+    policy: &Policy,
+    actions: Vec<Action>,
+    masking: Masking,
+) -> Option<String> {
+    let answer = judge(context, policy, &Call::fixed(actions).with_masking(masking));
+    answer.refusal().map(str::to_owned)
+}
+
+/// The refusal of the first text that holds one of the user's own secrets. Each text comes with
+/// the name of its file, unless it was typed.
+fn secret_in(
+    context: &Context,
+    policy: &Policy,
+    texts: &[(Option<&str>, &str)],
+) -> Result<Option<String>, Failure> {
+    if texts.iter().all(|(_, text)| text.is_empty()) {
+        return Ok(None);
+    }
+    let mask = Reach::default().mask(policy)?;
+    Ok(texts.iter().find_map(|&(file, text)| {
+        let source = mask.known_in(text).into_iter().next()?;
+        let refusal = Refusal::SecretInPrompt(match file {
+            Some(file) => format!("{source}, copied into {file}"),
+            None => source.to_string(),
+        });
+        let actions = vec![Action::Mentions(text.to_owned())];
+        let call = ToolCall::new(&context.tool, policy.cwd().to_owned(), actions, Masking::Off);
+        unless_allowed(context, &context.guard(policy), &call, &refusal)
+    }))
+}
+
+/// The refusal's message, unless the user has let this call through with `readignore allow`.
+fn unless_allowed(
+    context: &Context,
+    guard: &Guard,
+    call: &ToolCall,
+    refusal: &Refusal,
+) -> Option<String> {
+    let (agent, call_id) = (context.agent.id, repeats::call_id(context.payload));
+    if consent::take(guard, agent, call, call_id.as_deref()) {
+        context.log(Outcome::Allowed, refusal.path(), refusal.rule().as_deref());
+        return None;
+    }
+    context.log(Outcome::Refused, refusal.path(), refusal.rule().as_deref());
+    Some(consent::offer(guard, agent, call, refusal))
+}
