@@ -39,7 +39,7 @@ pub static AGENT: Agent = Agent {
         tools: "all but write_stdin, which is switched off",
         mentions: "not expanded by the agent",
         narrowing: "shell rewritten",
-        mask: Some("all tools, but not a command that is still running or an MCP error"),
+        mask: Some("all tools and `!` commands; no hook sees an MCP error"),
         on_failure: "refused",
         needs_sandbox: None,
         tested_with: Some("0.177.4"),

@@ -41,7 +41,7 @@ pub static AGENT: Agent = Agent {
         tools: "all, MCP and subagents included",
         mentions: "prompt refused",
         narrowing: "shell and grep rewritten, results filtered",
-        mask: Some("all tools, but not an MCP error"),
+        mask: Some("all tools; no hook can replace an MCP error"),
         on_failure: "refused",
         needs_sandbox: Some("a project's hook can rewrite a call after ours has passed it"),
         tested_with: Some("1.0.102"),

@@ -142,8 +142,8 @@ fn output_that_holds_the_secret_is_replaced() {
 }
 
 #[test]
-fn without_a_policy_nothing_is_touched() {
-    let project = Scratch::with(&[("sub/a.txt", "")]);
+fn with_an_empty_policy_nothing_is_touched() {
+    let project = Scratch::with(&[(".readignore", ""), ("sub/a.txt", "")]);
     for agent in CAPTURED {
         for (name, payload) in payloads(agent) {
             let ran = hook(&project, agent, &payload);

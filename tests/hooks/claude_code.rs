@@ -82,10 +82,13 @@ fn a_stopped_subagent_cannot_be_resumed_while_its_parent_goes_on() {
 }
 
 #[test]
-fn a_background_tasks_secret_is_held_back_but_the_users_own_words_are_not() {
+fn a_prompt_or_a_background_tasks_notice_with_a_secret_is_held_back() {
     let prompt = |text: String| event(&project(), "UserPromptSubmit", json!({ "prompt": text }));
     assert!(is_refusal(ID, &prompt(format!("<task-notification>\n<event>{SECRET}</event>"))));
-    assert!(is_neutral(ID, &prompt(format!("why is {SECRET} rejected? see @a.txt"))));
+    let typed = prompt(format!("why is {SECRET} rejected?"));
+    assert!(is_refusal(ID, &typed) && typed.stdout.contains("readignore allow"), "{typed:?}");
+    assert!(!typed.stdout.contains(SECRET));
+    assert!(is_neutral(ID, &prompt("why is API_KEY rejected? see @a.txt".into())));
 }
 
 #[test]

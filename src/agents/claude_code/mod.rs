@@ -45,7 +45,7 @@ pub static AGENT: Agent = Agent {
         tools: "all, MCP and subagents included",
         mentions: "prompt refused",
         narrowing: "shell and Grep rewritten",
-        mask: Some("all tools; after a failed command the run stops instead"),
+        mask: Some("all tools and `!` commands; an MCP error stops the run"),
         on_failure: "refused",
         needs_sandbox: None,
         tested_with: Some("2.1.358"),
