@@ -20,6 +20,9 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    if let Some(status) = crate::sandbox::peek_outside(&args.file, args.json)? {
+        return Ok(status);
+    }
     let policy = Policy::open(&std::env::current_dir()?, &Places::from_environment())?;
     let outline = peek(&policy, &args.file)?;
     if args.json {

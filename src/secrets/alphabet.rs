@@ -19,7 +19,7 @@ pub const TILDE: Alphabet = Alphabet(1 << 10);
 pub const PERCENT: Alphabet = Alphabet(1 << 11);
 pub const COLON: Alphabet = Alphabet(1 << 12);
 
-pub const LOWER_LETTERS: Alphabet = LOWER_A_TO_F.and(LOWER_G_TO_Z);
+const LOWER_LETTERS: Alphabet = LOWER_A_TO_F.and(LOWER_G_TO_Z);
 pub const UPPER_LETTERS: Alphabet = UPPER_A_TO_F.and(UPPER_G_TO_Z);
 pub const LETTERS: Alphabet = LOWER_LETTERS.and(UPPER_LETTERS);
 pub const HEX: Alphabet = DIGITS.and(LOWER_A_TO_F).and(UPPER_A_TO_F);

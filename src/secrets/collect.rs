@@ -150,7 +150,7 @@ impl<'a> Collector<'a> {
                 continue;
             }
             left.files -= 1;
-            match files::read(path, left.bytes_per_file) {
+            match files::read_start(path, left.bytes_per_file) {
                 Ok(Some(bytes)) => {
                     left.bytes = left.bytes.saturating_sub(bytes.len());
                     let is_new = self.read.insert(FxBuildHasher.hash_one((*path, &bytes)));

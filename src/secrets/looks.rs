@@ -256,10 +256,16 @@ pub fn is_placeholder(value: &str) -> bool {
             && (!value.starts_with('[') || value.trim_matches(['[', ']']).chars().all(is_name));
     }
     let value = value.strip_prefix('!').and_then(|rest| rest.strip_suffix('!')).unwrap_or(value);
-    if value.len() > 64
-        || !value.bytes().all(|byte| byte.is_ascii_alphabetic() || b"-_. ".contains(&byte))
-    {
-        return matches!(value, "1234" | "12345" | "123456");
+    let is_name_part = |byte: u8| byte.is_ascii_alphabetic() || b"-_. ".contains(&byte);
+    if value.len() > 64 || !value.bytes().all(is_name_part) {
+        // SQL Server wants punctuation, so its manual has `yourStrong(!)Password`.
+        return matches!(value, "1234" | "12345" | "123456") || value.ends_with("(!)Password");
+    }
+    let is_marked = ["test_", "test-", "dummy", "fake_", "fake-", "mock_", "mock-"]
+        .iter()
+        .any(|mark| value.starts_with(mark));
+    if is_marked && is_wordlike(value) {
+        return true;
     }
     let is_commonplace = |word: &str| COMMONPLACE.has(word);
     let is_edge =

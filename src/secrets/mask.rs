@@ -67,11 +67,6 @@ impl<'a> Mask<'a> {
         &self.collector.gaps
     }
 
-    /// The paths of [`Self::gaps`].
-    pub fn partly_read(&self) -> &[PathBuf] {
-        self.gaps().iter().map(|gap| gap.path.clone()).collect::<Vec<_>>().leak()
-    }
-
     /// Replaces every secret by its marker. None if there is none.
     pub fn apply(&self, text: &str) -> Option<Masked> {
         let mut sources = Vec::new();

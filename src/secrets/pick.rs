@@ -9,8 +9,7 @@ use super::finder::Finder;
 use super::formats::{Document, Format, commands, loose, pem};
 use super::looks;
 use super::names::{self, Hint};
-pub use super::secret::Judging;
-use super::secret::{LEAST_BYTES, Reach, Secret};
+use super::secret::{Judging, LEAST_BYTES, Reach, Secret};
 use super::words::listed;
 
 /// The secrets in one variable.

@@ -36,9 +36,6 @@ impl fmt::Display for Origin {
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize)]
 pub struct Source {
     pub origin: Origin,
-    /// `origin` as text.
-    #[serde(skip)]
-    pub file: String,
     /// None where there are no keys, or the key could be a secret too.
     pub key: Option<String>,
     pub issuer: Option<Issued>,
@@ -50,7 +47,7 @@ pub struct Source {
 impl Source {
     pub(super) fn new(origin: Origin, key: Option<String>, value: &[u8]) -> Self {
         let issuer = str::from_utf8(value).ok().and_then(issuer_of);
-        Self { file: origin.to_string(), origin, key, issuer, is_certain: true }
+        Self { origin, key, issuer, is_certain: true }
     }
 
     /// The text that takes the value's place. It needs no escaping in a JSON string.

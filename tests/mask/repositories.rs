@@ -29,7 +29,8 @@ fn filled(template: &str, random: &mut fastrand::Rng) -> String {
 /// Prints each tracked file that gets a mask. Returns their number, and that of all tracked files.
 fn measure(root: &Path) -> (usize, usize) {
     let scratch = Scratch::new();
-    let listed = run(scratch.command("git").arg("-C").arg(root).args(["ls-files", "-z"]), "").stdout;
+    let listed =
+        run(scratch.command("git").arg("-C").arg(root).args(["ls-files", "-z"]), "").stdout;
     let names: Vec<&str> = listed.split_terminator('\0').collect();
     let text_of = |name: &str| Some(as_text(&fs::read(root.join(name)).ok()?)?.into_owned());
     let policy = Policy::open(root, &Places::under_home(&scratch.home)).unwrap();
@@ -44,8 +45,14 @@ fn measure(root: &Path) -> (usize, usize) {
     for (name, text) in names.iter().filter_map(|name| Some((name, text_of(name)?))) {
         let found = masker.find(text.as_bytes());
         if let Some(first) = found.first() {
-            let line = 1 + text.bytes().take(first.range.start).filter(|byte| *byte == b'\n').count();
-            println!("{}:{line}: {} ({} in all)", root.join(name).display(), first.source, found.len());
+            let line =
+                1 + text.bytes().take(first.range.start).filter(|byte| *byte == b'\n').count();
+            println!(
+                "{}:{line}: {} ({} in all)",
+                root.join(name).display(),
+                first.source,
+                found.len()
+            );
             masked += 1;
         }
     }

@@ -66,6 +66,16 @@ fn a_token_wherever_it_stands() {
 }
 
 #[test]
+fn a_token_of_one_letter_case() {
+    for token in [
+        format!("AK{}", "IAQZRWMXTKJVBHYCFD"),
+        format!("h{}", "f_vefxflcnxbpangpsaqoqkkfyycwzturtqn"),
+    ] {
+        assert!(shapes_only().apply(&token).is_some(), "{token}");
+    }
+}
+
+#[test]
 fn an_issuer_has_its_mode_and_hosts() {
     let stripe = issuer_of(&format!("sk_{}_{TOKEN}", "test")).unwrap();
     assert_eq!(

@@ -3,12 +3,15 @@
 
 use super::document::{Content, Document, Flaw, Format, Scalar};
 use super::lexer::{Lexeme, lexemes};
+use super::syntax::range_in;
+use crate::secrets::names;
 
 const MOST_DEPTH: usize = 32;
 
 pub(super) fn read(text: &str, document: &mut Document) {
-    let (lexemes, unclosed) = lexemes(text, document.format);
-    let mut reader = Reader { rest: &lexemes, document, depth: 0 };
+    let (mut lexemes, unclosed) = lexemes(text, document.format);
+    lexemes.retain(|lexeme| !matches!(lexeme, Lexeme::Comment(_)));
+    let mut reader = Reader { text, rest: &lexemes, document, depth: 0 };
     while !reader.rest.is_empty() {
         reader.statement();
     }
@@ -19,6 +22,7 @@ pub(super) fn read(text: &str, document: &mut Document) {
 }
 
 struct Reader<'a, 'text> {
+    text: &'text str,
     rest: &'a [Lexeme<'text>],
     document: &'a mut Document,
     depth: usize,
@@ -29,7 +33,7 @@ impl Reader<'_, '_> {
         use Lexeme::{Mark, Text, Word};
         let format = self.document.format;
         let (name, rest): (Option<&str>, _) = match (format, self.rest) {
-            (Format::Php, [Word("define"), Mark("("), Text(name), Mark(","), rest @ ..]) => {
+            (Format::Php, [Word("define"), Mark("("), Text(name, _), Mark(","), rest @ ..]) => {
                 (Some(&name.text), rest)
             }
             (Format::Php, [Word("return"), rest @ ..]) if opening(rest).is_some() => (None, rest),
@@ -38,7 +42,7 @@ impl Reader<'_, '_> {
                 (Some(name), rest)
             }
             (_, [Word(name), Mark("="), rest @ ..]) => (Some(name.trim_start_matches('$')), rest),
-            (_, [Word(name), Mark("["), Text(_), Mark("]"), ..]) => return self.indexed(name),
+            (_, [Word(name), Mark("["), Text(_, _), Mark("]"), ..]) => return self.indexed(name),
             _ => return self.skip_statement(),
         };
         self.rest = rest;
@@ -49,7 +53,7 @@ impl Reader<'_, '_> {
     /// `$config['db']['password'] = ...`.
     fn indexed(&mut self, name: &str) {
         let (mut keys, mut rest) = (vec![name.trim_start_matches('$')], &self.rest[1..]);
-        while let [Lexeme::Mark("["), Lexeme::Text(key), Lexeme::Mark("]"), after @ ..] = rest {
+        while let [Lexeme::Mark("["), Lexeme::Text(key, _), Lexeme::Mark("]"), after @ ..] = rest {
             keys.push(&key.text);
             rest = after;
         }
@@ -82,13 +86,13 @@ impl Reader<'_, '_> {
         let length = value_length(self.rest);
         let (value, rest) = self.rest.split_at(length);
         match (value, opening(value)) {
-            ([Lexeme::Text(scalar)], _) => {
-                _ = self.document.add(parent, name, Content::Scalar(scalar.clone()))
+            ([Lexeme::Text(scalar, written)], _) => {
+                self.literal(parent, name, scalar.clone(), written)
             }
             ([Lexeme::Word(word)], _) if is_literal(word) => {
                 let is_nothing = ["none", "null"].iter().any(|own| own.eq_ignore_ascii_case(word));
                 let scalar = Scalar::new(if is_nothing { "" } else { word });
-                self.document.add(parent, name, Content::Scalar(scalar));
+                self.literal(parent, name, scalar, word);
             }
             (_, Some(inside))
                 if self.depth < MOST_DEPTH && value_length_inside(inside) + 1 == inside.len() =>
@@ -101,6 +105,17 @@ impl Reader<'_, '_> {
         self.rest = rest;
     }
 
+    fn literal(
+        &mut self,
+        parent: Option<usize>,
+        name: Option<&str>,
+        scalar: Scalar,
+        written: &str,
+    ) {
+        self.document.add(parent, name, Content::Scalar(scalar));
+        self.document.locate(range_in(self.text, written), range_in(self.text, written));
+    }
+
     /// Reads all of `rest` as a table's or a list's items.
     fn collection(&mut self, parent: Option<usize>, name: Option<&str>) {
         let own = self.document.add(parent, name, Content::List);
@@ -109,7 +124,7 @@ impl Reader<'_, '_> {
             match self.rest {
                 [Lexeme::End | Lexeme::Mark("," | ")" | "]" | "}"), rest @ ..] => self.rest = rest,
                 [
-                    key @ (Lexeme::Text(_) | Lexeme::Word(_)),
+                    key @ (Lexeme::Text(_, _) | Lexeme::Word(_)),
                     Lexeme::Mark("=" | ":" | "=>"),
                     rest @ ..,
                 ] => {
@@ -129,8 +144,8 @@ impl Reader<'_, '_> {
         for (index, lexeme) in value.iter().enumerate() {
             let is_looked_up =
                 matches!(value[..index], [.., Lexeme::Word(_), Lexeme::Mark("(" | "[")]);
-            if let Lexeme::Text(scalar) = lexeme
-                && !(is_looked_up && crate::secrets::names::is_showable(&scalar.text))
+            if let Lexeme::Text(scalar, _) = lexeme
+                && !(is_looked_up && names::is_showable(&scalar.text))
             {
                 let scalar = Scalar { is_computed: true, ..scalar.clone() };
                 self.document.add(parent, name, Content::Scalar(scalar));

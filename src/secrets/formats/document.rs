@@ -123,7 +123,8 @@ pub struct Node {
     /// None for a list's item, and for the whole file.
     pub name: Option<String>,
     pub content: Content,
-    /// Known for the scalars of dotenv, INI, JSON and TOML, and for INI's section headers.
+    /// Known for INI's section headers, and for the literal scalars of dotenv, INI, JSON, TOML,
+    /// Terraform, Python and PHP.
     pub extent: Option<Extent>,
 }
 

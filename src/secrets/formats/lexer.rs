@@ -1,10 +1,15 @@
-//! Splits Terraform, Python and PHP into words, strings and marks, without their comments.
+//! Splits Terraform, Python and PHP into words, strings, marks and comments.
+
+use std::ops::Range;
 
 use super::document::{Format, Scalar};
+use super::syntax::range_in;
 
 pub(super) enum Lexeme<'a> {
     Word(&'a str),
-    Text(Scalar),
+    /// A string, and how it is written with its quotes.
+    Text(Scalar, &'a str),
+    Comment(&'a str),
     Mark(&'a str),
     /// The end of a statement. In Python, an indented line belongs to the statement above it.
     End,
@@ -13,11 +18,26 @@ pub(super) enum Lexeme<'a> {
 impl Lexeme<'_> {
     pub(super) fn text(&self) -> &str {
         match self {
-            Self::Word(text) | Self::Mark(text) => text,
-            Self::Text(scalar) => &scalar.text,
+            Self::Word(text) | Self::Mark(text) | Self::Comment(text) => text,
+            Self::Text(scalar, _) => &scalar.text,
             Self::End => "",
         }
     }
+}
+
+/// Each comment, as `None`, and each string with its quotes, in order. None if a string is never
+/// closed.
+pub fn strings_and_comments(
+    text: &str,
+    format: Format,
+) -> Option<Vec<(Range<usize>, Option<Scalar>)>> {
+    let (lexemes, None) = lexemes(text, format) else { return None };
+    let locate = |lexeme| match lexeme {
+        Lexeme::Text(scalar, written) => Some((range_in(text, written), Some(scalar))),
+        Lexeme::Comment(comment) => Some((range_in(text, comment), None)),
+        _ => None,
+    };
+    Some(lexemes.into_iter().filter_map(locate).collect())
 }
 
 /// The lexemes, and the line of a string that is never closed.
@@ -27,9 +47,14 @@ pub(super) fn lexemes(text: &str, format: Format) -> (Vec<Lexeme<'_>>, Option<us
     while let Some(first) = rest.chars().next() {
         let has_slash_comments = format != Format::Python;
         if first == '#' || has_slash_comments && rest.starts_with("//") {
-            rest = rest.trim_start_matches(|c| c != '\n');
+            let (comment, after) = rest.split_at(rest.find(['\r', '\n']).unwrap_or(rest.len()));
+            lexemes.push(Lexeme::Comment(comment));
+            rest = after;
         } else if has_slash_comments && rest.starts_with("/*") {
-            rest = rest.split_once("*/").map_or("", |(_, after)| after);
+            let (comment, after) =
+                rest.split_at(rest[2..].find("*/").map_or(rest.len(), |at| at + 4));
+            lexemes.push(Lexeme::Comment(comment));
+            rest = after;
         } else if let Some(after) = rest.strip_prefix("<?php") {
             rest = after;
         } else if first == ';' || first == '\n' && ends_statement(&rest[1..], format) {
@@ -42,7 +67,7 @@ pub(super) fn lexemes(text: &str, format: Format) -> (Vec<Lexeme<'_>>, Option<us
                 let line = 1 + text[..text.len() - rest.len()].matches('\n').count();
                 return (lexemes, Some(line));
             };
-            lexemes.push(Lexeme::Text(scalar));
+            lexemes.push(Lexeme::Text(scalar, &rest[..rest.len() - after.len()]));
             rest = after;
         } else if is_word(first) {
             let after = rest.trim_start_matches(is_word);

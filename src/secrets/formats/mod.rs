@@ -14,3 +14,4 @@ mod structured;
 pub(super) mod syntax;
 
 pub use document::{Content, Document, Extent, Flaw, Format, Node, Scalar};
+pub use lexer::strings_and_comments;

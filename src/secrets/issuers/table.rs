@@ -258,8 +258,8 @@ pub(super) static ISSUERS: &[Issuer] = &[
     issuer("Supabase Management", &["api.supabase.com"], &[key("sbp_", WORD, 40, 50)])
         .read_from("SUPABASE_ACCESS_TOKEN"),
     issuer("PlanetScale", &["api.planetscale.com", "*.psdb.cloud"], &[
-        key("pscale_tkn_", DOTTED, 32, 64), key("pscale_pw_", DOTTED, 32, 64),
-        key("pscale_oauth_", DOTTED, 32, 64),
+        key("pscale_tkn_", DOTTED.and(ANY64), 32, 64), key("pscale_pw_", DOTTED.and(ANY64), 32, 64),
+        key("pscale_oauth_", DOTTED.and(ANY64), 32, 64),
     ]),
     issuer("Neon", &["console.neon.tech"], &[key("napi_", LOWER, 64, 64)]),
     issuer("Neon Postgres", &["*.neon.tech"], &[key("npg_", ALNUM, 12, 16)]),
@@ -410,7 +410,7 @@ pub(super) static ISSUERS: &[Issuer] = &[
         key("KEY0", HEX, 31, 31).then(&[part("_", ALNUM, 22, 22)]),
     ]),
     issuer("SendGrid", &["api.sendgrid.com"], &[
-        key("SG.", URL64, 22, 22).then(&[part(".", URL64, 43, 43)]),
+        key("SG.", DOTTED.and(ANY64), 66, 66),
     ]).read_from("SENDGRID_API_KEY"),
     issuer("Mailgun", &["api.mailgun.net", "api.eu.mailgun.net"], &[
         key("key-", LOWER, 32, 32),
@@ -436,6 +436,9 @@ pub(super) static ISSUERS: &[Issuer] = &[
         .read_from("POSTMARK_SERVER_TOKEN POSTMARK_API_TOKEN"),
     issuer("X", &["api.x.com", "api.twitter.com"], &[
         key("AAAAAAAAAAAAAAAAAAAAA", ALNUM, 5, 30).then(&[part("%", ALNUM.and(PERCENT), 60, 110)]),
+    ]),
+    issuer("Meta", &["graph.facebook.com"], &[
+        key("", DIGITS, 15, 16).then(&[part("|", URL64, 27, 40)]),
     ]),
     issuer("Instagram", &["graph.instagram.com"], &[
         key("IGQV", URL64, 100, 300), key("IGAA", URL64, 100, 300),

@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::examples::is_real_token;
 use super::{headers, private_keys};
 use crate::secrets::alphabet::{
-    ALNUM, ANY64, Alphabet, COLON, DIGITS, DOT, LETTERS, LOWER_LETTERS, NOTHING, PERCENT, TILDE,
+    ALNUM, ANY64, Alphabet, COLON, DIGITS, DOT, LETTERS, NOTHING, PERCENT, TILDE, UNDERSCORE,
     UNPADDED64, UPPER_LETTERS, URL64,
 };
 use crate::secrets::issuers::{Attempt, token_at};
@@ -21,13 +21,13 @@ const MOST_TOKEN_BYTES: usize = 16 * 1024;
 pub fn find(text: &[u8], found: &mut Found) {
     let mut searched = 0;
     while let Some((run, kinds)) = next_long_run(text, searched) {
-        // Paths and names have letters of one case, and numbers have none.
-        let is_mixed = kinds.meets(DIGITS) && kinds.meets(LETTERS)
-            || kinds.meets(LOWER_LETTERS) && kinds.meets(UPPER_LETTERS);
+        // Numbers, hosts and most paths need no closer look.
+        let is_mixed =
+            kinds.meets(LETTERS) && kinds.meets(UPPER_LETTERS.and(DIGITS).and(UNDERSCORE));
         let mut end = run.end;
         if is_mixed && run.len() <= MOST_TOKEN_BYTES {
             let lead = &text[run.start.saturating_sub(MOST_LEAD_BYTES).max(searched)..run.start];
-            let is_lead = |byte: &&u8| RUN.and(COLON).has(**byte) || b"=$!".contains(byte);
+            let is_lead = |byte: &&u8| RUN.and(COLON).has(**byte) || b"=$!|".contains(byte);
             let start = run.start - lead.iter().rev().take_while(is_lead).count();
             end = end.max(find_starting_in(text, start..run.end, found));
             headers::find_labelled(text, run.start, found);
