@@ -9,18 +9,17 @@ use crate::sandbox::{self, Request};
 /// Run a command in a sandbox where the kernel enforces the policy
 ///
 /// No process that the command starts can open a [read] file, or change an [edit] file, a policy
-/// file or readignore's hooks. Everything else, the network included, works as usual.
+/// file or readignore's hooks. On Linux a [use] file and the environment hold stand-ins, which
+/// become the real secrets only on the way to their own hosts. Everything else works as usual.
 #[derive(clap::Args)]
-#[command(
-    after_help = "If your app loads .env itself, it gets \"Permission denied\" too. Let programs read it:\n  \
-                        readignore run --allow-read .env -- claude"
-)]
 pub struct Args {
-    /// Let programs read the protected files that match PATTERN; hooks still keep them from the
-    /// agent
+    /// Let programs read the real files that match PATTERN; hooks still keep them from the agent
     #[arg(long, value_name = "PATTERN")]
     allow_read: Vec<String>,
-    /// Also hide the checkout's own agent hooks, plugins and settings
+    /// Let programs have the real value of this variable
+    #[arg(long, value_name = "NAME")]
+    allow_env: Vec<String>,
+    /// Hide the checkout's own agent hooks, plugins and settings, and lend no secret
     #[arg(long)]
     untrusted: bool,
     /// Also enforce the policy as it stands at this git ref
@@ -41,6 +40,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         program: words.next().unwrap_or_default(),
         arguments: words.collect(),
         allow_read: args.allow_read,
+        allow_env: args.allow_env,
         untrusted: args.untrusted,
     };
     match sandbox::run(policy, &request)? {}

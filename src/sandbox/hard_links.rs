@@ -35,7 +35,7 @@ impl HardLinks {
         {
             // Installers link this program to their caches too, and searching doubles the start-up.
             let is_worth_a_search =
-                target.restriction == Restriction::Unreadable || target.name.starts_with(root);
+                target.restriction > Restriction::ReadOnly || target.name.starts_with(root);
             if self.remember(target) && target.metadata.nlink() > 1 && is_worth_a_search {
                 wanted.push(target.clone());
             }
@@ -50,7 +50,7 @@ impl HardLinks {
             if !wanted.is_empty() {
                 self.search(&folder, most_entries, found, policy);
             }
-            wanted.retain(|target| target.restriction == Restriction::Unreadable);
+            wanted.retain(|target| target.restriction > Restriction::ReadOnly);
         }
         wanted
             .into_iter()

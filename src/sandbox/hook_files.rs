@@ -58,8 +58,8 @@ impl HookFiles {
             || self.wildcards.iter().any(|wildcard| wildcard.may_match(folder, name))
     }
 
-    /// If our hooks depend on this path, how many folders above it are part of its name.
-    pub fn folders_in_name(&self, path: &Path, is_folder: bool) -> Option<usize> {
+    /// The hook file at this path, if our hooks depend on it.
+    pub fn find(&self, path: &Path, is_folder: bool) -> Option<&HookFile> {
         if !self.may_include(path, path.file_name()?) {
             return None;
         }
@@ -71,7 +71,6 @@ impl HookFiles {
         let file = self.all.iter().find(is_named)?;
         // Agents save their choices to shared settings, which stay writable unless we are in them.
         let holds_ours = || ours::is_named_in_file(path).unwrap_or(true);
-        (file.kind == HookFileKind::Ours || holds_ours())
-            .then(|| file.path.trim_matches('/').matches('/').count())
+        (file.kind == HookFileKind::Ours || holds_ours()).then_some(file)
     }
 }

@@ -14,6 +14,8 @@ mod error;
 mod hard_links;
 #[cfg(unix)]
 mod hook_files;
+#[cfg(unix)]
+mod large_folders;
 #[cfg(target_os = "linux")]
 mod linux;
 #[cfg(unix)]
@@ -60,16 +62,34 @@ pub fn run(policy: Policy, request: &Request) -> Result<Infallible, Error> {
 }
 
 /// Acts as a shim or as process 1, by the arguments after [`HELPER_ARGUMENT`].
-pub fn helper(_arguments: &[OsString]) -> ExitCode {
-    ExitCode::FAILURE
+pub fn helper(arguments: &[OsString]) -> ExitCode {
+    #[cfg(target_os = "linux")]
+    return linux::helper(arguments).into();
+    #[cfg(not(target_os = "linux"))]
+    {
+        let _ = arguments;
+        ExitCode::FAILURE
+    }
 }
 
 /// Changes the real file beneath a twin, and says whether it has changed. None if it is no twin.
-pub fn set_outside(_file: &Path, _edit: &Edit) -> io::Result<Option<bool>> {
-    Ok(None)
+pub fn set_outside(file: &Path, edit: &Edit) -> io::Result<Option<bool>> {
+    #[cfg(target_os = "linux")]
+    return linux::errands::set(file, edit);
+    #[cfg(not(target_os = "linux"))]
+    {
+        let _ = (file, edit);
+        Ok(None)
+    }
 }
 
 /// Has `peek` run outside the sandbox. None if this process is to read the file itself.
-pub fn peek_outside(_file: &Path, _json: bool) -> io::Result<Option<ExitCode>> {
-    Ok(None)
+pub fn peek_outside(file: &Path, json: bool) -> io::Result<Option<ExitCode>> {
+    #[cfg(target_os = "linux")]
+    return Ok(linux::errands::peek(file, json)?.map(ExitCode::from));
+    #[cfg(not(target_os = "linux"))]
+    {
+        let _ = (file, json);
+        Ok(None)
+    }
 }

@@ -3,10 +3,14 @@
 use std::fs::Metadata;
 use std::path::PathBuf;
 
+use crate::guard::HookFileKind;
+
 /// What the kernel refuses on a file. The stricter is the greater.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Restriction {
     ReadOnly,
+    /// Read-only, with a stand-in for each secret.
+    Twin,
     Unreadable,
 }
 
@@ -20,6 +24,12 @@ pub enum Role {
     /// It is the checkout's own agent configuration. Agents give up on one that they cannot read,
     /// so it must seem to say nothing.
     Distrusted,
+    /// A twin that not even `set` may change.
+    Fixed,
+    /// An agent's settings, to which it may save what leaves our hooks alone.
+    Settings(HookFileKind),
+    /// A large folder, of whose entries only those that git tracks get a placeholder.
+    Closed,
 }
 
 /// An existing file, folder or link that needs an overmount.
@@ -34,6 +44,15 @@ pub struct Target {
     pub role: Role,
 }
 
+#[cfg(target_os = "linux")]
+impl Target {
+    /// Its device and inode.
+    pub fn identity(&self) -> (u64, u64) {
+        use std::os::unix::fs::MetadataExt;
+        (self.metadata.dev(), self.metadata.ino())
+    }
+}
+
 #[derive(Debug, Default)]
 pub struct Plan {
     /// Each folder comes before its contents.
@@ -44,6 +63,8 @@ pub struct Plan {
     pub exceptions: Vec<PathBuf>,
     /// The path that each overmounted symbolic link leads to, and the link.
     pub links: Vec<(PathBuf, PathBuf)>,
+    /// Certificate bundles that packages use whatever the variables say.
+    pub library_bundles: Vec<PathBuf>,
 }
 
 impl Plan {
@@ -52,6 +73,7 @@ impl Plan {
         self.pinned.extend(other.pinned);
         self.exceptions.extend(other.exceptions);
         self.links.extend(other.links);
+        self.library_bundles.extend(other.library_bundles);
     }
 
     #[cfg(target_os = "linux")]

@@ -1,17 +1,20 @@
 //! What one path needs: the policy's verdict, with the sandbox's additions and exceptions.
 
 use std::ffi::OsStr;
-use std::fs;
+use std::fs::{self, Metadata};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::error::Result;
 use super::hook_files::HookFiles;
+use super::large_folders::{self, Links};
 use super::plan::{Restriction, Role};
 use super::request::Request;
 use crate::agents;
+use crate::guard::HookFileKind;
 use crate::host::paths::slashed;
 use crate::host::read_text;
 use crate::policy::{
@@ -21,6 +24,9 @@ use crate::policy::{
 
 /// Public certificates that packages ship, without which pip, requests and gRPC cannot connect.
 pub const CERTIFICATE_BUNDLES: [&str; 2] = ["cacert.pem", "roots.pem"];
+
+/// Where Stripe's libraries keep the only roots that they trust.
+pub const LIBRARY_BUNDLE: &str = "data/ca-certificates.crt";
 
 /// What a path needs.
 #[derive(Debug, Default)]
@@ -43,6 +49,12 @@ pub struct Rules {
     /// The launched agent's own.
     pub logins: Vec<PathBuf>,
     pub hook_files: HookFiles,
+    /// Whether the command has started.
+    pub is_live: bool,
+    /// Keys in test folders that are no test's own. One that is saved by rename looks new.
+    held_keys: Mutex<FxHashSet<PathBuf>>,
+    /// The folders that were closed at the start, by device and inode.
+    closed: Mutex<FxHashSet<(u64, u64)>>,
     /// Whether git ignores each output folder asked about.
     generated: Mutex<FxHashMap<PathBuf, bool>>,
 }
@@ -76,6 +88,9 @@ impl Rules {
                 .collect::<Result<_>>()?,
             logins: logins.map(|login| home.join(login)).collect(),
             hook_files: HookFiles::new(),
+            is_live: false,
+            held_keys: Mutex::default(),
+            closed: Mutex::default(),
             generated: Mutex::default(),
             root,
         })
@@ -120,10 +135,13 @@ impl Rules {
 
         for (section, restriction) in [
             (Section::Read, Restriction::Unreadable),
-            (Section::Use, Restriction::Unreadable),
+            (Section::Use, Restriction::Twin),
             (Section::Edit, Restriction::ReadOnly),
         ] {
             let Some(rule) = rule_in(section)? else { continue };
+            if section.is_unreadable() && self.is_test_key(policy, path, &rule) {
+                continue;
+            }
             // A package's own `migrations/` is not what the rule's author meant. A copied secret
             // is still a secret, but a branch named `x.key` is none.
             if let Some(folder) = generated
@@ -144,28 +162,61 @@ impl Rules {
             need.restriction =
                 Some(if need.is_exception { Restriction::ReadOnly } else { restriction });
             need.pinned_folders = folders_named_by(&rule, path);
+            if section == Section::Use
+                && need.role == Role::Plain
+                && (rule_in(Section::Edit)?.is_some()
+                    || self.hook_files.find(path, is_folder).is_some())
+            {
+                need.role = Role::Fixed;
+            }
             return Ok(need);
         }
-        if generated.is_none() {
-            let pinned = if is_policy_file(path) {
-                Some(0)
-            } else {
-                self.hook_files.folders_in_name(path, is_folder)
-            };
-            need.restriction = pinned.map(|_| Restriction::ReadOnly);
-            need.pinned_folders = pinned.unwrap_or(0);
+        if generated.is_none() && is_policy_file(path) {
+            need.restriction = Some(Restriction::ReadOnly);
+        } else if generated.is_none()
+            && let Some(file) = self.hook_files.find(path, is_folder)
+        {
+            need.restriction = Some(Restriction::ReadOnly);
+            need.pinned_folders = file.path.trim_matches('/').matches('/').count();
+            if file.kind != HookFileKind::Ours && self.distrusted.is_empty() {
+                need.role = Role::Settings(file.kind);
+            }
         }
         Ok(need)
     }
 
-    /// Hooks that run inside must be able to read the policy.
+    /// Closes a `[read]` folder as a whole if it is large, and returns the links in it. During the
+    /// run that would not reach a process that is already in the folder.
+    pub fn close(&self, folder: &Path, metadata: &Metadata, cwd: &Path) -> Option<Links> {
+        let closed = || self.closed.lock().unwrap_or_else(PoisonError::into_inner);
+        let identity = (metadata.dev(), metadata.ino());
+        if cwd.starts_with(folder) || self.is_live && !closed().contains(&identity) {
+            return None;
+        }
+        let must_stay = |path: &Path, is_folder| {
+            self.stays_readable(path, is_folder) || self.logins.iter().any(|login| login == path)
+        };
+        let links = large_folders::links_if_large(folder, must_stay)?;
+        closed().insert(identity);
+        Some(links)
+    }
+
+    fn is_test_key(&self, policy: &Policy, path: &Path, rule: &Rule) -> bool {
+        if !policy.is_place_for_test_key(path, rule) {
+            return false;
+        }
+        let mut held = self.held_keys.lock().unwrap_or_else(PoisonError::into_inner);
+        let is_own = self.is_live && !held.contains(path) && policy.is_test_key(path, rule);
+        if !is_own {
+            held.insert(path.to_owned());
+        }
+        is_own
+    }
+
     fn stays_readable(&self, path: &Path, is_folder: bool) -> bool {
-        let mut ignore_files = POLICY_FILE_NAMES.iter().chain(FOREIGN_IGNORE_FILES);
-        ignore_files.any(|name| path.ends_with(name))
-            || self
-                .allowed
-                .iter()
-                .any(|file| file.matching(path, is_folder, Section::Read).is_some())
+        let is_allowed =
+            |file: &PolicyFile| file.matching(path, is_folder, Section::Read).is_some();
+        is_ignore_file(path) || self.allowed.iter().any(is_allowed)
     }
 
     /// The outermost dependency or build folder above a path, within the project or the home
@@ -195,6 +246,13 @@ impl Rules {
 
 fn checkout_paths() -> impl Iterator<Item = &'static str> {
     agents::ALL.iter().flat_map(|agent| agent.launch.checkout_paths).copied()
+}
+
+/// Hooks that run inside must be able to read these.
+fn is_ignore_file(path: &Path) -> bool {
+    let is_named =
+        |name: &OsStr| POLICY_FILE_NAMES.iter().chain(FOREIGN_IGNORE_FILES).any(|it| name == *it);
+    path.file_name().is_some_and(is_named)
 }
 
 pub fn is_policy_file(path: &Path) -> bool {

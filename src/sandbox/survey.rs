@@ -11,7 +11,7 @@ use super::backlog::Backlog;
 use super::error::Result;
 use super::plan::{Plan, Restriction, Target};
 use super::regions::{self, NEARBY, Region, UNLIMITED};
-use super::rules::{Need, Rules};
+use super::rules::{LIBRARY_BUNDLE, Need, Rules};
 use crate::audit::consent::grants_folder;
 use crate::host::paths::resolve;
 use crate::policy::{Entry, Kind, Policy, Section, Step, is_bulk_folder};
@@ -26,6 +26,14 @@ const MOST_THREADS: usize = 6;
 
 /// Told of each folder just before it is listed, so that nothing can arrive there unnoticed.
 pub type OnFolder<'a> = &'a (dyn Fn(&Path) -> Result<()> + Sync);
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Finding {
+    Unprotected,
+    Protected,
+    /// A folder that needs no walk.
+    Closed,
+}
 
 pub struct Survey<'a> {
     policy: &'a Policy,
@@ -72,8 +80,11 @@ impl<'a> Survey<'a> {
 
     pub fn region(&mut self, region: &Region) -> Result<()> {
         let Ok(metadata) = fs::symlink_metadata(&region.path) else { return Ok(()) };
-        let is_protected = self.path(&region.path, &metadata, None, true)?;
-        let depth = if is_protected { UNLIMITED } else { region.depth };
+        let depth = match self.path(&region.path, &metadata, None, true)? {
+            Finding::Unprotected => region.depth,
+            Finding::Protected => UNLIMITED,
+            Finding::Closed => 0,
+        };
         if metadata.is_dir() && depth > 0 {
             let (mut entered, mut left_over) = (0, Vec::new());
             self.tree(&Region { path: region.path.clone(), depth }, true, &mut |folder| {
@@ -183,15 +194,20 @@ impl<'a> Survey<'a> {
         let is_named = entry.protection.is_unreadable() || entry.protection.has(Section::Edit);
         let is_candidate = is_named || self.rules.may_be_ours(entry.path, entry.name());
         let may_lead_on = entry.kind == Kind::Link && follows_links && entry.depth < deepest;
-        let mut is_protected = false;
+        if entry.name() == "ca-certificates.crt" && entry.path.ends_with(LIBRARY_BUNDLE) {
+            self.plan.library_bundles.push(self.in_real_folder(entry.path));
+        }
+        let mut finding = Finding::Unprotected;
         if (is_candidate || may_lead_on && self.is_outside_generated(entry.path))
             && let Ok(metadata) = fs::symlink_metadata(entry.path)
         {
-            is_protected = self.path(entry.path, &metadata, Some(entry), may_lead_on)?;
+            finding = self.path(entry.path, &metadata, Some(entry), may_lead_on)?;
         }
         let is_far = || entry.depth >= deepest || deepest != UNLIMITED && entry.is_noise();
         if entry.kind != Kind::Folder
-            || !is_protected && (is_far() || holds_no_secret(entry.path) || hands_over(entry.path))
+            || finding == Finding::Closed
+            || finding == Finding::Unprotected
+                && (is_far() || holds_no_secret(entry.path) || hands_over(entry.path))
         {
             return Ok(Step::Skip);
         }
@@ -199,14 +215,14 @@ impl<'a> Survey<'a> {
         Ok(Step::Enter)
     }
 
-    /// Plans for one path, and says whether it needs an overmount.
+    /// Plans for one path.
     fn path(
         &mut self,
         path: &Path,
         metadata: &Metadata,
         entry: Option<&Entry>,
         follows_links: bool,
-    ) -> Result<bool> {
+    ) -> Result<Finding> {
         let is_folder = metadata.is_dir() || metadata.is_symlink() && path.is_dir();
         let need = self.rules.need(self.policy, path, is_folder, |section| match entry {
             // The walk has the folder's rules at hand, which the policy would have to look up.
@@ -215,6 +231,16 @@ impl<'a> Survey<'a> {
         })?;
         if need.is_exception || need.restriction.is_some() && metadata.file_type().is_socket() {
             self.plan.exceptions.push(self.in_real_folder(path));
+        }
+        if metadata.is_dir()
+            && (need.restriction, need.role) == (Some(Restriction::Unreadable), Role::Plain)
+            && let Some(links) = self.rules.close(path, metadata, self.policy.cwd())
+        {
+            self.add(path, metadata, &Need { role: Role::Closed, ..need })?;
+            for (link, metadata) in links {
+                self.path(&link, &metadata, None, false)?;
+            }
+            return Ok(Finding::Closed);
         }
         self.add(path, metadata, &need)?;
         let is_bulk = || is_bulk_folder(path.file_name().unwrap_or_default().as_encoded_bytes());
@@ -225,7 +251,7 @@ impl<'a> Survey<'a> {
                 self.follow(path, NEARBY);
             }
         }
-        Ok(need.restriction.is_some())
+        Ok(if need.restriction.is_some() { Finding::Protected } else { Finding::Unprotected })
     }
 
     fn add(&mut self, name: &Path, metadata: &Metadata, need: &Need) -> Result<()> {

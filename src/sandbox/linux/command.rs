@@ -1,17 +1,19 @@
 //! The last steps, taken by the process that becomes the user's command.
 
-use std::os::unix::net::UnixStream;
+use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::Command;
 
 use rustix::process::{Signal, set_parent_process_death_signal};
 
+use super::calls::{self, CallKind};
+use super::channel::Channel;
 use super::diagnosis::refused;
 use super::identity::Identity;
 use super::job::Terminal;
 use super::self_test::SelfTest;
 use super::sys::Signals;
-use super::{descriptors, filter, removals, repositories};
+use super::{descriptors, filter, repositories};
 use crate::host::printable;
 use crate::sandbox::environment;
 use crate::sandbox::error::{Attempt, Result};
@@ -26,8 +28,10 @@ pub struct Start<'a> {
     pub signals: Signals,
     /// The terminal, if the command is to take it.
     pub terminal: Option<&'a Terminal>,
-    /// The watcher, if removals are to be reported to it.
-    pub removals: Option<&'a UnixStream>,
+    /// Stand-ins, and what leads programs to the broker.
+    pub variables: Vec<(OsString, OsString)>,
+    pub watcher: &'a Channel,
+    pub reported_calls: &'a [CallKind],
 }
 
 impl Start<'_> {
@@ -38,7 +42,7 @@ impl Start<'_> {
             return 1;
         }
         let mut command = Command::new(&request.program);
-        command.envs([repositories::git_settings()]);
+        command.envs([repositories::git_settings()]).envs(self.variables.iter().cloned());
         self.signals.block();
         environment::execute(command, request, &self.home)
     }
@@ -52,7 +56,14 @@ impl Start<'_> {
         descriptors::confine()?;
         self.self_test.check()?;
         filter::withhold_bare_namespaces().to("filter its system calls")?;
-        self.removals.map_or(Ok(()), removals::report_to).to("reach its watcher")?;
+        if !self.reported_calls.is_empty()
+            && !calls::report(self.reported_calls, self.watcher).to("reach its watcher")?
+            && self.reported_calls.contains(&CallKind::Connect)
+        {
+            eprintln!(
+                "readignore: another sandbox holds the seccomp listener, so nothing is brokered."
+            );
+        }
         self.terminal.map_or(Ok(()), Terminal::take).to("take the terminal")
     }
 }

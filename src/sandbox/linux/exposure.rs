@@ -39,7 +39,7 @@ pub fn overmount_of(view: &View, target: &Target) -> Option<OwnedFd> {
 }
 
 fn needs_placeholder(target: &Target) -> bool {
-    target.restriction == Restriction::Unreadable && target.metadata.is_file()
+    target.restriction > Restriction::ReadOnly && target.metadata.is_file()
 }
 
 /// Ends each process that can reach an exposed target.

@@ -9,11 +9,6 @@ use rustix::mount::{FsMountFlags, OpenTreeFlags};
 
 use super::sys::checked;
 
-/// Newer architectures have only `unlinkat`.
-#[cfg(any(target_arch = "x86_64", target_arch = "x86", target_arch = "arm"))]
-const UNLINK: c_long = libc::SYS_unlink;
-#[cfg(not(any(target_arch = "x86_64", target_arch = "x86", target_arch = "arm")))]
-const UNLINK: c_long = libc::SYS_unlinkat;
 /// The same number on every architecture, from Linux 6.15.
 const OPEN_TREE_ATTR: c_long = libc::SYS_open_tree + 39;
 /// In a 32-bit program. The other calls that are withheld have the same number there.
@@ -47,6 +42,8 @@ const OPEN_TREE_FLAGS: i32 = (libc::OPEN_TREE_CLONE | libc::OPEN_TREE_CLOEXEC) a
     | libc::AT_SYMLINK_NOFOLLOW;
 const FSMOUNT_FLAGS: i32 = FsMountFlags::FSMOUNT_CLOEXEC.bits() as i32;
 
+const ARCHITECTURE: u32 = 4;
+const IS_64_BIT: u32 = 1 << 31;
 const PASS: u32 = libc::SECCOMP_RET_ALLOW;
 /// As on an older kernel, so that programs fall back.
 const WITHHOLD: u32 = libc::SECCOMP_RET_ERRNO | libc::ENOSYS as u32;
@@ -63,10 +60,10 @@ pub fn withhold_bare_namespaces() -> io::Result<()> {
     if probe.err() == Some(Errno::INVAL) { Ok(()) } else { install(&withholding(), 0).map(drop) }
 }
 
-/// Reports removals to a listener. No protection rests on it, so it ignores other numberings.
-pub fn reporting_removals() -> Vec<sock_filter> {
-    let report = || vec![end(libc::SECCOMP_RET_USER_NOTIF)];
-    by_call([(libc::SYS_unlinkat, report()), (UNLINK, report())])
+/// Reports these calls to a listener. It ignores the numbering of 32-bit programs.
+pub fn reporting(calls: impl Iterator<Item = c_long>) -> Vec<sock_filter> {
+    let report = by_call(calls.map(|call| (call, vec![end(libc::SECCOMP_RET_USER_NOTIF)])));
+    [vec![load(ARCHITECTURE)], when(libc::BPF_JSET, IS_64_BIT, report), vec![end(PASS)]].concat()
 }
 
 pub fn install(steps: &[sock_filter], flags: libc::c_ulong) -> io::Result<i64> {
@@ -79,8 +76,6 @@ pub fn install(steps: &[sock_filter], flags: libc::c_ulong) -> io::Result<i64> {
 }
 
 fn withholding() -> Vec<sock_filter> {
-    const ARCHITECTURE: u32 = 4;
-    const IS_64_BIT: u32 = 1 << 31;
     let only = |argument: u32, flags: i32| {
         let low_half = 16 + 8 * argument + 4 * u32::from(cfg!(target_endian = "big"));
         [

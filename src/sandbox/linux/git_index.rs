@@ -4,7 +4,9 @@
 //! program that the sandbox could have configured.
 
 use std::cmp::Ordering;
+use std::fs::Metadata;
 use std::ops::Range;
+use std::os::unix::fs::MetadataExt;
 
 /// What git compares with a file to decide, without opening it, that it is unchanged.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -13,6 +15,14 @@ pub struct Recorded {
     pub nanoseconds: u32,
     pub mode: u32,
     pub size: u32,
+}
+
+impl Recorded {
+    /// Whether a file has not changed since git recorded it.
+    pub fn describes(&self, file: &Metadata) -> bool {
+        (file.mtime(), file.mtime_nsec(), file.len() as u32)
+            == (self.seconds.into(), self.nanoseconds.into(), self.size)
+    }
 }
 
 /// The entries of an index of version 2, 3 or 4, in git's order.

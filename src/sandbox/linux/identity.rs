@@ -5,7 +5,6 @@
 
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
-use std::os::unix::net::UnixStream;
 
 use rustix::fs::{Mode, OFlags, openat};
 use rustix::process::{WaitOptions, getegid, geteuid, waitpid};
@@ -92,7 +91,7 @@ fn enter(users: &[IdRange], groups: &[IdRange]) -> io::Result<()> {
 
     // Writing several ids to `uid_map` takes `CAP_SETUID` in the parent namespace, so a child that
     // stays there does it.
-    let (mut ours, mut theirs) = UnixStream::pair()?;
+    let (mut theirs, mut ours) = io::pipe()?;
     let helper = sys::fork(|| {
         let written = theirs.read_exact(&mut [0]).and_then(|()| write_maps());
         written.map_or_else(|error| error.raw_os_error().unwrap_or(libc::EIO), |()| 0)

@@ -3,15 +3,21 @@
 //! | Process | Where | Job |
 //! |---|---|---|
 //! | launcher | outside | builds the sandbox, then stands in for the command towards the shell |
+//! | outside | in no namespace of ours | reads real values: makes twins, runs the broker |
 //! | watcher | outside, in its own group | overmounts files as they appear |
 //! | process 1 | inside | ends when the watcher does, and takes everything inside with it |
 //! | command | inside | tests the sandbox, then becomes the user's program |
 
+mod additions;
+mod agent_settings;
 mod appearance;
+mod calls;
+mod channel;
 mod command;
 mod descriptors;
 mod diagnosis;
 mod drafts;
+pub mod errands;
 mod exposure;
 mod filter;
 mod git_index;
@@ -19,33 +25,51 @@ mod identity;
 mod init;
 mod job;
 mod locking;
+mod messages;
 mod mount_table;
 mod nested;
+mod network;
 mod new_folders;
+mod outside;
 mod overmounts;
 mod placeholders;
 mod processes;
+mod real_files;
 mod removals;
 mod repositories;
+mod run_folder;
 mod self_test;
+mod shared_folders;
+mod shims;
+mod ssh_config;
 mod sys;
+mod trust;
 mod view;
 mod watcher;
 mod watches;
+mod work_trees;
 
 use std::convert::Infallible;
-use std::io::{self, Read, Write};
-use std::net::Shutdown;
+use std::ffi::OsString;
+use std::io;
 use std::os::fd::AsFd;
-use std::os::unix::net::UnixStream;
+use std::path::Path;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
+use rustix::time::{ClockId, clock_gettime};
+
+use self::additions::{Additions, Sources};
+use self::calls::Calls;
+use self::channel::Channel;
 use self::command::Start;
 use self::diagnosis::refused;
 use self::identity::Identity;
 use self::init::Init;
 use self::job::{Job, Terminal};
+use self::messages::Order;
+use self::outside::Duties;
 use self::overmounts::Overmounts;
-use self::removals::Removals;
+use self::run_folder::RunFolder;
 use self::self_test::SelfTest;
 use self::sys::Signals;
 use self::watcher::Watcher;
@@ -54,32 +78,49 @@ use super::error::{Attempt, Error, Result};
 use super::request::Request;
 use super::rules::Rules;
 use crate::audit::consent::grants_folder;
-use crate::host::Places;
-use crate::policy::Policy;
+use crate::host::{Places, printable, trace};
+use crate::policy::{Policy, Work};
 
 pub fn run(policy: Policy, request: &Request) -> Result<Infallible> {
-    let rules = Rules::new(&policy, request)?;
     let (cwd, home) = (policy.cwd().to_owned(), policy.places().home.clone());
+    let started = file_time_now();
+    let policy = policy.during(Work { folder: cwd.clone(), started: Some(started) });
+    let rules = Rules::new(&policy, request)?;
     sys::restore_default_action(libc::SIGCHLD);
+
+    // Inside another run, the files and variables hold that run's stand-ins, and its broker serves.
+    let is_nested = RunFolder::find().to("read the mount table")?.is_some();
+    let lends_secrets = !request.untrusted && !is_nested;
+    let duties = Duties {
+        places: policy.places().clone(),
+        lends_secrets,
+        real_variables: request.real_variables(&policy),
+        run_outside: if lends_secrets { policy.settings().run_outside.clone() } else { Vec::new() },
+    };
+    let outside = outside::start(&duties).to("start its process outside")?;
+
     let identity = Identity::current().to("read the user's ids")?;
-    identity.enter_outer_namespace().map_err(refused("a user namespace"))?;
-    let overmounts =
-        Overmounts::create(identity.spare_group()).map_err(refused("a mount namespace"))?;
-    overmounts.close_block_devices().to("close the block devices")?;
-    for folder in daemons::folders(request, policy.places()) {
-        overmounts.show_as_empty(&folder).to(format_args!("close {}", folder.display()))?;
-    }
-    create_own_folders(policy.places());
-    let (mut watcher, plan) = Watcher::start(policy, rules, overmounts)?;
+    let overmounts = enter_namespaces(&identity, outside.orders, request, policy.places())?;
+    let (mut watcher, plan) = Watcher::start(policy, rules, overmounts, started)?;
+    trace!("the sandbox protects {} files and folders", plan.targets.len());
     let self_test =
         SelfTest::prepare(&mut watcher.overmounts, &plan).to("prepare its self-test")?;
+    let mut variables = stand_ins(&watcher.overmounts.outside).to("hide the secret variables")?;
+    if !is_nested {
+        let sources = Sources {
+            home: &home,
+            library_bundles: &plan.library_bundles,
+            run_outside: &duties.run_outside,
+        };
+        watcher.additions = Additions::create(&sources, &mut watcher.overmounts, &mut variables)?;
+    }
 
     let signals = Signals::all().block();
-    // Reporting doubles the cost of a removal, so it is done only where it is likely to be needed.
-    let reports_removals =
-        !watcher.overmounts.disposable.is_empty() || removals::awaits_packages(&cwd);
+    let reported_calls = &watcher.calls_to_report();
+    trace!("the watcher is told of these calls: {reported_calls:?}");
     let (lifeline, watcher_line) =
-        start_watching(&mut watcher, reports_removals).to("start its watcher")?;
+        start_watching(&mut watcher, &outside.file_changes, !reported_calls.is_empty())
+            .to("start its watcher")?;
     watcher.overmounts.view.step_inside().to("enter its mounts")?;
     let init = Init::start(lifeline).map_err(refused("a process namespace with its own /proc"))?;
     let terminal = Terminal::open();
@@ -90,23 +131,64 @@ pub fn run(policy: Policy, request: &Request) -> Result<Infallible> {
         self_test,
         signals,
         terminal: terminal.is_ours_alone().then_some(&terminal),
-        removals: reports_removals.then_some(&watcher_line),
+        variables,
+        watcher: &watcher_line,
+        reported_calls,
     };
     let command = sys::fork(|| start.become_command(request)).to("start the command")?;
 
     // A pipe's reader must see it close when the command closes it.
     let stderr = io::stderr();
-    let kept = [stderr.as_fd(), init.as_fd(), watcher_line.as_fd()]
-        .into_iter()
-        .chain(terminal.descriptor());
-    sys::close_all_except(&kept.collect::<Vec<_>>());
-    std::mem::forget((watcher, start));
+    let kept = [stderr.as_fd(), init.as_fd(), watcher_line.as_fd(), outside.ending.as_fd()];
+    sys::close_all_except(&kept.into_iter().chain(terminal.descriptor()).collect::<Vec<_>>());
+    let has_service = watcher.additions.is_some();
+    std::mem::forget((watcher, start, outside.file_changes));
     let status =
         Job { command, init: &init, terminal: &terminal }.wait().to("wait for the command")?;
     if status.terminating_signal() == Some(libc::SIGKILL) && init.has_ended() {
-        return Err(Error::Stopped(last_words(&watcher_line)));
+        let killed = || "a process of the sandbox was killed".to_owned();
+        return Err(Error::Stopped(watcher_line.waiting().unwrap_or_else(killed)));
+    }
+    if has_service && let Ok(lines) = outside.ending.ask::<Vec<String>>(&(), &[]) {
+        lines.iter().for_each(|line| eprintln!("readignore: {}", printable(line)));
     }
     job::end_like(status)
+}
+
+/// Acts as the shim that the kernel names after a `#!` line, or else as process 1.
+pub fn helper(arguments: &[OsString]) -> u8 {
+    match arguments.split_first() {
+        Some((script, arguments)) => shims::run(Path::new(script), arguments),
+        None => u8::from(std::process::id() != 1 || init::serve().is_err()),
+    }
+}
+
+fn enter_namespaces(
+    identity: &Identity,
+    outside: Channel,
+    request: &Request,
+    places: &Places,
+) -> Result<Overmounts> {
+    identity.enter_outer_namespace().map_err(refused("a user namespace"))?;
+    let overmounts = Overmounts::create(identity.spare_group(), outside)
+        .map_err(refused("a mount namespace"))?;
+    overmounts.close_block_devices().to("close the block devices")?;
+    for folder in daemons::folders(request, places) {
+        overmounts.show_as_empty(&folder).to(format_args!("close {}", folder.display()))?;
+    }
+    create_own_folders(places);
+    Ok(overmounts)
+}
+
+fn stand_ins(outside: &Channel) -> io::Result<Vec<(OsString, OsString)>> {
+    let variables: Vec<(String, String)> = outside.ask(&Order::Variables, &[])?;
+    Ok(variables.into_iter().map(|(name, value)| (name.into(), value.into())).collect())
+}
+
+/// By the clock that stamps files, which lags the usual one by up to a tick.
+fn file_time_now() -> SystemTime {
+    let now = clock_gettime(ClockId::RealtimeCoarse);
+    UNIX_EPOCH + Duration::new(now.tv_sec.unsigned_abs(), now.tv_nsec as u32)
 }
 
 /// Only what exists can be made read-only, and a `config.toml` or a grant planted here would loosen
@@ -119,29 +201,23 @@ fn create_own_folders(places: &Places) {
     }
 }
 
-/// Returns a socket that closes when the watcher ends, and one for talking to it.
+/// Returns a channel that closes when the watcher ends, and one for talking to it.
 fn start_watching(
     watcher: &mut Watcher,
-    answers_removals: bool,
-) -> io::Result<(UnixStream, UnixStream)> {
-    let ((lifeline, sandbox), (line, mut launcher)) = (UnixStream::pair()?, UnixStream::pair()?);
+    errands: &Channel,
+    answers_calls: bool,
+) -> io::Result<(Channel, Channel)> {
+    let ((lifeline, sandbox), (line, launcher)) = (Channel::pair()?, Channel::pair()?);
     let process = sys::fork(|| {
-        let kept: Vec<_> =
-            watcher.descriptors().chain([sandbox.as_fd(), launcher.as_fd()]).collect();
-        sys::close_all_except(&kept);
+        let channels = [&sandbox, &launcher, errands].map(AsFd::as_fd);
+        sys::close_all_except(&watcher.descriptors().chain(channels).collect::<Vec<_>>());
         sys::prefer_quick_wakeups();
-        let removals = answers_removals.then(|| Removals::receive(&launcher)).flatten();
-        let Err(error) = watcher.serve(sandbox.as_fd(), removals) else { return 0 };
-        let _ = write!(launcher, "{error}");
+        let calls = if answers_calls { Calls::receive(&launcher) } else { None };
+        let Err(error) = watcher.serve(sandbox.as_fd(), errands, calls.as_ref()) else { return 0 };
+        let _ = launcher.send(&error.to_string(), &[]);
         1
     })?;
     // Done here, so that it has left the command's group before the command can signal that.
     rustix::process::setpgid(Some(process), Some(process))?;
     Ok((lifeline, line))
-}
-
-fn last_words(mut watcher: &UnixStream) -> String {
-    let mut reason = String::new();
-    let _ = watcher.shutdown(Shutdown::Write).and_then(|()| watcher.read_to_string(&mut reason));
-    if reason.is_empty() { "a process of the sandbox was killed".to_owned() } else { reason }
 }

@@ -16,10 +16,47 @@ struct Mount {
     source: PathBuf,
     mount_point: PathBuf,
     is_shared: bool,
-    is_overlay: bool,
+    kind: Vec<u8>,
+    /// What was mounted, such as a disk. A file system in memory has any name.
+    label: Vec<u8>,
 }
 
+/// File systems whose files can change without any inotify event. FUSE's start with `fuse`.
+#[rustfmt::skip]
+const SHARED_KINDS: [&str; 13] = [
+    "9p", "afs", "ceph", "cifs", "drvfs", "fakeowner", "fuse", "lustre", "nfs", "prl_fs", "smb3",
+    "vboxsf", "virtiofs",
+];
+
 impl MountTable {
+    pub fn own() -> io::Result<Self> {
+        Self::read(File::open("/proc/self/mountinfo")?)
+    }
+
+    /// Where anything of the file systems with this label is mounted.
+    pub fn mounts_of(&self, label: &str) -> impl Iterator<Item = &Path> {
+        let mounts = self.0.iter().filter(move |mount| mount.label == label.as_bytes());
+        mounts.map(|mount| mount.mount_point.as_path())
+    }
+
+    /// Where such a file system is mounted from its root.
+    pub fn whole_mounts_of(&self, label: &str) -> impl Iterator<Item = &Path> {
+        let mounts = self.0.iter().filter(move |mount| mount.label == label.as_bytes());
+        mounts.filter(|mount| mount.source == Path::new("/")).map(|mount| &*mount.mount_point)
+    }
+
+    pub fn has_mount_in(&self, folder: &Path) -> bool {
+        self.0.iter().any(|mount| mount.mount_point.starts_with(folder))
+    }
+
+    pub fn shared_folders(&self) -> Vec<PathBuf> {
+        let is_shared = |mount: &&Mount| {
+            mount.kind != b"fusectl"
+                && SHARED_KINDS.iter().any(|kind| mount.kind.starts_with(kind.as_bytes()))
+        };
+        self.0.iter().filter(is_shared).map(|mount| mount.mount_point.clone()).collect()
+    }
+
     /// Reads a `mountinfo` file.
     pub fn read(mut file: File) -> io::Result<Self> {
         let mut table = Vec::new();
@@ -31,14 +68,15 @@ impl MountTable {
                 (fields.nth(1)?.to_owned(), fields.next()?, fields.next()?);
             let tags = fields.by_ref().take_while(|field| *field != b"-");
             let is_shared = tags.filter(|tag| tag.starts_with(b"shared:")).count() > 0;
-            let is_overlay = fields.next()? == b"overlay";
+            let (kind, label) = (fields.next()?.to_owned(), fields.next()?.to_owned());
             Some(Mount {
                 id,
                 device,
                 source: unescape(source),
                 mount_point: unescape(mount_point),
                 is_shared,
-                is_overlay,
+                kind,
+                label,
             })
         });
         Ok(Self(mounts.collect()))
@@ -64,7 +102,7 @@ impl MountTable {
 
     /// Where an overlay would show a path if one of the folders above it were a layer.
     pub fn overlaid(&self, path: &Path) -> impl Iterator<Item = PathBuf> {
-        self.0.iter().filter(|mount| mount.is_overlay).flat_map(move |overlay| {
+        self.0.iter().filter(|mount| mount.kind == b"overlay").flat_map(move |overlay| {
             path.ancestors()
                 .skip(1)
                 .filter_map(move |layer| Some(overlay.mount_point.join(below(path, layer)?)))

@@ -1,24 +1,31 @@
 //! Applies a plan as mounts. What the command already sees decides what is left to do, so applying
-//! a plan again is harmless, and nothing is ever unprotected.
+//! a plan again is harmless, and no overmount is ever removed.
 
 use std::fs;
 use std::io;
-use std::os::fd::{BorrowedFd, OwnedFd};
-use std::os::unix::fs::{DirBuilderExt, FileTypeExt, MetadataExt};
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::os::unix::fs::{DirBuilderExt, FileTypeExt};
 use std::path::{Path, PathBuf};
 
-use rustc_hash::FxHashSet;
-use rustix::fs::{Access, fstat};
+use rustc_hash::{FxHashMap, FxHashSet};
+use rustix::fs::{Access, OFlags, fstat};
 use rustix::mount::MountAttrFlags;
 
+use super::agent_settings::AgentSettings;
+use super::appearance::Appearance;
+use super::channel::Channel;
 use super::locking::Staging;
+use super::messages::{Order, TwinText};
 use super::mount_table::MountTable;
 use super::nested::Arrivals;
 use super::new_folders::NewFolders;
 use super::placeholders::Placeholders;
+use super::real_files::open_real;
 use super::removals::Disposable;
 use super::repositories::Repositories;
 use super::view::{self, View};
+use super::work_trees::History;
+use crate::host::trace;
 use crate::sandbox::error::{Attempt, Error, Result};
 use crate::sandbox::plan::{Plan, Restriction, Role, Target};
 
@@ -28,6 +35,14 @@ pub struct Overmounts {
     pub repositories: Repositories,
     pub disposable: Disposable,
     pub new_folders: NewFolders,
+    pub settings: AgentSettings,
+    pub history: History,
+    /// Takes orders.
+    pub outside: Channel,
+    /// Whether a twin has been made since the routes were last asked for.
+    pub has_new_twins: bool,
+    /// By placeholder: the file beneath each twin, or None once any rule has denied that file.
+    twins: FxHashMap<PathBuf, Option<Target>>,
     /// Those outside the sandbox.
     mounts: MountTable,
     /// Overmounted here, and not yet in nested namespaces.
@@ -39,12 +54,18 @@ pub struct Overmounts {
 }
 
 impl Overmounts {
-    pub fn create(spare_group: Option<u32>) -> io::Result<Self> {
-        let mounts = MountTable::read(fs::File::open("/proc/self/mountinfo")?)?;
+    pub fn create(spare_group: Option<u32>, outside: Channel) -> io::Result<Self> {
+        let mounts = MountTable::own()?;
         let view = View::create()?;
         let placeholders = Placeholders::create(&view, spare_group)?;
         let (repositories, disposable, new_folders, arrivals, staging, pinned) = Default::default();
+        let (settings, history, twins) = Default::default();
         Ok(Self {
+            settings,
+            history,
+            outside,
+            has_new_twins: false,
+            twins,
             view,
             placeholders,
             repositories,
@@ -67,8 +88,12 @@ impl Overmounts {
         for target in &plan.targets {
             // One mount for a whole folder shows nothing that arrives in it until we say so. It
             // would not reach a process that is already in the folder, though.
-            let is_whole =
-                target.metadata.is_dir() && !self.is_live && !plan.has_exception_in(&target.path);
+            let is_whole = target.role == Role::Closed
+                || target.metadata.is_dir()
+                    && !self.is_live
+                    && !plan.has_exception_in(&target.path);
+            self.history.note(target);
+            self.settings.note(target);
             for path in [target.path.clone()]
                 .into_iter()
                 .chain(self.mounts.views_of(&target.path, &self.mounts))
@@ -102,7 +127,7 @@ impl Overmounts {
         let seen = self.view.open(path)?;
         let seen = seen.map(|seen| fstat(&seen).map(|stat| (seen, stat))).transpose()?;
         let placeholder = match &seen {
-            Some((_, stat)) if (stat.st_dev, stat.st_ino) == identity(&target.metadata) => None,
+            Some((_, stat)) if (stat.st_dev, stat.st_ino) == target.identity() => None,
             Some((_, stat)) if let Some(name) = self.placeholders.name_of(stat) => {
                 Some(name.to_owned())
             }
@@ -129,7 +154,7 @@ impl Overmounts {
         if kind.is_symlink() && target.role == Role::Disposable {
             return Ok(false);
         }
-        let mount = if target.restriction == Restriction::Unreadable
+        let mount = if target.restriction > Restriction::ReadOnly
             && !kind.is_symlink()
             && (is_whole || !kind.is_dir())
         {
@@ -156,9 +181,85 @@ impl Overmounts {
     }
 
     fn imitate(&mut self, name: &Path, target: &Target) -> io::Result<()> {
-        let recorded =
-            target.metadata.is_file().then(|| self.repositories.recorded(&target.path)).flatten();
-        self.placeholders.imitate(name, target, recorded)
+        let (mut recorded, mut twin) = (None, None);
+        if target.metadata.is_file() {
+            recorded = self.repositories.recorded(&target.path);
+            twin = self.twin_for(name, target);
+            let may_be_secret = twin.as_ref().is_none_or(|twin| twin.hides_a_secret);
+            self.history.note_contents(target, may_be_secret, recorded);
+        }
+        let appearance = Appearance::of(target, recorded, twin.map(|twin| twin.text));
+        self.placeholders.imitate(name, target, &appearance)?;
+        if target.role == Role::Closed { self.imitate_tracked(name, target) } else { Ok(()) }
+    }
+
+    /// Git would record a file as removed if it had no placeholder.
+    fn imitate_tracked(&mut self, name: &Path, folder: &Target) -> io::Result<()> {
+        let mut opened = PathBuf::new();
+        for path in self.repositories.tracked_in(&folder.path) {
+            let (Ok(metadata), Ok(below)) =
+                (fs::symlink_metadata(&path), path.strip_prefix(&folder.path))
+            else {
+                continue;
+            };
+            let inner = name.join(below);
+            if inner.parent() != Some(&opened) {
+                self.placeholders.open_way_to(&inner, name)?;
+                opened = inner.with_file_name("");
+            }
+            let target =
+                Target { name: path.clone(), path, metadata, role: Role::Plain, ..*folder };
+            self.imitate(&inner, &target)?;
+        }
+        Ok(())
+    }
+
+    /// None if the file is to be denied, as it is when the process outside has died.
+    fn twin_for(&mut self, name: &Path, target: &Target) -> Option<TwinText> {
+        if target.restriction == Restriction::Unreadable {
+            self.twins.insert(name.to_owned(), None);
+        }
+        // An older version of the policy may have the file under [edit], and a newer one under
+        // [use].
+        let known = self.twins.entry(name.to_owned()).or_insert_with(|| Some(target.clone()));
+        known.as_mut()?.clone_from(target);
+        let file = open_real(target, OFlags::RDONLY).ok()?;
+        let path = target.path.clone().into();
+        let order = Order::Twin { path, is_brokered: target.role != Role::Disposable };
+        self.has_new_twins = true;
+        let twin: Option<TwinText> = self.outside.ask(&order, &[file.as_fd()]).ok()?;
+        trace!(
+            "{} {}",
+            target.path.display(),
+            if twin.is_some() { "has a twin" } else { "has no twin" }
+        );
+        twin
+    }
+
+    /// The real file beneath a twin that a program has open.
+    pub fn beneath(&self, twin: impl AsFd) -> Option<&Target> {
+        self.twins.get(self.placeholders.name_of(&fstat(twin).ok()?)?)?.as_ref()
+    }
+
+    /// Whether the command does not get the real entry at a path that has no links.
+    pub fn hides(&self, path: &Path) -> bool {
+        match self.view.open(path).map(|seen| seen.map(fstat)) {
+            Ok(Some(Ok(seen))) => self.placeholders.name_of(&seen).is_some(),
+            _ => true,
+        }
+    }
+
+    /// Whether the command finds something at a path that it could change.
+    pub fn shows_unprotected(&self, path: &Path) -> bool {
+        match self.view.open(path) {
+            Ok(Some(seen)) => !view::is_read_only(seen).unwrap_or(false),
+            Ok(None) => false,
+            Err(_) => true,
+        }
+    }
+
+    pub fn shared_folders(&self) -> Vec<PathBuf> {
+        self.mounts.shared_folders()
     }
 
     /// The name among the placeholders for an entry of a folder that is overmounted as a whole.
@@ -221,12 +322,12 @@ impl Overmounts {
     }
 
     pub fn descriptors(&self) -> impl Iterator<Item = BorrowedFd<'_>> {
-        self.view.descriptors().into_iter().chain(self.placeholders.descriptors())
+        self.view
+            .descriptors()
+            .into_iter()
+            .chain(self.placeholders.descriptors())
+            .chain([self.outside.as_fd()])
     }
-}
-
-fn identity(metadata: &fs::Metadata) -> (u64, u64) {
-    (metadata.dev(), metadata.ino())
 }
 
 /// What has been removed needs no overmount.

@@ -1,4 +1,4 @@
-//! The placeholders for unreadable files: sparse files in memory that no one may open.
+//! What is mounted over protected files: twins, and sparse files that no one may open.
 //!
 //! They live in a file system that is mounted beneath the sandbox's root, out of reach.
 
@@ -13,14 +13,15 @@ use std::path::{Path, PathBuf};
 use rustc_hash::FxHashMap;
 use rustix::fs::{AtFlags, Dir, Mode, OFlags, Stat};
 use rustix::io::Errno;
-use rustix::mount::{FsMountFlags, FsOpenFlags, MountAttrFlags, MountPropagationFlags};
+use rustix::mount::{MountAttrFlags, MountPropagationFlags};
 
 use super::appearance::Appearance;
-use super::git_index::Recorded;
 use super::sys;
 use super::view::{self, View};
 use crate::sandbox::plan::{Role, Target};
 
+/// Their file system's name in the mount table.
+pub const SOURCE: &str = "readignore";
 const EMPTY_FOLDER: &str = "empty";
 const STAGING: &str = "staging";
 
@@ -36,13 +37,7 @@ pub struct Placeholders {
 
 impl Placeholders {
     pub fn create(view: &View, spare_group: Option<u32>) -> io::Result<Self> {
-        let context = rustix::mount::fsopen("tmpfs", FsOpenFlags::FSOPEN_CLOEXEC)?;
-        rustix::mount::fsconfig_set_string(&context, "mode", "755")?;
-        rustix::mount::fsconfig_create(&context)?;
-        let limits = MountAttrFlags::MOUNT_ATTR_NOEXEC
-            | MountAttrFlags::MOUNT_ATTR_NOSUID
-            | MountAttrFlags::MOUNT_ATTR_NODEV;
-        let writable = rustix::mount::fsmount(&context, FsMountFlags::FSMOUNT_CLOEXEC, limits)?;
+        let writable = view::new_tmpfs(SOURCE, MountAttrFlags::MOUNT_ATTR_NOEXEC)?;
         view::attach(&writable, view.hidden_mount_point()?)?;
         for folder in [EMPTY_FOLDER, STAGING, "sealed"] {
             rustix::fs::mkdirat(&writable, folder, Mode::RWXU)?;
@@ -112,7 +107,7 @@ impl Placeholders {
         &mut self,
         name: &Path,
         target: &Target,
-        recorded: Option<Recorded>,
+        appearance: &Appearance,
     ) -> io::Result<()> {
         let real = &target.metadata;
         if real.is_symlink() {
@@ -130,8 +125,19 @@ impl Placeholders {
             // An agent may give up if it cannot create one. Git cannot list the folder to see it.
             self.open_or_create(&name.join(".gitignore"), false)?;
         }
-        Appearance::of(target, recorded).give_to(&placeholder, self.spare_group)?;
+        appearance.give_to(&placeholder, self.spare_group)?;
         self.names.insert(placeholder.metadata()?.ino(), name.to_owned());
+        Ok(())
+    }
+
+    /// Makes the folders above a placeholder in a closed folder, and lets programs pass through
+    /// them.
+    pub fn open_way_to(&self, name: &Path, closed: &Path) -> io::Result<()> {
+        let folders: Vec<_> =
+            name.ancestors().skip(1).take_while(|it| it.starts_with(closed)).collect();
+        for folder in folders.into_iter().rev() {
+            rustix::fs::fchmod(self.open_or_create(folder, true)?, Mode::from_raw_mode(0o555))?;
+        }
         Ok(())
     }
 
@@ -140,7 +146,7 @@ impl Placeholders {
             // If it exists, opening it tells whether it is a folder.
             let _ = rustix::fs::mkdirat(&self.writable, name, Mode::RWXU);
         }
-        let access = if is_folder { OFlags::DIRECTORY } else { OFlags::WRONLY | OFlags::CREATE };
+        let access = if is_folder { OFlags::DIRECTORY } else { OFlags::RDWR | OFlags::CREATE };
         rustix::fs::openat(
             &self.writable,
             name,
@@ -183,7 +189,7 @@ impl Placeholders {
         view::attach(self.empty_folder()?, copy)
     }
 
-    /// A new folder that can be written to, for the self-test.
+    /// A new folder that can be written to or mounted on.
     pub fn scratch_folder(&mut self) -> io::Result<File> {
         let name = self.new_name();
         Ok(self.open_or_create(&name, true)?)

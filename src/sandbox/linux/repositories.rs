@@ -30,12 +30,11 @@ const LONGEST_WAIT: Duration = Duration::from_millis(1100);
 
 /// The variable that gives git its settings, added to any that it holds already.
 pub fn git_settings() -> (&'static str, OsString) {
-    let mut settings = OsString::from(GIT_SETTINGS);
-    if let Some(inherited) =
-        std::env::var_os(GIT_SETTINGS_VARIABLE).filter(|value| !value.is_empty())
-    {
-        settings.extend([" ".as_ref(), inherited.as_os_str()]);
-    }
+    let settings = match std::env::var_os(GIT_SETTINGS_VARIABLE).filter(|it| !it.is_empty()) {
+        Some(inherited) if inherited.to_string_lossy().contains(GIT_SETTINGS) => inherited,
+        Some(inherited) => [GIT_SETTINGS.as_ref(), inherited.as_os_str()].join(OsStr::new(" ")),
+        None => GIT_SETTINGS.into(),
+    };
     (GIT_SETTINGS_VARIABLE, settings)
 }
 
@@ -62,6 +61,24 @@ struct Repository {
 impl Repositories {
     /// Notes an unreadable file, and returns what git has recorded about it.
     pub fn recorded(&mut self, path: &Path) -> Option<Recorded> {
+        let (work_tree, repository) = self.around(path)?;
+        let name = path.strip_prefix(work_tree).ok()?.as_os_str().as_bytes();
+        repository.is_settled &= !repository.unreadable.insert(name.to_owned());
+        // Git zeroes the size of an entry that it wants compared again, and no placeholder would
+        // satisfy it.
+        repository.index.get(name).filter(|recorded| recorded.size != 0)
+    }
+
+    /// The files below a folder that git tracks.
+    pub fn tracked_in(&mut self, folder: &Path) -> Vec<PathBuf> {
+        let Some((work_tree, repository)) = self.around(folder) else { return Vec::new() };
+        let Ok(prefix) = folder.strip_prefix(work_tree) else { return Vec::new() };
+        let prefix = [prefix.as_os_str().as_bytes(), b"/"].concat();
+        let names = repository.index.iter().filter(|(name, _)| name.starts_with(&prefix));
+        names.map(|(name, _)| work_tree.join(OsStr::from_bytes(name))).collect()
+    }
+
+    fn around<'a>(&mut self, path: &'a Path) -> Option<(&'a Path, &mut Repository)> {
         let work_tree = path.ancestors().skip(1).find(|folder| {
             *self.is_work_tree.entry(folder.into()).or_insert_with(|| folder.join(".git").exists())
         })?;
@@ -71,11 +88,7 @@ impl Repositories {
             self.unwatched.push(repository.index_path.clone());
             repository
         });
-        let name = path.strip_prefix(work_tree).ok()?.as_os_str().as_bytes();
-        repository.is_settled &= !repository.unreadable.insert(name.to_owned());
-        // Git zeroes the size of an entry that it wants compared again, and no placeholder would
-        // satisfy it.
-        repository.index.get(name).filter(|recorded| recorded.size != 0)
+        Some((work_tree, repository))
     }
 
     /// If a path is an index, reads it again and returns the unreadable files whose entry changed.
@@ -121,13 +134,7 @@ impl Repositories {
 
 impl Repository {
     fn at(work_tree: &Path) -> Self {
-        let mut git_folder = work_tree.join(".git");
-        if git_folder.is_file()
-            && let Ok(pointer) = fs::read_to_string(&git_folder)
-            && let Some(elsewhere) = pointer.trim_end().strip_prefix("gitdir: ")
-        {
-            git_folder = work_tree.join(elsewhere);
-        }
+        let git_folder = crate::host::git_folder(work_tree);
         let index_path = fs::canonicalize(&git_folder).unwrap_or(git_folder).join("index");
         Self {
             index_path,

@@ -15,7 +15,8 @@ use std::path::Path;
 use rustix::fs::{AtFlags, Mode, OFlags, ResolveFlags, StatVfsMountFlags, StatxFlags};
 use rustix::io::Errno;
 use rustix::mount::{
-    MountAttrFlags, MountPropagationFlags as Propagation, MoveMountFlags, OpenTreeFlags,
+    FsMountFlags, FsOpenFlags, MountAttrFlags, MountPropagationFlags as Propagation,
+    MoveMountFlags, OpenTreeFlags,
 };
 use rustix::thread::UnshareFlags;
 
@@ -165,4 +166,14 @@ pub fn is_read_only(entry: impl AsFd) -> io::Result<bool> {
 
 pub fn mount_id(entry: impl AsFd) -> io::Result<u64> {
     Ok(rustix::fs::statx(entry, "", AtFlags::EMPTY_PATH, StatxFlags::MNT_ID)?.stx_mnt_id)
+}
+
+/// A detached file system in memory, with `label` as its source in the mount table.
+pub fn new_tmpfs(label: &str, limits: MountAttrFlags) -> io::Result<OwnedFd> {
+    let context = rustix::mount::fsopen("tmpfs", FsOpenFlags::FSOPEN_CLOEXEC)?;
+    rustix::mount::fsconfig_set_string(&context, "source", label)?;
+    rustix::mount::fsconfig_set_string(&context, "mode", "755")?;
+    rustix::mount::fsconfig_create(&context)?;
+    let limits = limits | MountAttrFlags::MOUNT_ATTR_NOSUID | MountAttrFlags::MOUNT_ATTR_NODEV;
+    Ok(rustix::mount::fsmount(&context, FsMountFlags::FSMOUNT_CLOEXEC, limits)?)
 }

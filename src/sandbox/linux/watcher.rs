@@ -4,15 +4,24 @@ use std::fs::{self, File};
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use rustix::event::PollFlags;
+use rustix::fs::OFlags;
 
+use super::additions::Additions;
+use super::calls::{CallKind, Calls, Completion};
+use super::channel::Channel;
 use super::drafts::is_draft_of_exception;
+use super::messages::{FileChange, Order, Reply};
 use super::overmounts::Overmounts;
-use super::removals::Removals;
+use super::real_files::open_real;
+use super::removals;
+use super::shared_folders::SharedFolders;
 use super::sys;
 use super::watches::{ARRIVALS, Change, DEPARTURES, EDITS, Watches};
+use super::work_trees::Removal;
 use crate::policy::Policy;
 use crate::sandbox::error::{Attempt, Error, Result};
 use crate::sandbox::hard_links::{HardLinks, warn_of_unfound};
@@ -20,9 +29,13 @@ use crate::sandbox::plan::{Plan, Restriction, Target};
 use crate::sandbox::regions::{self, Region};
 use crate::sandbox::rules::{Rules, is_policy_file};
 use crate::sandbox::survey::Survey;
+use crate::secrets::edit::Edit;
 
 pub struct Watcher {
     pub overmounts: Overmounts,
+    /// None inside another run, whose own still serve.
+    pub additions: Option<Additions>,
+    started: SystemTime,
     /// Each version of the policy since the start, the first first. All stay in force, so an edit
     /// can only add protection.
     policies: Vec<Policy>,
@@ -40,12 +53,20 @@ pub struct Watcher {
 
 impl Watcher {
     /// Overmounts everything that exists, and returns what that was.
-    pub fn start(policy: Policy, rules: Rules, overmounts: Overmounts) -> Result<(Self, Plan)> {
+    pub fn start(
+        policy: Policy,
+        rules: Rules,
+        overmounts: Overmounts,
+        started: SystemTime,
+    ) -> Result<(Self, Plan)> {
         let project = File::open(&rules.root).to("open the project")?;
         let (regions, sources, links, hard_links) = Default::default();
-        let (policies, watches) = (vec![policy], Watches::new()?);
+        let watches = Watches::new(SharedFolders::new(overmounts.shared_folders()))?;
+        let policies = vec![policy];
         let mut watcher = Self {
             overmounts,
+            additions: None,
+            started,
             policies,
             rules,
             project,
@@ -65,52 +86,163 @@ impl Watcher {
         Ok((watcher, plan))
     }
 
+    /// The kinds of call for which the watcher is likely to be needed. Each slows those calls.
+    pub fn calls_to_report(&self) -> Vec<CallKind> {
+        let wanted = [
+            (
+                CallKind::Remove,
+                !self.overmounts.disposable.is_empty()
+                    || removals::awaits_packages(self.policies[0].cwd()),
+            ),
+            (CallKind::Rename, !self.overmounts.settings.is_empty()),
+            (CallKind::Open, self.watches.shared.has_protected_files()),
+            (
+                CallKind::Connect,
+                self.additions.as_ref().is_some_and(Additions::redirects_connections),
+            ),
+        ];
+        wanted.into_iter().filter(|(_, is_wanted)| *is_wanted).map(|(kind, _)| kind).collect()
+    }
+
     /// Follows changes until `sandbox` closes. After an error the sandbox must be stopped.
-    pub fn serve(&mut self, sandbox: BorrowedFd, mut removals: Option<Removals>) -> Result<()> {
-        self.overmounts.is_live = true;
-        let mut timeout = None;
+    pub fn serve(
+        &mut self,
+        sandbox: BorrowedFd,
+        errands: &Channel,
+        calls: Option<&Calls>,
+    ) -> Result<()> {
+        (self.overmounts.is_live, self.rules.is_live) = (true, true);
+        let (mut errands, mut calls) = (Some(errands), calls);
+        if calls.is_none() {
+            self.stop_redirecting()?;
+        }
+        let mut timeout = self.watches.shared.time_left();
         loop {
-            let sources = [sandbox, self.watches.as_fd()]
-                .into_iter()
-                .chain(removals.as_ref().map(AsFd::as_fd));
-            let [ended, changed, removing] =
-                sys::wait_for(sources, timeout).to("wait for changes")?;
+            // A source that has closed is replaced by one that ends the loop anyway.
+            let sources = [
+                sandbox,
+                self.watches.as_fd(),
+                errands.map_or(sandbox, AsFd::as_fd),
+                calls.map_or(sandbox, AsFd::as_fd),
+            ];
+            let [ended, changed, asked, called] =
+                sys::wait_for(sources.into_iter(), timeout).to("wait for changes")?;
             if !ended.is_empty() {
                 return Ok(());
             }
+            let mut changes: Vec<_> =
+                self.watches.shared.poll().into_iter().map(Change::Edited).collect();
             if !changed.is_empty() {
-                self.follow_changes()?;
+                changes.append(&mut self.watches.changes().to("read changes")?);
             }
-            match &removals {
-                Some(_) if removing.contains(PollFlags::HUP) => removals = None,
-                Some(removals) if !removing.is_empty() => {
-                    removals
-                        .answer(&self.overmounts.disposable, &self.overmounts.view)
-                        .to("remove a file")?;
-                }
+            self.follow_changes(changes)?;
+            if let Some(channel) = errands
+                && !asked.is_empty()
+                && !self.run_errand(channel)?
+            {
+                errands = None;
+                self.stop_redirecting()?;
+            }
+            match calls {
+                Some(_) if called.contains(PollFlags::HUP) => calls = None,
+                Some(calls) if !called.is_empty() => self.answer(calls)?,
                 _ => {}
             }
             for folder in self.overmounts.new_folders.take_due() {
                 self.protect_at(&folder)?;
             }
-            self.overmounts.spread()?;
-            timeout = self
-                .overmounts
-                .repositories
-                .settle()
-                .into_iter()
-                .chain(self.overmounts.new_folders.time_left())
-                .min();
+            self.finish_changes()?;
+            let waits = [
+                self.overmounts.repositories.settle(),
+                self.overmounts.new_folders.time_left(),
+                self.watches.shared.time_left(),
+            ];
+            timeout = waits.into_iter().flatten().min();
         }
     }
 
     pub fn descriptors(&self) -> impl Iterator<Item = BorrowedFd<'_>> {
-        self.overmounts.descriptors().chain([self.project.as_fd(), self.watches.as_fd()])
+        let additions = self.additions.iter().flat_map(Additions::descriptors);
+        self.overmounts
+            .descriptors()
+            .chain(additions)
+            .chain([self.project.as_fd(), self.watches.as_fd()])
     }
 
-    fn follow_changes(&mut self) -> Result<()> {
+    fn answer(&mut self, calls: &Calls) -> Result<()> {
+        let Some(call) = calls.next() else { return Ok(()) };
+        let overmounts = &self.overmounts;
+        let completion = match call.kind {
+            CallKind::Remove => {
+                overmounts.disposable.remove(&call, &overmounts.view).to("remove a file")?
+            }
+            CallKind::Rename => {
+                overmounts.settings.save(&call, |file| overmounts.history.is_fixed(file))
+            }
+            CallKind::Connect => match &self.additions {
+                Some(it) if it.hands_over(&call, calls, &overmounts.outside) => return Ok(()),
+                _ => Completion::ByKernel,
+            },
+            CallKind::Open => {
+                let named = call.path(0).map(|path| self.watches.shared.protected_along(&path));
+                let mut replaced: Vec<_> = named.into_iter().flatten().collect();
+                replaced.retain(|path| overmounts.shows_unprotected(path));
+                self.follow_changes(replaced.into_iter().map(Change::Arrived).collect())?;
+                Completion::ByKernel
+            }
+        };
+        calls.complete(call.id, completion);
+        Ok(())
+    }
+
+    /// Says whether the process outside still lives.
+    fn run_errand(&mut self, errands: &Channel) -> Result<bool> {
+        let Ok((change, descriptors)) = errands.receive() else { return Ok(false) };
+        let reply: Reply<bool> = match change {
+            FileChange::Edit(edit) => {
+                let twin = descriptors.first().and_then(|twin| self.overmounts.beneath(twin));
+                match twin.cloned().filter(|file| !self.overmounts.history.is_fixed(file)) {
+                    Some(file) => self.edit(&file, edit)?,
+                    None => Err("the policy does not let the agent change this file".to_owned()),
+                }
+            }
+            FileChange::RemoveWorkTree(folder) => {
+                let (history, started) = (&self.overmounts.history, self.started);
+                let removal = Removal { history, started, folder: Path::new(&folder) };
+                let removed = removal.carry_out(&self.overmounts.view).to("remove a work tree")?;
+                removed.map(|()| true).map_err(|error| error.to_string())
+            }
+        };
+        Ok(errands.send(&reply, &[]).is_ok())
+    }
+
+    fn edit(&mut self, target: &Target, edit: Edit) -> Result<Reply<bool>> {
+        let order = Order::Edit { path: target.path.clone().into(), edit };
+        let edited = open_real(target, OFlags::RDWR)
+            .and_then(|file| self.overmounts.outside.ask(&order, &[file.as_fd()]));
+        // The next command must find the new twin.
+        self.examine(&target.name)?;
+        self.finish_changes()?;
+        Ok(edited.unwrap_or_else(|error| Err(error.to_string())))
+    }
+
+    fn finish_changes(&mut self) -> Result<()> {
+        self.overmounts.spread()?;
+        match &mut self.additions {
+            Some(additions) if std::mem::take(&mut self.overmounts.has_new_twins) => {
+                additions.refresh(&self.overmounts.outside).to("route the brokered hosts")
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn stop_redirecting(&mut self) -> Result<()> {
+        self.additions.as_mut().map_or(Ok(()), Additions::stop_redirecting).to("restore the hosts")
+    }
+
+    fn follow_changes(&mut self, changes: Vec<Change>) -> Result<()> {
         let mut brings_rules = false;
-        for change in self.watches.changes().to("read changes")? {
+        for change in changes {
             brings_rules |= self.follow(change)?;
         }
         // Reading the policy again takes a survey of everything, which must not hold these up.
@@ -146,6 +278,11 @@ impl Watcher {
     /// Overmounts a path and all that depends on it, and says whether it may have added a rule.
     fn examine(&mut self, path: &Path) -> Result<bool> {
         let mut names = vec![path.to_owned()];
+        if let Some(folder) = path.parent()
+            && self.overmounts.new_folders.take_empty(folder)
+        {
+            names.push(folder.to_owned());
+        }
         names.extend(self.links.get(path).into_iter().flatten().cloned());
         names.extend(self.overmounts.repositories.changed_by(path));
         let mut brings_rules = false;
@@ -257,13 +394,18 @@ impl Watcher {
         plan.targets.append(&mut other_names.targets);
 
         for target in &plan.targets {
+            if target.restriction > Restriction::ReadOnly || target.metadata.is_file() {
+                self.watches.shared.note_protected(&target.path);
+            }
             let is_source = self.sources.contains(&target.name) || is_policy_file(&target.name);
             match (target.metadata.is_dir(), target.restriction) {
-                (true, Restriction::Unreadable) => self.watches.add(&target.name, DEPARTURES)?,
+                (true, Restriction::Twin | Restriction::Unreadable) => {
+                    self.watches.add(&target.name, DEPARTURES)?
+                }
                 (true, Restriction::ReadOnly) if is_source => {
                     self.watches.add(&target.name, ARRIVALS | EDITS)?
                 }
-                (false, restriction) if is_source || restriction == Restriction::Unreadable => {
+                (false, restriction) if is_source || restriction > Restriction::ReadOnly => {
                     self.watches.add(&target.name, EDITS)?
                 }
                 _ => {}

@@ -12,6 +12,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use rustix::fs::inotify::{self, CreateFlags, ReadFlags, WatchFlags};
 use rustix::io::Errno;
 
+use super::shared_folders::SharedFolders;
 use crate::sandbox::error::{Attempt, Error, Result};
 
 /// No event here concerns a file's contents, which would slow every read and write in the folder.
@@ -39,12 +40,13 @@ pub struct Watches {
     queue: OwnedFd,
     /// Links give one folder several names.
     names: Mutex<FxHashMap<i32, Vec<PathBuf>>>,
+    pub shared: SharedFolders,
 }
 
 impl Watches {
-    pub fn new() -> Result<Self> {
+    pub fn new(shared: SharedFolders) -> Result<Self> {
         match inotify::init(CreateFlags::CLOEXEC | CreateFlags::NONBLOCK) {
-            Ok(queue) => Ok(Self { queue, names: Mutex::default() }),
+            Ok(queue) => Ok(Self { queue, names: Mutex::default(), shared }),
             Err(error) => Err(Error::Unavailable {
                 cause: format!("files cannot be watched: {error}"),
                 cure: "Run `sudo sysctl fs.inotify.max_user_instances=1024`.",
@@ -54,6 +56,7 @@ impl Watches {
 
     /// Adds to what is reported for a path. What is gone or closed to us is so to the command too.
     pub fn add(&self, path: &Path, events: WatchFlags) -> Result<()> {
+        self.shared.watch(path);
         match inotify::add_watch(&self.queue, path, events | WatchFlags::MASK_ADD) {
             Ok(watch) => {
                 let mut names = self.names.lock().unwrap_or_else(PoisonError::into_inner);

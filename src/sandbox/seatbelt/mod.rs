@@ -15,7 +15,9 @@ pub use self::profile::Profile;
 use super::environment;
 use super::error::{Attempt, Error, Result};
 use super::request::Request;
+use crate::host::printable;
 use crate::policy::Policy;
+use crate::secrets::{Judging, judge_value};
 
 const SANDBOX_EXEC: &str = "/usr/bin/sandbox-exec";
 
@@ -25,7 +27,25 @@ pub fn run(policy: &Policy, request: &Request) -> Result<Infallible> {
     self_test(&profile)?;
     let mut command = under(&profile);
     command.arg(&request.program);
+    withhold_secret_variables(&mut command, &request.real_variables(policy));
     std::process::exit(environment::execute(command, request, &policy.places().home))
+}
+
+/// With no broker a stand-in would only fail later, and less plainly.
+fn withhold_secret_variables(command: &mut Command, real: &[String]) {
+    let mut withheld = Vec::new();
+    for (name, value) in std::env::vars_os() {
+        let text = name.to_string_lossy().into_owned();
+        let secrecy = judge_value(&text, &value.to_string_lossy(), Judging::NamesAndShapes);
+        if secrecy.holds_secret() && !real.contains(&text) {
+            command.env_remove(name);
+            withheld.push(text);
+        }
+    }
+    if !withheld.is_empty() {
+        let names = withheld.join(", ");
+        eprintln!("readignore: withheld {}. --allow-env NAME passes one on.", printable(&names));
+    }
 }
 
 fn under(profile: &Profile) -> Command {

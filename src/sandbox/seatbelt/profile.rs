@@ -57,7 +57,7 @@ impl Profile {
             .chain(CERTIFICATE_BUNDLES.map(|name| named(&format!("site-packages/**/{name}"))))
             .chain(logins())
             .chain([Filter::IsFolder]);
-        let unreadable = Filter::any(secret().chain(found(&plan, policy, Restriction::Unreadable)));
+        let unreadable = Filter::any(secret().chain(found(&plan, policy, Restriction::Twin)));
 
         let ours = rules.hook_files.all.iter().filter(|file| file.kind == HookFileKind::Ours);
         let ours = ours.map(|file| file.path.trim_matches('/')).chain(POLICY_FILE_NAMES).map(named);

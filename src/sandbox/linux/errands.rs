@@ -1,0 +1,75 @@
+//! What commands inside the sandbox ask of the process outside.
+
+use std::io::{self, ErrorKind};
+use std::os::fd::{AsFd, BorrowedFd};
+use std::os::unix::net::UnixStream;
+use std::path::Path;
+
+use rustix::fs::{Mode, OFlags};
+use serde::de::DeserializeOwned;
+
+use super::channel::Channel;
+use super::messages::{Errand, FileChange, Reply};
+use super::mount_table::MountTable;
+use super::placeholders;
+use super::run_folder::{RunFolder, SERVICE_SOCKET};
+use crate::secrets::edit::{Author, Edit};
+
+/// Changes the real file beneath a twin, and says whether it has changed. None if it is no twin.
+pub fn set(file: &Path, edit: &Edit) -> io::Result<Option<bool>> {
+    if !is_placeholder(file)? {
+        return Ok(None);
+    }
+    if edit.author == Author::User {
+        return Err(io::Error::other("a real value must be typed outside the sandbox"));
+    }
+    let twin = rustix::fs::open(file, OFlags::PATH | OFlags::CLOEXEC, Mode::empty())?;
+    ask(&Errand::Change(FileChange::Edit(edit.clone())), &[twin.as_fd()]).map(Some)
+}
+
+/// Has `peek` run outside, and returns its status. None if this process is to read the file itself.
+pub fn peek(file: &Path, json: bool) -> io::Result<Option<u8>> {
+    if !is_placeholder(file)? {
+        return Ok(None);
+    }
+    let folder = std::env::current_dir()?.into();
+    match with_streams(&Errand::Peek { folder, file: file.into(), json }) {
+        // An agent's own sandbox may refuse the socket, and a twin has the same outline.
+        Err(_) if std::fs::File::open(file).is_ok() => Ok(None),
+        status => status.map(Some),
+    }
+}
+
+pub fn with_streams(errand: &Errand) -> io::Result<u8> {
+    use rustix::stdio::{stderr, stdin, stdout};
+    ask(errand, &[stdin(), stdout(), stderr()])
+}
+
+pub fn ask<T: DeserializeOwned>(errand: &Errand, descriptors: &[BorrowedFd]) -> io::Result<T> {
+    let reach = || {
+        let folder = RunFolder::find()?.ok_or(ErrorKind::NotFound)?;
+        Channel::from(UnixStream::connect(folder.join(SERVICE_SOCKET))?).ask(errand, descriptors)
+    };
+    let reply: Reply<T> = reach().map_err(|error: io::Error| {
+        io::Error::other(format!(
+            "readignore's process outside the sandbox cannot be reached ({error}). If the agent has \
+             a sandbox of its own, run this command outside that one"
+        ))
+    })?;
+    reply.map_err(io::Error::other)
+}
+
+fn is_placeholder(file: &Path) -> io::Result<bool> {
+    // An ordinary file is told at once, and the caller reports one that is missing.
+    if !file
+        .ancestors()
+        .flat_map(rustix::fs::statvfs)
+        .next()
+        .is_some_and(|mount| mount.f_flag.contains(rustix::fs::StatVfsMountFlags::RDONLY))
+    {
+        return Ok(false);
+    }
+    let file = crate::host::paths::resolve(file, &std::env::current_dir()?, true).path;
+    let table = MountTable::own()?;
+    Ok(table.mounts_of(placeholders::SOURCE).any(|mount_point| file.starts_with(mount_point)))
+}
