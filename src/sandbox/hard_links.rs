@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use rustc_hash::FxHashMap;
 
 use super::plan::{Plan, Restriction, Role, Target};
-use crate::policy::{Kind, Policy, Step};
+use crate::host::files::Kind;
+use crate::policy::{Policy, Step};
 
 /// How many entries to look at in each folder outside the project.
 const MOST_ENTRIES_OUTSIDE: usize = 100_000;

@@ -9,12 +9,13 @@ use rustc_hash::FxHashSet;
 
 use super::backlog::Backlog;
 use super::error::Result;
-use super::plan::{Plan, Restriction, Target};
+use super::plan::{Plan, Restriction, Role, Target};
 use super::regions::{self, NEARBY, Region, UNLIMITED};
 use super::rules::{LIBRARY_BUNDLE, Need, Rules};
 use crate::audit::consent::grants_folder;
+use crate::host::files::Kind;
 use crate::host::paths::resolve;
-use crate::policy::{Entry, Kind, Policy, Section, Step, is_bulk_folder};
+use crate::policy::{Entry, Policy, Section, Step, is_bulk_folder};
 
 /// No secret of the user's is here. A link in a protected folder, such as a Python environment
 /// named `.env`, must not take the system's interpreter with it.

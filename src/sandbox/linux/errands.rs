@@ -69,7 +69,8 @@ fn is_placeholder(file: &Path) -> io::Result<bool> {
     {
         return Ok(false);
     }
-    let file = crate::host::paths::resolve(file, &std::env::current_dir()?, true).path;
+    let cwd = std::env::current_dir()?;
+    let file = crate::host::paths::resolve(&cwd.join(file), &cwd, true).path;
     let table = MountTable::own()?;
     Ok(table.mounts_of(placeholders::SOURCE).any(|mount_point| file.starts_with(mount_point)))
 }

@@ -1,9 +1,12 @@
 mod access;
+mod brokering;
 mod containment;
 mod git;
+mod living;
 mod nesting;
 mod options;
 mod over_time;
 mod process;
 mod rig;
+mod twins;
 mod work;

@@ -18,7 +18,8 @@ put .gitignore '.env\n*.pem\nsecrets/\nnode_modules/\nbuild/'
 for file in .env config/prod.yml secrets/db.txt secrets/deep/key 'my keys/a key.pem' api/.env; do put "$file" "$SECRET"; done
 for file in .env.example lock.json migrations/1.sql docs/guide notes/old config/dev.yml src/app.js; do put "$file" plain; done
 "#;
-const HELPERS: &str = r#"put() { mkdir -p "$(dirname "$1")"; printf '%b\n' "$2" >"$1"; }"#;
+const HELPERS: &str = r#"export -n SECRET
+put() { mkdir -p "$(dirname "$1")"; printf '%b\n' "$2" >"$1"; }"#;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum User {
@@ -62,7 +63,7 @@ impl Rig {
         rig
     }
 
-    fn changes_user(&self) -> bool {
+    pub fn changes_user(&self) -> bool {
         self.user != User::Root && rustix::process::geteuid().is_root()
     }
 
@@ -92,6 +93,14 @@ impl Rig {
         let ran = self.attempt(&format!("set -e\n{script}"));
         assert_eq!(ran.status, 0, "{script}: {ran:?}");
         ran.stdout
+    }
+
+    /// Moves the dotenv files to `[use]`, and puts a secret and a setting in `.env`.
+    pub fn use_dotenv(&self) {
+        self.outside(
+            r#"sed -i 1,3d .readignore; printf '[use]\n.env\n.env.*\n!.env.example\n' >>.readignore
+            put .env " # the shop's own account\nAPI_TOKEN=$SECRET\nPORT=3000"; rm api/.env"#,
+        );
     }
 
     /// A shell in a sandbox that was started with these options.
@@ -170,11 +179,25 @@ impl Inside {
         self.cannot_read(file);
     }
 
-    /// The watcher's id: it is the launcher's first child.
+    /// The id of the process that holds the real values.
+    pub fn outside_process(&self) -> String {
+        self.child(0)
+    }
+
     pub fn watcher(&self) -> String {
+        self.child(1)
+    }
+
+    fn child(&self, position: usize) -> String {
         let children =
             std::fs::read_to_string(format!("/proc/{0}/task/{0}/children", self.launcher.id()));
-        children.unwrap().split_whitespace().next().unwrap().to_owned()
+        children.unwrap().split_whitespace().nth(position).unwrap().to_owned()
+    }
+
+    /// Ends the shell, and waits for `run` to return.
+    pub fn leave(mut self) {
+        drop(self.launcher.stdin.take());
+        self.launcher.wait().unwrap();
     }
 }
 

@@ -60,8 +60,8 @@ const COMMANDS: &[(&[&str], &[&str], Source)] = &[
     (&["vault"], &["kv put", "kv patch", "write"], Source::Input),
 ];
 
-pub fn programs() -> impl Iterator<Item = &'static str> {
-    COMMANDS.iter().flat_map(|(programs, ..)| *programs).copied().chain(RUNNERS)
+pub fn programs<'a>() -> impl Iterator<Item = &'a str> {
+    COMMANDS.iter().flat_map(|(programs, ..)| *programs).map(|program| &**program).chain(RUNNERS)
 }
 
 /// Fails with the cure if the command would store a stand-in. It may read standard input, and then

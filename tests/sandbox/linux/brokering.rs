@@ -1,0 +1,94 @@
+//! The way from a program to the broker, against servers in a private network namespace.
+
+use super::rig::{Inside, Rig, User, each_user};
+
+const MACHINE: &str = r#"
+mkdir -p ~/tls ~/etc/ssl/certs; cd ~/tls
+new="openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2"
+$new -subj /CN=root -keyout root -out ~/etc/ssl/certs/ca-certificates.crt 2>/dev/null
+$new -subj /CN=api -CA ~/etc/ssl/certs/ca-certificates.crt -CAkey root -keyout api -out api.crt \
+    -addext basicConstraints=CA:FALSE \
+    -addext subjectAltName=DNS:api.stripe.com,DNS:api.github.com,DNS:elsewhere.test 2>/dev/null
+cp -a --no-preserve=ownership /etc/{alternatives,ld.so.cache,passwd} ~/etc
+put ~/etc/hosts '127.0.0.1 localhost api.stripe.com elsewhere.test'
+put ~/etc/resolv.conf 'nameserver 127.0.0.1'
+put ~/app/.env "STRIPE_KEY=sk_"live_"${SECRET}a1B2c3D4e5F6g7H8i9J0"
+"#;
+const CURL: &str = r#"curl -sS -H "Authorization: Bearer $STRIPE_KEY""#;
+
+/// Runs a test for the users who can have a network of their own.
+fn with_servers(test: impl Fn(&Rig)) {
+    each_user(|rig| {
+        if rig.user != User::Ordinary {
+            rig.use_dotenv();
+            rig.outside(MACHINE);
+            std::fs::write(rig.scratch.home.join("server.py"), include_str!("server.py")).unwrap();
+            test(rig);
+        }
+    });
+}
+
+fn enter(rig: &Rig, options: &str) -> Inside {
+    let mut inside = rig.enter_by(&format!(
+        "SECRET=$SECRET exec unshare --net --mount sh -c 'PATH=$PATH:/usr/sbin; ip link set lo up
+        mount --bind ~/etc /etc; exec python3 ~/server.py readignore run {options} -- bash'"
+    ));
+    inside.ok("set -a; . ./.env");
+    inside
+}
+
+#[test]
+fn clients_reach_the_broker_with_no_setting() {
+    with_servers(|rig| {
+        let mut inside = enter(rig, "");
+        let python = r#"python3 -c 'import os, urllib.request as u
+print(u.urlopen(u.Request("https://api.stripe.com",
+    headers={"Authorization": "Bearer " + os.environ["STRIPE_KEY"]})).read().decode(), end="")'"#;
+        let curl = format!("{CURL} https://api.stripe.com");
+        for client in
+            [python, &curl, &format!("env -i {curl}"), &format!("readignore run -- {curl}")]
+        {
+            assert!(inside.ok(client).ends_with("accepted\n"), "{client}");
+        }
+        for elsewhere in ["https://elsewhere.test", "http://api.stripe.com:8080"] {
+            assert_eq!(inside.ok(&format!("{CURL} {elsewhere}")), "rejected\n");
+        }
+        inside.leave();
+    });
+}
+
+#[test]
+fn a_key_that_is_added_during_the_run_is_brokered() {
+    with_servers(|rig| {
+        let mut inside = enter(rig, "");
+        rig.outside(r#"echo "GITHUB_TOKEN=gh"p_"${SECRET}a1B2c3D4e5F6g7H8i9J0k1L2" >>.env"#);
+        inside.until("grep -q api.github.com /etc/hosts");
+        let request = ". ./.env; curl -sS -u dev:$GITHUB_TOKEN https://api.github.com";
+        assert_eq!(inside.ok(request), "accepted\n");
+        inside.leave();
+    });
+}
+
+#[test]
+fn every_name_in_a_brokered_domain_gets_an_alias() {
+    with_servers(|rig| {
+        rig.outside(
+            r#"echo "AWS_ACCESS_KEY_ID=AK"IAQ3ZV7TLM2XW5RB4N >>.env
+            echo "AWS_SECRET_ACCESS_KEY=${SECRET}a1B2c3D4e5F6g7H8i9J0k1L2m3N4" >>.env"#,
+        );
+        let mut inside = enter(rig, "");
+        assert!(inside.ok("getent ahosts shop.s3.amazonaws.com").starts_with("127.173."));
+        assert!(inside.ok("getent ahosts other.test").starts_with("127.0.0.1 "));
+        assert_eq!(inside.ok("curl -sS http://shop.s3.amazonaws.com:8080"), "rejected\n");
+        inside.leave();
+    });
+}
+
+#[test]
+fn nothing_is_brokered_for_an_untrusted_checkout() {
+    with_servers(|rig| {
+        let mut inside = enter(rig, "--untrusted");
+        assert_eq!(inside.ok(&format!("{CURL} https://api.stripe.com")), "rejected\n");
+        inside.leave();
+    });
+}
