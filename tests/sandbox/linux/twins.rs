@@ -117,7 +117,7 @@ fn no_process_inside_holds_a_real_value() {
             "readignore exec -- sleep 1000 >/dev/null 2>&1 & sleep 1000 <.env >/dev/null 2>&1 &",
         );
         inside.until("test $(grep -lx sleep /proc/*/comm | wc -l) = 2");
-        inside.run("grep -ra . ~ /proc/*/environ /proc/*/cmdline | tr -cd '[:print:]'");
+        inside.run("grep -ra . ~ /proc/*/environ /proc/*/cmdline | tr -cd '[:alnum:]'");
 
         let namespace = inside.ok("readlink /proc/self/ns/pid");
         let is_inside = |process: &Path| {

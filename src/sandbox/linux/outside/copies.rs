@@ -10,6 +10,7 @@ use rustix::fs::{RenameFlags, renameat_with};
 
 use crate::host::files;
 
+const ENDING: &str = ".stand-ins";
 const MOST_NAMES: usize = 100;
 
 #[derive(Default)]
@@ -25,6 +26,7 @@ impl Copies {
     /// `copied` is the file's contents, if a stand-in is among them.
     pub fn note(&mut self, path: &Path, copied: Option<&Vec<u8>>, has_real_secret: bool) {
         match copied {
+            Some(_) if is_set_aside(path) => None,
             Some(_) if has_real_secret => self.0.insert(path.to_owned(), Contents::Mixed),
             Some(bytes) => self.0.insert(path.to_owned(), Contents::OnlyStandIns(bytes.clone())),
             None => self.0.remove(path),
@@ -49,6 +51,10 @@ impl Copies {
     }
 }
 
+pub fn is_set_aside(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| name.to_string_lossy().contains(ENDING))
+}
+
 fn rename(path: &Path, contents: &[u8]) -> io::Result<String> {
     let (Some(folder), Some(name)) = (path.parent(), path.file_name()) else {
         return Err(io::ErrorKind::InvalidInput.into());
@@ -61,9 +67,9 @@ fn rename(path: &Path, contents: &[u8]) -> io::Result<String> {
     {
         return Err(io::ErrorKind::InvalidData.into());
     }
-    let endings = [String::new()].into_iter().chain((2..MOST_NAMES).map(|it| format!("-{it}")));
-    endings
-        .map(|ending| format!("{}.stand-ins{ending}", name.display()))
+    let numbers = [String::new()].into_iter().chain((2..MOST_NAMES).map(|it| format!("-{it}")));
+    numbers
+        .map(|number| format!("{}{ENDING}{number}", name.display()))
         .find(|new| renameat_with(&folder, name, &folder, new, RenameFlags::NOREPLACE).is_ok())
         .ok_or(io::ErrorKind::AlreadyExists.into())
 }

@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use super::copies::Copies;
+use super::copies::{self, Copies};
 use super::ssh_agent::SshAgent;
 use crate::broker::{self, Broker, Twin, Unbound};
 use crate::sandbox::linux::messages::{Reply, Routing, TwinText};
@@ -57,6 +57,7 @@ impl<'a> Values<'a> {
         self.copies.note(path, holds_stand_in.then_some(&bytes), hides_a_secret);
         if let Some(broker) = self.broker
             && is_brokered
+            && !copies::is_set_aside(path)
         {
             broker.load_file(path, if holds_stand_in && !hides_a_secret { b"" } else { &bytes });
             self.ssh_agent.offer(path, &bytes);
