@@ -36,7 +36,7 @@ pub use footprint::{Footprint, footprint};
 pub use name_listing::{Lister, NameListing};
 pub use roles::names_in;
 pub use selection::{Globs, Selection};
-pub use system::{expand, matching_paths};
+pub use system::matching_paths;
 
 use self::context::Context;
 use self::system::Environment;

@@ -4,6 +4,7 @@
 mod behaviour;
 mod examples;
 mod project;
+#[cfg(target_os = "linux")]
 mod real_programs;
 mod shape;
 mod specs;

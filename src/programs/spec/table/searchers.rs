@@ -84,7 +84,7 @@ const fn grep(names: &'static [&'static str]) -> Spec {
         .passes(&[
             ".env README.md",
             "-r KEY src",
-            "-r --include='*.md' KEY .",
+            "-r --include='*.js' KEY config",
             "gh auth token | $0 -q . -",
             "-q ^PORT= .env",
         ])
