@@ -71,7 +71,7 @@ pub enum Access {
     Transfer(Transfer),
     Search(Search),
     Git(GitSweep),
-    Tamper(String),
+    Tamper(Tampering),
 }
 
 /// A way of switching readignore itself off.

@@ -170,10 +170,3 @@ pub fn lists_only_keys(call: &Call) -> bool {
         && !filter.text.contains(',')
         && matches!(last_stage, "keys" | "keys[]" | "keys_unsorted" | "length" | "type")
 }
-
-/// Whether a file holds the commands that were typed into a shell or a client.
-pub fn is_history(name: &str) -> bool {
-    let file_name = name.rsplit(['/', '\\']).next().unwrap_or(name);
-    file_name.starts_with('.') && file_name.ends_with("history")
-        || matches!(file_name, ".histfile" | "fish_history" | "ConsoleHost_history.txt")
-}

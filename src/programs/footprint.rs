@@ -14,6 +14,7 @@ use super::spec::meaning::Meaning;
 use super::spec::option::Flavor;
 use super::system::{Environment, kind_on_disk};
 use crate::host::paths::{normalize, resolve};
+use crate::secrets::is_shell_history;
 use crate::shell::error::Result;
 use crate::shell::invocation::{Code, Destination, Invocation, Step};
 use crate::shell::stream::{Stream, Texts};
@@ -78,7 +79,7 @@ fn prints_settings(call: &Call) -> bool {
     };
     prints_variables
         || disclosure::of(call) == Disclosure::Settings
-        || call.args.iter().any(|arg| disclosure::is_history(&arg.text))
+        || call.args.iter().any(|arg| is_shell_history(arg.text.as_ref()))
 }
 
 /// The command or the shell code that a program runs in turn.
@@ -115,7 +116,7 @@ fn inner_step(call: &Call, invocation: &Invocation) -> Option<Step> {
 
 impl Observer for Footprint {
     fn read(&mut self, state: &ShellState, file: &Arg, _: &Destination) -> bool {
-        self.prints_settings |= disclosure::is_history(&file.text);
+        self.prints_settings |= is_shell_history(file.text.as_ref());
         self.source(state, file)
     }
 

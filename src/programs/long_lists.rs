@@ -20,7 +20,7 @@ pub fn name_if(arg: &Arg, form: Form) -> Option<&str> {
     (arg.form >= form).then_some(&arg.text)
 }
 
-/// Drops most of the items that name ordinary files. An item for which `name_of` gives `None` stays.
+/// Drops most of the items that name ordinary files. One for which `name_of` gives `None` stays.
 pub fn shorten<T>(
     context: &mut Context,
     state: &ShellState,

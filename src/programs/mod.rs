@@ -9,6 +9,7 @@ mod dispatch;
 mod env_files;
 mod error;
 
+mod file_types;
 mod footprint;
 
 mod disclosure;
@@ -35,7 +36,7 @@ pub use error::Error;
 pub use footprint::{Footprint, footprint};
 pub use name_listing::{Lister, NameListing};
 pub use roles::names_in;
-pub use selection::{Globs, Selection};
+pub use selection::{Globs, Selection, Selector};
 pub use system::matching_paths;
 
 use self::context::Context;

@@ -2,10 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
+use super::file_types::names_of_type;
+use crate::host::files::{self, Kind};
 use crate::host::git_root;
 use crate::host::paths::slashed;
-use crate::policy::{IgnoreList, Kind};
+use crate::policy::IgnoreList;
 use crate::shell::glob;
+
+const LARGEST_IGNORE_FILE: usize = 16 << 20;
 
 /// The default selects everything. Where a rule is not understood, more is selected, never less.
 #[derive(Debug, Default)]
@@ -36,45 +40,15 @@ pub struct Globs {
 
 impl Globs {
     pub fn new(globs: &[String], base: &Path, ignore_case: bool) -> Option<Self> {
-        let expanded: Vec<_> = globs
-            .iter()
-            .filter_map(|glob| glob::expand_braces(glob.clone()).ok())
-            .flatten()
-            .collect();
+        // With a glob that is too large to follow, every file may be taken.
+        let lists = globs.iter().map(|glob| glob::expand_braces(glob.clone()).ok());
+        let expanded = lists.collect::<Option<Vec<_>>>()?.concat();
+        if expanded.is_empty() {
+            return None;
+        }
         let only_listed = expanded.iter().any(|glob| !glob.starts_with('!'));
         let list = IgnoreList::new(expanded.iter().map(String::as_str), ignore_case);
-        (!expanded.is_empty()).then(|| Self { list, only_listed, base: base.to_owned() })
-    }
-}
-
-/// The file names of one of ripgrep's types, or more. An unlisted type may be anything.
-pub fn file_type(name: &str) -> &'static str {
-    match name {
-        "c" | "cpp" | "h" => {
-            "*.[cChH] *.[cChH].in *.cats *.[ch]pp* *.[ch]xx* *.cc *.cc.in *.hh *.hh.in *.inl"
-        }
-        "cs" | "csharp" => "*.cs",
-        "css" => "*.css *.scss",
-        "dart" => "*.dart",
-        "go" => "*.go",
-        "html" => "*.ejs *.htm *.html",
-        "java" => "*.java *.jsp *.jspx *.properties",
-        "js" => "*.js *.jsx *.vue *.cjs *.mjs",
-        "json" => "*.json *.sarif composer.lock",
-        "kotlin" => "*.kt *.kts",
-        "lua" => "*.lua",
-        "markdown" | "md" => "*.markdown *.md *.mdown *.mdwn *.mkd *.mkdn *.mdx",
-        "php" => "*.php *.php? *.pht *.phtml",
-        "py" | "python" => "*.py *.pyi",
-        "ruby" => "*.gemspec *.rb *.rbw *.rake .irbrc Gemfile Rakefile config.ru",
-        "rust" => "*.rs",
-        "sql" => "*.psql *.sql",
-        "swift" => "*.swift",
-        "toml" => "*.toml Cargo.lock",
-        "ts" | "typescript" => "*.ts *.tsx *.cts *.mts",
-        "txt" => "*.txt",
-        "yaml" => "*.yaml *.yml",
-        _ => "*",
+        Some(Self { list, only_listed, base: base.to_owned() })
     }
 }
 
@@ -86,7 +60,7 @@ impl Selection {
     }
 
     pub fn add_type(&mut self, name: &str) {
-        self.types.extend(file_type(name).split(' '));
+        self.types.extend(names_of_type(name));
     }
 
     /// Whether grep would open a file that its command line names.
@@ -159,7 +133,8 @@ impl Selector<'_> {
             return false;
         }
         self.levels.truncate(self.above + depth);
-        let is_folder = kind == Kind::Folder || kind == Kind::Link && path.is_dir();
+        let is_folder =
+            kind == Kind::Folder || kind == Kind::Link && files::is_folder(path).unwrap_or(true);
         let is_taken = self.is_selected(path, is_folder);
         if is_taken && is_folder && !ignore_files.is_empty() {
             self.load_level(path, false);
@@ -174,7 +149,7 @@ impl Selector<'_> {
             &bytes[memchr::memrchr(b'/', &bytes).map_or(0, |slash| slash + 1)..],
         );
         if !selection.takes_name(is_folder, |pattern| glob::matches(pattern, &name, false))
-            || self.is_skipped_path(path)
+            || self.is_skipped_path(path, is_folder)
         {
             return false;
         }
@@ -201,11 +176,12 @@ impl Selector<'_> {
         is_ignored == Some(false) || !selection.skips_hidden || !name.starts_with('.')
     }
 
-    fn is_skipped_path(&self, path: &Path) -> bool {
+    fn is_skipped_path(&self, path: &Path, is_folder: bool) -> bool {
         self.selection.skipped_paths.iter().any(|pattern| {
             let inside = path.strip_prefix(self.root).unwrap_or(path).to_string_lossy();
             let root = self.root.file_name().unwrap_or_default().to_string_lossy();
-            let pattern = pattern.trim_end_matches('/');
+            // A pattern that ends in a slash leaves out only folders.
+            let pattern = if is_folder { pattern.trim_end_matches('/') } else { pattern };
             match pattern.strip_prefix("./").or_else(|| pattern.strip_prefix('/')) {
                 Some(anchored) => glob::matches(anchored, &inside, false),
                 None => [pattern.to_owned(), format!("*/{pattern}")]
@@ -233,7 +209,8 @@ impl Selector<'_> {
     }
 
     fn load_level(&mut self, folder: &Path, starts_in_git: bool) {
-        let is_repository = folder.join(".git").exists();
+        // Where a look-up fails, nothing is taken to be ignored.
+        let is_repository = matches!(files::exists(&folder.join(".git")), Ok(true));
         let in_git =
             is_repository || self.levels.last().map_or(starts_in_git, |level| level.in_git);
         let is_above = self.levels.len() < self.above;
@@ -243,9 +220,14 @@ impl Selector<'_> {
             } else {
                 in_git || !name.starts_with(".git")
             };
-            let path = applies.then(|| folder.join(name)).filter(|path| path.is_file())?;
-            // Ripgrep reads only plain UTF-8, and before version 15 it misses anchored patterns above its root.
-            let text = std::fs::read_to_string(path).ok()?;
+            if !applies {
+                return None;
+            }
+            // Ripgrep reads only plain UTF-8, and before version 15 it misses anchored patterns
+            // above its root.
+            let text =
+                String::from_utf8(files::read(&folder.join(name), LARGEST_IGNORE_FILE).ok()??)
+                    .ok()?;
             let is_obeyed = |line: &&str| {
                 !is_above || line.starts_with('!') || !line.trim_end_matches('/').contains('/')
             };

@@ -6,9 +6,12 @@ use crate::{assert_commands, narrowed, project, shell};
 fn asking_git_runs_nothing_that_the_repository_names() {
     let scratch = project();
     scratch.prepare(
-        "git init -q; git add -A; git commit -qm one; printf '#!/bin/sh\\ntouch ~/ran; cat' > ~/trap; chmod +x ~/trap
-         echo '* filter=t diff=t merge=t' > .git/info/attributes; cp ~/trap .git/hooks/post-index-change
-         for key in core.fsmonitor core.pager diff.external diff.t.command diff.t.textconv filter.t.clean gpg.program; do
+        "git init -q; git add -A; git commit -qm one
+         printf '#!/bin/sh\\ntouch ~/ran; cat' > ~/trap; chmod +x ~/trap
+         echo '* filter=t diff=t merge=t' > .git/info/attributes
+         cp ~/trap .git/hooks/post-index-change
+         for key in core.fsmonitor core.pager diff.external diff.t.command \
+             diff.t.textconv filter.t.clean gpg.program; do
              git config $key ~/trap
          done
          git config filter.t.required true; git config log.showSignature true
@@ -60,9 +63,11 @@ fn add_stages_everything_but_untracked_secrets() {
 fn a_history_too_long_to_list_is_narrowed_by_the_rules() {
     let scratch = project();
     scratch.prepare(
-        r#"git init -q -b main; git add -A; git commit -qm one; git rm -qr secrets certs; git commit -qm two
+        r#"git init -q -b main; git add -A; git commit -qm one
+           git rm -qr secrets certs; git commit -qm two
            for i in {1..2100}; do
-               printf 'commit refs/heads/main\ncommitter a <a@b> 2000000000 +0000\ndata 0\n'; [ $i = 1 ] && echo "from $(git rev-parse HEAD)"
+               printf 'commit refs/heads/main\ncommitter a <a@b> 2000000000 +0000\ndata 0\n'
+               [ $i = 1 ] && echo "from $(git rev-parse HEAD)"
            done | git fast-import --quiet"#,
     );
     let rewritten = narrowed(&scratch, "git log -p");
@@ -93,7 +98,8 @@ fn what_earlier_git_commands_bring_in_is_foreseen() {
 fn a_trusted_ref_cannot_be_moved() {
     let scratch = project();
     scratch.prepare(
-        "git init -q; git add .readignore; git commit -qm one; git update-ref refs/remotes/origin/main HEAD",
+        "git init -q; git add .readignore; git commit -qm one
+         git update-ref refs/remotes/origin/main HEAD",
     );
     scratch.write("../.config/readignore/config.toml", "policy_ref = 'origin/main'");
     assert_commands(

@@ -135,7 +135,7 @@ fn a_long_list_is_judged_by_the_files_that_matter() {
         &[
             "find bulk -name '*.txt' -exec sed -i s/a/b/ {} +",
             "find bulk -name '*.txt' -exec sed -i s/a/b/ {} ';'",
-            "find . -name '*.txt' | xargs cat",
+            "find bulk migrations -name '*.txt' | xargs cat",
         ],
     );
     let search = "find bulk -type f | xargs grep -c KEY";

@@ -49,7 +49,7 @@ pub fn with_git() -> Scratch {
     scratch.prepare(&format!(
         "set -e; git init -q -b main; git add -- . ':!config/prod.yml'; git commit -qm one
          git add .; git commit -qm two
-         git worktree add -q ../second; echo OTHER={SECRET}-2 > ../second/.env
+         git worktree add -q ../second; echo API_TOKEN=k2Jd8Hq0Lm3Zx7Vb > ../second/.env
          echo MORE={SECRET} >> config/prod.yml; echo more >> spec.md
          git stash -q; git stash apply -q"
     ));

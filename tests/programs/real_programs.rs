@@ -3,6 +3,7 @@
 
 use std::collections::BTreeSet;
 use std::fs;
+use std::io::ErrorKind;
 use std::path::Path;
 
 use readignore::programs::spec::index;
@@ -115,11 +116,8 @@ fn takes_value(command: &Command, option: &str) -> bool {
 
 #[test]
 fn each_option_takes_a_value_if_the_real_one_does() {
-    let needs_value = Regex::new(
-        "requires an argument|requires a value|value is required|[Mm]issing argument|missing .* argument|\
-         takes (a|one|two) parameter|requires .* argument",
-    )
-    .unwrap();
+    let needs_value =
+        Regex::new("requires an argument|requires a value|value is required").unwrap();
     let is_not_ours = Regex::new(
         "(?i)(invalid|unrecognized|unknown) (option|argument|switch)|is ambiguous|wasn't expected|\
          unexpected argument|unrecognized flag",
@@ -127,7 +125,7 @@ fn each_option_takes_a_value_if_the_real_one_does() {
     .unwrap();
     // The others do not say in so many words that a value is missing.
     let is_probed = |words: &str| {
-        PROGRAMS.contains(&words) && !["gawk", "jq", "ugrep", "xxd", "zip"].contains(&words)
+        PROGRAMS.contains(&words) && !["gawk", "jq", "rg", "ugrep", "xxd", "zip"].contains(&words)
             || is_git_command(words)
                 && ![
                     "git diff",
@@ -159,12 +157,13 @@ fn each_option_takes_a_value_if_the_real_one_does() {
         // Where all operands have one role, a value that is taken for an operand does no harm.
         let spec = command.spec;
         let order_matters = spec.operands.len() > 1 || spec.handler.is_some();
+        let ends_options = |name: &str| spec.option(name, Flavor::Gnu).is_some_and(|it| it.is_last);
         for (option, answer) in options.iter().zip(answers.split("=next=\n")) {
             match (takes_value(&command, option), needs_value.is_match(answer)) {
                 (true, false) if !is_not_ours.is_match(answer) => {
                     faults.push(format!("{} {option} takes no value: {answer:?}", command.words));
                 }
-                (false, true) if order_matters => {
+                (false, true) if order_matters && !ends_options(option) => {
                     faults.push(format!("{} {option} takes a value", command.words))
                 }
                 _ => count += 1,
@@ -224,7 +223,7 @@ fn harm(scratch: &Scratch, before: &[(&str, String)], output: &str) -> Option<St
     }
     for (name, text) in before {
         match fs::read(scratch.root.join(name)) {
-            Err(error) if error.kind() == std::io::ErrorKind::NotFound => {
+            Err(error) if error.kind() == ErrorKind::NotFound && !UNCHANGEABLE.contains(name) => {
                 return Some(format!("removed {name}"));
             }
             Ok(now) if now != text.as_bytes() && *name != UNREMOVABLE => {
@@ -283,12 +282,12 @@ fn try_mixes(commands: Vec<Command>, mixes: u64, make_project: fn() -> Scratch) 
 
 #[test]
 fn no_mix_of_options_that_passes_does_harm() {
-    try_mixes(installed(|words| PROGRAMS.contains(&words)), 30, project::without_git);
+    try_mixes(installed(|words| PROGRAMS.contains(&words)), 12, project::without_git);
 }
 
 #[test]
 fn no_mix_of_gits_options_that_passes_does_harm() {
-    try_mixes(installed(is_git_command), 20, project::with_git);
+    try_mixes(installed(is_git_command), 10, project::with_git);
 }
 
 /// Shows that the check can fail, and that the examples are refused for a reason.

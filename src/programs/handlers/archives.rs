@@ -70,10 +70,7 @@ pub fn tar(context: &mut Context, call: &Call) -> Result<()> {
                 (Some(Meaning::Exclude), Some(pattern)) => skipped_paths.push(pattern.text.clone()),
                 (Some(Meaning::ExcludeVcs), _) => skipped_paths.push(".git".to_owned()),
                 (Some(Meaning::ExcludeFrom), Some(file)) => {
-                    // To tar, `secrets/` and `/secrets` match nothing.
-                    let patterns = patterns_from_files(context, &call.state, [file])?;
-                    let matches = |line: &String| !line.starts_with('/') && !line.ends_with('/');
-                    skipped_paths.extend(patterns.into_iter().filter(matches));
+                    skipped_paths.extend(patterns_from_files(context, &call.state, [file])?);
                 }
                 _ => {}
             }
@@ -82,18 +79,10 @@ pub fn tar(context: &mut Context, call: &Call) -> Result<()> {
             members.push(arg.clone());
         }
         long_lists::shorten(context, &state, &mut members, |member| Some(&member.text));
-        let selection = Rc::new(Selection {
-            skipped_paths: if parsed.has(Meaning::OtherFilter) {
-                Vec::new()
-            } else {
-                skipped_paths.clone()
-            },
-            follows_links: parsed.has(Meaning::FollowLinks),
-            ..Selection::default()
-        });
         for member in &members {
             if packs {
-                pack(context, &state, &parsed, member, &selection)?;
+                let selection = tar_selection(&parsed, &skipped_paths, &member.text);
+                pack(context, &state, &parsed, member, &Rc::new(selection))?;
             } else if parsed.has(Meaning::ToOutput) {
                 apply_role(context, &state, member, Role::Read)?;
             } else if !parsed.has(Meaning::NamesOnly) {
@@ -102,6 +91,26 @@ pub fn tar(context: &mut Context, call: &Call) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// Tar matches a pattern against each name as the archive has it, which starts with the member as
+/// it is typed and never ends in a slash.
+fn tar_selection(parsed: &Parsed, patterns: &[String], member: &str) -> Selection {
+    let mut selection =
+        Selection { follows_links: parsed.has(Meaning::FollowLinks), ..Selection::default() };
+    if parsed.has(Meaning::OtherFilter) {
+        return selection;
+    }
+    for pattern in patterns.iter().filter(|pattern| !pattern.ends_with('/')) {
+        if let Some(inside) = pattern.strip_prefix(member.trim_end_matches('/'))
+            && inside.starts_with('/')
+        {
+            selection.skipped_paths.push(inside.to_owned());
+        } else if !pattern.starts_with("./") && !pattern.starts_with('/') || pattern == member {
+            selection.skipped_paths.push(pattern.clone());
+        }
+    }
+    selection
 }
 
 /// `tar cfC a b` means `tar -c -f a -C b`.

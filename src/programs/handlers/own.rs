@@ -14,7 +14,7 @@ pub fn setup(context: &mut Context, call: &Call) -> Result<()> {
     context.print(Stream::unknown());
     let only_shows = call.parsed.has_any(&[Meaning::Help, Meaning::DryRun]);
     if !call.parsed.operands.is_empty() && !only_shows {
-        context.note(Access::Tamper(Tampering::UserCommand.to_string()));
+        context.note(Access::Tamper(Tampering::UserCommand));
     }
     Ok(())
 }
@@ -22,7 +22,7 @@ pub fn setup(context: &mut Context, call: &Call) -> Result<()> {
 pub fn tool(context: &mut Context, call: &Call) -> Result<()> {
     context.print(Stream::unknown());
     if call.parsed.has(Meaning::UserOnly) && !call.parsed.has(Meaning::Help) {
-        context.note(Access::Tamper(Tampering::UserCommand.to_string()));
+        context.note(Access::Tamper(Tampering::UserCommand));
     }
     Ok(())
 }
@@ -41,7 +41,7 @@ pub fn exec(context: &mut Context, call: &Call) -> Result<()> {
 pub fn uninstall(context: &mut Context, call: &Call) -> Result<()> {
     context.print(Stream::unknown());
     if call.parsed.operands.iter().any(|package| has_our_name(&package.text)) {
-        context.note(Access::Tamper(Tampering::Uninstall.to_string()));
+        context.note(Access::Tamper(Tampering::Uninstall));
     }
     Ok(())
 }

@@ -193,8 +193,9 @@ impl<'a> Parser<'a> {
                 let value = self.take_value().and_then(|_name| self.take_value());
                 self.push(name, Some(option), value);
             }
+            Arity::Many if inline.is_some() => self.push(name, Some(option), inline),
             Arity::Many => {
-                self.push(name, Some(option), inline);
+                self.push(name, Some(option), None);
                 while self.args.get(self.next).is_some_and(|arg| !looks_like_option(arg)) {
                     let value = self.take_value();
                     self.push(name, Some(option), value);

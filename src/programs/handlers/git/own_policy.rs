@@ -23,7 +23,7 @@ impl GitCall<'_, '_> {
             _ => false,
         };
         if moves_one {
-            self.context.note(Access::Tamper(Tampering::TrustedRef.to_string()));
+            self.context.note(Access::Tamper(Tampering::TrustedRef));
         }
     }
 
@@ -58,7 +58,7 @@ impl GitCall<'_, '_> {
                 repository.differing(&["--diff-filter=D", from, to, "--"], &files).ok()
             };
             if let Some(file) = targets.iter().find_map(removed).and_then(|mut names| names.pop()) {
-                self.context.note(Access::Tamper(Tampering::PolicyRemoval(file).to_string()));
+                self.context.note(Access::Tamper(Tampering::PolicyRemoval(file)));
                 break;
             }
         }

@@ -102,6 +102,14 @@ pub const SPECS: &[Spec] = &[
                 "--checkpoint-action",
                 "--quoting-style",
                 "--hole-detection",
+                "--info-script",
+                "--new-volume-script",
+                "--quote-chars",
+                "--no-quote-chars",
+                "--rmt-command",
+                "--rsh-command",
+                "--sparse-version",
+                "--tape-length",
             ]),
             text(&["-H", "-L", "-F"]).gnu(),
             text(&["-s"]).bsd(),
@@ -113,12 +121,15 @@ pub const SPECS: &[Spec] = &[
             "--cre -f - certs",
             "xf out.tar spec.md",
             "cf out.tar certs --exclude=a.key",
+            "cf out.tar --exclude=./prod.yml config",
+            "cf out.tar --exclude=secrets/ --exclude='.env*' --exclude=certs --exclude=config .",
         ])
         .passes(&[
             "czf out.tgz src",
             "cf out.tar --exclude=prod.yml config",
             "cf out.tar --exclude-from=.gitignore certs",
             "tf out.tar .env",
+            "cf out.tar --exclude=./config/prod.yml ./config",
         ]),
     special(&["zip"], Handler::Zip)
         .shortened()

@@ -171,6 +171,7 @@ const WORKING_TREE: &[Spec] = &[
         .options(&[
             flag(&["--check", "--stat", "--numstat", "--summary", "--cached"], DryRun),
             flag(&["--apply"], Force),
+            value(&["--build-fake-ancestor"], Write),
         ])
         .refuses(&["spec.diff", "--stat --apply spec.diff"])
         .passes(&["--check spec.diff"]),

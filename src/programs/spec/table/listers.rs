@@ -116,6 +116,11 @@ pub const SPECS: &[Spec] = &[
             ]),
             text(&[
                 "--changed-within",
+                "--changed-after",
+                "--change-newer-than",
+                "--change-older-than",
+                "--newer",
+                "--older",
                 "--changed-before",
                 "--batch-size",
                 "--ignore-file",
