@@ -6,7 +6,7 @@ use super::spec::option::Flavor;
 use super::spec::parse::{Parsed, parse};
 use super::spec::program::Spec;
 use super::spec::role::Role;
-use super::spec::table::shared::UNKNOWN;
+use super::spec::table::shared::UNLISTED;
 use crate::shell::{Arg, ShellState};
 
 pub struct Call<'a> {
@@ -32,7 +32,7 @@ pub fn identify(program: &str) -> Option<(&str, &'static Spec)> {
 
 impl<'a> Call<'a> {
     pub fn new(program: &'a Arg, args: &'a [Arg], state: &ShellState, flavor: Flavor) -> Self {
-        let (name, spec) = identify(&program.text).unwrap_or((&program.text, &UNKNOWN));
+        let (name, spec) = identify(&program.text).unwrap_or((&program.text, &UNLISTED));
         let parsed = parse(spec, args, flavor);
         let mut state = state.clone();
         for folder in parsed.values_with_role(Role::Folder) {

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::access::{Access, Effect, Unknown};
-use super::git_state::{Answers, RepositoryChange};
+use super::git_state::{GitAnswers, RepositoryChange};
 use crate::host::paths::normalize;
 
 use super::call::Call;
@@ -33,7 +33,7 @@ const LARGEST_KEPT: usize = 256 << 10;
 const LINE_FILTERS: [&str; 11] =
     ["cat", "grep", "egrep", "rg", "sed", "xargs", "tr", "cut", "awk", "sort", "envsubst"];
 /// `cat build.log | grep error` is a search, which `[hide]` never refuses.
-const SEARCHERS: [&str; 4] = ["grep", "egrep", "rg", "wc"];
+const SEARCH_PROGRAMS: [&str; 4] = ["grep", "egrep", "rg", "wc"];
 
 type Producer<'a> = dyn Fn(&Policy) -> Result<String> + 'a;
 
@@ -47,7 +47,7 @@ pub struct Context<'a> {
     pub credential: Option<String>,
     pub shown_credentials: Vec<String>,
     pub repository_change: RepositoryChange,
-    pub git_answers: Answers,
+    pub git_answers: GitAnswers,
     /// Whether something has run that may add or remove files.
     pub has_changed_tree: bool,
     /// What the command has made so far: folders, and files with their text.
@@ -91,7 +91,7 @@ impl<'a> Context<'a> {
             credential: None,
             shown_credentials: Vec::new(),
             repository_change: RepositoryChange::None,
-            git_answers: Answers::default(),
+            git_answers: GitAnswers::default(),
             has_changed_tree: false,
             made: FxHashMap::default(),
             found_present: Vec::new(),
@@ -209,7 +209,7 @@ impl<'a> Context<'a> {
     /// Whether the output goes to a file, a variable or a search, and not to the model as it is.
     pub fn is_consumed(&self) -> bool {
         *self.output.end() != Destination::Model
-            || self.output.stages().flatten().any(|program| SEARCHERS.contains(&program))
+            || self.output.stages().flatten().any(|program| SEARCH_PROGRAMS.contains(&program))
     }
 
     pub fn print(&mut self, stream: Stream) {

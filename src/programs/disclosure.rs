@@ -7,7 +7,7 @@ use super::spec::program::{Prints, When};
 use crate::secrets::{Judging, judge_value};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Disclosure {
+pub enum Shown {
     Nothing,
     /// Names and values, which the mask can tell apart.
     Settings,
@@ -16,7 +16,7 @@ pub enum Disclosure {
 }
 
 /// Files on another machine that hold settings, by how their names end.
-const SETTINGS_ENDINGS: [&str; 9] =
+const REMOTE_SETTINGS: [&str; 9] =
     [".env", "/environ", ".yml", ".yaml", ".json", ".toml", ".ini", ".conf", ".properties"];
 /// Where container runtimes put secrets, one to a file.
 const SECRET_MOUNTS: [&str; 2] = ["/run/secrets/", "/vault/secrets/"];
@@ -25,33 +25,31 @@ fn is_secret_name(name: &str) -> bool {
     judge_value(name, "tulip-Harbor", Judging::NamesAndShapes).holds_secret()
 }
 
-pub fn of(call: &Call) -> Disclosure {
+pub fn of(call: &Call) -> Shown {
     let parsed = &call.parsed;
     if parsed.has(Meaning::Withholds) || parsed.flags.iter().any(|flag| flag.name == "--help") {
-        return Disclosure::Nothing;
+        return Shown::Nothing;
     }
     let credential_if = |is_printed, otherwise| {
-        if is_printed { Disclosure::Credential } else { otherwise }
+        if is_printed { Shown::Credential } else { otherwise }
     };
     let names_secret = || parsed.operands.iter().any(|name| is_secret_name(&name.text));
     match (call.spec().prints, call.spec().handler) {
-        (Prints::Settings, _) => Disclosure::Settings,
+        (Prints::Settings, _) => Shown::Settings,
         (Prints::Credential(when), _) => match when {
-            When::Always => Disclosure::Credential,
-            When::Asked => credential_if(parsed.has(Meaning::Reveals), Disclosure::Nothing),
-            When::Named => credential_if(!parsed.operands.is_empty(), Disclosure::Nothing),
-            When::ToOutput => credential_if(parsed.has(Meaning::Output), Disclosure::Nothing),
-            When::SecretName => credential_if(names_secret(), Disclosure::Settings),
+            When::Always => Shown::Credential,
+            When::Asked => credential_if(parsed.has(Meaning::Reveals), Shown::Nothing),
+            When::Named => credential_if(!parsed.operands.is_empty(), Shown::Nothing),
+            When::ToOutput => credential_if(parsed.has(Meaning::Output), Shown::Nothing),
+            When::SecretName => credential_if(names_secret(), Shown::Settings),
         },
         // Without a name or `-json`, Terraform itself hides the outputs that are sensitive.
         (_, Some(Handler::TerraformOutput)) => {
             let prints_all = parsed.has(Meaning::Reveals) && parsed.operands.is_empty();
-            credential_if(prints_all || names_secret(), Disclosure::Settings)
+            credential_if(prints_all || names_secret(), Shown::Settings)
         }
         (_, Some(Handler::KubectlGet)) => of_kubectl_get(call),
-        (_, Some(Handler::ComposeConfig)) if !parsed.has(Meaning::NamesOnly) => {
-            Disclosure::Settings
-        }
+        (_, Some(Handler::ComposeConfig)) if !parsed.has(Meaning::NamesOnly) => Shown::Settings,
         (_, Some(Handler::RemoteCommand | Handler::Injector)) => {
             let line = inner_line(call);
             let of_files = if call.spec().handler == Some(Handler::RemoteCommand) {
@@ -59,14 +57,14 @@ pub fn of(call: &Call) -> Disclosure {
             } else {
                 None
             };
-            of_environment(&line).max(of_files.unwrap_or(Disclosure::Nothing))
+            of_environment(&line).max(of_files.unwrap_or(Shown::Nothing))
         }
-        _ => Disclosure::Nothing,
+        _ => Shown::Nothing,
     }
 }
 
 /// A Secret's values are in base64, under names that say nothing, so no mask can be trusted.
-fn of_kubectl_get(call: &Call) -> Disclosure {
+fn of_kubectl_get(call: &Call) -> Shown {
     let parsed = &call.parsed;
     let shows_contents = parsed.has(Meaning::Url)
         || parsed.values(Meaning::OutputFormat).any(|format| {
@@ -83,11 +81,11 @@ fn of_kubectl_get(call: &Call) -> Disclosure {
     let is_secret =
         |kind: &str| kind.eq_ignore_ascii_case("secret") || kind.eq_ignore_ascii_case("secrets");
     if !shows_contents {
-        Disclosure::Nothing
+        Shown::Nothing
     } else if kinds.any(is_secret) {
-        Disclosure::Credential
+        Shown::Credential
     } else {
-        Disclosure::Settings
+        Shown::Settings
     }
 }
 
@@ -109,7 +107,7 @@ fn first_command(pipeline: &str) -> (Vec<&str>, bool) {
 }
 
 /// What a command line shows of variables that we cannot see. It is judged by its words alone.
-pub fn of_environment(line: &str) -> Disclosure {
+pub fn of_environment(line: &str) -> Shown {
     let of_pipeline = |pipeline| {
         let (words, is_handed_on) = first_command(pipeline);
         let after = |program: &str| {
@@ -127,14 +125,14 @@ pub fn of_environment(line: &str) -> Disclosure {
             || after("env").is_some_and(|rest| rest.iter().all(|word| word.starts_with('-')))
             || matches!(words[..], [.., "-c", "set" | "export"] | ["set" | "export"]);
         if prints_one && !is_handed_on {
-            Disclosure::Credential
+            Shown::Credential
         } else if prints_all {
-            Disclosure::Settings
+            Shown::Settings
         } else {
-            Disclosure::Nothing
+            Shown::Nothing
         }
     };
-    pipelines(line).map(of_pipeline).max().unwrap_or(Disclosure::Nothing)
+    pipelines(line).map(of_pipeline).max().unwrap_or(Shown::Nothing)
 }
 
 /// The name at the start of what follows a `$`. None where only its length or presence is asked.
@@ -144,7 +142,7 @@ fn variable_name(text: &str) -> &str {
     if after.starts_with(":+") { "" } else { &text[..text.len() - after.len()] }
 }
 
-fn of_remote_files(pipeline: &str) -> Disclosure {
+fn of_remote_files(pipeline: &str) -> Shown {
     let (words, is_handed_on) = first_command(pipeline);
     let is_printer = |word: &&str| {
         matches!(*word, "cat" | "head" | "tail" | "grep" | "sed" | "strings" | "base64")
@@ -152,14 +150,14 @@ fn of_remote_files(pipeline: &str) -> Disclosure {
     let files = words.iter().copied().skip_while(|word| !is_printer(word));
     let of_file = |file: &str| {
         if !is_handed_on && SECRET_MOUNTS.iter().any(|mount| file.contains(mount)) {
-            Disclosure::Credential
-        } else if file.contains(".env.") || SETTINGS_ENDINGS.iter().any(|end| file.ends_with(end)) {
-            Disclosure::Settings
+            Shown::Credential
+        } else if file.contains(".env.") || REMOTE_SETTINGS.iter().any(|end| file.ends_with(end)) {
+            Shown::Settings
         } else {
-            Disclosure::Nothing
+            Shown::Nothing
         }
     };
-    files.map(of_file).max().unwrap_or(Disclosure::Nothing)
+    files.map(of_file).max().unwrap_or(Shown::Nothing)
 }
 
 /// Whether a `jq` or `yq` filter ends by listing keys or counting, and so prints no value.

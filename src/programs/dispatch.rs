@@ -3,7 +3,7 @@
 use super::access::Effect;
 use super::call::Call;
 use super::context::Context;
-use super::disclosure::{self, Disclosure};
+use super::disclosure::{self, Shown};
 use super::handlers::{self, inline_code, interpreters, sed};
 use super::long_lists;
 use super::roles::apply_role;
@@ -116,7 +116,7 @@ fn repeats_arguments(call: &Call) -> bool {
 
 /// Prints the credential that the program fetches, or one that it is given and repeats.
 fn print_credentials(context: &mut Context, call: &Call) -> Result<()> {
-    if disclosure::of(call) == Disclosure::Credential {
+    if disclosure::of(call) == Shown::Credential {
         context.credential = Some(call.title());
     } else if context.credential.is_none() || !repeats_credential(context, call) {
         return Ok(());

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashSet;
 
 use super::call::Call;
-use super::disclosure::{self, Disclosure};
+use super::disclosure::{self, Shown};
 use super::error::Error;
 use super::roles::names_in;
 use super::spec::handler::Handler;
@@ -78,7 +78,7 @@ fn prints_settings(call: &Call) -> bool {
         handler => handler == Some(Handler::PrintEnvironment) && call.name == "printenv",
     };
     prints_variables
-        || disclosure::of(call) == Disclosure::Settings
+        || disclosure::of(call) == Shown::Settings
         || call.args.iter().any(|arg| is_shell_history(arg.text.as_ref()))
 }
 

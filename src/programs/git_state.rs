@@ -9,7 +9,7 @@ use super::spec::handler::GitCommand;
 use crate::host::{Git, GitError};
 
 /// What git has said so far. A loop asks the same at every turn.
-pub type Answers = Rc<RefCell<FxHashMap<Git, Result<Vec<String>, GitError>>>>;
+pub type GitAnswers = Rc<RefCell<FxHashMap<Git, Result<Vec<String>, GitError>>>>;
 
 /// How far earlier parts of a command may have changed what git would print.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

@@ -133,7 +133,8 @@ fn a_refusal_names_path_rule_and_alternative_and_escapes_the_name() {
     let scratch = project();
     assert_eq!(
         refusal(shell(&scratch, "cd certs && cat a.key")),
-        "readignore refused this call: it would read certs/a.key, which the rule `*.key` ([read], .readignore:2) protects. \
+        "readignore refused this call: it would read certs/a.key, which the rule `*.key` \
+         ([read], .readignore:2) protects. \
          `readignore peek certs/a.key` shows its keys without its secrets."
     );
     scratch.write("\x1b[2J;x.key", "");
@@ -145,13 +146,15 @@ fn explain_shows_each_access_its_rule_and_the_narrowed_command() {
     let scratch = project();
     assert_eq!(
         scratch.readignore(&["explain", "cat README.md > out; grep -r x certs"]).stdout,
-        "pass    read    README.md\npass    write   out\nnarrow  search  certs  `*.key` ([read], .readignore:2)\n\n\
+        "pass    read    README.md\npass    write   out\n\
+         narrow  search  certs  `*.key` ([read], .readignore:2)\n\n\
          narrow  readignore left protected files out of this call: certs/a.key.\n\
          cat README.md > out; grep -r x certs --exclude=a.key\n"
     );
     assert_eq!(
         scratch.readignore(&["explain", "spec.md"]).stdout,
-        "pass    read    spec.md\nrefuse  write   spec.md  `spec.md` ([edit], .readignore:8)\npass    remove  spec.md\n"
+        "pass    read    spec.md\nrefuse  write   spec.md  `spec.md` ([edit], .readignore:8)\n\
+         pass    remove  spec.md\n"
     );
     let report: serde_json::Value =
         serde_json::from_str(&scratch.readignore(&["explain", "--json", "cat", ".env"]).stdout)

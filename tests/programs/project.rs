@@ -46,6 +46,7 @@ pub fn without_git() -> Scratch {
 /// `spec.md`. A second work tree has a secret of its own.
 pub fn with_git() -> Scratch {
     let scratch = without_git();
+    scratch.write("../.config/readignore/config.toml", "");
     scratch.prepare(&format!(
         "set -e; git init -q -b main; git add -- . ':!config/prod.yml'; git commit -qm one
          git add .; git commit -qm two

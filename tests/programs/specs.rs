@@ -2,7 +2,7 @@
 
 use readignore::programs::spec::program::Spec;
 use readignore::programs::spec::table::FAMILIES;
-use readignore::programs::spec::table::shared::UNKNOWN;
+use readignore::programs::spec::table::shared::UNLISTED;
 
 pub struct Command {
     /// The program and its subcommands, such as `gh auth token`.
@@ -12,7 +12,7 @@ pub struct Command {
 
 pub fn commands() -> Vec<Command> {
     let mut commands = Vec::new();
-    for spec in FAMILIES.iter().copied().flatten().chain([&UNKNOWN]) {
+    for spec in FAMILIES.iter().copied().flatten().chain([&UNLISTED]) {
         add(&mut commands, "", spec);
     }
     commands

@@ -12,7 +12,7 @@ use crate::programs::spec::meaning::Meaning;
 use crate::programs::spec::option::Flavor;
 use crate::programs::spec::parse::parse;
 use crate::programs::spec::role::Role;
-use crate::programs::spec::table::shared::UNKNOWN;
+use crate::programs::spec::table::shared::UNLISTED;
 use crate::shell::Dialect;
 use crate::shell::error::Result;
 use crate::shell::invocation::Code;
@@ -98,7 +98,7 @@ fn pass_arguments(
     role: Role,
 ) -> Result<()> {
     context.print(Stream::unknown());
-    let parsed = parse(&UNKNOWN, args, Flavor::Gnu);
+    let parsed = parse(&UNLISTED, args, Flavor::Gnu);
     let unlisted = parsed.flags.iter().filter(|flag| flag.spec.is_none());
     let values = unlisted.filter_map(|flag| flag.value.as_ref());
     let mut words: Vec<_> = parsed.operands.iter().copied().chain(values).collect();

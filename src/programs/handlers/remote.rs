@@ -3,7 +3,7 @@
 use crate::host::paths::from_file_url;
 use crate::programs::call::Call;
 use crate::programs::context::Context;
-use crate::programs::disclosure::{self, Disclosure};
+use crate::programs::disclosure::{self, Shown};
 use crate::programs::env_files::with_default_env_file;
 use crate::programs::roles::apply_role;
 use crate::programs::spec::meaning::Meaning;
@@ -16,7 +16,7 @@ use crate::shell::{Arg, Form, glob};
 pub fn command(context: &mut Context, call: &Call) -> Result<()> {
     context.print(Stream::unknown());
     let line = disclosure::inner_line(call);
-    if disclosure::of_environment(&line) != Disclosure::Nothing {
+    if disclosure::of_environment(&line) != Shown::Nothing {
         context.reveal_environment(&call.state);
     }
     for word in call.parsed.rest {

@@ -20,7 +20,7 @@ use crate::shell::stream::Stream;
 use crate::shell::{Arg, Form, marks};
 
 /// To learn whether `grep -l` would list a file, it is searched up to this size.
-const LARGEST_SEARCHED: usize = 16 << 20;
+const LARGEST_MATCHED: usize = 16 << 20;
 
 /// How a program goes about a search.
 struct Method {
@@ -302,7 +302,7 @@ fn print_matching_files(
             if matches!(inventory.judge(&path, Operation::Read)?, Verdict::Forbidden(_)) {
                 continue;
             }
-            let is_listed = match (&matcher, files::read(&path, LARGEST_SEARCHED)) {
+            let is_listed = match (&matcher, files::read(&path, LARGEST_MATCHED)) {
                 (_, Ok(None)) => false,
                 (Some(matches), Ok(Some(bytes))) => {
                     matches(&String::from_utf8_lossy(&bytes)) == wants_match

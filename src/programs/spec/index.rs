@@ -8,7 +8,7 @@ const SLOTS: usize = 2048;
 
 /// A hash table that the compiler fills. A look-up then touches one spec, where a search of the
 /// tables would fault in every page of them.
-static INDEX: [Option<&Spec>; SLOTS] = {
+static BY_NAME: [Option<&Spec>; SLOTS] = {
     let mut index = [None; SLOTS];
     let mut families = FAMILIES;
     while let [family, later_families @ ..] = families {
@@ -42,6 +42,6 @@ const fn first_slot(name: &str) -> usize {
 
 pub fn find(name: &str) -> Option<&'static Spec> {
     (first_slot(name)..)
-        .map_while(|slot| INDEX[slot % SLOTS])
+        .map_while(|slot| BY_NAME[slot % SLOTS])
         .find(|spec| spec.names.contains(&name))
 }

@@ -4,7 +4,7 @@ use super::meaning::Meaning;
 use super::role::Role;
 
 /// The name that stands for `-5`, `-20` and so on. The number is the option's value.
-pub const NUMBER: &str = "-NUM";
+pub const NUMERIC: &str = "-NUM";
 
 /// One option with its other names, or several that agree in all else.
 #[derive(Debug, Clone, Copy)]

@@ -1,7 +1,7 @@
 //! Tells a command's subcommands, options and operands apart, by its spec.
 
 use super::meaning::Meaning;
-use super::option::{Arity, Flavor, NUMBER, OptionSpec};
+use super::option::{Arity, Flavor, NUMERIC, OptionSpec};
 use super::program::{OptionStyle, Spec};
 use super::role::Role;
 use crate::shell::{Arg, Span};
@@ -159,7 +159,7 @@ impl<'a> Parser<'a> {
         let mut rest = &arg.text[1..];
         while let Some(letter) = rest.chars().next() {
             if letter.is_ascii_digit()
-                && let Some((name, option)) = self.find(|listed| listed == NUMBER)
+                && let Some((name, option)) = self.find(|listed| listed == NUMERIC)
             {
                 let after = rest.trim_start_matches(|digit: char| digit.is_ascii_digit());
                 self.push(name, Some(option), Some(arg.part(&rest[..rest.len() - after.len()])));
@@ -252,7 +252,7 @@ impl Flag {
     pub fn spelled(&self) -> String {
         match &self.value {
             None => self.name.clone(),
-            Some(number) if self.name == NUMBER => format!("-{}", number.text),
+            Some(number) if self.name == NUMERIC => format!("-{}", number.text),
             Some(value) if self.name.starts_with("--") => format!("{}={}", self.name, value.text),
             Some(value) => format!("{}{}", self.name, value.text),
         }

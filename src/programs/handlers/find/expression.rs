@@ -7,12 +7,12 @@ use crate::programs::spec::role::Role;
 use crate::shell::Arg;
 
 /// Gives `None` where it may go either way.
-pub type Predicate = Box<dyn Fn(&Candidate) -> Option<bool>>;
+pub type Predicate = Box<dyn Fn(&Visited) -> Option<bool>>;
 
 pub struct Query {
     pub roots: Vec<Arg>,
-    pub expression: Expression,
-    pub actions: Vec<Action>,
+    pub expression: FindExpression,
+    pub actions: Vec<FindAction>,
     /// The files that `-fprint` and its kin open.
     pub files: Vec<(Arg, Role)>,
     pub shallowest: usize,
@@ -23,24 +23,24 @@ pub struct Query {
     pub first_test: usize,
 }
 
-pub enum Expression {
-    All(Vec<Expression>),
-    Any(Vec<Expression>),
-    Not(Box<Expression>),
+pub enum FindExpression {
+    All(Vec<FindExpression>),
+    Any(Vec<FindExpression>),
+    Not(Box<FindExpression>),
     Test(Predicate),
     Prune,
     /// The position in [`Query::actions`].
-    Action(usize),
+    Take(usize),
 }
 
-pub enum Action {
+pub enum FindAction {
     Print { ends_in_nul: bool },
     Delete,
     Run { command: Vec<Arg>, in_batch: bool, in_its_folder: bool },
 }
 
 #[derive(Clone, Copy)]
-pub struct Candidate<'a> {
+pub struct Visited<'a> {
     /// As find prints it.
     pub spelled: &'a str,
     pub path: &'a Path,

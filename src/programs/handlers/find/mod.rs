@@ -5,7 +5,7 @@ mod parse;
 mod predicates;
 mod walk;
 
-use self::expression::{Action, Query};
+use self::expression::{FindAction, Query};
 use super::runners;
 use super::walks::{lines, starting_points};
 use crate::programs::access::Effect;
@@ -26,9 +26,9 @@ pub fn run(context: &mut Context, call: &Call) -> Result<()> {
     let dot = [Arg::new(".", Form::Literal)];
     let points =
         starting_points(&call.state, if query.roots.is_empty() { &dot[..] } else { &query.roots });
-    if query.actions.iter().all(|action| matches!(action, Action::Print { .. })) {
+    if query.actions.iter().all(|action| matches!(action, FindAction::Print { .. })) {
         note_listing(context, call, &query);
-        let ends_in_nul = matches!(query.actions[0], Action::Print { ends_in_nul: true });
+        let ends_in_nul = matches!(query.actions[0], FindAction::Print { ends_in_nul: true });
         context.print_later(move |policy| {
             Ok(lines(walk::matches(&query, &points, policy)?.into_iter().flatten(), ends_in_nul))
         });
@@ -56,14 +56,19 @@ fn note_listing(context: &mut Context, call: &Call, query: &Query) {
     }
 }
 
-fn take(action: &Action, context: &mut Context, call: &Call, mut paths: Vec<String>) -> Result<()> {
+fn take(
+    action: &FindAction,
+    context: &mut Context,
+    call: &Call,
+    mut paths: Vec<String>,
+) -> Result<()> {
     let state = &call.state;
-    if let Action::Print { ends_in_nul } = action {
+    if let FindAction::Print { ends_in_nul } = action {
         context.print(Stream::known(lines(paths, *ends_in_nul)));
         return Ok(());
     }
     long_lists::shorten(context, state, &mut paths, |path| Some(path));
-    let Action::Run { command, in_batch, in_its_folder } = action else {
+    let FindAction::Run { command, in_batch, in_its_folder } = action else {
         for path in paths {
             context.touch(state, &Arg::new(path, Form::Listed), Effect::Remove);
         }

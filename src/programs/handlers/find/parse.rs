@@ -1,13 +1,13 @@
 //! Reads the arguments of `find`.
 
-use super::expression::{Action, Expression, Predicate, Query};
+use super::expression::{FindAction, FindExpression, Predicate, Query};
 use super::predicates;
 use crate::programs::call::Call;
 use crate::programs::spec::role::Role;
 use crate::shell::Arg;
 use crate::shell::error::{DEEPEST_NESTING, Error, Result};
 
-struct Reader<'a> {
+struct QueryParser<'a> {
     call: &'a Call<'a>,
     rest: &'a [Arg],
     query: Query,
@@ -16,7 +16,7 @@ struct Reader<'a> {
 pub fn query(call: &Call) -> Result<Query> {
     let query = Query {
         roots: Vec::new(),
-        expression: Expression::All(Vec::new()),
+        expression: FindExpression::All(Vec::new()),
         actions: Vec::new(),
         files: Vec::new(),
         shallowest: 0,
@@ -25,18 +25,18 @@ pub fn query(call: &Call) -> Result<Query> {
         has_extended_syntax: false,
         first_test: 0,
     };
-    let mut reader = Reader { call, rest: call.args, query };
-    reader.read_start();
-    let mut terms = vec![reader.read_any(0)?];
-    let mut query = reader.query;
+    let mut parser = QueryParser { call, rest: call.args, query };
+    parser.read_start();
+    let mut terms = vec![parser.read_any(0)?];
+    let mut query = parser.query;
     if query.actions.is_empty() {
-        query.actions.push(Action::Print { ends_in_nul: false });
-        terms.push(Expression::Action(0));
+        query.actions.push(FindAction::Print { ends_in_nul: false });
+        terms.push(FindExpression::Take(0));
     }
-    Ok(Query { expression: Expression::All(terms), ..query })
+    Ok(Query { expression: FindExpression::All(terms), ..query })
 }
 
-impl Reader<'_> {
+impl QueryParser<'_> {
     /// A missing value is empty. find itself would stop at that.
     fn value(&mut self) -> Arg {
         self.rest.split_off_first().cloned().unwrap_or_default()
@@ -78,26 +78,26 @@ impl Reader<'_> {
         true
     }
 
-    fn read_any(&mut self, depth: usize) -> Result<Expression> {
+    fn read_any(&mut self, depth: usize) -> Result<FindExpression> {
         let (mut choices, mut terms) = (Vec::new(), Vec::new());
         while let Some(word) = self.rest.split_off_first() {
             match word.text.as_str() {
                 ")" if depth > 0 => break,
-                "-o" | "-or" => choices.push(Expression::All(std::mem::take(&mut terms))),
+                "-o" | "-or" => choices.push(FindExpression::All(std::mem::take(&mut terms))),
                 "," => {
                     // What follows a comma is evaluated whatever came before.
-                    terms.push(Expression::Test(predicates::constant(Some(false))));
-                    choices.push(Expression::All(std::mem::take(&mut terms)));
+                    terms.push(FindExpression::Test(predicates::constant(Some(false))));
+                    choices.push(FindExpression::All(std::mem::take(&mut terms)));
                 }
                 "-a" | "-and" | ")" => {}
                 name => terms.push(self.read_term(name, depth)?),
             }
         }
-        choices.push(Expression::All(terms));
-        Ok(Expression::Any(choices))
+        choices.push(FindExpression::All(terms));
+        Ok(FindExpression::Any(choices))
     }
 
-    fn read_term(&mut self, name: &str, depth: usize) -> Result<Expression> {
+    fn read_term(&mut self, name: &str, depth: usize) -> Result<FindExpression> {
         if depth > DEEPEST_NESTING {
             return Err(Error::TooDeep);
         }
@@ -105,32 +105,34 @@ impl Reader<'_> {
             "(" => return self.read_any(depth + 1),
             "!" | "-not" => {
                 let negated = self.value();
-                return Ok(Expression::Not(Box::new(self.read_term(&negated.text, depth + 1)?)));
+                return Ok(FindExpression::Not(Box::new(
+                    self.read_term(&negated.text, depth + 1)?,
+                )));
             }
-            "-prune" => return Ok(Expression::Prune),
-            "-delete" => Action::Delete,
-            "-print" | "-ls" => Action::Print { ends_in_nul: false },
-            "-print0" => Action::Print { ends_in_nul: true },
-            "-printf" => Action::Print { ends_in_nul: self.value().text.ends_with("\\0") },
+            "-prune" => return Ok(FindExpression::Prune),
+            "-delete" => FindAction::Delete,
+            "-print" | "-ls" => FindAction::Print { ends_in_nul: false },
+            "-print0" => FindAction::Print { ends_in_nul: true },
+            "-printf" => FindAction::Print { ends_in_nul: self.value().text.ends_with("\\0") },
             "-fprint" | "-fprint0" | "-fprintf" | "-fls" => {
                 let file = self.value();
                 self.query.files.push((file, Role::Write));
-                Action::Print { ends_in_nul: false }
+                FindAction::Print { ends_in_nul: false }
             }
             "-exec" | "-ok" => self.read_command(false),
             "-execdir" | "-okdir" => self.read_command(true),
-            _ => return Ok(Expression::Test(self.read_test(name))),
+            _ => return Ok(FindExpression::Test(self.read_test(name))),
         };
-        let mut terms = vec![Expression::Action(self.query.actions.len())];
+        let mut terms = vec![FindExpression::Take(self.query.actions.len())];
         // A command may fail, and so act as a test.
-        if matches!(action, Action::Run { in_batch: false, .. }) {
-            terms.push(Expression::Test(predicates::constant(None)));
+        if matches!(action, FindAction::Run { in_batch: false, .. }) {
+            terms.push(FindExpression::Test(predicates::constant(None)));
         }
         self.query.actions.push(action);
-        Ok(Expression::All(terms))
+        Ok(FindExpression::All(terms))
     }
 
-    fn read_command(&mut self, in_its_folder: bool) -> Action {
+    fn read_command(&mut self, in_its_folder: bool) -> FindAction {
         let mut command = Vec::<Arg>::new();
         let mut in_batch = false;
         while let Some(word) = self.rest.split_off_first() {
@@ -140,7 +142,7 @@ impl Reader<'_> {
             }
             command.push(word.clone());
         }
-        Action::Run { command, in_batch, in_its_folder }
+        FindAction::Run { command, in_batch, in_its_folder }
     }
 
     fn read_test(&mut self, name: &str) -> Predicate {

@@ -4,7 +4,7 @@ use std::fs::Metadata;
 use std::path::PathBuf;
 use std::time::SystemTime;
 
-use super::expression::{Candidate, Predicate};
+use super::expression::{Predicate, Visited};
 use crate::host::files::{self, Kind};
 use crate::host::glob::matches_text;
 use crate::programs::handlers::regex::{Syntax, compile, translate};
@@ -83,11 +83,11 @@ pub fn newer(reference: Option<PathBuf>) -> Predicate {
     Box::new(move |file| Some(modified(file)? > time?))
 }
 
-fn metadata(file: &Candidate) -> Option<Metadata> {
+fn metadata(file: &Visited) -> Option<Metadata> {
     files::link_metadata(file.path).ok()?
 }
 
-fn modified(file: &Candidate) -> Option<SystemTime> {
+fn modified(file: &Visited) -> Option<SystemTime> {
     metadata(file)?.modified().ok()
 }
 

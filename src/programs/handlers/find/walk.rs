@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use rustc_hash::FxHashSet;
 
-use super::expression::{Candidate, Expression, Query};
+use super::expression::{FindExpression, Query, Visited};
 use crate::host::files::{self, Kind};
 use crate::host::paths::resolve;
 use crate::policy::{Policy, Step};
@@ -19,7 +19,7 @@ pub fn matches(
     policy: &Policy,
 ) -> Result<Vec<Vec<String>>> {
     let matches = vec![Vec::new(); query.actions.len()];
-    let mut walk = Walk { query, matches, followed: FxHashSet::default(), is_pruned: false };
+    let mut walk = FindWalk { query, matches, followed: FxHashSet::default(), is_pruned: false };
     for StartingPoint { typed, path } in points {
         let Some(path) = path else {
             walk.matches.iter_mut().for_each(|paths| paths.push(marks::unknown()));
@@ -27,18 +27,18 @@ pub fn matches(
         };
         let spellings = policy.spellings(path, true);
         let (Some(metadata), root) = (&spellings.metadata, spellings.resolved()) else { continue };
-        let start = Candidate { spelled: typed, path: root, kind: metadata.file_type().into() };
+        let start = Visited { spelled: typed, path: root, kind: metadata.file_type().into() };
         if walk.visit(start, 0) == Step::Enter && metadata.is_dir() {
             policy.walk(root, &mut |entry| {
                 let spelled = &spelled(typed, root, entry.path);
-                walk.visit(Candidate { spelled, path: entry.path, kind: entry.kind }, entry.depth)
+                walk.visit(Visited { spelled, path: entry.path, kind: entry.kind }, entry.depth)
             })?;
         }
     }
     if walk.is_too_long() { Err(Error::TooMany("files")) } else { Ok(walk.matches) }
 }
 
-struct Walk<'a> {
+struct FindWalk<'a> {
     query: &'a Query,
     matches: Vec<Vec<String>>,
     /// Where the links that were followed lead.
@@ -47,12 +47,12 @@ struct Walk<'a> {
     is_pruned: bool,
 }
 
-impl Walk<'_> {
+impl FindWalk<'_> {
     fn is_too_long(&self) -> bool {
         self.matches.iter().any(|paths| paths.len() > MOST_WORDS)
     }
 
-    fn visit(&mut self, mut file: Candidate, depth: usize) -> Step {
+    fn visit(&mut self, mut file: Visited, depth: usize) -> Step {
         let is_followed = self.query.follows_links && file.kind == Kind::Link;
         if is_followed && let Ok(Some(kind)) = files::kind(file.path) {
             file.kind = kind;
@@ -75,23 +75,25 @@ impl Walk<'_> {
     /// `is_certain` says whether find is sure to get this far.
     fn evaluate(
         &mut self,
-        expression: &Expression,
-        file: &Candidate,
+        expression: &FindExpression,
+        file: &Visited,
         mut is_certain: bool,
     ) -> Option<bool> {
         match expression {
-            Expression::Test(test) => test(file),
-            Expression::Not(inner) => self.evaluate(inner, file, is_certain).map(|holds| !holds),
-            Expression::Prune => {
+            FindExpression::Test(test) => test(file),
+            FindExpression::Not(inner) => {
+                self.evaluate(inner, file, is_certain).map(|holds| !holds)
+            }
+            FindExpression::Prune => {
                 self.is_pruned |= is_certain;
                 Some(true)
             }
-            Expression::Action(position) => {
+            FindExpression::Take(position) => {
                 self.matches[*position].push(file.spelled.to_owned());
                 Some(true)
             }
-            Expression::All(terms) | Expression::Any(terms) => {
-                let deciding = matches!(expression, Expression::Any(_));
+            FindExpression::All(terms) | FindExpression::Any(terms) => {
+                let deciding = matches!(expression, FindExpression::Any(_));
                 let mut result = Some(!deciding);
                 for term in terms {
                     match self.evaluate(term, file, is_certain) {

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crate::host::paths::resolve;
 use crate::host::{Git, GitError, git_root};
-use crate::programs::git_state::Answers;
+use crate::programs::git_state::GitAnswers;
 use crate::shell::error::{Error, MOST_WORDS, Result};
 
 /// Commits looked through for one command. Beyond them, rules stand in for file names.
@@ -18,11 +18,11 @@ pub struct Repository {
     pub root: PathBuf,
     /// The command's own `--git-dir` and `--work-tree`.
     options: Vec<String>,
-    answers: Answers,
+    answers: GitAnswers,
 }
 
 /// What git printed, split at NULs, or why it did not.
-pub type Answer = std::result::Result<Vec<String>, GitError>;
+pub type GitAnswer = std::result::Result<Vec<String>, GitError>;
 
 /// File names relative to the root.
 #[derive(Debug, Default)]
@@ -32,9 +32,9 @@ pub struct FileNames {
     pub is_partial: bool,
 }
 
-impl From<Answer> for FileNames {
+impl From<GitAnswer> for FileNames {
     /// Where git gives no answer, any file may be meant.
-    fn from(answer: Answer) -> Self {
+    fn from(answer: GitAnswer) -> Self {
         match answer {
             Ok(files) => Self { files, is_partial: false },
             Err(_) => Self { files: Vec::new(), is_partial: true },
@@ -51,7 +51,7 @@ impl FileNames {
 }
 
 /// For a command that changes files, which cannot be narrowed and so needs git's answer.
-pub fn required(answer: Answer) -> Result<Vec<String>> {
+pub fn required(answer: GitAnswer) -> Result<Vec<String>> {
     answer.map_err(|error| {
         let message = format!(
             "git could not be asked what the command would change ({error}). \
@@ -66,7 +66,7 @@ impl Repository {
         cwd: &Path,
         git_dir: Option<PathBuf>,
         work_tree: Option<PathBuf>,
-        answers: Answers,
+        answers: GitAnswers,
     ) -> Option<Self> {
         let cwd = resolve(cwd, cwd, true).path;
         let named = [("--git-dir", &git_dir), ("--work-tree", &work_tree)];
@@ -80,7 +80,7 @@ impl Repository {
         Some(Self { root: resolve(&root, &cwd, true).path, cwd, options, answers })
     }
 
-    pub fn ask(&self, subcommand: &str, arguments: &[&str], more: &[String]) -> Answer {
+    pub fn ask(&self, subcommand: &str, arguments: &[&str], more: &[String]) -> GitAnswer {
         let question =
             Git::new(&self.cwd, subcommand).options(&self.options).args(arguments).args(more);
         let mut answers = self.answers.borrow_mut();
@@ -88,12 +88,12 @@ impl Repository {
     }
 
     /// `git ls-files` with these options, for some pathspecs or else for the working folder.
-    pub fn files(&self, options: &[&str], pathspecs: &[String]) -> Answer {
+    pub fn files(&self, options: &[&str], pathspecs: &[String]) -> GitAnswer {
         self.ask("ls-files", &[&["-z", "--full-name"], options, &["--"]].concat(), pathspecs)
     }
 
     /// The files that `git diff` would print.
-    pub fn differing(&self, arguments: &[&str], more: &[String]) -> Answer {
+    pub fn differing(&self, arguments: &[&str], more: &[String]) -> GitAnswer {
         self.ask("diff", &[&NAMES_ONLY[..], &["--no-renames"], arguments].concat(), more)
     }
 
@@ -120,7 +120,7 @@ impl Repository {
     }
 
     /// The files that are in the index or could be added to it.
-    pub fn stageable(&self, pathspecs: &[String]) -> Answer {
+    pub fn stageable(&self, pathspecs: &[String]) -> GitAnswer {
         self.files(&["--cached", "--others", "--exclude-standard"], &or_everything(pathspecs))
     }
 

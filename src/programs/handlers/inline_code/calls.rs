@@ -26,7 +26,7 @@ const RUNNERS: &[&str] = &[
     "execvp",
     "execlp",
 ];
-const NAMES_ONLY: &[&str] = &[
+const LOOKERS: &[&str] = &[
     "print",
     "puts",
     "log",
@@ -248,7 +248,7 @@ pub fn role_of(frame: Frame, before: &[Token], after: &[Token]) -> Option<Role> 
     // A method of the path itself says more than the call around it.
     let frame = match *after {
         [Mark('.'), Name(function), ..]
-            if [NAMES_ONLY, WRITERS, READERS, REMOVERS, MOVERS, PASSERS]
+            if [LOOKERS, WRITERS, READERS, REMOVERS, MOVERS, PASSERS]
                 .iter()
                 .any(|list| list.contains(&function)) =>
         {
@@ -307,7 +307,7 @@ pub fn role_of(frame: Frame, before: &[Token], after: &[Token]) -> Option<Role> 
         _ if MOVERS.contains(&function) || is_of_files && function == "replace" => {
             first_or(Role::Convert, Role::Write)
         }
-        _ if NAMES_ONLY.contains(&function)
+        _ if LOOKERS.contains(&function)
             || function == "remove"
             || function == "join" && frame.is_on_value =>
         {

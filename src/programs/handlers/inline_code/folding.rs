@@ -65,8 +65,8 @@ fn fold(tokens: &[Token], state: &ShellState) -> Option<(usize, String)> {
         [.., Name("home" | "homedir"), Mark('('), Mark(')')] => {
             Some((with_qualifiers(tokens, 3), "~".to_owned()))
         }
-        [.., Text(format), Mark('%'), value] => {
-            Some((3, format.replacen("%s", &part(value)?, 1))).filter(|_| format.contains("%s"))
+        [.., Text(format), Mark('%'), value] if format.contains("%s") => {
+            Some((3, format.replacen("%s", &part(value)?, 1)))
         }
         [.., Text(left), Mark('.'), Text(right)] => Some((3, format!("{left}{right}"))),
         [.., left, Mark(operator @ ('+' | '/')), right]

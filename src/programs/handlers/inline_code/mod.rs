@@ -9,7 +9,7 @@ mod variables;
 use self::calls::{Frame, keyword, role_of};
 use self::tokens::Token::{self, Backquoted, Mark, Name, Text};
 use self::tokens::hole;
-use self::variables::{TOO_MANY, Variables};
+use self::variables::{Bindings, TOO_MANY};
 use crate::programs::context::Context;
 use crate::programs::env_files::with_default_env_file;
 use crate::programs::roles::apply_role;
@@ -61,11 +61,11 @@ pub fn run(context: &mut Context, state: &ShellState, code: &str, arguments: &[A
         context.print(Stream::credential());
     }
     let tokens = folding::folded_tokens(code, state);
-    let mut reading = Reading {
+    let mut reading = CodeReader {
         context,
         state: state.clone(),
         frames: Vec::new(),
-        variables: Variables::with_arguments(arguments),
+        variables: Bindings::with_arguments(arguments),
         is_javascript: has_word(&["const", "let", "console", "fs", "process"]),
         unresolved: Vec::new(),
     };
@@ -78,16 +78,16 @@ pub fn run(context: &mut Context, state: &ShellState, code: &str, arguments: &[A
     })
 }
 
-struct Reading<'a, 'e, 'p> {
+struct CodeReader<'a, 'e, 'p> {
     context: &'e mut Context<'p>,
     state: ShellState,
     frames: Vec<Frame<'a>>,
-    variables: Variables<'a>,
+    variables: Bindings<'a>,
     is_javascript: bool,
     unresolved: Vec<(String, Role)>,
 }
 
-impl<'a> Reading<'a, '_, '_> {
+impl<'a> CodeReader<'a, '_, '_> {
     fn step(&mut self, token: &Token<'a>, before: &[Token<'a>], after: &[Token<'a>]) -> Result<()> {
         let in_call = self.frames.last().is_some_and(|frame| !frame.function.is_empty());
         if self.variables.bind(token, before, after, self.frames.len(), in_call) {

@@ -96,16 +96,17 @@ fn with_holes<'a>(body: &'a str, is_formatted: bool, embedded: &mut Vec<&'a str>
     let mut parts = body.split('{');
     let mut value = unescape(parts.next().unwrap_or_default());
     for part in parts {
-        let Some((code, after)) =
-            part.split_once('}').filter(|_| is_formatted || value.ends_with(['$', '#']))
-        else {
+        let starts_hole = is_formatted || value.ends_with(['$', '#']);
+        let (true, Some((code, after))) = (starts_hole, part.split_once('}')) else {
             value.extend(["{", &unescape(part)]);
             continue;
         };
         value.truncate(value.len() - usize::from(!is_formatted));
         let is_here = code.ends_with("cwd()") || code == "__dirname";
         value.extend([if is_here { ".".to_owned() } else { hole(code) }, unescape(after)]);
-        embedded.extend(code.contains('(').then_some(code));
+        if code.contains('(') {
+            embedded.push(code);
+        }
     }
     value
 }

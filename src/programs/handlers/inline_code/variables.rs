@@ -12,11 +12,11 @@ use crate::shell::marks;
 const MOST_VALUES: usize = 256;
 /// Stands for the values past that limit, so that opening them is refused.
 pub const TOO_MANY: &str = "\u{2}";
-/// Stands for a name that is not known. Only a rule that covers every such name matches it.
+/// Stands for a name that is not known. Only a rule for every such name matches it.
 const ANY_NAME: &str = "_";
 
 #[derive(Default)]
-pub struct Variables<'a> {
+pub struct Bindings<'a> {
     now: FxHashMap<&'a str, Vec<String>>,
     ever: FxHashMap<&'a str, Vec<String>>,
     parameters: FxHashMap<&'a str, Vec<&'a str>>,
@@ -26,7 +26,7 @@ pub struct Variables<'a> {
     handed: Vec<String>,
 }
 
-impl<'a> Variables<'a> {
+impl<'a> Bindings<'a> {
     pub fn with_arguments(arguments: &[Arg]) -> Self {
         let mut variables = Self::default();
         variables.set("argv", arguments.iter().map(|argument| argument.text.clone()).collect());

@@ -224,7 +224,7 @@ const WORKING_TREE: &[Spec] = &[
     ]),
 ];
 
-const NAMES: &[Spec] = &[
+const OTHERS: &[Spec] = &[
     git(&["ls-files"], Command::LsFiles)
         .options(&[
             flag(&["-z"], NullOutput),
@@ -357,7 +357,7 @@ pub const SPECS: &[Spec] = &[
         .in_order()
         .keeps_its_options()
         .subcommands(WORKING_TREE)
-        .more_subcommands(&[git_history::SUBCOMMANDS, NAMES])
+        .more_subcommands(&[git_history::SUBCOMMANDS, OTHERS])
         .options(&[
             value(&["-C"], Folder),
             text(&["-c"]).means(Setting),

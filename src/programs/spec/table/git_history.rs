@@ -141,7 +141,7 @@ pub const REVISIONS: &[OptionSpec] = &[
     flag(&["--full-diff"], FullDiff),
     flag(&["--stdin"], ListOnInput),
     text(&["-n", "--max-count", "--skip"]).means(CommitCount),
-    attached(&[NUMBER]).means(CommitCount),
+    attached(&[NUMERIC]).means(CommitCount),
     text(&["-L"]).means(LineRange),
     flag(
         &["--oneline", "--graph", "--decorate", "--no-decorate", "--abbrev-commit", "--reverse"],

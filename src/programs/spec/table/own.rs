@@ -36,11 +36,16 @@ pub const SPECS: &[Spec] = &[
                 "man",
                 "match",
                 "peek",
-                "unset",
             ]),
+            // They keep secrets safe by themselves, but must not reach an agent's hook settings.
+            agent_may_run(&["unset"])
+                .operands(&[Disturb, Text])
+                .refuses(&["~/.config/readignore/config.toml policy_ref"])
+                .passes(&[".env PORT"]),
             agent_may_run(&["set"])
+                .operands(&[Disturb, Text])
                 .options(&[flag(&["--prompt"], UserOnly)])
-                .refuses(&[".env KEY --prompt"])
+                .refuses(&[".env KEY --prompt", "~/.config/readignore/config.toml log false"])
                 .passes(&[".env PORT 4000", ".env KEY --generate"]),
             agent_may_run(&["scan"])
                 .options(&[flag(&["--scrub"], UserOnly)])

@@ -39,7 +39,7 @@ const GREP: &[OptionSpec] = &[
     flag(&["-Z"], NullOutput),
     flag(&["-z"], NullInput),
     flag(&["-S"], FollowLinks),
-    attached(&[NUMBER]).means(ContextOrDepth),
+    attached(&[NUMERIC]).means(ContextOrDepth),
     attached(&["--color", "--colour"]),
     plain(&["--binary"]),
     text(&["-D", "--devices", "--label", "--binary-files", "--group-separator"]),

@@ -15,7 +15,7 @@ pub const USUAL: &[OptionSpec] = &[
 ];
 
 /// A program that the tables lack, or a script.
-pub static UNKNOWN: Spec = program(&["some-tool"], &[Named, Word])
+pub static UNLISTED: Spec = program(&["some-tool"], &[Named, Word])
     .options(USUAL)
     .refuses(&[".env", "secrets", "-c.env", "--config=.env", "run key=@certs/a.key"])
     .passes(&["build secrets", "--env-file .env", "--message .env", "--field item.key ."]);
