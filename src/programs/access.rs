@@ -195,7 +195,7 @@ pub struct GitSweep {
     pub excluded: Vec<String>,
     pub is_search: bool,
     pub sweeping: Sweeping,
-    pub verb: &'static str,
+
     pub narrowing: GitNarrowing,
 }
 

@@ -61,9 +61,11 @@ impl NameListing {
             Lister::Tree => vec!["-I".to_owned(), Vec::from_iter(names()).join("|")],
             Lister::Find { has_expression } => {
                 let mut words = Vec::new();
-                for (root, inside, _) in entries {
+                for (root, inside, is_folder) in entries {
                     let slash = if root.ends_with('/') { "" } else { "/" };
-                    let path = escape(&format!("{root}{slash}{inside}"));
+                    // A folder's own name stays in the listing.
+                    let contents = if *is_folder { "/*" } else { "" };
+                    let path = escape(&format!("{root}{slash}{inside}")) + contents;
                     // With `-false`, the `-print` that find implies leaves the entry out.
                     words.extend(["-path", &path, "-prune", "-false", "-o"].map(str::to_owned));
                 }

@@ -14,6 +14,8 @@ pub struct NotableNames {
     names: FxHashSet<String>,
     /// Of the folders that are protected with all that they hold.
     folders: FxHashSet<String>,
+    /// Of symbolic links, which may lead anywhere.
+    links: FxHashSet<String>,
 }
 
 impl NotableNames {
@@ -22,15 +24,18 @@ impl NotableNames {
     pub fn below(policy: &Policy, folder: &Path) -> Option<Self> {
         let spellings = policy.spellings(folder, true);
         let root = spellings.resolved();
-        let listing = Inventory::new(policy).below(root, &mut |_| {});
-        if !listing.unjudged.is_empty() {
+        let inventory = Inventory::new(policy);
+        let (listing, around) =
+            (inventory.below(root, &mut |_| {}), inventory.for_call(&[root.to_owned()]));
+        let mut files =
+            listing.protected.iter().chain(&around.protected).filter(|it| it.kind == Kind::File);
+        if !listing.unjudged.is_empty() || files.any(|file| has_hard_link(file.real_path())) {
             return None;
         }
-        let mut notable = Self::default();
+        let names = listing.links.iter().filter_map(|link| link.file_name());
+        let links = names.map(|name| name.to_string_lossy().into_owned()).collect();
+        let mut notable = Self { links, ..Self::default() };
         for protected in &listing.protected {
-            if protected.kind == Kind::File && has_hard_link(protected.real_path()) {
-                return None;
-            }
             for path in [&protected.path, protected.real_path()] {
                 let Ok(inside) = path.strip_prefix(root) else { continue };
                 notable.names.extend(inside.iter().map(|name| name.to_string_lossy().into_owned()));
@@ -50,6 +55,7 @@ impl NotableNames {
         let mut names = inside.trim_end_matches('/').rsplit('/');
         inside.contains("../")
             || names.clone().take(3).any(|name| name.starts_with('.'))
+            || names.clone().any(|name| self.links.contains(name))
             || names.next().is_none_or(|name| self.names.contains(name))
     }
 

@@ -117,7 +117,8 @@ fn takes_value(command: &Command, option: &str) -> bool {
 #[test]
 fn each_option_takes_a_value_if_the_real_one_does() {
     let needs_value =
-        Regex::new("requires an argument|requires a value|value is required").unwrap();
+        Regex::new("requires an argument|requires a value|value is required|Missing argument to")
+            .unwrap();
     let is_not_ours = Regex::new(
         "(?i)(invalid|unrecognized|unknown) (option|argument|switch)|is ambiguous|wasn't expected|\
          unexpected argument|unrecognized flag",

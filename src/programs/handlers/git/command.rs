@@ -107,7 +107,7 @@ impl<'a, 'p> GitCall<'a, 'p> {
             named: pathspecs.iter().map(|pathspec| repository.cwd.join(pathspec)).collect(),
             excluded: excluded.map(str::to_owned).collect(),
             is_search: self.command == GitCommand::Grep,
-            verb: if stages { "stage" } else { "read" },
+
             sweeping: if stages { Sweeping::Stage } else { Sweeping::Read },
             narrowing,
         };

@@ -113,7 +113,7 @@ pub const SPECS: &[Spec] = &[
             ]),
             text(&["-H", "-L", "-F"]).gnu(),
             text(&["-s"]).bsd(),
-            plain(&["--xattrs", "--checkpoint"]),
+            plain(&["--xattrs", "--checkpoint", "--sparse"]),
         ])
         .refuses(&[
             "cf out.tar .",
