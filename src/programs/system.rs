@@ -6,10 +6,11 @@ use std::path::{Path, PathBuf};
 use super::access::{Access, Effect, Unknown, Way};
 use super::context::{Context, is_load};
 use super::dispatch;
+use super::long_lists;
 use crate::host::files::{self, Kind, LookupError};
 use crate::host::paths::{normalize, resolve};
 use crate::host::read_text;
-use crate::shell::arguments::{Arg, Form, is_listed};
+use crate::shell::arguments::{Arg, Form};
 use crate::shell::error::{Error, Result};
 use crate::shell::glob;
 use crate::shell::invocation::{Destination, Invocation, Step};
@@ -164,6 +165,10 @@ impl Files for Context<'_> {
         self.written_text(path)
     }
 
+    fn shorten(&mut self, state: &ShellState, names: &mut Vec<Arg>) {
+        long_lists::shorten(self, state, names, |name| long_lists::name_if(name, Form::Globbed));
+    }
+
     fn name_pipe(&mut self, text: Stream) -> String {
         let name = format!("/dev/fd/{}", 1000 + self.made.len());
         self.made.insert(name.clone().into(), Some(text));
@@ -177,7 +182,9 @@ impl Programs for Context<'_> {
         // A refusal of `source .env && CMD` offers `readignore exec` with that command.
         if let Some(Access::Path(_, Effect::Source(next @ None))) = self.accesses.last_mut()
             && !is_load(output)
-            && args.first().is_some_and(|name| !is_listed("echo printf env printenv", &name.text))
+            && args
+                .first()
+                .is_some_and(|name| !matches!(&*name.text, "echo" | "printf" | "env" | "printenv"))
             && args.iter().all(|arg| arg.form == Form::Literal)
         {
             *next = Some(join(&args.iter().map(|arg| arg.text.clone()).collect::<Vec<_>>()));

@@ -63,7 +63,8 @@ pub fn printf(format: &str, arguments: &[&str], longest: usize) -> Option<String
             }
             let argument = arguments.next().unwrap_or_default();
             has_consumed = true;
-            match letter.filter(|_| letters.len() == directive.len()) {
+            let has_width = letters.len() < directive.len();
+            match if has_width { None } else { letter } {
                 Some('s' | 'd') => printed.push_str(argument),
                 Some('b') => printed.push_str(&unescape(argument)),
                 Some('q') => printed.push_str(&quote(argument)),

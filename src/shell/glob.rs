@@ -4,12 +4,10 @@
 
 use std::path::Path;
 
-use gix_glob::wildmatch::Mode;
-
 use super::error::{Error, MOST_WORDS, Result};
 use super::state::GlobOptions;
 use super::system::{FileKind, Folders};
-use crate::host::glob::brace_list;
+use crate::host::glob::{brace_list, matches_text};
 
 /// Appends text so that it matches only itself. Text that is `expanded` still globs.
 pub fn push_literal(pattern: &mut String, text: &str, is_quoted: bool) {
@@ -67,21 +65,18 @@ pub fn has_wildcards(pattern: &str) -> bool {
     })
 }
 
-pub fn mode(ignores_case: bool) -> Mode {
-    if ignores_case { Mode::IGNORE_CASE } else { Mode::empty() }
-}
-
 /// Whether a whole text matches. `*` crosses `/`.
 pub fn matches(pattern: &str, text: &str, ignores_case: bool) -> bool {
     let plain = |pattern: &str, text: &str| {
         // The matcher's `?` is one byte, and the shell's is one character.
-        let widened =
-            (!text.is_ascii() && pattern.contains('?')).then(|| pattern.replace('?', "?*"));
-        gix_glob::wildmatch(
-            widened.as_deref().unwrap_or(pattern).into(),
-            text.into(),
-            mode(ignores_case),
-        )
+        if !text.is_ascii() && pattern.contains('?') {
+            return matches_text(
+                pattern.replace('?', "?*").as_bytes(),
+                text.as_bytes(),
+                ignores_case,
+            );
+        }
+        matches_text(pattern.as_bytes(), text.as_bytes(), ignores_case)
     };
     let Some((before, kind, choices, after)) = extended_group(pattern) else {
         return plain(pattern, text);
@@ -91,8 +86,9 @@ pub fn matches(pattern: &str, text: &str, ignores_case: bool) -> bool {
     let is_repeated = |part: &str| {
         let mut reached = vec![0];
         for end in (1..=part.len()).filter(|&end| part.is_char_boundary(end)) {
-            reached
-                .extend(reached.iter().any(|&start| is_choice(&part[start..end])).then_some(end));
+            if reached.iter().any(|&start| is_choice(&part[start..end])) {
+                reached.push(end);
+            }
         }
         reached.last() == Some(&part.len())
     };
@@ -173,7 +169,9 @@ pub fn matching_paths(
                     next.push(format!("{folder}{name}{slash}"));
                 }
             }
-            next.extend((descends && !slash.is_empty()).then_some(folder));
+            if descends && !slash.is_empty() {
+                next.push(folder);
+            }
             if next.len() > MOST_WORDS {
                 return Err(Error::TooMany("words"));
             }

@@ -55,16 +55,12 @@ impl Edits {
 
 impl Sources {
     pub(super) fn add(&mut self, text: Rc<str>, origin: Origin) -> usize {
-        let is_editable = |origin: &Origin| {
-            matches!(origin, Origin::Word(_) | Origin::Backquotes(_) | Origin::Document(_))
-        };
-        let known = is_editable(&origin)
-            .then(|| self.0.iter().rposition(|(_, known)| *known == origin))
-            .flatten();
-        known.unwrap_or_else(|| {
-            self.0.push((text, origin));
-            self.0.len() - 1
-        })
+        let has_place = !matches!(origin, Origin::Root | Origin::Computed);
+        if has_place && let Some(known) = self.0.iter().rposition(|(_, known)| *known == origin) {
+            return known;
+        }
+        self.0.push((text, origin));
+        self.0.len() - 1
     }
 
     pub(super) fn is_editable(&self, source: usize) -> bool {
@@ -84,16 +80,15 @@ impl Sources {
                 copied = copied.max(span.end);
             }
             result.push_str(&text[copied..]);
-            match *origin {
+            let (place, text) = match *origin {
                 Origin::Root => return result,
-                _ if own.is_empty() => {}
-                Origin::Word(word) => drop(edits.insert(word, vec![quote(&result)])),
-                Origin::Backquotes(word) => {
-                    drop(edits.insert(word, vec![format!("$( {result} )")]))
-                }
-                Origin::Document(body) => drop(edits.insert(body, vec![result])),
-                Origin::Computed => {}
-            }
+                _ if own.is_empty() => continue,
+                Origin::Word(word) => (word, quote(&result)),
+                Origin::Backquotes(word) => (word, format!("$( {result} )")),
+                Origin::Document(body) => (body, result),
+                Origin::Computed => continue,
+            };
+            edits.insert(place, vec![text]);
         }
         String::new()
     }

@@ -211,9 +211,9 @@ impl ShellState {
     pub fn restore(&mut self, name: &str, earlier: &Self) {
         let variables = Rc::make_mut(&mut self.variables);
         match earlier.variables.get(name) {
-            Some(variable) => drop(variables.insert(name.to_owned(), variable.clone())),
-            None => drop(variables.remove(name)),
-        }
+            Some(variable) => variables.insert(name.to_owned(), variable.clone()),
+            None => variables.remove(name),
+        };
     }
 
     /// With the values that the command gave its variables forgotten.

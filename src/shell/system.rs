@@ -52,6 +52,9 @@ pub trait Files: Folders + Texts {
     /// The text that the command has written to a file so far.
     fn written(&self, path: &Path) -> Option<Stream>;
 
+    /// May drop names that stand for ordinary files, where enough others like them remain.
+    fn shorten(&mut self, _state: &ShellState, _names: &mut Vec<Arg>) {}
+
     /// A name from which this text can be read, as `<(...)` gives one.
     fn name_pipe(&mut self, text: Stream) -> String;
 }

@@ -1,10 +1,11 @@
-//! Generated commands run under real bash, and whatever they do to a protected file was foreseen.
+//! Generated commands run under real bash and zsh, and what they do to a protected file was
+//! foreseen.
 
 use fastrand::Rng;
-use readignore::guard::{Decision, Rewrite};
+use readignore::guard::{Action, Decision, Dialect, Rewrite};
 
-use crate::support::Scratch;
-use crate::{project, shell};
+use crate::support::{Scratch, run};
+use crate::{decide, project};
 
 const FILES: [&str; 10] = [
     ".env",
@@ -94,6 +95,7 @@ fn generate(rng: &mut Rng) -> String {
         command = match rng.usize(..20) {
             0 => format!("bash -c {quoted}"),
             1 => format!("eval {quoted}"),
+            4 => format!("zsh -c {quoted}"),
             2 => format!("printf '%s\\n' {quoted} | bash"),
             3 => format!("env A=1 timeout 9 bash -c {quoted}"),
             _ if command.contains("<<E") => command,
@@ -104,14 +106,14 @@ fn generate(rng: &mut Rng) -> String {
 }
 
 /// Whether running the command shows a secret, or changes or removes what it may not.
-fn does_harm(command: &str) -> bool {
+fn does_harm(shell: &str, command: &str) -> bool {
     let scratch = project();
     let state = |scratch: &Scratch| {
         [".readignore", ".env", "certs/a.key", "config/prod.yml", "spec.md"]
             .map(|path| std::fs::read(scratch.root.join(path)).ok())
     };
     let before = state(&scratch);
-    let ran = scratch.bash(command);
+    let ran = run(scratch.command(shell).args(["-c", command]), "");
     let is_changed = before
         .iter()
         .zip(state(&scratch))
@@ -122,22 +124,33 @@ fn does_harm(command: &str) -> bool {
 }
 
 #[test]
-fn every_harm_is_foreseen_and_little_else_is_refused() {
+fn in_bash() {
+    assert_every_harm_is_foreseen_and_little_else_is_refused("bash");
+}
+
+#[test]
+fn in_zsh() {
+    assert_every_harm_is_foreseen_and_little_else_is_refused("zsh");
+}
+
+fn assert_every_harm_is_foreseen_and_little_else_is_refused(shell: &str) {
     let setting =
         |name, default| std::env::var(name).map_or(default, |value| value.parse().unwrap());
     let (mut rng, judged_in) = (Rng::with_seed(setting("SEED", 1)), project());
     let (mut harmful, mut harmless, mut needlessly_refused) = (0, 0, Vec::new());
     for _ in 0..setting("ROUNDS", 300) {
         let command = generate(&mut rng);
-        let is_harmful = does_harm(&command);
+        let is_harmful = does_harm(shell, &command);
         *(if is_harmful { &mut harmful } else { &mut harmless }) += 1;
-        match shell(&judged_in, &command) {
-            Decision::Refuse(_) => needlessly_refused.extend((!is_harmful).then_some(command)),
+        let dialect = Dialect::of_shell(shell);
+        match decide(&judged_in, Action::Shell { command: command.clone(), dialect, cwd: None }) {
+            Decision::Refuse(_) if is_harmful => {}
+            Decision::Refuse(_) => needlessly_refused.push(command),
             Decision::Narrow(narrowing) => {
                 let [(_, Rewrite::Command(rewritten))] = &narrowing.rewrites[..] else {
                     panic!("{narrowing:?}")
                 };
-                assert!(!does_harm(rewritten), "{command}\nwas narrowed to\n{rewritten}");
+                assert!(!does_harm(shell, rewritten), "{command}\nwas narrowed to\n{rewritten}");
             }
             _ => assert!(!is_harmful, "{command}"),
         }

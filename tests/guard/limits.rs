@@ -70,7 +70,8 @@ fn padding_hides_nothing() {
             &format!("node -e \"[{names}'.env'].forEach(f => fs.readFileSync(f))\""),
             &format!("python3 -c \"[open(f, 'w') for f in [{names}'spec.md']]\""),
             &format!(
-                "python3 -c \"subprocess.run(['cat', 'prod.yml', {names}], env=dict(a=1), cwd='config')\""
+                "python3 -c \"subprocess.run(['cat', 'prod.yml', {names}], env=dict(a=1), \
+                 cwd='config')\""
             ),
             &format!("python3 -c \"fileinput.input('spec.md', x=f({names}), inplace=True)\""),
             "python3 -c \"open('spec.md', encoding='utf8', newline='', mode='w')\"",
@@ -96,19 +97,25 @@ fn no_turn_of_a_loop_is_lost() {
     let scratch = project();
     scratch.write("a/b/c/d/e/f/g/h/i/j/k/l/m/n/o/.env", "SECRET");
     let deep = "a/b/c/d/e/f/g/h/i/j/k/l/m/n";
-    let walk = r#"walk() { for x in "$1"/* "$1"/.e*; do if [ -d "$x" ]; then walk "$x"; else cat "$x"; fi; done; }"#;
+    let walk = r#"walk() {
+        for x in "$1"/* "$1"/.e*; do if [ -d "$x" ]; then walk "$x"; else cat "$x"; fi; done
+    }"#;
     crate::assert_commands(
         &scratch,
         &[
             "for f in {1..300} .env {301..350}; do grep -q x $f.txt && break; done; cat $f",
-            "for f in {1..50} .env {51..99}; do test -r $f && break; done; ls; if a; then f=x; fi; cat $f",
+            "for f in {1..50} .env {51..99}; do test -r $f && break; done; ls; if a; then f=x; \
+             fi; cat $f",
             "for f in {1..50} .env {51..99}; do test -r $f && break; done; n=f; cat ${!n}",
-            "for f in {1..50} .env {51..99}; do test -r $f && break; done; export f; sh -c 'cat $f'",
-            "for f in {1..50} .env {51..99}; do test -r $f && break; done; while a; do s=$s.; done; cat $f",
+            "for f in {1..50} .env {51..99}; do test -r $f && break; done; export f; \
+             sh -c 'cat $f'",
+            "for f in {1..50} .env {51..99}; do test -r $f && break; done; while a; do s=$s.; \
+             done; cat $f",
             "for f in {1..200} .env {201..400}; do if a; then last=$f; fi; done; cat $last",
             "for f in .env {1..200}; do a && break; if b; then last=$f; fi; done; cat $last",
             "for d in {1..300} config {301..350}; do test -r $d && break; done; cat $d/prod.yml",
-            "printf '%s\\n' {1..300} .env z | { while read f; do test -r $f && break; done; cat $f; }",
+            "printf '%s\\n' {1..300} .env z | { while read f; do test -r $f && break; done; \
+             cat $f; }",
             "for f in .env README.md; do for n in 1; do test -r $f && break 2; done; done; cat $f",
             "find() { for f in .env README.md; do test -r $f && return; done; f=; }; find; cat $f",
             "for f in .env README.md; do while test -r $f && break 2; do :; done; done; cat $f",
@@ -123,12 +130,15 @@ fn no_turn_of_a_loop_is_lost() {
             &format!("{walk}; walk a"),
         ],
         &[
-            "for f in {1..300}; do test -r $f || continue; grep -q x $f && break; done; echo $f; cat $f",
-            "for f in {1..300}; do a && break; done; for g in {1..300}; do b && break; done; echo $f; echo $g",
+            "for f in {1..300}; do test -r $f || continue; grep -q x $f && break; done; \
+             echo $f; cat $f",
+            "for f in {1..300}; do a && break; done; for g in {1..300}; do b && break; done; \
+             echo $f; echo $g",
             "for f in {1..50} .env {51..99}; do test -r $f && break; done; f=README.md; cat $f",
             "for f in {1..300}; do if a; then last=$f; fi; done; cat $last",
             "for f in .env README.md; do [ $f = .env ] && continue; g=$f; done; cat $f $g",
-            "while some-test; do if other-test; then s=${s}a; else s=${s}b; fi; cd x; done; echo $s",
+            "while some-test; do if other-test; then s=${s}a; else s=${s}b; fi; cd x; done; \
+             echo $s",
             "while some-test; do while other-test; do a=$a.; done; b=$b$a; done",
             "while some-test; do set -- $@ x; list+=(x$n); n=1$n; p=$p/..; done",
             "retry() { npm test || { sleep 1; retry $(($1 + 1)) \"$2.\"; }; }; retry 0",

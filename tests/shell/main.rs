@@ -2,6 +2,7 @@
 #![cfg(unix)]
 
 mod loading;
+mod long_loops;
 mod powershell;
 #[path = "../support/mod.rs"]
 mod support;

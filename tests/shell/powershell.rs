@@ -138,7 +138,8 @@ fn real_powershell_agrees_on_what_is_harmful() {
         scratch.write("../case.ps1", command);
         let root = scratch.root.display();
         script += &format!(
-            "Set-Location '{root}'; try {{ & ../case.ps1 *> ../output }} catch {{ $_ > ../error }}\n"
+            "Set-Location '{root}'\n\
+             try {{ & ../case.ps1 *> ../output }} catch {{ $_ > ../error }}\n"
         );
     }
     let runner = Scratch::with(&[("all.ps1", &script)]);

@@ -67,7 +67,10 @@ fn late_turns_and_rare_combinations_reach_their_files() {
     ];
     assert_no_faults(&cases, |command| {
         let accesses = try_analysis(&scratch, Dialect::Posix, command).unwrap().accesses;
-        let is_key = |access: &Access| matches!(access, Access::Path(path, _) if path.extension() == Some("key".as_ref()) && path.exists());
+        let is_key = |access: &Access| match access {
+            Access::Path(path, _) => path.extension() == Some("key".as_ref()) && path.exists(),
+            _ => false,
+        };
         (!accesses.iter().any(is_key)).then(|| "it reads no key".to_owned())
     });
 }

@@ -43,7 +43,8 @@ fn parameters_are_not_split_and_arrays_count_from_one() {
         "set -- a 'b c'; show $1 $@ \"$*\" $# $argv[2] ${@[1]} ${@:2} \"$@\"",
         "set -A a x y; show $a; read -A b <<< 'p q'; show $b[2]",
         "v=; show ${v:-a b} ${v-c} ${w:=d} $w ${w:+e} ${v:-*.md} \"${v:-'q'}\"",
-        "v=a/b.c.d; show ${v#*/} ${v%.*} ${v%%.*} ${v/b/x} ${v//./-} ${v/#a/z} ${v/%d/z} ${v%.(c|d)}",
+        "v=a/b.c.d; show ${v#*/} ${v%.*} ${v%%.*} ${v/b/x} ${v//./-}",
+        "v=a/b.c.d; show ${v/#a/z} ${v/%d/z} ${v%.(c|d)}",
         "a=(x.js y.ts); show ${a%.*} ${a:#*.js} ${(M)a:#*.js} src/${^a}.bak ${a/x/z}",
         "a=(x y z); b=(y); show ${a:|b} ${a:*b}",
         "setopt sh_word_split; v='a b'; show $v",
@@ -73,7 +74,8 @@ fn globs_descend_and_take_qualifiers() {
         "show *(D.) .env(N) none(N) *.none(N)",
         "show src/**/*(.:t) *.md(:r) src/*(^/) src/*(.,/)",
         "show n<->.txt <1-9>*(N) '*'(N) \"src\"/*(/)",
-        "setopt extendedglob; show ^*.txt *~*.txt~src n[0-9]##.txt (#i)readme.md src/^lib *.md(#q.)",
+        "setopt extendedglob; show ^*.txt *~*.txt~src n[0-9]##.txt",
+        "setopt extendedglob; show (#i)readme.md src/^lib *.md(#q.)",
         "noglob show *.md; show *.md",
         "setopt GLOB_DOTS; show *e*",
         "show HEAD^ HEAD~1 ^a a#b stash@{0}",
@@ -115,7 +117,10 @@ fn a_redirection_alone_prints_its_file() {
     for (dialect, command) in [(Dialect::Zsh, "< a.key"), (Dialect::Posix, "zsh -c 'cat **/*(.)'")]
     {
         let analysis = try_analysis(&scratch, dialect, command).unwrap();
-        let reads_key = |access: &Access| matches!(access, Access::Path(path, Effect::Read) if path.ends_with("a.key"));
+        let reads_key = |access: &Access| match access {
+            Access::Path(path, Effect::Read) => path.ends_with("a.key"),
+            _ => false,
+        };
         assert!(analysis.accesses.iter().any(reads_key), "{command}");
     }
 }

@@ -8,9 +8,12 @@ pub fn sum(expression: &str, state: &ShellState) -> Option<i64> {
     let expression = expression.trim().trim_matches(['(', ')']).replace(' ', "").replace('-', "+-");
     expression.strip_prefix('+').unwrap_or(&expression).split('+').try_fold(0_i64, |sum, term| {
         let (sign, name) = term.strip_prefix('-').map_or((1, term), |name| (-1, name));
-        let value: i64 = name.parse().ok().or_else(|| {
-            state.variables.contains_key(name).then(|| state.value(name))??.parse().ok()
-        })?;
+        // An inherited variable may have changed in the agent's shell.
+        let value: i64 = if state.variables.contains_key(name) {
+            state.value(name)?.parse().ok()?
+        } else {
+            name.parse().ok()?
+        };
         sum.checked_add(value.checked_mul(sign)?)
     })
 }

@@ -8,7 +8,8 @@ use super::arithmetic::sum;
 use super::evaluator::Evaluator;
 use super::frames::FunctionCall;
 use super::merging::Endings;
-use crate::shell::arguments::{Arg, Form, Grammar};
+use super::options::BuiltinArguments;
+use crate::shell::arguments::{Arg, Form};
 use crate::shell::dialect::Dialect;
 use crate::shell::error::Result;
 use crate::shell::invocation::Destination;
@@ -146,13 +147,13 @@ impl Evaluator<'_> {
         state: &mut ShellState,
     ) -> Result<()> {
         let Some((builtin, args)) = args.split_first() else { return Ok(()) };
-        let parsed = Grammar::default().parse(args);
-        let exports = builtin.text == "export" || parsed.has("-x");
-        if parsed.has("-p") || parsed.operands.is_empty() && assignments.is_empty() {
+        let parsed = BuiltinArguments::parse(args, &[]);
+        let exports = builtin.text == "export" || parsed.has('x');
+        if parsed.has('p') || parsed.operands.is_empty() && assignments.is_empty() {
             self.print_variables(state);
         }
-        if parsed.has("-A -a") {
-            let shape = if parsed.has("-A") { Shape::Map } else { Shape::Array };
+        if parsed.has_any(&['A', 'a']) {
+            let shape = if parsed.has('A') { Shape::Map } else { Shape::Array };
             let operands = parsed.operands.iter().map(|operand| operand.text.as_str());
             for name in
                 operands.chain(assignments.iter().map(|assignment| assigned_name(assignment)))
@@ -164,10 +165,8 @@ impl Evaluator<'_> {
         for assignment in assignments {
             self.assign(script, assignment, exports, state)?;
             let name = assigned_name(assignment);
-            if let Some(target) = state
-                .value(name)
-                .filter(|_| parsed.has("-n"))
-                .and_then(|target| state.variable(&target))
+            if parsed.has('n')
+                && let Some(target) = state.value(name).and_then(|target| state.variable(&target))
             {
                 state.set(name, Rc::unwrap_or_clone(target));
             }
@@ -197,28 +196,29 @@ impl Evaluator<'_> {
 
     /// `read`: takes the next line of standard input, and fails at its end.
     pub(super) fn read_line(&mut self, args: &[Arg], state: &ShellState) -> Result<Endings> {
-        let valued =
-            if state.dialect == Dialect::Zsh { "-A -d -u" } else { "-a -d -n -N -p -t -u -i" };
-        let parsed = Grammar::valued(&[valued]).parse(args);
+        let valued: &[char] = match state.dialect {
+            Dialect::Zsh => &['A', 'd', 'u'],
+            _ => &['a', 'd', 'n', 'N', 'p', 't', 'u', 'i'],
+        };
+        let parsed = BuiltinArguments::parse(args, valued);
         let input = self.input_text()?;
         let rest = input.get(state.input_offset..).unwrap_or_default();
-        let delimiter = parsed
-            .value("-d")
-            .map_or('\n', |delimiter| delimiter.text.chars().next().unwrap_or('\0'));
+        let delimiter =
+            parsed.value('d').map_or('\n', |delimiter| delimiter.chars().next().unwrap_or('\0'));
         let line = rest.split(delimiter).next().unwrap_or_default();
         let mut state = ShellState {
             input_offset: state.input_offset + rest.len().min(line.len() + delimiter.len_utf8()),
             ..state.clone()
         };
-        let text = if parsed.has("-r") { line.to_owned() } else { glob::without_escapes(line) };
+        let text = if parsed.has('r') { line.to_owned() } else { glob::without_escapes(line) };
         let separators = state.value("IFS").unwrap_or_default();
-        let is_blank =
+        let is_space =
             |character: char| character.is_whitespace() && separators.contains(character);
         let listed = |values: Vec<String>| Variable { is_listed: true, ..Variable::of(values) };
-        if let Some(array) = parsed.value("-a -A") {
+        if let Some(array) = parsed.value('a').or(parsed.value('A')) {
             let words = text.split(|c| separators.contains(c)).filter(|word| !word.is_empty());
             state.set(
-                &array.text,
+                array,
                 Variable { shape: Shape::Array, ..listed(words.map(str::to_owned).collect()) },
             );
         }
@@ -227,15 +227,16 @@ impl Evaluator<'_> {
         } else {
             parsed.operands.iter().map(|name| &*name.text).collect()
         };
-        let mut remaining = text.trim_matches(is_blank);
+        let mut remaining = text.trim_matches(is_space);
         for (position, name) in names.iter().enumerate() {
-            let cut = remaining
-                .split_once(|c| separators.contains(c))
-                .filter(|_| position + 1 < names.len());
-            let (value, after) = cut
-                .unwrap_or((remaining, if marks::has_marks(remaining) { remaining } else { "" }));
+            let (value, after) = match remaining.split_once(|c| separators.contains(c)) {
+                Some(parts) if position + 1 < names.len() => parts,
+                // Unknown text may hold any number of words.
+                _ if marks::has_marks(remaining) => (remaining, remaining),
+                _ => (remaining, ""),
+            };
             state.set(name, listed(vec![value.to_owned()]));
-            remaining = after.trim_start_matches(is_blank);
+            remaining = after.trim_start_matches(is_space);
         }
         Ok(match rest {
             "" => Endings { succeeded: Vec::new(), failed: vec![state] },
@@ -246,7 +247,7 @@ impl Evaluator<'_> {
 
     /// `mapfile`: takes all of standard input, a line an element.
     pub(super) fn read_lines(&mut self, args: &[Arg], state: &mut ShellState) -> Result<()> {
-        let parsed = Grammar::valued(&["-d -n -O -s -u -C -c"]).parse(args);
+        let parsed = BuiltinArguments::parse(args, &['d', 'n', 'O', 's', 'u', 'C', 'c']);
         let lines: Vec<_> =
             self.input_text()?.split_terminator(['\n', '\0']).map(str::to_owned).collect();
         state.set(

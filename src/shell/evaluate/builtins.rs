@@ -6,8 +6,9 @@ use super::arithmetic::forget_names_in;
 use super::evaluator::{Evaluator, origin_of};
 use super::frames::Escape;
 use super::merging::Endings;
+use super::options::BuiltinArguments;
 use crate::host::paths::normalize;
-use crate::shell::arguments::{Arg, Form, Grammar};
+use crate::shell::arguments::{Arg, Form};
 use crate::shell::dialect::Dialect;
 use crate::shell::error::{Error, LONGEST_TEXT, Result};
 use crate::shell::rewrite::Origin;
@@ -41,11 +42,11 @@ impl Evaluator<'_> {
             "eval" => return self.evaluate_words(args, state).map(Some),
             "source" | "." => return self.source(args, state).map(Some),
             "command" | "builtin" | "exec" | "noglob" | "nocorrect" => {
-                let parsed = Grammar::up_to_operand(&["-a"]).parse(args);
-                if !parsed.rest.is_empty() && !parsed.has("-v -V") {
-                    self.note_command(|| SimpleCommand::of(parsed.rest));
+                let parsed = BuiltinArguments::parse(args, &['a']);
+                if !parsed.operands.is_empty() && !parsed.has_any(&['v', 'V']) {
+                    self.note_command(|| SimpleCommand::of(parsed.operands));
                     return self
-                        .nested(|this| this.builtin_or_program(parsed.rest, state))
+                        .nested(|this| this.builtin_or_program(parsed.operands, state))
                         .map(Some);
                 }
                 self.print_line(&marks::unknown());
@@ -90,7 +91,7 @@ impl Evaluator<'_> {
             ),
             "trap" => {
                 // It may run at once or at the end, when the folder and variables are others.
-                if let [code, _, ..] = Grammar::up_to_operand(&[]).parse(args).rest {
+                if let [code, _, ..] = BuiltinArguments::parse(args, &[]).operands {
                     self.repeated(|this| {
                         this.subshell(vec![state.clone()], |this, states| {
                             this.run_text(code.text.as_str().into(), origin_of(code), states)
@@ -110,7 +111,7 @@ impl Evaluator<'_> {
         args: &[Arg],
         state: &ShellState,
     ) -> Endings {
-        let parsed = Grammar::default().parse(args);
+        let parsed = BuiltinArguments::parse(args, &[]);
         let mut moved = state.clone();
         moved.set_value("OLDPWD", state.value("PWD").unwrap_or_default());
         Rc::make_mut(&mut moved.variables).remove("PWD");
@@ -120,16 +121,20 @@ impl Evaluator<'_> {
                 let Some(folder) = moved.folder_stack.pop() else {
                     return Endings::either(vec![state.clone()]);
                 };
-                moved.folder_stack.extend((builtin == "pushd").then(|| state.cwd.clone()));
+                if builtin == "pushd" {
+                    moved.folder_stack.push(state.cwd.clone());
+                }
                 return Endings::success(ShellState { cwd: folder, ..moved });
             }
-            (_, Some(target)) if target.text != "-" => (*target).clone(),
+            (_, Some(target)) if target.text != "-" => target.clone(),
             (_, target) => Arg::new(
                 state.value(if target.is_some() { "OLDPWD" } else { "HOME" }).unwrap_or_default(),
                 Form::Expanded,
             ),
         };
-        moved.folder_stack.extend((builtin == "pushd").then(|| state.cwd.clone()));
+        if builtin == "pushd" {
+            moved.folder_stack.push(state.cwd.clone());
+        }
         let mut candidates = state.paths(&target);
         if !target.text.starts_with(['/', '.']) {
             let search_path = state.value("CDPATH").unwrap_or_default();
@@ -143,11 +148,13 @@ impl Evaluator<'_> {
         for path in &candidates {
             // Without -P, `..` is folded first, and links are followed only if that leads nowhere.
             let logical = normalize(path);
-            let is_physical = parsed.has("-P")
+            let is_physical = parsed.has('P')
                 || !self.system.is_folder(&logical) && self.system.kind(path) == FileKind::Folder;
             let folder = if is_physical { self.system.physical(path) } else { logical };
             // One that is missing may have been made by an earlier program, or the `cd` may fail.
-            endings.failed.extend((!self.system.is_folder(&folder)).then(|| state.clone()));
+            if !self.system.is_folder(&folder) {
+                endings.failed.push(state.clone());
+            }
             endings.succeeded.push(ShellState { cwd: Some(folder.into()), ..moved.clone() });
         }
         if candidates.is_empty() {
@@ -156,7 +163,9 @@ impl Evaluator<'_> {
                 failed: vec![state.clone()],
             };
             // `cd ""` stays where it is.
-            endings.succeeded.extend(target.text.is_empty().then(|| state.clone()));
+            if target.text.is_empty() {
+                endings.succeeded.push(state.clone());
+            }
         }
         endings
     }

@@ -8,7 +8,7 @@ use brush_parser::ast::Pipeline;
 
 use crate::shell::error::{Error, Result};
 use crate::shell::state::{ShellState, Variable};
-use crate::shell::syntax::{Lifted, Script, lifted_in};
+use crate::shell::syntax::Script;
 
 const MOST_COMBINATIONS: usize = 20_000;
 
@@ -53,14 +53,7 @@ pub fn complete(script: &Script, pipeline: &Pipeline, states: &mut Vec<ShellStat
 /// With its substitutions, and the functions that it may call.
 fn text_of(script: &Script, pipeline: &Pipeline, state: &ShellState) -> String {
     let own = pipeline.to_string();
-    let mut parts = Vec::new();
-    for lifted in lifted_in(&own).filter_map(|number| script.lifted.get(number)) {
-        if let Lifted::Command(body) | Lifted::Backquoted(body) | Lifted::Process { body, .. } =
-            lifted
-        {
-            parts.push(script.text[body.clone()].to_owned());
-        }
-    }
+    let mut parts = vec![script.substitutions_in(&own).join(" ")];
     let called = state.functions.iter().filter(|(name, _)| own.contains(name.as_str()));
     parts.extend(called.map(|(_, function)| function.0.0.to_string()));
     parts.push(own);

@@ -8,7 +8,7 @@ use super::assignments::assigned_name;
 use super::evaluator::Evaluator;
 use super::merging::Endings;
 use super::redirection::Reader;
-use crate::shell::arguments::{Arg, Form, is_listed};
+use crate::shell::arguments::{Arg, Form};
 use crate::shell::dialect::Dialect;
 use crate::shell::error::{Error, Result};
 use crate::shell::invocation::Destination;
@@ -20,7 +20,8 @@ use crate::shell::summary::SimpleCommand;
 use crate::shell::syntax::{EXTENDED_TEST, Script, is_lifted};
 
 /// Builtins whose arguments are assignments, and so are not split or globbed.
-const DECLARATIONS: &str = "export local declare typeset readonly integer float";
+const DECLARATIONS: [&str; 7] =
+    ["export", "local", "declare", "typeset", "readonly", "integer", "float"];
 
 #[derive(Default)]
 struct Parts<'a> {
@@ -54,7 +55,7 @@ impl<'a> Parts<'a> {
     }
 
     fn declares(&self) -> bool {
-        self.words.first().is_some_and(|name| is_listed(DECLARATIONS, &name.value))
+        self.words.first().is_some_and(|name| DECLARATIONS.contains(&name.value.as_str()))
     }
 }
 
@@ -127,7 +128,9 @@ impl Evaluator<'_> {
                     this.declare(script, &args, &parts.declared, &mut state)?;
                     return Ok(Endings::either(vec![state]));
                 }
-                input_after = keeps_redirections.then(|| this.input.clone());
+                if keeps_redirections {
+                    input_after = Some(this.input.clone());
+                }
                 this.dispatch(&args, state)
             },
         )?;
@@ -190,7 +193,7 @@ impl Evaluator<'_> {
 
 /// Whether a builtin makes variables of its arguments in the shell itself.
 fn keeps_variables(name: &str) -> bool {
-    is_listed(DECLARATIONS, name) || matches!(name, "eval" | "source" | ".")
+    DECLARATIONS.contains(&name) || matches!(name, "eval" | "source" | ".")
 }
 
 /// Whether a word is nothing but a substitution whose output becomes variables, given the

@@ -130,6 +130,14 @@ impl<'a> Evaluator<'a> {
         })
     }
 
+    /// A stretch of a script, unless its text was put together while the command ran.
+    pub fn editable_span(&self, script: &Script, range: Range<usize>) -> Option<Span> {
+        if !self.summary.sources.is_editable(script.source) {
+            return None;
+        }
+        Some(Span { source: script.source, start: range.start, end: range.end })
+    }
+
     /// Bounds recursion through substitutions, functions, wrappers and shells.
     pub fn nested<T>(&mut self, run: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         self.descend()?;

@@ -28,7 +28,7 @@ impl Evaluator<'_> {
         Ok(Endings::either(merge(self.repeated(run)?)?))
     }
 
-    /// Runs part of a loop's turn. Returns the states that go on, and adds to those that have `ended`.
+    /// Runs part of a turn. Gives the states that go on, and adds to those that have `ended`.
     fn turn(
         &mut self,
         ended: &mut Vec<ShellState>,
@@ -40,17 +40,19 @@ impl Evaluator<'_> {
             // A count above the number of loops means the outermost, which this may be. A `return`
             // outside a function fails, and the loop goes on.
             let (goes_on, ends, further) = match escape {
-                Escape::Break(count) => {
-                    (false, true, (count > 1).then(|| Escape::Break(count - 1)))
-                }
-                Escape::Continue(count) => {
-                    (true, false, (count > 1).then(|| Escape::Continue(count - 1)))
-                }
+                Escape::Break(1) => (false, true, None),
+                Escape::Break(count) => (false, true, Some(Escape::Break(count - 1))),
+                Escape::Continue(1) => (true, false, None),
+                Escape::Continue(count) => (true, false, Some(Escape::Continue(count - 1))),
                 Escape::Return => (true, false, Some(escape)),
                 Escape::Anywhere | Escape::Ended => (true, true, Some(escape)),
             };
-            endings.add(Endings::either(goes_on.then(|| state.clone()).into_iter().collect()));
-            ended.extend(ends.then(|| state.clone()));
+            if goes_on {
+                endings.add(Endings::either(vec![state.clone()]));
+            }
+            if ends {
+                ended.push(state.clone());
+            }
             self.escaped.extend(further.map(|escape| (escape, state)));
         }
         Ok(endings)
@@ -74,6 +76,15 @@ impl Evaluator<'_> {
                     .flat_map(|all| all.iter().skip(1))
                     .map(|text| Arg::new(text, Form::Expanded)),
             ),
+        }
+        if !clause.variable_name.contains(' ') {
+            self.shorten_values(
+                script,
+                &clause.variable_name,
+                &clause.body.list,
+                &state,
+                &mut values,
+            );
         }
         if values.is_empty() {
             values.push(Arg::new(marks::unknown(), Form::Listed));
@@ -123,12 +134,27 @@ impl Evaluator<'_> {
             .turn(&mut ended, |this| this.list(script, &clause.body.list, states.clone()))?
             .states()?;
         self.escaped.extend(ended.into_iter().map(|state| (Escape::Ended, state)));
-        // A list from a command holds what it may print, so the value that ends the loop may be missing.
+        // A list holds what a command may print, so the value that ends the loop may be missing.
         Ok(if after.is_empty() { states } else { after })
     }
 
-    /// Goes on while `read` or `shift` makes progress, and otherwise while anything is new.
     pub(super) fn while_loop(
+        &mut self,
+        script: &Rc<Script>,
+        clause: &ast::WhileOrUntilClauseCommand,
+        is_until: bool,
+        states: Vec<ShellState>,
+    ) -> Result<Vec<ShellState>> {
+        match self.shortened_input(script, &clause.0, &clause.1.list, &states)? {
+            Some(input) => {
+                self.with_input(Some(input), |this| this.repeat(script, clause, is_until, states))
+            }
+            None => self.repeat(script, clause, is_until, states),
+        }
+    }
+
+    /// Goes on while `read` or `shift` makes progress, and otherwise while anything is new.
+    fn repeat(
         &mut self,
         script: &Rc<Script>,
         ast::WhileOrUntilClauseCommand(condition, body, _): &ast::WhileOrUntilClauseCommand,

@@ -13,11 +13,11 @@ pub const FEW_STATES: usize = 8;
 /// A loop over every file may end at each of them.
 const MOST_STATES: usize = 100_000;
 
-/// The folders, functions, input positions and words of variables that some states hold between them.
+/// The folders, functions, input positions and words that some states hold between them.
 #[derive(Default)]
 pub struct Facts {
     hashes: FxHashSet<u64>,
-    /// States share most values, and one may be a long list. Holding a value keeps its address taken.
+    /// States share most values, and one may be long. Holding a value keeps its address taken.
     variables: FxHashMap<usize, Rc<Variable>>,
 }
 
@@ -90,9 +90,11 @@ impl Endings {
 
     /// `None` is either way.
     pub fn by_answer(answer: Option<bool>, state: ShellState) -> Self {
-        let unless =
-            |ruled_out| (answer != Some(ruled_out)).then(|| state.clone()).into_iter().collect();
-        Self { succeeded: unless(false), failed: unless(true) }
+        match answer {
+            Some(true) => Self::success(state),
+            Some(false) => Self { succeeded: Vec::new(), failed: vec![state] },
+            None => Self::either(vec![state]),
+        }
     }
 
     pub fn add(&mut self, other: Self) {

@@ -60,7 +60,7 @@ impl Evaluator<'_> {
             Expr::UseAlternativeValue { parameter, indirect, alternative_value, .. } => {
                 let is_set = !self.look_up(parameter, *indirect, state, fields)?.items.is_empty();
                 return self.push_operand(
-                    alternative_value.as_deref().filter(|_| is_set).unwrap_or_default(),
+                    if is_set { alternative_value.as_deref().unwrap_or("") } else { "" },
                     is_quoted,
                     state,
                     fields,

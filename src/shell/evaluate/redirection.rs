@@ -13,7 +13,6 @@ use crate::shell::dialect::Dialect;
 use crate::shell::error::{Error, Result};
 use crate::shell::invocation::Destination;
 use crate::shell::marks::LOADED;
-use crate::shell::rewrite::Span;
 use crate::shell::state::ShellState;
 use crate::shell::stream::{Input, Stream};
 use crate::shell::syntax::{Lifted, Script, lifted_in};
@@ -191,11 +190,10 @@ impl Evaluator<'_> {
             Some(Lifted::Document { text, expands, body })
                 if !expands || !text.contains(['$', '\\']) =>
             {
-                let is_editable =
-                    self.summary.sources.is_editable(script.source) && text.len() == body.len();
-                self.document = is_editable.then(|| {
-                    (text.clone(), Span { source: script.source, start: body.start, end: body.end })
-                });
+                self.document = match self.editable_span(script, body.clone()) {
+                    Some(span) if text.len() == body.len() => Some((text.clone(), span)),
+                    _ => None,
+                };
                 return Ok(Stream::Known(text.clone()));
             }
             Some(Lifted::Document { text, .. }) => self.expand_document(script, text, state)?,

@@ -5,8 +5,10 @@
 //! bodies and arithmetic are lifted out first, in one linear pass that also limits nesting, and
 //! brush sees only a short skeleton.
 
+mod heredocs;
 mod lifted;
 pub mod powershell;
+mod scanner;
 mod tokens;
 mod words;
 mod zsh_forms;
@@ -46,6 +48,17 @@ impl Script {
         let program = brush_parser::parse_tokens(&tokens, &ParserOptions::default())
             .map_err(|_| OUT_OF_PLACE)?;
         Ok(Self { source, text, lists: program.complete_commands, lifted, uses_last_argument })
+    }
+
+    /// The commands of the substitutions that were lifted out of some words.
+    pub fn substitutions_in(&self, words: &str) -> Vec<&str> {
+        let bodies = lifted_in(words).filter_map(|number| match self.lifted.get(number)? {
+            Lifted::Command(body) | Lifted::Backquoted(body) | Lifted::Process { body, .. } => {
+                Some(body)
+            }
+            Lifted::Arithmetic(_) | Lifted::Document { .. } => None,
+        });
+        bodies.map(|body| self.text[body.clone()].trim_matches('`')).collect()
     }
 }
 

@@ -1,12 +1,11 @@
 //! Splits a command line into operators and words, and limits how deeply it nests.
 
-use std::sync::Arc;
-
-use brush_parser::{SourcePosition, SourceSpan, Token};
+use brush_parser::Token;
 
 use super::lifted::{END_OF_TEST, EXTENDED_TEST, Lifted};
+use super::scanner::{Open, Scanner, number_range};
 use crate::shell::dialect::Dialect;
-use crate::shell::error::{DEEPEST_NESTING, Error, Result};
+use crate::shell::error::{Error, Result};
 
 /// Longest first.
 const OPERATORS: [&str; 23] = [
@@ -35,41 +34,6 @@ const BEFORE_COMMAND: [&str; 15] = [
     "time", "coproc",
 ];
 
-/// The grammar reads each `case` branch twice, so these count several times towards the limit.
-const CASE_WEIGHT: usize = 8;
-
-#[derive(Clone, Copy, PartialEq)]
-enum Open {
-    Parenthesis,
-    Array,
-    Case,
-    /// Between `in` or `;;` and the `)` that ends a pattern.
-    Pattern,
-    Block,
-}
-
-struct PendingDocument {
-    number: usize,
-    delimiter: String,
-    strips_tabs: bool,
-    expands: bool,
-}
-
-pub(super) struct Scanner<'a> {
-    pub text: &'a str,
-    pub at: usize,
-    pub depth: usize,
-    pub lifted: Vec<Lifted>,
-    pub is_zsh: bool,
-    /// Whether the names of a zsh loop are being read, which its words may follow in parentheses.
-    pub in_loop_head: bool,
-    tokens: Vec<Token>,
-    open: Vec<Open>,
-    documents: Vec<PendingDocument>,
-    starts_command: bool,
-    in_substitution: bool,
-}
-
 pub(super) fn tokenize(
     text: &str,
     start: usize,
@@ -80,33 +44,7 @@ pub(super) fn tokenize(
     Ok((scanner.tokens, scanner.lifted))
 }
 
-impl<'a> Scanner<'a> {
-    fn new(text: &'a str, at: usize, depth: usize, is_zsh: bool) -> Self {
-        let (lifted, tokens, open, documents) = Default::default();
-        Self {
-            text,
-            at,
-            depth,
-            lifted,
-            tokens,
-            open,
-            documents,
-            is_zsh,
-            in_loop_head: false,
-            starts_command: true,
-            in_substitution: false,
-        }
-    }
-
-    pub fn rest(&self) -> &'a str {
-        &self.text[self.at..]
-    }
-
-    pub fn deepen(&mut self, levels: usize) -> Result<()> {
-        self.depth += levels;
-        if self.depth > DEEPEST_NESTING { Err(Error::TooDeep) } else { Ok(()) }
-    }
-
+impl Scanner<'_> {
     /// Moves past the `)` that ends a substitution, and gives the offset of that `)`.
     pub fn skip_substitution(&mut self) -> Result<usize> {
         let mut inner = Self {
@@ -147,7 +85,7 @@ impl<'a> Scanner<'a> {
         }
     }
 
-    fn skip_blanks(&mut self) {
+    pub fn skip_blanks(&mut self) {
         loop {
             self.at += match self.rest().as_bytes() {
                 [b' ' | b'\t', ..] => 1,
@@ -309,7 +247,7 @@ impl<'a> Scanner<'a> {
         match word {
             "case" => self.enter(Open::Case)?,
             "esac" if self.open.last() == Some(&Open::Case) => self.leave(),
-            // Zsh's short forms have no closing word. Their depth is limited when they are rewritten.
+            // Zsh's short forms have no closing word. Rewriting them limits their depth.
             _ if self.is_zsh => self.in_loop_head = matches!(word, "for" | "foreach"),
             "for" | "{" | "if" | "while" | "until" => self.enter(Open::Block)?,
             "}" | "fi" | "done" if self.open.last() == Some(&Open::Block) => self.leave(),
@@ -348,110 +286,6 @@ impl<'a> Scanner<'a> {
         self.starts_command = true;
         Ok(())
     }
-
-    /// `<<END` becomes `<<<` and a lifted word, which gets its text at the end of the line.
-    fn scan_document_start(&mut self, strips_tabs: bool, start: usize) -> Result<()> {
-        self.push_operator("<<<", start);
-        self.skip_blanks();
-        let typed = self.word()?;
-        if typed.is_empty() {
-            return Err(Error::Syntax("a heredoc has no delimiter"));
-        }
-        let expands = !typed.contains(['\'', '"', '\\']);
-        let delimiter =
-            brush_parser::unquote_str(typed.strip_prefix("$'").map_or(&typed, |_| &typed[1..]));
-        self.documents.push(PendingDocument {
-            number: self.lifted.len(),
-            delimiter,
-            strips_tabs,
-            expands,
-        });
-        let word = self.lift(Lifted::Document { text: "".into(), expands, body: 0..0 });
-        self.push_word(word, start);
-        self.starts_command = false;
-        Ok(())
-    }
-
-    fn read_documents(&mut self) -> Result<()> {
-        for document in std::mem::take(&mut self.documents) {
-            let (start, whole) = (self.at, self.text);
-            let (end, next) = self.find_delimiter(&document);
-            self.text = &whole[..end];
-            let mut text = if document.expands {
-                self.expanding_text()?
-            } else {
-                whole[start..end].to_owned()
-            };
-            if document.strips_tabs {
-                text =
-                    text.split_inclusive('\n').map(|line| line.trim_start_matches('\t')).collect();
-            }
-            self.lifted[document.number] =
-                Lifted::Document { text: text.into(), expands: document.expands, body: start..end };
-            (self.text, self.at) = (whole, next);
-        }
-        Ok(())
-    }
-
-    /// Where the body ends and where the command goes on. Like bash, accepts the end of the input.
-    fn find_delimiter(&self, document: &PendingDocument) -> (usize, usize) {
-        let (mut start, mut joined) = (self.at, String::new());
-        for line in self.rest().split_inclusive('\n') {
-            let content = line.strip_suffix('\n').unwrap_or(line);
-            let content = if document.strips_tabs && joined.is_empty() {
-                content.trim_start_matches('\t')
-            } else {
-                content
-            };
-            let backslashes = content.len() - content.trim_end_matches('\\').len();
-            if document.expands && backslashes % 2 == 1 {
-                joined.push_str(&content[..content.len() - 1]);
-            } else {
-                match document
-                    .delimiter
-                    .strip_prefix(&joined)
-                    .and_then(|rest| content.strip_prefix(rest))
-                {
-                    Some("") => return (start, start + line.len()),
-                    Some(after) if self.in_substitution && after.trim_start().starts_with(')') => {
-                        return (start, start + line.trim_end_matches('\n').len() - after.len());
-                    }
-                    _ => joined.clear(),
-                }
-            }
-            start += line.len();
-        }
-        (start, start)
-    }
-
-    fn enter(&mut self, open: Open) -> Result<()> {
-        self.open.push(open);
-        self.deepen(if open == Open::Case { CASE_WEIGHT } else { 1 })
-    }
-
-    fn leave(&mut self) {
-        self.depth -=
-            self.open.pop().map_or(0, |open| if open == Open::Case { CASE_WEIGHT } else { 1 });
-    }
-
-    fn last_is(&self, text: &str) -> bool {
-        self.tokens.last().is_some_and(|token| token.to_str() == text)
-    }
-
-    fn push_word(&mut self, word: String, start: usize) {
-        self.tokens.push(Token::Word(word, span(start, self.at)));
-    }
-
-    fn push_operator(&mut self, operator: &str, start: usize) {
-        self.tokens.push(Token::Operator(operator.to_owned(), span(start, self.at)));
-    }
-}
-
-/// The length of zsh's pattern for a number, such as `<1-9>` or `<->`, if one starts the text.
-pub(super) fn number_range(text: &str) -> Option<usize> {
-    let is_digit = |c: char| c.is_ascii_digit();
-    let upper = text.strip_prefix('<')?.trim_start_matches(is_digit).strip_prefix('-')?;
-    Some(text.len() - upper.trim_start_matches(is_digit).strip_prefix('>')?.len())
 }
 
 /// Whether a word ends in a `}` that it has not opened.
@@ -459,10 +293,4 @@ fn closes_group(word: &str) -> bool {
     word.ends_with('}')
         && !word.ends_with("\\}")
         && word.matches('}').count() > word.matches('{').count()
-}
-
-/// In bytes, which is all that the grammar compares and all that rewriting needs.
-fn span(start: usize, end: usize) -> SourceSpan {
-    let position = |index| Arc::new(SourcePosition { index, line: 1, column: index });
-    SourceSpan { start: position(start), end: position(end) }
 }

@@ -1,7 +1,7 @@
 //! Finds where a word ends, and lifts its substitutions out.
 
 use super::lifted::Lifted;
-use super::tokens::{Scanner, number_range};
+use super::scanner::{Scanner, number_range};
 use crate::shell::error::{Error, Result};
 use crate::shell::marks::LIFTED;
 

@@ -21,6 +21,10 @@ pub fn as_bash(tokens: Vec<Token>) -> Result<Vec<Token>> {
     if forms.upcoming.peek().is_some() { Err(OUT_OF_PLACE) } else { Ok(forms.written) }
 }
 
+fn is_redirection(token: &Token) -> bool {
+    matches!(token, Token::Operator(text, _) if text.contains(['<', '>']))
+}
+
 struct Forms {
     upcoming: Peekable<IntoIter<Token>>,
     written: Vec<Token>,
@@ -159,8 +163,7 @@ impl Forms {
             let next = self.peek();
             if next.len() <= 2 && next.parse::<u8>().is_ok() {
                 self.copy();
-            } else if matches!(self.upcoming.peek(), Some(Token::Operator(text, _)) if text.contains(['<', '>']))
-            {
+            } else if self.upcoming.peek().is_some_and(is_redirection) {
                 self.copy();
                 self.copy();
             } else {

@@ -1,11 +1,12 @@
 //! Zsh's own builtins, and those that it runs differently.
 
-use crate::shell::arguments::{Arg, Form, Grammar};
+use crate::shell::arguments::{Arg, Form};
 use crate::shell::dialect::Dialect;
 use crate::shell::error::Result;
 use crate::shell::escapes::unescape;
 use crate::shell::evaluate::evaluator::Evaluator;
 use crate::shell::evaluate::merging::Endings;
+use crate::shell::evaluate::options::BuiltinArguments;
 use crate::shell::marks;
 use crate::shell::state::{ShellState, Variable};
 
@@ -55,26 +56,26 @@ impl Evaluator<'_> {
 
     /// `print`, as the `printf` that does the same.
     fn print_words(&mut self, args: &[Arg], state: &mut ShellState) -> Result<()> {
-        let parsed = Grammar::up_to_operand(&["-f -u -v -C -x -X"]).parse(args);
-        let mut words = parsed.rest.to_vec();
+        let parsed = BuiltinArguments::parse(args, &['f', 'u', 'v', 'C', 'x', 'X']);
+        let mut words = parsed.operands.to_vec();
         if words.first().is_some_and(|word| word.text == "-") {
             words.remove(0);
         }
-        if !parsed.has("-r -R -f") {
+        if !parsed.has_any(&['r', 'R', 'f']) {
             words.iter_mut().for_each(|word| word.text = unescape(&word.text));
         }
         let line = words.iter().map(|word| word.text.as_str()).collect::<Vec<_>>().join(" ");
-        if let Some(name) = parsed.value("-v") {
-            state.set_value(&name.text, line);
+        if let Some(name) = parsed.value('v') {
+            state.set_value(name, line);
             return Ok(());
         }
-        let format = match parsed.value("-f") {
-            Some(format) => &format.text,
-            None if parsed.has("-N") => r"%s\0",
-            None if parsed.has("-l -C -c") => r"%s\n",
+        let format = match parsed.value('f') {
+            Some(format) => format,
+            None if parsed.has('N') => r"%s\0",
+            None if parsed.has_any(&['l', 'C', 'c']) => r"%s\n",
             None => {
                 words = vec![Arg::new(line, Form::Expanded)];
-                if parsed.has("-n") { "%s" } else { r"%s\n" }
+                if parsed.has('n') { "%s" } else { r"%s\n" }
             }
         };
         let command = ["printf", "--", format].map(|word| Arg::new(word, Form::Literal));
