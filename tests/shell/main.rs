@@ -4,6 +4,7 @@
 mod loading;
 mod long_loops;
 mod powershell;
+mod scrambled;
 #[path = "../support/mod.rs"]
 mod support;
 mod unknowns;

@@ -2,7 +2,7 @@
 #![no_main]
 
 use libfuzzer_sys::fuzz_target;
-use readignore::guard::{Action, Decision, Dialect, Guard, Rewrite, ToolCall};
+use readignore::guard::{Action, Decision, Dialect, Guard, Masking, Rewrite, ToolCall};
 use readignore::secrets::MARKER_PREFIX;
 use readignore::shell::quote;
 use readignore_fuzz::{PROJECT, SECRET, policy_at};
@@ -12,21 +12,23 @@ fuzz_target!(|command: &str| {
     let guard = Guard::new(&policy, &hook_files);
     let decide = |command: &str, dialect| {
         let actions = vec![Action::Shell { command: command.to_owned(), dialect, cwd: None }];
-        guard.decide(&ToolCall { tool: "Bash".to_owned(), cwd: PROJECT.clone(), actions })
+        guard.decide(&ToolCall::new("Bash", PROJECT.clone(), actions, Masking::On))
     };
     let is_refused = |command: &str| matches!(decide(command, Dialect::Posix), Decision::Refuse(_));
 
     assert_ne!(decide(command, Dialect::Windows), Decision::Approve);
+    assert_ne!(decide(command, Dialect::Zsh), Decision::Approve);
     match decide(command, Dialect::Posix) {
         Decision::Pass => {}
         Decision::Approve => panic!("nothing in this project approves a command"),
-        Decision::Refuse(finding) => {
-            assert!(!finding.message.contains(char::is_control), "{finding:?}");
-            assert!(!finding.message.contains(SECRET) || command.contains(SECRET), "{finding:?}");
-            if finding.rule.is_some() && finding.path.is_some() {
+        Decision::Refuse(refusal) => {
+            let message = refusal.message(&PROJECT);
+            assert!(!message.contains(char::is_control), "{refusal:?}");
+            assert!(!message.contains(SECRET) || command.contains(SECRET), "{refusal:?}");
+            if refusal.rule().is_some() && refusal.path().is_some() {
                 // The space keeps a leading `-` from being bash's own option.
                 let wrapped = format!("bash -c {}", quote(&format!(" {command}")));
-                assert!(is_refused(&wrapped), "`bash -c` hid {finding:?}");
+                assert!(is_refused(&wrapped), "`bash -c` hid {refusal:?}");
             }
         }
         Decision::Narrow(narrowing) => {

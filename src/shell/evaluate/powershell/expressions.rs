@@ -104,6 +104,8 @@ pub fn operate(left: Objects, operator: &str, right: Objects) -> Result<Objects>
             }),
             None => unknown_from(&left),
         },
+        // Several booleans are those of several branches.
+        _ if left.len() > 1 && left.chunks(1).any(|one| truth(one).is_some()) => objects::unknown(),
         // On an array, a comparison picks elements.
         _ if left.len() > 1 => left
             .into_iter()

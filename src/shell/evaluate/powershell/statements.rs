@@ -54,6 +54,11 @@ impl Session<'_, '_> {
                     this.perhaps(|this| this.switch_cases(body, output))
                 })
             }
+            // The second turn sees what the first has set.
+            Statement::Loop(body) => {
+                Ok([this.block(body, output)?, this.block(body, output)?].concat())
+            }
+            Statement::Count => Ok(objects::unknown()),
             Statement::Function { name, body } => {
                 this.functions.insert(name.clone(), body.clone());
                 Ok(Vec::new())

@@ -1,7 +1,7 @@
 //! Operators, members and literals.
 
 use super::cursor::{Cursor, NOT_CLOSED, is_name_part};
-use super::tree::{Accessor, Expression};
+use super::tree::{Accessor, Expression, Statement};
 use crate::shell::error::{OUT_OF_PLACE, Result};
 
 /// From the loosest.
@@ -80,6 +80,9 @@ impl Cursor<'_> {
             let operator = self.take_while(|c| "!-+,".contains(c)).to_owned()
                 + self.take_while(char::is_alphabetic);
             let operand = self.nested(Self::unary)?;
+            if operator == "++" || operator == "--" {
+                return Ok(counted(operand));
+            }
             let negates = operator == "!" || operator.eq_ignore_ascii_case("-not");
             return Ok(if negates { Expression::Not(Box::new(operand)) } else { operand });
         }
@@ -91,8 +94,7 @@ impl Cursor<'_> {
             return self.nested(Self::unary);
         }
         if self.take("++") || self.take("--") {
-            let one = Expression::Bare("1".to_owned());
-            return Ok(Expression::Operated(Box::new(value), vec![("+".to_owned(), one)]));
+            return Ok(counted(value));
         }
         Ok(value)
     }
@@ -191,4 +193,11 @@ impl Cursor<'_> {
         }
         Ok(name.rsplit('.').next().unwrap_or(name).to_lowercase())
     }
+}
+
+/// `$i++`, after which the variable may be any number.
+fn counted(target: Expression) -> Expression {
+    let assignment =
+        Statement::Assignment { target, value: Box::new(Statement::Count), appends: false };
+    Expression::Group([assignment].into())
 }

@@ -66,9 +66,10 @@ impl Cursor<'_> {
             "while" | "until" | "for" if has_parentheses => {
                 let parts = [self.bracketed("(", ')')?, self.bracketed("{", '}')?];
                 let perhaps = |body| Statement::Perhaps { subject: None, body };
-                Ok(perhaps(parts.into_iter().flatten().map(perhaps).collect()))
+                Ok(Statement::Loop(parts.into_iter().flatten().map(perhaps).collect()))
             }
-            "do" | "try" | "catch" | "finally" | "trap" | "begin" | "process" | "end"
+            "do" if self.rest.trim_start().starts_with('{') => self.body().map(Statement::Loop),
+            "try" | "catch" | "finally" | "trap" | "begin" | "process" | "end"
                 if self.rest.trim_start().starts_with(['{', '[']) =>
             {
                 self.take_while(|c| c != '{');

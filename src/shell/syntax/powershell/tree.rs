@@ -19,8 +19,12 @@ pub enum Statement {
         source: Block,
         body: Block,
     },
-    /// A part that may run any number of times: of another loop, a `switch` or a `try`, or after
-    /// `&&` or `||`. A `switch` has its `subject` in `$_`.
+    /// `while`, `for` or `do`, with its condition.
+    Loop(Block),
+    /// A number that is not worked out.
+    Count,
+    /// A part that may be skipped: of a `switch` or a `try`, or after `&&` or `||`. A `switch` has
+    /// its `subject` in `$_`.
     Perhaps {
         subject: Option<Block>,
         body: Block,
