@@ -39,6 +39,9 @@ impl Guard<'_> {
         for access in &analysis.accesses {
             self.judge_access(access, &mut progress)?;
         }
+        for listing in &analysis.listings {
+            self.narrow_listing(listing, &mut progress.edits, &mut progress.left_out);
+        }
         if let Some(program) = analysis.shown_credentials.first() {
             return Err(Refusal::Credential(program.clone()));
         }

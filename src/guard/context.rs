@@ -26,7 +26,7 @@ impl<'a> Guard<'a> {
             policy,
             inventory: Rc::new(Inventory::new(policy)),
             hook_files,
-            command_variable: Some("CLINE_COMMAND_PERMISSIONS"),
+            command_variable: None,
             masking: Masking::Off,
         }
     }

@@ -7,6 +7,7 @@ use serde_json::Value;
 use super::call::Change;
 use super::hook_file::HookFileKind;
 use crate::host::ours;
+use crate::host::settings_json::{DIALECT, check_plain};
 
 /// True only if the call shows the new text, and that leaves our entries and the switches alone.
 pub(super) fn keeps_guard_on(kind: HookFileKind, old_text: &str, change: &Change) -> bool {
@@ -19,7 +20,7 @@ pub fn keeps_hooks(kind: HookFileKind, old_text: &str, new_text: &str) -> bool {
     let (HookFileKind::Json(switches) | HookFileKind::Toml(switches)) = kind else { return false };
     let parse = |text: &str| match kind {
         HookFileKind::Toml(_) => toml_edit::de::from_str::<Value>(text).ok(),
-        _ => jsonc_parser::parse_to_serde_value::<Value>(text, &strict()).ok(),
+        _ => jsonc_parser::parse_to_serde_value::<Value>(text, &DIALECT).ok(),
     };
     let Some(new) = parse(new_text) else { return false };
     // No agent reads anything from a file that cannot be parsed, so it has nothing to keep.
@@ -28,20 +29,7 @@ pub fn keeps_hooks(kind: HookFileKind, old_text: &str, new_text: &str) -> bool {
     switches.iter().all(|key| values_at(&old, key) == values_at(&new, key))
         && our_entries(&old).iter().all(|entry| kept.contains(entry))
         // An agent that reads plain JSON drops the whole file at a comment.
-        && (is_plain_json(new_text) || !is_plain_json(old_text))
-}
-
-fn strict() -> jsonc_parser::ParseOptions {
-    jsonc_parser::ParseOptions {
-        allow_loose_object_property_names: false,
-        allow_missing_commas: false,
-        allow_single_quoted_strings: false,
-        ..Default::default()
-    }
-}
-
-fn is_plain_json(text: &str) -> bool {
-    serde_json::from_str::<serde::de::IgnoredAny>(text).is_ok()
+        && (check_plain(new_text).is_ok() || check_plain(old_text).is_err())
 }
 
 /// Tools differ in whether they replace the first match or all, so both results count.
