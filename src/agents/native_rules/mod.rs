@@ -7,7 +7,7 @@ use std::path::Path;
 
 use serde_json::{Map, Value};
 
-use super::plan::{Entry, Target, key};
+use super::plan::{Entry, Scope, Target, key};
 use crate::host::paths::slashed;
 use crate::policy::Section;
 
@@ -25,7 +25,7 @@ pub enum Anchor {
 /// Makes Claude Code pass over `@.env` in an instruction file. Without this, the hook has to
 /// refuse the prompt.
 pub fn claude_code(target: &Target, anchor: Anchor) -> Vec<Entry> {
-    if anchor == Anchor::Project {
+    if anchor == Anchor::Project || target.scope != Scope::Project {
         return Vec::new();
     }
     let items = target.rules.unreadable.iter().map(|path| import_pattern(path)).collect();

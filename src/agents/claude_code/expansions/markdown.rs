@@ -31,9 +31,8 @@ pub fn without_code(text: &str) -> String {
     let (mut prose, mut open_fence) = (String::new(), None);
     for line in text.lines() {
         let start = line.trim_start();
-        let is_fence = |fence: &&str| {
-            start.starts_with(fence) && !start.trim_start_matches('`').contains('`')
-        };
+        let is_fence =
+            |fence: &&str| start.starts_with(fence) && !start.trim_start_matches('`').contains('`');
         match (open_fence, ["```", "~~~"].into_iter().find(is_fence)) {
             (None, None) => {
                 let parts: Vec<_> = line.split('`').collect();
