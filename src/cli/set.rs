@@ -13,7 +13,7 @@ use crate::policy::Policy;
 use crate::secrets::edit::{self, Author, Edit, NewValue};
 use crate::{agents, install, sandbox};
 
-/// Set one key of a dotenv, JSON, YAML, TOML or INI file, without showing the file
+/// Set one key of a dotenv, JSON, YAML, TOML, INI or .tfvars file, without showing the file
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("source").required(true))]
 pub struct SetArgs {

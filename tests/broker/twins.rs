@@ -39,7 +39,12 @@ fn a_twin_has_keys_and_settings_but_no_secret_or_comment() {
         (".git-credentials", "https://dev:S@github.com\n", "https://dev:S@github.com\n"),
         (".vault-token", "S", "S"),
         ("a.tfvars", "password = \"S\"\nport = 1\n", "password = \"S\"\nport = 1\n"),
-        ("a.py", "DEBUG = True # S\nPASSWORD = 'S'\n", "DEBUG = True \nPASSWORD = 'S'\n"),
+        ("a.py", "DEBUG = True # S\nPASSWORD = 'S'\n", "DEBUG = True \nPASSWORD = \"S\"\n"),
+        (
+            "a.php",
+            "<?php /* S */ define('DB_PASSWORD', 'S');",
+            "<?php  define('DB_PASSWORD', \"S\");",
+        ),
     ] {
         let with = |text: &str, value: &str| {
             regex::Regex::new(r"\bS\b").unwrap().replace_all(text, value).into_owned()

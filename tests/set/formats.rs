@@ -140,6 +140,19 @@ fn ini() {
 }
 
 #[test]
+fn terraform() {
+    check(
+        "a.tfvars",
+        &[
+            ["replicas = 1 # web\n", "replicas", "3", "replicas = 3 # web\n"],
+            ["api_key = \"\"\n", "api_key", "x", "api_key = \"x\"\n"],
+            ["replicas = 1\n", "region", "north", "replicas = 1\nregion = \"north\"\n"],
+            ["replicas = 1\ndebug = true\n", "debug", "-", "replicas = 1\n"],
+        ],
+    );
+}
+
+#[test]
 fn encodings_are_kept() {
     let utf16 = |text: &str| text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>();
     let result = edited(".env", &utf16("\u{feff}PORT=1\r\n"), "PORT", Some("2"));

@@ -78,8 +78,10 @@ impl Twin {
             Format::Token => Some(shown.concat() + &text[text.trim_end().len()..]),
             Format::Yaml => yaml::write(text, &by_text(&values, &shown)),
             Format::Json | Format::Toml => tokens::structured(text, document, &shown),
-            Format::Csv | Format::Pem | Format::Text | Format::Binary => None,
-            _ => tokens::code(path, text, &values, &by_text(&values, &shown)),
+            format @ (Format::Hcl | Format::Python | Format::Php) => {
+                tokens::code(text, format, &values, &by_text(&values, &shown))
+            }
+            Format::Csv | Format::Pem | Format::Code | Format::Text | Format::Binary => None,
         };
         Ok(Self { text: written.ok_or(TwinError::NoSettings)?, withheld })
     }

@@ -28,7 +28,7 @@ pub fn edit(
     Some(root.to_string())
 }
 
-/// Serves TOML too, whose strings, numbers and booleans are written as JSON's are.
+/// Serves TOML and Terraform too, which write strings, numbers and booleans as JSON does.
 pub fn replace_values(
     text: &str,
     document: &Document,

@@ -3,6 +3,7 @@
 //! Each format's file proposes a new text. It is parsed again, and stands only if the one key has
 //! the value that was asked for and every other is as it was.
 
+mod hcl;
 mod json;
 mod lines;
 mod request;
@@ -55,7 +56,7 @@ fn edit_text(path: &Path, text: &str, edit: &Edit) -> Result<String, Error> {
         None if text.trim().is_empty() => Format::Dotenv,
         _ => document.format,
     };
-    let is_structured = matches!(format, Format::Json | Format::Yaml | Format::Toml);
+    let is_structured = matches!(format, Format::Json | Format::Yaml | Format::Toml | Format::Hcl);
     // After an unclosed quote, what looks like an entry may be part of a value.
     let is_unsure = is_structured || document.sure_nodes() < document.nodes.len();
     if is_unsure && let Some(flaw) = document.flaws.first() {
@@ -77,6 +78,7 @@ fn edit_text(path: &Path, text: &str, edit: &Edit) -> Result<String, Error> {
         Format::Dotenv | Format::Ini => lines::edit(text, document, format, &target, value),
         Format::Json => json::edit(text, document, &target, value),
         Format::Toml => toml::edit(text, document, &target, value),
+        Format::Hcl => hcl::edit(text, document, &target, value),
         Format::Yaml => yaml::edit(text, &target, value),
         _ => return Err(Error::UnknownFormat),
     };

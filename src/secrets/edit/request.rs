@@ -51,7 +51,7 @@ pub enum Error {
     BadName,
     #[error("line {}: {}. The user must correct that line first", .0.line, .0.cause)]
     Flawed(Flaw),
-    #[error("the file is not dotenv, JSON, YAML, TOML or INI")]
+    #[error("the file is not dotenv, JSON, YAML, TOML, INI or .tfvars")]
     UnknownFormat,
     #[error("the file is neither UTF-8 nor UTF-16. Save it as UTF-8")]
     NotText,
