@@ -1,7 +1,7 @@
 //! `readignore peek`.
 
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use super::output::print_json;
@@ -31,15 +31,4 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         std::io::stdout().write_all(outline.render(&args.file.to_string_lossy()).as_bytes())?;
     }
     Ok(ExitCode::SUCCESS)
-}
-
-/// The context for a failed read, with the cure where the sandbox may be the cause.
-pub(super) fn cannot_read(file: &Path) -> String {
-    let is_sandboxed = std::env::var_os("READIGNORE_SANDBOX").is_some() && file.exists();
-    let cure = if is_sandboxed {
-        " inside the sandbox, unless it is started with --allow-read"
-    } else {
-        ""
-    };
-    format!("cannot read {}{cure}", file.display())
 }

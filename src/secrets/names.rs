@@ -70,6 +70,11 @@ fn is_secret_word(word: &str) -> bool {
             && !listed(" askpass bypass compass multipass oldpwd overpass ", word)
 }
 
+/// Whether a name says that its value is a secret, or may be one.
+pub fn is_secret_name(name: &str) -> bool {
+    hint(name) >= Hint::Possible
+}
+
 /// A quick test that every name passes whose [`hint`] is `Secret`, and most others fail.
 pub fn may_name_secret(name: &str) -> bool {
     let is_secret = |word: &str| SECRET.has(word) || POSSIBLE.has(word);

@@ -19,20 +19,21 @@ const MOST_LEAD_BYTES: usize = 48;
 const MOST_TOKEN_BYTES: usize = 16 * 1024;
 
 pub fn find(text: &[u8], found: &mut Found) {
-    let mut searched = 0;
-    while let Some((run, kinds)) = next_long_run(text, searched) {
+    // How far the runs have been found, and how far they have been searched for tokens.
+    let (mut scanned, mut searched) = (0, 0);
+    while let Some((run, kinds)) = next_long_run(text, scanned) {
+        scanned = run.end;
         // Numbers, hosts and most paths need no closer look.
         let is_mixed =
             kinds.meets(LETTERS) && kinds.meets(UPPER_LETTERS.and(DIGITS).and(UNDERSCORE));
-        let mut end = run.end;
         if is_mixed && run.len() <= MOST_TOKEN_BYTES {
             let lead = &text[run.start.saturating_sub(MOST_LEAD_BYTES).max(searched)..run.start];
             let is_lead = |byte: &&u8| RUN.and(COLON).has(**byte) || b"=$!|".contains(byte);
             let start = run.start - lead.iter().rev().take_while(is_lead).count();
-            end = end.max(find_starting_in(text, start..run.end, found));
+            scanned = scanned.max(find_starting_in(text, start..run.end, found));
+            searched = scanned;
             headers::find_labelled(text, run.start, found);
         }
-        searched = end;
     }
     leave_last_word_open(text, found);
 }
