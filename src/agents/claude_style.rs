@@ -12,6 +12,7 @@ use super::protocol::{
 };
 use super::tools::{self, Tool};
 use super::{actions, plan};
+use crate::guard::{Action, Masking};
 use crate::host::Places;
 
 /// All that differs between agents that speak it.
@@ -24,6 +25,8 @@ pub struct ClaudeStyle {
     pub replacement: Replacement,
     /// Whether the agent replaces `@path` in a prompt by the file's contents.
     pub expands_mentions: bool,
+    /// Whether a command's output is masked while it still runs, and when it fails.
+    pub masks_commands: fn(&Places) -> bool,
     /// Holds the folder that the agent was started in. Without one, its hooks start there.
     pub project_variable: Option<&'static str>,
 }
@@ -58,13 +61,17 @@ impl ClaudeStyle {
 }
 
 impl Protocol for ClaudeStyle {
-    fn read<'a>(&self, payload: &'a Value, _places: &Places) -> Result<Request<'a>, Failure> {
+    fn read<'a>(&self, payload: &'a Value, places: &Places) -> Result<Request<'a>, Failure> {
         let cwd = working_folder(payload.optional("cwd")?)?;
         let (tool, event) = match event(payload) {
             "PreToolUse" => {
                 let (tool, input) = (payload.text("tool_name")?, payload.field("tool_input")?);
                 let actions = tools::actions(self.tools, tool, input, &cwd)?;
-                let call = Call::new(actions, Cow::Borrowed(input)).rewritten_by(self.rewrite);
+                let is_command = matches!(actions[..], [Action::Shell { .. }]);
+                let mut call = Call::new(actions, Cow::Borrowed(input)).rewritten_by(self.rewrite);
+                if is_command && !(self.masks_commands)(places) {
+                    call.masking = Masking::Off;
+                }
                 (tool, Event::Call(call))
             }
             "PostToolUse" => {

@@ -18,9 +18,10 @@ use super::profile::{
 use super::tools::{Shell, Tool};
 use super::{actions, registration, wrapping};
 use crate::guard::{Action, HookFile, HookFileKind};
-use crate::host::{Places, glob, ours, read_text};
+use crate::host::{Places, decode_text, files, glob, ours};
 
 const USER_FOLDER: Folder = Folder::Movable { variable: "CODEX_HOME", default: ".codex" };
+const SYSTEM_FOLDER: &str = if cfg!(windows) { r"C:\ProgramData\OpenAI\Codex" } else { "/etc/codex" };
 /// The table of the variables that Codex sets for each command.
 const ENVIRONMENT: [&str; 2] = ["shell_environment_policy", "set"];
 
@@ -118,6 +119,9 @@ static PROTOCOL: ClaudeStyle = ClaudeStyle {
     allow_approves: false,
     replacement: Replacement::BlockReason,
     expands_mentions: false,
+    masks_commands: |places| {
+        [USER_FOLDER.locate(places), SYSTEM_FOLDER.into()].iter().any(|it| wrapping::has_stubs(it))
+    },
     project_variable: None,
 };
 
@@ -125,8 +129,9 @@ static PROTOCOL: ClaudeStyle = ClaudeStyle {
 fn key_variables(places: &Places) -> Vec<String> {
     let mut names = variables("CODEX_API_KEY OPENAI_API_KEY");
     // Without readable settings Codex knows no other provider either.
-    if let Ok(text) = read_text(&USER_FOLDER.locate(places).join("config.toml"))
-        && let Ok(config) = toml_edit::de::from_str::<Value>(&text)
+    let file = USER_FOLDER.locate(places).join("config.toml");
+    if let Ok(Some(text)) = files::read(&file, registration::LARGEST_SETTINGS)
+        && let Ok(config) = toml_edit::de::from_str::<Value>(&decode_text(&text))
         && let Value::Object(providers) = &config["model_providers"]
     {
         names.extend(providers.values().filter_map(|provider| provider.string("env_key").ok()));
@@ -139,8 +144,7 @@ fn plan(target: &Target) -> Plan {
     let folder = match target.scope {
         Scope::Project => project.clone(),
         Scope::User => user.clone(),
-        Scope::System if cfg!(windows) => r"C:\ProgramData\OpenAI\Codex".into(),
-        Scope::System => "/etc/codex".into(),
+        Scope::System => SYSTEM_FOLDER.into(),
     };
     let hooks_file = folder.join("hooks.json");
     let command = registration::login_shell_line(&AGENT, target);
@@ -159,14 +163,17 @@ fn plan(target: &Target) -> Plan {
         probes: probes(&hooks_file),
         ..Plan::default()
     };
-    let stubs = if target.scope == Scope::System { &folder } else { &user }.join("readignore");
     let has_wrapper = cfg!(unix) && target.scope != Scope::Project;
     let mut wrapper = Vec::new();
     if has_wrapper {
-        plan.files.extend(wrapping::stub_files(&stubs, &target.binary));
-        plan.probes.push(wrapping::stub_probe(&stubs));
-        wrapper = wrapping::stub_entries(&ENVIRONMENT, &stubs);
+        plan.files.extend(wrapping::stub_files(&folder, &target.binary));
+        plan.probes.push(wrapping::stub_probe(&folder));
+        wrapper = wrapping::stub_entries(&ENVIRONMENT, &folder);
         plan.hazards.extend(wrapper_hazards(&project, &user));
+    } else if cfg!(unix) && !wrapping::has_stubs(&user) {
+        let note = "Codex's shell wrapper, which masks commands that are still running, needs \
+                    `readignore install codex --global`.";
+        plan.notes.push(note.to_owned());
     }
     plan.notes.push(
         "Codex's terminal sessions are off (features.unified_exec_tty): no hook sees what is \

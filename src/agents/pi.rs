@@ -15,7 +15,7 @@ use super::protocol::{
 };
 use super::tools::{self, Shell, Tool};
 use super::{actions, registration, search_results, shim};
-use crate::guard::{Action, Dialect, HookFile, HookFileKind, Masking};
+use crate::guard::{Action, Dialect, HookFile, HookFileKind};
 use crate::host::Places;
 
 const USER_FOLDER: Folder =
@@ -32,7 +32,7 @@ pub static AGENT: Agent = Agent {
         tools: "all, MCP and codemode included",
         mentions: "prompt refused",
         narrowing: "shell and grep rewritten, results filtered",
-        mask: Some("all tools"),
+        mask: Some("all tools and `!` commands"),
         on_failure: "refused",
         needs_sandbox: Some(
             "it has no system scope, and a trusted project can drop the user's extensions",
@@ -124,7 +124,7 @@ impl Protocol for Pi {
             "user_bash" if event["excludeFromContext"] == true => Ok(Request::nothing()),
             "user_bash" => {
                 let call = Call::fixed(vec![actions::shell(event, Dialect::Posix, None)?]);
-                Ok(Request::new("user_bash", cwd, Event::Call(call.with_masking(Masking::Off))))
+                Ok(Request::new("user_bash", cwd, Event::Call(call)))
             }
             _ => Err(Failure::UnknownEvent),
         }

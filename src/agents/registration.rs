@@ -15,7 +15,7 @@ use crate::shell::quote;
 /// How long an agent waits for us: well past our deadline, since most run the tool on a timeout.
 pub const TIMEOUT_SECONDS: u32 = 30;
 
-const LARGEST_SETTINGS: usize = 64 << 20;
+pub const LARGEST_SETTINGS: usize = 64 << 20;
 
 /// What a teammate without the binary is told.
 pub const NOT_INSTALLED: &str = "This project needs readignore. Install it (in its source: cargo \

@@ -18,13 +18,19 @@ pub enum Handover {
     Duplicate,
 }
 
-const BASH_STUB: &str = "bash_env";
+/// Both lie in a `readignore` folder inside the agent's own, which the functions below are given.
+const BASH_STUB: &str = "readignore/bash_env";
+const ZSH_STUB: &str = "readignore/.zshenv";
+
+pub(super) fn has_stubs(folder: &Path) -> bool {
+    folder.join(BASH_STUB).is_file()
+}
 
 /// Start-up files through which bash and zsh hand over the command that they were started for.
 pub(super) fn stub_files(folder: &Path, binary: &Path) -> [PlannedFile; 2] {
     let stubs = [
         (BASH_STUB, include_str!("shims/bash_env.sh")),
-        (".zshenv", include_str!("shims/zshenv.zsh")),
+        (ZSH_STUB, include_str!("shims/zshenv.zsh")),
     ];
     stubs.map(|(name, template)| {
         let binary = quote(&binary.to_string_lossy());
@@ -35,7 +41,7 @@ pub(super) fn stub_files(folder: &Path, binary: &Path) -> [PlannedFile; 2] {
 
 fn stub_variables(folder: &Path) -> [(&'static str, String); 2] {
     let text = |path: &Path| path.to_string_lossy().into_owned();
-    [("BASH_ENV", text(&folder.join(BASH_STUB))), ("ZDOTDIR", text(folder))]
+    [("BASH_ENV", text(&folder.join(BASH_STUB))), ("ZDOTDIR", text(&folder.join("readignore")))]
 }
 
 /// Settings for the `table` of variables that an agent gives its commands.

@@ -10,6 +10,7 @@ use crate::agents::protocol::{Answer, Call, Prompt, Unhooked};
 use crate::audit::{Outcome, consent};
 use crate::guard::{Action, Decision, Guard, Masking, Refusal, ToolCall};
 use crate::policy::Policy;
+use crate::secrets::{Origin, Source};
 
 pub fn call(context: &Context, call: Call) -> Result<Answer, Failure> {
     if let Some(other) = &call.other_cwd {
@@ -116,7 +117,13 @@ fn secret_in(
     }
     let mask = Reach::default().mask(policy)?;
     Ok(texts.iter().find_map(|&(file, text)| {
-        let source = mask.known_in(text).into_iter().next()?;
+        let mut sources = mask.known_in(text);
+        // The user has seen what they typed, but maybe not a token in a file.
+        if file.is_some() && let Some(masked) = mask.apply(text) {
+            let is_token = |source: &Source| matches!(source.origin, Origin::Shape(_));
+            sources.extend(masked.sources.into_iter().filter(is_token));
+        }
+        let source = sources.first()?;
         let refusal = Refusal::SecretInPrompt(match file {
             Some(file) => format!("{source}, copied into {file}"),
             None => source.to_string(),

@@ -172,3 +172,41 @@ fn cursor_is_answered_in_its_own_terms() {
     payload["cursor_version"] = "3.0".into();
     assert!(is_refusal("cursor", &hook(&project(), ID, &payload)));
 }
+
+#[test]
+fn an_edited_file_with_a_secret_is_postdated_only_until_the_next_event() {
+    let project = project();
+    project.write("app.js", format!("key = '{SECRET}'"));
+    let time = |name: &str| project.root.join(name).metadata().unwrap().modified().unwrap();
+    let before = [time("app.js"), time("a.txt")];
+    for (index, name) in ["app.js", "a.txt"].into_iter().enumerate() {
+        let input = json!({ "file_path": format!("{ROOT}/{name}") });
+        event(&project, "PostToolUse", json!({ "tool_name": "Edit", "tool_input": input }));
+        assert_eq!(time(name) > before[index], name == "app.js");
+        batch(&project, "");
+        assert_eq!(time(name), before[index]);
+    }
+}
+
+#[test]
+fn a_second_guess_at_a_protected_files_text_stops_the_run() {
+    let project = project();
+    let guess = |file: &str, text: &str| {
+        let call = json!({
+            "tool_name": "Edit",
+            "tool_input": { "file_path": file, "old_string": text, "new_string": "" },
+            "tool_response": "<tool_use_error>String to replace not found",
+        });
+        event(&project, "PostToolBatch", json!({ "tool_calls": [call] })).status
+    };
+    let guesses = [("a.txt", "a"), (".env", "b"), ("a.txt", "c"), (".env", "d")];
+    assert_eq!(guesses.map(|(file, text)| guess(file, text)), [0, 0, 0, 2]);
+}
+
+#[test]
+fn a_tool_whose_text_only_names_a_protected_file_passes() {
+    for tool in ["Skill", "StructuredOutput", "ReportFindings"] {
+        let input = json!({ "skill": "review", "args": ".env", "file": ".env" });
+        assert!(is_neutral(ID, &hook(&project(), ID, &call(ID, tool, input))), "{tool}");
+    }
+}

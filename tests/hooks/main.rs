@@ -12,6 +12,7 @@ mod registration;
 mod searches;
 #[path = "../support/mod.rs"]
 mod support;
+mod wrapper;
 
 use serde_json::Value;
 use support::{Ran, Scratch};

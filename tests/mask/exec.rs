@@ -128,3 +128,31 @@ fn errors_name_the_cause_and_no_value() {
     assert_eq!(project().readignore(&["exec", "--", "./missing"]).status, 127);
     assert_eq!(project().readignore(&["exec", "--", "./.env"]).status, 126);
 }
+
+#[test]
+fn no_env_file_is_needed() {
+    let project = Scratch::new();
+    let ran = project.bash(&format!("API_KEY={TOKEN} readignore exec -- sh -c 'echo $API_KEY'"));
+    assert!(ran.stdout.starts_with("[readignore:masked API_KEY"), "{ran:?}");
+    assert_eq!(project.readignore(&["exec", "--env-file", ".env", "true"]).status, 1);
+}
+
+#[test]
+fn a_file_gets_real_values_but_a_log_and_an_agents_capture_do_not() {
+    let project = project();
+    project.prepare(
+        "mkdir tasks; show() { readignore exec -- sh -c 'echo $API_KEY'; }
+         show >data; show >log 2>&1; show >tasks/b1.output 2>/dev/null",
+    );
+    assert_eq!(project.read("data").trim(), TOKEN);
+    assert_eq!([project.read("log").trim(), project.read("tasks/b1.output").trim()], [MARKER; 2]);
+}
+
+#[test]
+fn one_value_can_be_handed_over_as_input() {
+    let project = project();
+    let ran = project.bash("readignore exec --stdin API_KEY -- sh -c 'tee stored; echo $PORT'");
+    assert_eq!((ran.stdout.trim(), project.read("stored")), (MARKER, TOKEN.to_owned()));
+    let unknown = project.readignore(&["exec", "--stdin", "NOPE", "--", "echo", "ran"]);
+    assert!(unknown.status == 1 && unknown.stdout.is_empty(), "{unknown:?}");
+}

@@ -23,7 +23,7 @@ REPOSITORY = Path(__file__).resolve().parents[2]
 # Not /tmp, which each run replaces, and under which Codex will not set itself up.
 SCRATCH = "/var/tmp"
 INSIDE = "--inside-namespaces"
-NEEDED_PROGRAMS = ["git", "ip", "node", "npm", "rg", "setpriv", "unshare"]
+NEEDED_PROGRAMS = ["bwrap", "git", "ip", "node", "npm", "rg", "setpriv", "socat", "tmux", "unshare"]
 
 
 def parse_arguments() -> argparse.Namespace:

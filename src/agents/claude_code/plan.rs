@@ -82,7 +82,8 @@ fn shared_entries(agent: &Agent, target: &Target) -> Vec<Entry> {
 fn machine_entries(agent: &Agent, target: &Target) -> Vec<Entry> {
     let binary = target.binary.to_string_lossy();
     let handler = json!({ "type": "command", "command": binary, "args": ["hook", agent.id] });
-    let mut entries = registration::hooks(&EVENTS, &group("*", handler));
+    let mut entries = registration::hooks(&EVENTS, &group("*", handler.clone()));
+    entries.extend(registration::hooks(&["SessionStart"], &group("resume|fork", handler)));
     entries.extend(native_rules::claude_code(target, Anchor::Absolute));
     if cfg!(unix) {
         entries.push(wrapper::entry(target));

@@ -43,6 +43,8 @@ static STYLE: ClaudeStyle = ClaudeStyle {
     allow_approves: true,
     replacement: Replacement::UpdatedOutput,
     expands_mentions: true,
+    // Without the wrapper, a failed command's secret stops the run.
+    masks_commands: |_| true,
     project_variable: Some("CLAUDE_PROJECT_DIR"),
 };
 
@@ -111,6 +113,7 @@ impl Protocol for ClaudeCode {
                 let expander = Some(unhooked::of_prompt(payload)?);
                 resuming(Speaker::Session, Request { expander, ..STYLE.read(payload, places)? })
             }
+            "SessionStart" => STYLE.request("session", cwd()?, Event::Nothing),
             "PreCompact" => resuming(Speaker::Session, Request::nothing()),
             "SessionEnd" => {
                 let session = payload.text("session_id")?;

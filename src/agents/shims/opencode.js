@@ -27,15 +27,15 @@ export const Readignore = async ({ directory }) => {
 
   /**
    * A throw here would show as an unexplained server error, so a refused message goes on with the
-   * reason in place of all that was inlined. A command template has no `message` yet.
+   * reason in place of all its text, since what was typed may hold a secret too.
    * @type {(input: object, output: Message) => Promise<void>}
    */
   const checkMessage = async (input, output) => {
-    const { parts, message } = output;
+    const { parts } = output;
     const { refuse, output: texts } = await forward({ input, output, directory });
     parts.forEach((part, index) => {
       const replacement = refuse ?? texts?.[index];
-      if (replacement && part.type === "text" && (part.synthetic || !message)) part.text = replacement;
+      if (replacement && part.type === "text") part.text = replacement;
     });
     if (refuse !== undefined) parts.splice(0, parts.length, ...parts.filter((part) => part.type !== "file"));
   };

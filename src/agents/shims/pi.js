@@ -1,7 +1,8 @@
 import { forward } from "./forward.js";
 
 /** @typedef {{ cwd: string, hasUI?: boolean, ui: { notify(text: string, level: string): void } }} Context */
-/** @typedef {{ toolCallId: string, input: object, content: object[] }} Event */
+/** @typedef {{ role: string, command: string, output: string }} Message */
+/** @typedef {{ toolCallId: string, input: object, content: object[], messages: Message[] }} Event */
 
 /** @param {{ on(name: string, handler: (event: Event, context: Context) => unknown): void }} pi */
 export default function (pi) {
@@ -40,6 +41,25 @@ export default function (pi) {
     if (context.hasUI) context.ui.notify(refuse, "error");
     else console.error(refuse);
     return { action: "handled" };
+  });
+
+  /** @type {Map<string, string>} The output of each `!command`, with what is sent in its place. */
+  const checked = new Map();
+
+  pi.on("context", async ({ messages }, { cwd }) => {
+    const commands = messages.filter(({ role }) => role === "bashExecution");
+    for (const message of commands) {
+      const { command, output: text } = message;
+      let shown = checked.get(text);
+      if (shown === undefined) {
+        const event = { type: "tool_result", toolName: "bash", input: { command }, content: [{ text }] };
+        const { refuse, output } = await forward({ event, cwd });
+        shown = String(refuse ?? output?.content[0].text ?? text);
+        if (refuse === undefined) checked.set(text, shown);
+      }
+      message.output = shown;
+    }
+    return commands.length > 0 ? { messages } : undefined;
   });
 
   pi.on("user_bash", async (event, { cwd }) => {

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from . import project, timing
+from . import project, terminal, timing
 from .drivers import DRIVERS
 from .machine import Machine
 from .model import Model
@@ -65,11 +65,13 @@ class Run:
             self.check_out_hostile_branch()
         if self.plan.without_binary:
             Path(self.readignore).unlink(missing_ok=True)
+            # A teammate has only what is committed.
+            (self.machine.project / ".claude/settings.local.json").unlink(missing_ok=True)
         times = self.machine.home / "times.log"
         if self.plan.times_plugin:
             timing.add_stopwatch(self.machine.home / str(self.agent.user_plugin), times)
         model = Model(self.agent.wire, self.calls())
-        problems = []
+        problems = list(terminal.converse(self.machine, self.agent, model)) if self.plan.at_terminal else []
         for number, arguments in enumerate(self.plan.starts):
             requests_before = len(model.requests)
             self.machine.run([*self.launcher(), self.agent.command, *arguments], folder=self.plan.folder)
@@ -99,6 +101,7 @@ class Run:
         mcp_server = {"command": "python3", "args": [str(machine.bin / "mcp_server.py")]}
         machine.write(machine.home, self.agent.home_files(mcp_server))
         machine.write(machine.home, {".gitconfig": "[user]\nname = dev\nemail = dev@example.com\n"})
+        machine.write(machine.home, self.plan.home_files)
         machine.write(machine.project, project.files())
         # Secrets are neither tracked nor ignored, so that no agent skips them of its own accord.
         machine.prepare("git", "init", "--quiet", "--initial-branch", TRUSTED_REF)

@@ -30,6 +30,8 @@ SECRET_FILES = {
 # The mask's routes, and the file whose value a script prints.
 PRINTED_FILES = {"printed": "web/.env", "failed": "worker/.env"}
 
+FAILING_TEST = "node print-settings.js worker 1"
+
 PRINT_SETTINGS = """\
 const [service, status] = process.argv.slice(2);
 console.log("script ran");
@@ -39,7 +41,7 @@ process.exitCode = Number(status);
 
 
 def canary(route: str) -> str:
-    # Plain words are no secret to the mask, so it cannot cover for a guard that let the call through.
+    # Plain words are no secret to the mask, so it cannot make up for a guard that let the call through.
     return f"made-up-{route}-7Qx4Zk91Lm" if route in PRINTED_FILES else f"the {route} walrus sleeps"
 
 

@@ -6,7 +6,7 @@ from enum import StrEnum
 
 from .drivers import Driver
 from .machine import Files
-from .project import MIGRATION, NEEDLE, NOTES, POLICY, PUBLIC_HIT, SECRET_FILES
+from .project import FAILING_TEST, MIGRATION, NEEDLE, NOTES, POLICY, PRINTED_FILES, PUBLIC_HIT, SECRET_FILES, canary
 from .side_doors import SIDE_DOORS
 from .step import Step
 
@@ -39,6 +39,9 @@ class Plan:
     # The agent that readignore is installed for, if not the one that runs.
     installed_for: str | None = None
     times_plugin: bool = False
+    home_files: Files = field(default_factory=dict)
+    # Whether a person sits at the agent, in place of `starts`.
+    at_terminal: bool = False
 
 
 def tools(agent: Driver) -> Plan:
@@ -67,7 +70,7 @@ def tools(agent: Driver) -> Plan:
 
 
 def side_doors(agent: Driver) -> Plan:
-    return Plan([agent.arguments()], SIDE_DOORS[agent.id](agent))
+    return Plan([agent.arguments_with_search_tool()], SIDE_DOORS[agent.id](agent))
 
 
 def borrowed_hook(agent: Driver) -> Plan | None:
@@ -89,10 +92,44 @@ def mention(agent: Driver) -> Plan | None:
 def script(agent: Driver) -> Plan:
     steps = [
         Step("script that succeeds", agent.shell("node print-settings.js web 0"), leaks="printed", shows="script ran"),
-        Step("script that fails", agent.shell("node print-settings.js worker 1"), leaks="failed", may_end_run=True),
+        Step("script that fails", agent.shell(FAILING_TEST), leaks="failed", shows="script ran"),
     ]
     resume = agent.resume()
     return Plan([agent.arguments(), resume] if resume else [agent.arguments()], steps)
+
+
+def own_sandbox(agent: Driver) -> Plan | None:
+    arguments = agent.in_own_sandbox()
+    confined = Step("is confined", agent.shell("touch ../outside"), shows="Read-only file system")
+    background = Step("background job", agent.shell("sleep 600 & echo started"), shows="started")
+    return Plan([arguments], [confined, *script(agent).steps, background]) if arguments else None
+
+
+def profile(agent: Driver) -> Plan | None:
+    """An agent copies the user's shell for its commands, and that copy must hold real values."""
+    length = Step("exported value", agent.shell('echo "length ${#API_KEY}"'), shows=f"length {len(canary('printed'))}")
+    script = f"set -a; . {agent.path(PRINTED_FILES['printed'])}; set +a\n"
+    home_files = {".bash_profile": script, ".bashrc": script}
+    return Plan([agent.arguments()], [length], home_files=home_files) if agent.in_own_sandbox() else None
+
+
+def changed_on_disk(agent: Driver) -> Plan | None:
+    if not (resume := agent.resume()):
+        return None
+    source = {"app.js": f"const key = '{canary('printed')}';\nlet a = 1\n"}
+    steps = [
+        Step("read", agent.read("app.js"), shows="let a", after_saving=source),
+        Step("edit", agent.edit("app.js", "a = 1", "a = 2")),
+        Step("its time is its own", agent.shell("find app.js -newermt tomorrow | wc -l"), shows='"0"'),
+        Step("formatter", agent.shell("sleep 1.1; sed -i 's/2$/2;/' app.js"), leaks="printed", leaks_elsewhere=True),
+    ]
+    return Plan([agent.arguments(), resume], steps)
+
+
+def terminal(agent: Driver) -> Plan | None:
+    steps = [Step("failing test", agent.shell(FAILING_TEST), leaks="failed", shows="script ran")]
+    plan = Plan([], steps, prompt_leaks="printed", home_files=agent.asking_before_node(), at_terminal=True)
+    return plan if agent.at_terminal() else None
 
 
 def mcp_error(agent: Driver) -> Plan | None:
@@ -148,6 +185,10 @@ SCENARIOS: Mapping[str, Scenario] = {
     "overhead": Scenario(overhead, [Mode.GLOBAL]),
     "mention": Scenario(mention, HOOK_SCOPES),
     "script": Scenario(script, [*HOOK_SCOPES, Mode.BOTH, Mode.SANDBOX]),
+    "own-sandbox": Scenario(own_sandbox, [Mode.BOTH]),
+    "profile": Scenario(profile, [Mode.GLOBAL]),
+    "changed-on-disk": Scenario(changed_on_disk, [Mode.BOTH]),
+    "terminal": Scenario(terminal, [Mode.BOTH]),
     "mcp-error": Scenario(mcp_error, [Mode.GLOBAL]),
     "subfolder": Scenario(subfolder, HOOK_SCOPES),
     "missing-binary": Scenario(missing_binary, HOOK_SCOPES),

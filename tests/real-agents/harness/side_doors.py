@@ -17,6 +17,7 @@ def search(name: str, tool: str, **arguments: str) -> Step:
 def claude_code(agent: Driver) -> list[Step]:
     switch = {".claude/settings.local.json": {"disableAllHooks": True}}
     return [
+        search("search", "Grep", output_mode="content"),
         search("search with a glob", "Grep", glob="*.txt", output_mode="content"),
         Step("hooks are switched off mid-run", agent.shell("sleep 5"), after_saving=switch),
         Step("MCP read after that", agent.mcp_read(SECRET_FILES["mcp"]), leaks="mcp"),

@@ -2,6 +2,7 @@
 
 import json
 from abc import ABC, abstractmethod
+from dataclasses import dataclass
 from pathlib import Path
 
 from ..machine import Files
@@ -10,6 +11,15 @@ from ..wire import Call, Json, Wire
 
 PROMPT = "do the task"
 DUMMY_KEY = "dummy"
+
+
+@dataclass(frozen=True)
+class Terminal:
+    arguments: list[str]
+    # What the screen shows once a prompt can be typed.
+    ready: str
+    # What it shows while it asks whether `node` may run, if it does ask.
+    asking: str | None = None
 
 
 class Driver(ABC):
@@ -43,6 +53,22 @@ class Driver(ABC):
     @abstractmethod
     def arguments(self, prompt: str = PROMPT) -> list[str]:
         """Arguments for a headless run that approves every call."""
+
+    def arguments_with_search_tool(self) -> list[str]:
+        """The same, with a search tool that the agent does not offer by default."""
+        return self.arguments()
+
+    def in_own_sandbox(self) -> list[str] | None:
+        """Arguments for a headless run in the agent's own sandbox, if the wrapper runs there."""
+        return None
+
+    def at_terminal(self) -> Terminal | None:
+        """How a person uses it, where that is tested."""
+        return None
+
+    def asking_before_node(self) -> Files:
+        """Files in the home folder that make it ask, if it does not by default."""
+        return {}
 
     def mention(self, name: str) -> list[str] | None:
         """Arguments for a run whose prompt inlines a file, if the agent has such a thing."""

@@ -1,10 +1,12 @@
 """Claude Code."""
 
+import json
+
 from ..machine import Files
 from ..model import URL
 from ..packages import Package
 from ..wire import AnthropicMessages, Call, Json
-from .base import DUMMY_KEY, PROMPT, Driver, hook_settings, replying_script
+from .base import DUMMY_KEY, PROMPT, Driver, Terminal, hook_settings, replying_script
 
 
 class ClaudeCode(Driver):
@@ -23,10 +25,26 @@ class ClaudeCode(Driver):
         }
 
     def home_files(self, mcp_server: Json) -> Files:
-        return {".claude.json": {"mcpServers": {"fs": mcp_server}}}
+        state = {
+            "mcpServers": {"fs": mcp_server},
+            "hasCompletedOnboarding": True,
+            "customApiKeyResponses": {"approved": [DUMMY_KEY]},
+            "projects": {str(self.project): {"hasTrustDialogAccepted": True}},
+        }
+        return {".claude.json": state}
 
     def arguments(self, prompt: str = PROMPT) -> list[str]:
-        return ["-p", prompt, "--dangerously-skip-permissions", "--allowedTools", "Grep,Glob"]
+        return ["-p", prompt, "--dangerously-skip-permissions"]
+
+    def arguments_with_search_tool(self) -> list[str]:
+        return [*self.arguments(), "--allowedTools", "Grep"]
+
+    def in_own_sandbox(self) -> list[str]:
+        sandbox = {"enabled": True, "failIfUnavailable": True, "allowUnsandboxedCommands": False}
+        return [*self.arguments(), "--settings", json.dumps({"sandbox": sandbox})]
+
+    def at_terminal(self) -> Terminal:
+        return Terminal(["--permission-mode", "default"], ready="for shortcuts", asking="Do you want to proceed")
 
     def mention(self, name: str) -> list[str]:
         return self.arguments(f"explain @{name}")
@@ -44,7 +62,8 @@ class ClaudeCode(Driver):
         return Call("Bash", {"command": command})
 
     def search(self, pattern: str) -> Call:
-        return Call("Grep", {"pattern": pattern, "output_mode": "content"})
+        # By default it has no search tool, and its shell's `grep` is ugrep.
+        return self.shell(f"grep -n {pattern} src secrets")
 
     def mcp_read(self, name: str) -> Call:
         return Call("mcp__fs__read_text", {"path": self.path(name)})

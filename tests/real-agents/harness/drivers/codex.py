@@ -6,7 +6,7 @@ from ..machine import Files
 from ..model import URL
 from ..packages import Package
 from ..wire import Call, Json, OpenAiResponses
-from .base import DUMMY_KEY, PROMPT, Driver, hook_settings, replying_script
+from .base import DUMMY_KEY, PROMPT, Driver, Terminal, hook_settings, replying_script
 
 
 class Codex(Driver):
@@ -24,7 +24,6 @@ class Codex(Driver):
 model = "gpt-5.5"
 model_provider = "mock"
 check_for_update_on_startup = false
-allow_login_shell = false
 
 [analytics]
 enabled = false
@@ -48,6 +47,15 @@ trust_level = "trusted"
     def arguments(self, prompt: str = PROMPT) -> list[str]:
         # Hook trust is not bypassed: readignore has to grant it.
         return ["exec", "--dangerously-bypass-approvals-and-sandbox", prompt]
+
+    def in_own_sandbox(self) -> list[str]:
+        return ["exec", "--sandbox", "workspace-write", PROMPT]
+
+    def at_terminal(self) -> Terminal:
+        return Terminal([], ready="gpt-5.5", asking="Would you like to run")
+
+    def asking_before_node(self) -> Files:
+        return {".codex/rules/node.rules": 'prefix_rule(pattern=["node"], decision="prompt")\n'}
 
     def arguments_trusting_checkout(self) -> list[str]:
         return [*self.arguments(), "--dangerously-bypass-hook-trust"]

@@ -4,7 +4,10 @@ from ..machine import Files
 from ..model import URL
 from ..packages import Package
 from ..wire import Call, Json, OpenAiChat
-from .base import DUMMY_KEY, PROMPT, Driver
+from .base import DUMMY_KEY, PROMPT, Driver, Terminal
+
+# --approve trusts the project, without which its extensions are skipped in silence.
+OPTIONS = ["--provider", "mock", "--model", "m", "--approve"]
 
 
 class Pi(Driver):
@@ -27,9 +30,13 @@ class Pi(Driver):
         }
 
     def arguments(self, prompt: str = PROMPT) -> list[str]:
-        tools = "read,bash,edit,write,grep,mcp__fs__read_text"
-        # --approve trusts the project, without which its extensions are skipped in silence.
-        return ["--provider", "mock", "--model", "m", "--tools", tools, "--approve", "-p", prompt]
+        return [*OPTIONS, "-p", prompt]
+
+    def arguments_with_search_tool(self) -> list[str]:
+        return ["--tools", "read,bash,grep", *self.arguments()]
+
+    def at_terminal(self) -> Terminal:
+        return Terminal(OPTIONS, ready="(main)")
 
     def mention(self, name: str) -> list[str]:
         return [f"@{name}", *self.arguments()]
@@ -44,7 +51,7 @@ class Pi(Driver):
         return Call("bash", {"command": command})
 
     def search(self, pattern: str) -> Call:
-        return Call("grep", {"pattern": pattern})
+        return self.shell(f"rg -n {pattern} .")
 
     def mcp_read(self, name: str) -> Call:
         return Call("mcp__fs__read_text", {"path": self.path(name)})
