@@ -21,7 +21,8 @@ use crate::guard::{Action, HookFile, HookFileKind};
 use crate::host::{Places, decode_text, files, glob, ours};
 
 const USER_FOLDER: Folder = Folder::Movable { variable: "CODEX_HOME", default: ".codex" };
-const SYSTEM_FOLDER: &str = if cfg!(windows) { r"C:\ProgramData\OpenAI\Codex" } else { "/etc/codex" };
+const SYSTEM_FOLDER: &str =
+    if cfg!(windows) { r"C:\ProgramData\OpenAI\Codex" } else { "/etc/codex" };
 /// The table of the variables that Codex sets for each command.
 const ENVIRONMENT: [&str; 2] = ["shell_environment_policy", "set"];
 

@@ -19,7 +19,7 @@ pub static AGENT: Agent = Agent {
         also: None,
         scopes: &["project", "user", "system"],
         tools: "all, MCP and subagents included",
-        mentions: "attachments left out, task refused",
+        mentions: "message replaced, task refused",
         narrowing: "shell and grep rewritten, results filtered",
         mask: Some("all tools"),
         on_failure: "refused",

@@ -119,7 +119,9 @@ fn secret_in(
     Ok(texts.iter().find_map(|&(file, text)| {
         let mut sources = mask.known_in(text);
         // The user has seen what they typed, but maybe not a token in a file.
-        if file.is_some() && let Some(masked) = mask.apply(text) {
+        if file.is_some()
+            && let Some(masked) = mask.apply(text)
+        {
             let is_token = |source: &Source| matches!(source.origin, Origin::Shape(_));
             sources.extend(masked.sources.into_iter().filter(is_token));
         }

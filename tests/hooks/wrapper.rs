@@ -44,7 +44,8 @@ fn both_streams_are_masked_and_the_status_is_kept() {
 fn pipes_and_files_inside_keep_real_values_even_from_exec() {
     let project = project();
     let exec = "readignore exec -- sh -c 'echo $API_KEY'";
-    let ran = wrapped(&project, &format!("({SHOW}) | tee a; {exec} | tee b; {exec} >c 2>&1; {exec}"));
+    let ran =
+        wrapped(&project, &format!("({SHOW}) | tee a; {exec} | tee b; {exec} >c 2>&1; {exec}"));
     assert!(is_masked(&ran.stdout) && ran.stdout.lines().count() == 3, "{ran:?}");
     for file in ["a", "b", "c"] {
         assert_eq!(project.read(file).trim(), SECRET);
@@ -96,9 +97,10 @@ fn a_background_job_is_not_waited_for_and_stays_masked() {
 #[test]
 fn signals_reach_the_shell_and_its_death_is_ours() {
     let project = project();
-    for (name, trap, ending) in
-        [("TERM", "trap 'exit 42' TERM", (Some(42), None)), ("USR1", ":", (None, Some(libc::SIGUSR1)))]
-    {
+    for (name, trap, ending) in [
+        ("TERM", "trap 'exit 42' TERM", (Some(42), None)),
+        ("USR1", ":", (None, Some(libc::SIGUSR1))),
+    ] {
         let line = format!("{trap}; echo ready; while :; do sleep 0.05; done");
         let mut child = prefixed(&project, &line).stdout(Stdio::piped()).spawn().unwrap();
         BufReader::new(child.stdout.as_mut().unwrap()).read_line(&mut String::new()).unwrap();
@@ -112,7 +114,12 @@ fn signals_reach_the_shell_and_its_death_is_ours() {
 #[test]
 fn a_terminal_stays_a_terminal() {
     let project = project();
-    project.write("t.sh", format!("test -t 0 -a -t 1 -a -t 2 && read word && echo got $word; {SHOW} >/dev/tty; exit 4"));
+    project.write(
+        "t.sh",
+        format!(
+            "test -t 0 -a -t 1 -a -t 2 && read word && echo got $word; {SHOW} >/dev/tty; exit 4"
+        ),
+    );
     let script = ["-qec", "readignore wrap -- sh t.sh", "/dev/null"];
     let ran = run(project.command("script").args(script), "yes\n");
     assert!(ran.status == 4 && ran.stdout.contains("got yes\r\n"), "{ran:?}");

@@ -62,7 +62,9 @@ fn edited_files(transcript: &Path) -> Vec<PathBuf> {
         let Ok(record) = serde_json::from_str::<Value>(&line) else { continue };
         let calls = record["message"].items("content").iter();
         let edits = calls.filter(|call| EDITORS.iter().any(|tool| call["name"] == *tool));
-        files.extend(edits.filter_map(|edit| edit["input"]["file_path"].as_str().map(PathBuf::from)));
+        files.extend(
+            edits.filter_map(|edit| edit["input"]["file_path"].as_str().map(PathBuf::from)),
+        );
     }
     files.into_iter().collect()
 }

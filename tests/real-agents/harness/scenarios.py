@@ -120,7 +120,7 @@ def changed_on_disk(agent: Driver) -> Plan | None:
     steps = [
         Step("read", agent.read("app.js"), shows="let a", after_saving=source),
         Step("edit", agent.edit("app.js", "a = 1", "a = 2")),
-        Step("its time is its own", agent.shell("find app.js -newermt tomorrow | wc -l"), shows='"0"'),
+        Step("its time is its own", agent.shell("touch now; [ app.js -nt now ] || echo past"), shows="past"),
         Step("formatter", agent.shell("sleep 1.1; sed -i 's/2$/2;/' app.js"), leaks="printed", leaks_elsewhere=True),
     ]
     return Plan([agent.arguments(), resume], steps)
