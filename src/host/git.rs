@@ -198,7 +198,7 @@ impl Git {
 
 /// Git in `folder`, with hooks, the file-system monitor, the pager and the network off, and with
 /// none of the caller's `GIT_` variables.
-pub fn git(folder: &Path) -> Command {
+fn git(folder: &Path) -> Command {
     let installed = SYSTEM_GITS.into_iter().find(|path| Path::new(path).exists());
     let mut command = Command::new(installed.unwrap_or("git"));
     for (name, _) in env::vars_os() {

@@ -23,6 +23,6 @@ pub mod short_entry;
 mod text;
 
 pub use crate::trace;
-pub use git::{Git, GitError, git, git_folder, git_root, main_checkout};
+pub use git::{Git, GitError, git_folder, git_root, main_checkout};
 pub use places::Places;
 pub use text::{decode_text, printable, read_text};

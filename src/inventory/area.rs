@@ -5,7 +5,6 @@ use std::fs::Metadata;
 use std::path::{Path, PathBuf};
 
 use crate::host::files::{self, Kind};
-use crate::host::main_checkout;
 use crate::host::paths::resolve;
 use crate::policy::{Place, Policy, Unjudged};
 
@@ -67,9 +66,7 @@ fn add_projects_around(path: &Path, policy: &Policy, areas: &mut Vec<Area>) {
         return add(Area::whole(&outermost));
     };
     add(Area::whole(repository));
-    if let Some(main) = main_checkout(repository)
-        && policy.repository_around(&main) == Some(&main)
-    {
+    if let Some(main) = policy.main_checkout(repository) {
         add(Area::whole(&main));
     }
     if !outermost.starts_with(repository) {

@@ -30,7 +30,8 @@ impl Part {
     pub const fn quota(self, role: Role) -> usize {
         match (self, role) {
             (Self::All, _) => usize::MAX,
-            (_, Role::Foreign) | (Self::Links, Role::Bulk | Role::Spelled) => 0,
+            (_, Role::Foreign) => 0,
+            (Self::Links, Role::Bulk | Role::Spelled) => 4,
             (Self::Links, Role::Source) => 32,
             (Self::Near, Role::Source) => 2000,
             (Self::Near, Role::Bulk | Role::Spelled) => 64,

@@ -57,8 +57,7 @@ impl<'a> Gathering<'a> {
             if self.part == Part::Links && target.is_none() {
                 continue;
             }
-            let scope = self.policy.scope_in(path.parent().unwrap_or(&path));
-            let protection = scope.protection(&slashed(&path), kind == Kind::Folder);
+            let protection = self.policy.protection_outside(&path, kind == Kind::Folder);
             let entry = Protected { path, target, kind, protection };
             match self.part {
                 Part::Links => self.links.push(entry),

@@ -1,10 +1,12 @@
-//! A path and an operation to a verdict.
+//! A path to the rules that match it by name. The inventory adds the names that links give it.
 
 use std::fs::Metadata;
 use std::path::{Path, PathBuf};
 
-use super::{Error, Hit, Operation, Policy, Protection, Rule, Section, Verdict};
-use crate::host::paths::{normalize, resolve, shared_identity, slashed};
+use super::error::Error;
+use super::rule::{Hit, Protection, Rule, Section};
+use super::sources::Policy;
+use crate::host::paths::{normalize, resolve, slashed};
 
 /// The names by which one path reaches a file.
 #[derive(Debug)]
@@ -25,62 +27,6 @@ impl Spellings {
 }
 
 impl Policy {
-    /// Judges a path as written, as resolved, and by each other name that links give its file.
-    /// Deleting concerns a link itself, not what it leads to.
-    pub fn judge(&self, path: &Path, operation: Operation) -> Result<Verdict, Error> {
-        let spellings = self.spellings(path, operation != Operation::Delete);
-        self.judge_spellings(
-            &spellings,
-            spellings.is_folder() || slashed(path).ends_with(b"/"),
-            operation,
-        )
-    }
-
-    /// As [`Self::judge`], for a path that is already resolved.
-    pub fn judge_spellings(
-        &self,
-        spellings: &Spellings,
-        is_folder: bool,
-        operation: Operation,
-    ) -> Result<Verdict, Error> {
-        let sections = operation.forbidden_by();
-        if let Some(hit) = self.first_hit(&spellings.names, is_folder, sections)? {
-            return Ok(Verdict::Forbidden(hit));
-        }
-        if operation != Operation::Delete
-            && (spellings.metadata.is_some() || operation == Operation::Write)
-        {
-            let mut others = self.names_by_symlink(spellings.resolved())?;
-            if let Some(identity) = spellings.metadata.as_ref().and_then(shared_identity) {
-                others.extend(self.names_by_hard_link(spellings.resolved(), identity)?);
-            }
-            if let Some(hit) = self.first_hit(&others, is_folder, sections)? {
-                return Ok(Verdict::Forbidden(hit));
-            }
-        }
-        let noise = if operation == Operation::Read {
-            self.first_hit(&spellings.names, is_folder, &[Section::Hide])?
-        } else {
-            None
-        };
-        Ok(noise.map_or(Verdict::Allowed, Verdict::Hidden))
-    }
-
-    /// The rule from the first of `sections` that matches a file by any of its names.
-    pub fn hit(
-        &self,
-        spellings: &Spellings,
-        is_folder: bool,
-        sections: &[Section],
-    ) -> Result<Option<Hit>, Error> {
-        let mut names = spellings.names.clone();
-        names.extend(self.names_by_symlink(spellings.resolved())?);
-        if let Some(identity) = spellings.metadata.as_ref().and_then(shared_identity) {
-            names.extend(self.names_by_hard_link(spellings.resolved(), identity)?);
-        }
-        self.first_hit(&names, is_folder, sections)
-    }
-
     /// Each name on the way from a path, absolute or relative to the working folder, to its file.
     pub fn spellings(&self, path: &Path, follow_last: bool) -> Spellings {
         let absolute = self.cwd().join(path);
@@ -100,14 +46,14 @@ impl Policy {
         Spellings { names, metadata: resolved.metadata }
     }
 
-    /// What covers a path by its name alone, with no link followed.
+    /// What matches a path by its name alone, with no link followed.
     pub fn protection(&self, path: &Path, is_folder: bool) -> Result<Protection, Error> {
         let path = normalize(&self.cwd().join(path));
         let Some(folder) = path.parent() else { return Ok(Protection::default()) };
         Ok(self.scope_in(folder).sound()?.protection(&slashed(&path), is_folder))
     }
 
-    /// The rule from the first of `sections` that covers an absolute, normalized path by name.
+    /// The rule from the first of `sections` that matches an absolute, normalized path by name.
     pub fn rule_for(
         &self,
         path: &Path,

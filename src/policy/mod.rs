@@ -5,9 +5,7 @@ mod error;
 mod file;
 mod file_names;
 mod generated;
-mod inventory;
 mod judge;
-mod links;
 mod lint;
 mod loader;
 mod noise;
@@ -22,8 +20,6 @@ mod tracked;
 mod trusted_ref;
 mod walk;
 
-pub use crate::host::files::Kind;
-pub use crate::host::glob::{brace_list, escape as escape_glob, matches_path as matches_glob};
 pub use defaults::STARTER;
 pub use error::{Error, Problem};
 pub use file::{Place, PolicyFile};

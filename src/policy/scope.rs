@@ -87,27 +87,17 @@ impl Scope {
 
     /// Each file is judged alone, and the strictest wins.
     pub fn protection(&self, path: &[u8], is_folder: bool) -> Protection {
-        let mut protection = Protection::default();
-        for (file, above) in &self.layers {
-            for (section, position) in LISTS.into_iter().zip(file.verdict(path, is_folder, *above))
-            {
-                if position.is_some() {
-                    protection.add(section);
-                }
-            }
-        }
-        protection
+        strictest(self.layers.iter().map(|(file, above)| file.verdict(path, is_folder, *above)))
+    }
+
+    /// As [`Self::protection`], for a path in any folder.
+    pub(super) fn protection_from_top(&self, path: &Path, is_folder: bool) -> Protection {
+        strictest(self.files().map(|file| file.exclusions_from_top(path, is_folder)))
     }
 
     /// The sections that match the folder itself, and so all that it holds.
     pub fn inherited(&self) -> Protection {
-        let mut protection = Protection::default();
-        for (_, above) in &self.layers {
-            for (section, _) in LISTS.into_iter().zip(above).filter(|(_, at)| at.is_some()) {
-                protection.add(section);
-            }
-        }
-        protection
+        strictest(self.layers.iter().map(|(_, above)| *above))
     }
 
     /// The nearest file's rule, from the first of `sections` that matches the path.
@@ -153,4 +143,16 @@ impl Scope {
         }
         hasher.finish()
     }
+}
+
+fn strictest(by_file: impl Iterator<Item = Exclusions>) -> Protection {
+    let mut protection = Protection::default();
+    for exclusions in by_file {
+        for (section, position) in LISTS.into_iter().zip(exclusions) {
+            if position.is_some() {
+                protection.add(section);
+            }
+        }
+    }
+    protection
 }

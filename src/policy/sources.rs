@@ -11,12 +11,12 @@ use super::defaults::starter_at;
 use super::error::Error;
 use super::file::{Place, PolicyFile};
 use super::file_names::POLICY_FILE_NAMES;
-use super::links::Links;
 use super::loader::{Context, Loaded};
+use super::rule::Protection;
 use super::scope::Scope;
 use super::settings::Settings;
 use super::trusted_ref;
-use crate::host::files::{self, Listed};
+use crate::host::files::{self, Kind, Listed};
 use crate::host::paths::{normalize, resolve, slashed};
 use crate::host::{Places, git_root, main_checkout};
 
@@ -27,13 +27,13 @@ pub struct Policy {
     places: Places,
     settings: Settings,
     /// In force whatever the path: trusted files, and the project's if they name outside places.
-    pub(super) everywhere: Scope,
+    everywhere: Scope,
     at_refs: Vec<Arc<PolicyFile>>,
     written: RefCell<FxHashMap<PathBuf, Written>>,
-    repositories: RefCell<FxHashMap<PathBuf, bool>>,
+    /// What `.git` is in each folder.
+    repositories: RefCell<FxHashMap<PathBuf, Option<Kind>>>,
     starters: RefCell<FxHashMap<PathBuf, Arc<PolicyFile>>>,
     scopes: RefCell<FxHashMap<PathBuf, Arc<Scope>>>,
-    pub(super) links: Links,
     opened_at: SystemTime,
     work: Option<Work>,
     project_rules: ProjectRules,
@@ -154,7 +154,6 @@ impl Policy {
             repositories: RefCell::default(),
             starters: RefCell::default(),
             scopes: RefCell::default(),
-            links: Links::default(),
             opened_at: SystemTime::now(),
             work: None,
             project_rules: ProjectRules::WrittenOrStarter,
@@ -265,13 +264,26 @@ impl Policy {
     }
 
     fn is_repository(&self, folder: &Path) -> bool {
-        if let Some(&is_known) = self.repositories.borrow().get(folder) {
-            return is_known;
+        self.dot_git(folder).is_some()
+    }
+
+    fn dot_git(&self, folder: &Path) -> Option<Kind> {
+        if let Some(&known) = self.repositories.borrow().get(folder) {
+            return known;
         }
         // The look for policy files in the same folder reports a failure.
-        let is_repository = is_present(&folder.join(".git")) == Ok(true);
-        self.repositories.borrow_mut().insert(folder.to_owned(), is_repository);
-        is_repository
+        let metadata = files::link_metadata(&folder.join(".git")).ok().flatten();
+        let kind = metadata.map(|metadata| metadata.file_type().into());
+        self.repositories.borrow_mut().insert(folder.to_owned(), kind);
+        kind
+    }
+
+    /// The project that the work tree at `root` was added to, if it was.
+    pub fn main_checkout(&self, root: &Path) -> Option<PathBuf> {
+        if !self.may_be_project(root) || self.dot_git(root) != Some(Kind::File) {
+            return None;
+        }
+        main_checkout(root).filter(|main| self.may_be_project(main))
     }
 
     /// Every file in force inside a folder, the user's and the system's included.
@@ -293,6 +305,11 @@ impl Policy {
         places.sort();
         places.dedup();
         places
+    }
+
+    /// What the rules that name such places say of a path. It costs no look-up.
+    pub fn protection_outside(&self, path: &Path, is_folder: bool) -> Protection {
+        self.everywhere.protection_from_top(path, is_folder)
     }
 
     /// The rules in force inside an absolute, normalized folder.
@@ -357,9 +374,7 @@ impl Policy {
         let mut written = self.load_folder(folder, folder);
         // A policy that is not committed is missing from the repository's other work trees.
         if !written.is_present()
-            && self.may_be_project(folder)
-            && self.is_repository(folder)
-            && let Some(main) = main_checkout(folder).filter(|main| self.may_be_project(main))
+            && let Some(main) = self.main_checkout(folder)
         {
             written = self.load_folder(&main, folder);
         }
