@@ -74,6 +74,12 @@ fn add_projects_around(path: &Path, policy: &Policy, areas: &mut Vec<Area>) {
     }
 }
 
+/// Where a path leads, if it passes a link after it has left the way to `cwd`.
+pub fn behind_link(path: &Path, cwd: &Path) -> Option<PathBuf> {
+    let mut steps = path.ancestors().take_while(|step| !cwd.starts_with(step));
+    steps.any(Path::is_symlink).then(|| resolve(path, cwd, true).path)
+}
+
 /// Whether an index of `root`, which enters no link, has `folder` in it.
 pub fn is_reached_without_links(folder: &Path, root: &Path) -> bool {
     let is_folder = |step: &Path| matches!(files::link_metadata(step), Ok(Some(it)) if it.is_dir());

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::time::Instant;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 
 use super::area::Area;
 use super::budget::{Budget, Urgency};
@@ -46,6 +46,8 @@ pub struct Gathered {
     pub is_cut_short: bool,
     /// Whether the tree has records that its file lacks, or lacks some that it has.
     pub has_news: bool,
+    /// Whether nothing that was known of the tree could be trusted.
+    pub is_rebuilt: bool,
     /// The listing that a later call is spared if the tree is saved.
     pub work: usize,
     pub folders_listed: usize,
@@ -81,8 +83,8 @@ pub struct Pass<'a> {
     budget: &'a mut Budget,
     sorter: Sorter<'a>,
     enters: Option<Enters<'a>>,
-    /// Each path in focus, and each folder above one.
-    on_the_way: FxHashSet<&'a Path>,
+    /// Each path in focus, with true, and each other folder above one.
+    on_the_way: FxHashMap<&'a Path, bool>,
     /// By [`Urgency`]. The root has no parent.
     queues: [VecDeque<(NodeId, Option<Rc<Parent>>)>; 4],
 }
@@ -99,8 +101,10 @@ impl<'a> Pass<'a> {
             Focus::Project { named } => named.iter().map(PathBuf::as_path).collect(),
             Focus::Below(folder) => vec![folder],
         };
-        let ways = in_focus.into_iter().flat_map(Path::ancestors);
-        let on_the_way = ways.filter(|path| path.starts_with(&area.root)).collect();
+        let ways =
+            in_focus.iter().flat_map(|path| path.ancestors().skip(1).map(|way| (way, false)));
+        let all = ways.chain(in_focus.iter().map(|&path| (path, true)));
+        let on_the_way = all.filter(|(path, _)| path.starts_with(&area.root)).collect();
         let mut queues: [VecDeque<_>; 4] = Default::default();
         queues[Urgency::Urgent as usize].push_back((ROOT, None));
         let (gathered, sorter) = (Gathered::default(), Sorter::new(area));
@@ -146,14 +150,13 @@ impl<'a> Pass<'a> {
             Some(parent) => (parent.path.join(from_bytes(self.tree.name(id))), parent.depth + 1),
             None => (self.area.root.clone(), 0),
         };
+        // Every call runs in a project's root or names it.
+        let may_begin_focus = match self.focus {
+            Focus::Project { .. } => depth > 0 && urgency == Urgency::Urgent,
+            Focus::Below(_) => true,
+        };
         let is_in_focus = parent.as_ref().is_some_and(|parent| parent.is_in_focus)
-            || match self.focus {
-                Focus::Below(folder) => path == folder,
-                // Every call runs in the root or names it.
-                Focus::Project { named } => {
-                    depth > 0 && self.on_the_way.contains(&*path) && named.contains(&path)
-                }
-            };
+            || may_begin_focus && self.on_the_way.get(&*path) == Some(&true);
         on_folder(&path);
         let folder = Parent { path, depth, scope: OnceCell::new(), is_in_focus };
         self.refresh(id, &folder, parent.as_deref(), urgency);
@@ -169,14 +172,16 @@ impl<'a> Pass<'a> {
         if children.is_empty() {
             return;
         }
-        let may_lead_on = self.on_the_way.contains(&*folder.path);
+        let may_lead_on = self.on_the_way.contains_key(&*folder.path);
         let folder = Rc::new(folder);
         for child in children {
             if self.is_declined(id, child, &folder) {
                 continue;
             }
             let is_on_the_way = may_lead_on
-                && self.on_the_way.contains(&*folder.path.join(from_bytes(self.tree.name(child))));
+                && self
+                    .on_the_way
+                    .contains_key(&*folder.path.join(from_bytes(self.tree.name(child))));
             match self.urgency_of(self.tree.node(child), is_on_the_way, folder.is_in_focus) {
                 Some(urgency) => {
                     self.queues[urgency as usize].push_back((child, Some(folder.clone())));
@@ -322,6 +327,7 @@ impl<'a> Pass<'a> {
                     || rules_in(old_records) != rules_in(&contents.records)
             }
         };
+        self.gathered.is_rebuilt |= id == ROOT && is_all_new;
         let mut records = old.records;
         if old_records != contents.records {
             // An omitted folder's rules were not stored, so they are no news.

@@ -17,6 +17,9 @@ use crate::host::files::Kind;
 use crate::host::paths::{normalize, slashed};
 use crate::policy::{Policy, Section, Unjudged};
 
+/// Of a call's paths, so many are asked whether a link takes them into another project.
+const MOST_NAMES_FOLLOWED: usize = 64;
+
 /// A file's device and inode, with the protected names that it has.
 pub(super) type SharedFiles = FxHashMap<(u64, u64), Vec<PathBuf>>;
 
@@ -44,6 +47,9 @@ impl<'a> Inventory<'a> {
     pub fn for_call(&self, named: &[PathBuf]) -> Listing {
         let cwd = self.policy.cwd();
         let mut named: Vec<_> = named.iter().map(|path| normalize(&cwd.join(path))).collect();
+        let behind_links =
+            named.iter().take(MOST_NAMES_FOLLOWED).filter_map(|it| area::behind_link(it, cwd));
+        named.extend(behind_links.collect::<Vec<_>>());
         named.push(cwd.to_owned());
         let projects = area::projects(self.policy, &named);
         masked_files(self.gather(&projects, Part::Near, &named, &mut |_| ()))

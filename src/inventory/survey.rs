@@ -64,7 +64,8 @@ impl<'a> Survey<'a> {
             && let Some(lock) = store.lock()
         {
             if is_worth_saving && !store.is_overtaken() {
-                store.save_up_to(if is_new { Part::All } else { part }, &tree, &lock);
+                let is_whole = is_new || gathered.is_rebuilt && !gathered.is_cut_short;
+                store.save_up_to(if is_whole { Part::All } else { part }, &tree, &lock);
             }
             if is_new {
                 store.remove_unused();

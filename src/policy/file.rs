@@ -220,13 +220,18 @@ impl PolicyFile {
         places
     }
 
+    pub(super) fn hides_noise(&self) -> bool {
+        self.patterns.list().iter().any(is_noise)
+    }
+
     /// The patterns that protect something by its path, and not by its name alone.
     fn protecting_paths(&self) -> impl Iterator<Item = &Pattern<Origin>> {
-        self.patterns.list().iter().filter(|pattern| {
-            let is_noise = LISTS[usize::from(pattern.tag.list)] == Section::Hide;
-            pattern.anchored && !pattern.negated && !is_noise
-        })
+        self.patterns.list().iter().filter(|it| it.anchored && !it.negated && !is_noise(it))
     }
+}
+
+fn is_noise(pattern: &Pattern<Origin>) -> bool {
+    LISTS[usize::from(pattern.tag.list)] == Section::Hide
 }
 
 /// The lists that a pattern acts in. The noise was written as part of `[read]`, so shares its `!`.

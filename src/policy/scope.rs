@@ -120,6 +120,11 @@ impl Scope {
         })
     }
 
+    /// Whether any rule is a `[hide]` rule.
+    pub fn hides_noise(&self) -> bool {
+        self.files().any(|file| file.hides_noise())
+    }
+
     /// Whether a rule protects something by a path that has this folder as one of its steps.
     pub fn leads_through(&self, folder: &[u8]) -> bool {
         self.files().any(|file| file.leads_through(folder))

@@ -75,7 +75,7 @@ fn without_comment(text: &str, only_spaced: bool) -> &str {
 fn header(text: &str) -> Result<Option<Protection>, Fault> {
     let Some(rest) = text.strip_prefix('[') else { return Ok(None) };
     let Some((name, after)) = rest.split_once(']') else {
-        return match sections_named(rest) {
+        return match names_in(rest).next().and_then(sections_named) {
             Some(_) => Err(("this header is not closed".into(), "end it with `]`")),
             None => Ok(None),
         };
@@ -86,7 +86,11 @@ fn header(text: &str) -> Result<Option<Protection>, Fault> {
             && name.split(|c: char| !c.is_alphabetic()).any(|run| run.len() > 2);
     match sections_named(name) {
         Some(sections) if stands_alone => Ok(Some(sections)),
-        Some(_) if after.starts_with([' ', '\t', ':']) => Err((
+        Some(_) if after.trim_start_matches([' ', ',']).starts_with('[') => Err((
+            format!("another header follows [{name}]"),
+            "name both sections in one, as in [use, delete]",
+        )),
+        Some(_) if after.starts_with(|c: char| c.is_whitespace() || ":,;]".contains(c)) => Err((
             format!("text follows the header [{name}]"),
             "put the header on a line of its own",
         )),
@@ -102,10 +106,14 @@ fn header(text: &str) -> Result<Option<Protection>, Fault> {
 /// The sections in a header's text, such as `use, delete`. None if a name is unknown.
 fn sections_named(text: &str) -> Option<Protection> {
     let mut sections = Protection::default();
-    for name in text.split([',', ' ', '\t']).filter(|name| !name.is_empty()) {
+    for name in names_in(text) {
         sections.add(Section::ALL.into_iter().find(|it| name.eq_ignore_ascii_case(it.name()))?);
     }
     (!sections.is_empty()).then_some(sections)
+}
+
+fn names_in(header: &str) -> impl Iterator<Item = &str> {
+    header.split(|c: char| c == ',' || c.is_whitespace()).filter(|name| !name.is_empty())
 }
 
 /// Whether [`readings`] would give anything but the pattern itself.

@@ -75,6 +75,8 @@ fn a_call_knows_each_project_that_it_names_and_a_work_trees_main_checkout() {
     );
     assert_eq!(for_call(&scratch, &[]), ["../main/.env"]);
     assert_eq!(for_call(&scratch, &["../b/t.sh"]), ["../b/.env", "../main/.env"]);
+    scratch.prepare("ln -s ../b linked");
+    assert_eq!(for_call(&scratch, &["linked/t.sh"]), ["../b/.env", "../main/.env"]);
 }
 
 #[test]

@@ -1,9 +1,11 @@
 //! Sections, noise, and files as people type them.
 
-use readignore::policy::{Operation, PolicyFile};
+use readignore::policy::{Operation, PolicyFile, STARTER, Section};
 
 use crate::support::Scratch;
 use crate::{assert_reads, open, outcome};
+
+const OPERATIONS: [Operation; 3] = [Operation::Read, Operation::Write, Operation::Delete];
 
 fn policy(text: &str) -> Scratch {
     Scratch::with(&[(".readignore", text)])
@@ -52,7 +54,7 @@ fn noise_is_hidden_only_before_any_header() {
 fn typed_forms_mean_what_their_authors_meant() {
     let scratch = Scratch::new();
     let absolute = format!("{}/keys/**", scratch.root.display());
-    for (line, covered, spared) in [
+    for (line, matched, spared) in [
         ("  \t.env \u{a0}", "a/.env", ".envrc"),
         (".env   # local keys", ".env", ".envrc"),
         (".env #local keys", ".env", ".envrc"),
@@ -74,7 +76,7 @@ fn typed_forms_mean_what_their_authors_meant() {
         ("/*\n!/app/", "other/a.ts", "app/a.ts"),
     ] {
         scratch.write(".readignore", line);
-        assert_reads(&scratch, &[(covered, "read"), (spared, "allowed")]);
+        assert_reads(&scratch, &[(matched, "read"), (spared, "allowed")]);
     }
 }
 
@@ -99,6 +101,13 @@ fn what_would_drop_protection_is_an_error_with_its_line() {
         (b"[read-only]", "unknown header"),
         (b"[edit] spec.md", "text follows"),
         (b"[edit", "not closed"),
+        (b"[use, delte", "not closed"),
+        (b"[use, delte]", "unknown header"),
+        (b"[use; delete]", "unknown header"),
+        (b"[use/delete]", "unknown header"),
+        (b"[use][delete]", "another header"),
+        (b"[use], [delete]", "another header"),
+        (b"[use],delete", "text follows"),
         (b"!include absent", "cannot include"),
         (b"!include .readignore", "cycle"),
         (b".\0e\0n\0v\0", "not valid text"),
@@ -121,4 +130,40 @@ fn negations_that_cannot_act_are_found() {
         file.inert_negations().iter().map(|(rule, _)| rule.line).collect::<Vec<_>>(),
         [2, 3, 9]
     );
+}
+
+#[test]
+fn a_header_may_name_several_sections_in_any_spelling() {
+    for header in ["[use, delete]", "[use,delete]", "[ Delete  USE ] # keys", "[use,\u{a0}delete,]"]
+    {
+        let scratch = policy(&format!("{header}\n.env*\n!.env.example\n"));
+        let row = |path| OPERATIONS.map(|operation| outcome(&scratch, path, operation));
+        assert_eq!(row(".env"), ["use", "use", "delete"], "{header}");
+        assert_eq!(row(".env.example"), ["allowed"; 3], "{header}");
+    }
+}
+
+#[test]
+fn the_strictest_section_wins_in_any_order_and_a_negation_stays_in_its_own() {
+    let scratch = policy("[mask]\na\nb\nc\n[read]\na\nd\n[use]\na\nb\n!c\n!d\n");
+    let strictest = |path: &str| {
+        open(&scratch).unwrap().protection(path.as_ref(), false).unwrap().masked_as().unwrap()
+    };
+    let sections = [Section::Read, Section::Use, Section::Mask, Section::Read];
+    assert_eq!(["a", "b", "c", "d"].map(strictest), sections);
+    assert_eq!(OPERATIONS.map(|operation| outcome(&scratch, "c", operation)), ["allowed"; 3]);
+}
+
+#[test]
+fn a_negation_that_acts_in_one_section_of_its_header_is_not_reported() {
+    let scratch = policy("[use]\n.env*\n[use, delete]\n!.env.example\n");
+    let file = PolicyFile::load(&scratch.root.join(".readignore"), &scratch.home).unwrap();
+    assert_eq!(file.inert_negations(), []);
+}
+
+#[test]
+fn the_starter_is_a_sound_policy() {
+    let scratch = policy(STARTER);
+    let file = PolicyFile::load(&scratch.root.join(".readignore"), &scratch.home).unwrap();
+    assert_eq!(file.inert_negations(), []);
 }

@@ -2,6 +2,8 @@
 
 mod commands;
 mod git_oracle;
+#[cfg(unix)]
+mod host;
 mod language;
 #[cfg(unix)]
 mod links;

@@ -8,21 +8,20 @@ use readignore::host::decode_text;
 use readignore::policy::{Error, PolicyFile, Section};
 use readignore_fuzz::PROJECT;
 
-const SECTIONS: [Section; 4] = [Section::Read, Section::Edit, Section::Delete, Section::Hide];
 const PATHS: [&str; 6] = [".env", "a", "a/b", "a/b/c.pem", "node_modules/x", "src/é [1].js"];
 
 fn parse(text: &str) -> Result<PolicyFile, Error> {
     PolicyFile::parse(text, &PROJECT.join(".readignore"), &PROJECT, PROJECT.parent().unwrap())
 }
 
-fn covers(file: &PolicyFile, path: &Path, is_folder: bool, section: Section) -> bool {
+fn matches(file: &PolicyFile, path: &Path, is_folder: bool, section: Section) -> bool {
     file.matching(&PROJECT.join(path), is_folder, section).is_some()
 }
 
 fn verdicts(file: &PolicyFile) -> Vec<bool> {
     PATHS
         .iter()
-        .flat_map(|path| SECTIONS.map(|section| covers(file, path.as_ref(), false, section)))
+        .flat_map(|path| Section::ALL.map(|section| matches(file, path.as_ref(), false, section)))
         .collect()
 }
 
@@ -45,17 +44,17 @@ fuzz_target!(|bytes: &[u8]| {
         assert!(text.contains(&rule.text) && rule.line > 0, "{rule} is not in the file");
     }
     for (path, section) in
-        PATHS.into_iter().flat_map(|path| SECTIONS.map(|section| (Path::new(path), section)))
+        PATHS.into_iter().flat_map(|path| Section::ALL.map(|section| (Path::new(path), section)))
     {
         let is_reallowed =
-            covers(&file, path, true, section) && !covers(&file, &path.join("x"), false, section);
-        assert!(!is_reallowed, "a file below the covered folder {path:?} is free");
+            matches(&file, path, true, section) && !matches(&file, &path.join("x"), false, section);
+        assert!(!is_reallowed, "a file below the matched folder {path:?} is free");
     }
 
     let extended =
         parse(&format!("{text}\n[read]\n/canary\n")).expect("a sound rule broke the policy");
     assert!(
-        covers(&extended, "canary".as_ref(), false, Section::Read),
+        matches(&extended, "canary".as_ref(), false, Section::Read),
         "what came before swallowed a rule"
     );
 

@@ -14,7 +14,7 @@ use crate::host::paths::shared_identity;
 use crate::policy::{Entry, Hit, Section, Step, Unjudged};
 
 /// A larger tree is judged by the index. Entering a folder counts as this many entries.
-const MOST_ENTRIES: usize = 20_000;
+const MOST_ENTRIES: usize = 10_000;
 const ENTRIES_PER_FOLDER: usize = 20;
 /// So many files are each asked whether they have other names. In a larger sweep it is cheaper to
 /// ask the protected files instead.

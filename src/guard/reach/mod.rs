@@ -42,7 +42,8 @@ impl Guard<'_> {
     pub(super) fn noise_below(&self, root: &Path, selection: &Selection) -> Vec<Found> {
         let root = self.policy.spellings(root, true);
         let (root, purpose) = (root.resolved(), Purpose::Search);
-        if self.policy.scope_in(root).inherited().has(Section::Hide) {
+        let scope = self.policy.scope_in(root);
+        if !scope.hides_noise() || scope.inherited().has(Section::Hide) {
             return Vec::new();
         }
         let sweep = Sweep { root, selection, purpose, leaves_out_noise: true };
