@@ -7,13 +7,12 @@ use std::hash::Hasher;
 
 use rustc_hash::FxHasher;
 
-use super::tree::{Node, NodeId, ROOT, Record, Role, Stamp, Status, Tag, Tree};
+use super::tree::{Node, NodeId, ROLES, ROOT, Record, Role, Stamp, Status, Tag, Tree};
 
 /// Another release may judge paths differently.
-const MAGIC: &[u8] = concat!("readignore index 1 ", env!("CARGO_PKG_VERSION"), "\n").as_bytes();
-const NODE_BYTES: usize = 27;
+const MAGIC: &[u8] = concat!("readignore index 2 ", env!("CARGO_PKG_VERSION"), "\n").as_bytes();
+const NODE_BYTES: usize = 31;
 const STATUSES: [Status; 3] = [Status::Listed, Status::Unlisted, Status::Omitted];
-const ROLES: [Role; 4] = [Role::Source, Role::Bulk, Role::Spelled, Role::Foreign];
 
 /// From the smallest to the largest.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -62,23 +61,34 @@ pub fn encode(tree: &Tree, part: Part) -> Vec<u8> {
     let (mut order, mut next) = (vec![ROOT], 0);
     while let Some(&id) = order.get(next) {
         next += 1;
-        let mut node = Node { leads_to_records: is_needed[id as usize], ..tree.node(id).clone() };
-        let left = &mut left[node.role as usize];
-        let start = text.len();
+        let node = tree.node(id);
+        let mut ends = [text.len(); 4];
         text.extend_from_slice(tree.name(id));
-        if node.leads_to_records || *left > 0 && node.status != Status::Omitted {
-            *left = left.saturating_sub(usize::from(!node.leads_to_records));
-            tree.records(id).filter(|it| part.keeps(it)).for_each(|it| it.write(&mut text));
-            order.extend(node.children.clone());
-        } else {
-            node = Node { status: Status::Omitted, children: 0..0, ..node };
+        ends[1] = text.len();
+        tree.records(id).filter(|it| part.keeps(it)).for_each(|it| it.write(&mut text));
+        ends[2] = text.len();
+        text.extend_from_slice(tree.bytes(&node.omitted));
+        let first_child = order.len();
+        for child in node.children.clone() {
+            let Node { role, status, .. } = *tree.node(child);
+            let left = &mut left[role as usize];
+            if is_needed[child as usize] {
+                order.push(child);
+            } else if *left > 0 && status != Status::Omitted {
+                *left -= 1;
+                order.push(child);
+            } else {
+                text.extend([&[role as u8], tree.name(child), &[0]].into_iter().flatten());
+            }
         }
-        for length in [node.name.len(), text.len() - start - node.name.len(), node.children.len()] {
+        ends[3] = text.len();
+        let lengths = ends.windows(2).map(|pair| pair[1] - pair[0]);
+        for length in lengths.chain([order.len() - first_child]) {
             bytes.extend((length as u32).to_le_bytes());
         }
         bytes.extend(node.stamp.inode.to_le_bytes());
         bytes.extend(node.stamp.times.to_le_bytes());
-        bytes.extend([node.status as u8, node.role as u8, u8::from(node.leads_to_records)]);
+        bytes.extend([node.status as u8, node.role as u8, u8::from(is_needed[id as usize])]);
     }
     bytes.append(&mut text);
     let (checksum, body) = bytes[MAGIC.len()..].split_at_mut(8);
@@ -130,13 +140,22 @@ pub fn decode(mut bytes: Vec<u8>) -> Option<Tree> {
             return None;
         }
         let (name, records) = (span_after(&mut text_end)?, span_after(&mut text_end)?);
-        let children = span_after(&mut children_end)?;
+        let (omitted, children) = (span_after(&mut text_end)?, span_after(&mut children_end)?);
         let inode = u32::from_le_bytes(take(&mut table)?);
         let stamp = Stamp { inode, times: u64::from_le_bytes(take(&mut table)?) };
         let [status, role, leads] = take(&mut table)?.map(usize::from);
         let (status, role) = (*STATUSES.get(status)?, *ROLES.get(role)?);
         let leads_to_records = leads == 1;
-        nodes.push(Node { name, records, children, stamp, status, role, leads_to_records });
+        nodes.push(Node {
+            name,
+            records,
+            children,
+            omitted,
+            stamp,
+            status,
+            role,
+            leads_to_records,
+        });
     }
     if children_end != count || text_end as usize != text.len() {
         return None;

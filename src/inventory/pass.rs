@@ -72,6 +72,8 @@ struct Parent {
     scope: OnceCell<Scope>,
     /// Whether it is a folder in focus, or below one.
     is_in_focus: bool,
+    /// Whether it is a folder in focus, or above one.
+    is_on_the_way: bool,
 }
 
 pub struct Pass<'a> {
@@ -150,15 +152,20 @@ impl<'a> Pass<'a> {
             Some(parent) => (parent.path.join(from_bytes(self.tree.name(id))), parent.depth + 1),
             None => (self.area.root.clone(), 0),
         };
+        let may_be_on_the_way = parent.as_ref().is_none_or(|parent| parent.is_on_the_way);
+        let way = if may_be_on_the_way { self.on_the_way.get(&*path).copied() } else { None };
         // Every call runs in a project's root or names it.
-        let may_begin_focus = match self.focus {
-            Focus::Project { .. } => depth > 0 && urgency == Urgency::Urgent,
-            Focus::Below(_) => true,
-        };
+        let may_begin_focus = depth > 0 || matches!(self.focus, Focus::Below(_));
         let is_in_focus = parent.as_ref().is_some_and(|parent| parent.is_in_focus)
-            || may_begin_focus && self.on_the_way.get(&*path) == Some(&true);
+            || may_begin_focus && way == Some(true);
         on_folder(&path);
-        let folder = Parent { path, depth, scope: OnceCell::new(), is_in_focus };
+        let folder = Parent {
+            path,
+            depth,
+            scope: OnceCell::new(),
+            is_in_focus,
+            is_on_the_way: way.is_some(),
+        };
         self.refresh(id, &folder, parent.as_deref(), urgency);
         if is_in_focus || matches!(self.focus, Focus::Project { .. }) {
             self.gather(id, &folder.path);
@@ -168,17 +175,22 @@ impl<'a> Pass<'a> {
     }
 
     fn queue_children(&mut self, id: NodeId, folder: Parent) {
+        if folder.is_on_the_way || folder.is_in_focus || self.budget.is_for_all() {
+            self.tree.expand(id);
+        } else if !self.gathered.listing.has_unchecked {
+            self.gathered.listing.has_unchecked =
+                self.tree.omitted(id).any(|(role, _)| role != Role::Foreign);
+        }
         let children = self.tree.node(id).children.clone();
         if children.is_empty() {
             return;
         }
-        let may_lead_on = self.on_the_way.contains_key(&*folder.path);
         let folder = Rc::new(folder);
         for child in children {
             if self.is_declined(id, child, &folder) {
                 continue;
             }
-            let is_on_the_way = may_lead_on
+            let is_on_the_way = folder.is_on_the_way
                 && self
                     .on_the_way
                     .contains_key(&*folder.path.join(from_bytes(self.tree.name(child))));
@@ -316,6 +328,7 @@ impl<'a> Pass<'a> {
 
     /// Gives a node new contents. What is known of its subfolders stays.
     fn replace(&mut self, id: NodeId, contents: Contents, stamp: Stamp) {
+        self.tree.expand(id);
         let old = self.tree.node(id).clone();
         let rules_in = |records| Record::all_in(records).find(|record| record.tag == Tag::Rules);
         let old_records = self.tree.bytes(&old.records);

@@ -23,6 +23,8 @@ pub struct Node {
     pub records: Range<u32>,
     /// In the order of their names.
     pub children: Range<NodeId>,
+    /// The subfolders that have no node yet: each one's role, its name and a NUL.
+    pub omitted: Range<u32>,
     pub stamp: Stamp,
     pub status: Status,
     pub role: Role,
@@ -50,6 +52,8 @@ pub enum Role {
     /// Other people's packages and git's objects, entered only to judge a whole tree.
     Foreign,
 }
+
+pub const ROLES: [Role; 4] = [Role::Source, Role::Bulk, Role::Spelled, Role::Foreign];
 
 /// Changes when a folder's entries do.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -144,7 +148,16 @@ fn split_at_nul(bytes: &[u8]) -> Option<(&[u8], &[u8])> {
 impl Node {
     pub fn unlisted(name: Range<u32>, role: Role) -> Self {
         let (status, stamp) = (Status::Unlisted, Stamp::default());
-        Self { name, records: 0..0, children: 0..0, stamp, status, role, leads_to_records: false }
+        Self {
+            name,
+            records: 0..0,
+            children: 0..0,
+            omitted: 0..0,
+            stamp,
+            status,
+            role,
+            leads_to_records: false,
+        }
     }
 }
 
@@ -179,6 +192,34 @@ impl Tree {
         let nodes = &self.nodes[children.start as usize..children.end as usize];
         let position = nodes.binary_search_by(|child| self.bytes(&child.name).cmp(name)).ok()?;
         Some(children.start + position as u32)
+    }
+
+    /// The role of each subfolder that has no node, and where its name lies.
+    pub fn omitted(&self, id: NodeId) -> impl Iterator<Item = (Role, Range<u32>)> {
+        let span = &self.node(id).omitted;
+        let mut rest = self.bytes(span);
+        std::iter::from_fn(move || {
+            let (&role, after_role) = rest.split_first()?;
+            let start = span.end - after_role.len() as u32;
+            let (name, after_name) = split_at_nul(after_role)?;
+            rest = after_name;
+            Some((*ROLES.get(usize::from(role))?, start..start + name.len() as u32))
+        })
+    }
+
+    /// Gives each omitted subfolder a node.
+    pub fn expand(&mut self, id: NodeId) {
+        if self.node(id).omitted.is_empty() {
+            return;
+        }
+        let omitted = |(role, name)| Node { status: Status::Omitted, ..Node::unlisted(name, role) };
+        let known = self.node(id).children.clone().map(|child| self.node(child).clone());
+        let mut children: Vec<_> = known.chain(self.omitted(id).map(omitted)).collect();
+        children.sort_by(|a, b| self.bytes(&a.name).cmp(self.bytes(&b.name)));
+        let first = self.nodes.len() as NodeId;
+        self.nodes.append(&mut children);
+        let children = first..self.nodes.len() as NodeId;
+        *self.node_mut(id) = Node { children, omitted: 0..0, ..self.node(id).clone() };
     }
 
     pub fn add_text(&mut self, bytes: &[u8]) -> Range<u32> {
