@@ -3,6 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 
+/// A walk starts by judging each folder above its own, so deeper ones stay with their thread.
+const LONGEST_SHARED_PATH: usize = 256;
+
 pub struct Backlog {
     state: Mutex<State>,
     changed: Condvar,
@@ -21,6 +24,9 @@ impl Backlog {
 
     /// Takes a folder over if none is waiting, so that no thread runs out of work.
     pub fn accepts(&self, folder: &Path) -> bool {
+        if folder.as_os_str().len() > LONGEST_SHARED_PATH {
+            return false;
+        }
         let mut state = self.lock();
         let is_wanted = state.folders.is_empty();
         if is_wanted {

@@ -24,6 +24,8 @@ const SYSTEM_FOLDERS: [&str; 6] = ["/proc", "/sys", "/dev", "/usr/bin", "/usr/li
 /// Up to this many folders, starting threads costs more than it saves.
 const FOLDERS_FOR_ONE_THREAD: usize = 100;
 const MOST_THREADS: usize = 6;
+/// A walk recurses, and a path can hold 2,000 levels.
+const STACK_BYTES: usize = 8 << 20;
 
 /// Told of each folder just before it is listed, so that nothing can arrive there unnoticed.
 pub type OnFolder<'a> = &'a (dyn Fn(&Path) -> Result<()> + Sync);
@@ -146,8 +148,12 @@ impl<'a> Survey<'a> {
         };
         let threads = thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS);
         thread::scope(|scope| {
-            let start =
-                |policy| thread::Builder::new().spawn_scoped(scope, move || help(policy)).ok();
+            let start = |policy| {
+                thread::Builder::new()
+                    .stack_size(STACK_BYTES)
+                    .spawn_scoped(scope, move || help(policy))
+                    .ok()
+            };
             let helpers: Vec<_> = (1..threads).filter_map(|_| start(self.policy.clone())).collect();
             let mut outcome = work(self);
             for helper in helpers {

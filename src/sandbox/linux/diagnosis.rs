@@ -3,6 +3,8 @@
 use std::path::Path;
 use std::{fs, io};
 
+use rustix::fs::{StatVfs, StatVfsMountFlags};
+
 use crate::sandbox::error::Error;
 
 /// A kernel setting, the value at which it forbids user namespaces, and the cure.
@@ -59,12 +61,12 @@ fn explain(root: &Path, error: &io::Error) -> (String, &'static str) {
     (error.to_string(), GENERAL_CURE)
 }
 
-/// Agents' sandboxes are built on bubblewrap, which maps one id and forbids new privileges.
+/// Agents' sandboxes are built on bubblewrap, with a read-only root and no new privileges.
 fn is_in_other_sandbox(root: &Path) -> bool {
     let read = |file| fs::read_to_string(root.join(file));
-    let maps_one_id = |map: String| map.split_whitespace().skip(2).eq(["1"]);
+    let is_read_only = |mount: StatVfs| mount.f_flag.contains(StatVfsMountFlags::RDONLY);
     read("proc/1/comm").is_ok_and(|name| name.trim() == "bwrap")
-        || read("proc/self/uid_map").is_ok_and(maps_one_id)
+        || rustix::fs::statvfs(root).is_ok_and(is_read_only)
             && read("proc/self/status").is_ok_and(|status| status.contains("NoNewPrivs:\t1"))
 }
 

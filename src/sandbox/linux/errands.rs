@@ -52,8 +52,8 @@ pub fn ask<T: DeserializeOwned>(errand: &Errand, descriptors: &[BorrowedFd]) -> 
     };
     let reply: Reply<T> = reach().map_err(|error: io::Error| {
         io::Error::other(format!(
-            "readignore's process outside the sandbox cannot be reached ({error}). If the agent has \
-             a sandbox of its own, run this command outside that one"
+            "readignore's process outside the sandbox cannot be reached ({error}). If the agent \
+             has a sandbox of its own, run this command outside that one"
         ))
     })?;
     reply.map_err(io::Error::other)

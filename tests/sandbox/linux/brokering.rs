@@ -92,3 +92,17 @@ fn nothing_is_brokered_for_an_untrusted_checkout() {
         inside.leave();
     });
 }
+
+#[test]
+fn only_stand_ins_go_out_once_the_broker_has_died() {
+    with_servers(|rig| {
+        let mut inside = enter(rig, "");
+        // The command has the launcher's id, whose first child holds the broker.
+        let launcher = inside.ok("echo $$").trim().to_owned();
+        rig.scratch
+            .prepare(&format!("kill -KILL $(cut -d' ' -f1 /proc/{launcher}/task/*/children)"));
+        inside.until("! grep -q 127.173 /etc/hosts");
+        assert_eq!(inside.ok(&format!("{CURL} https://api.stripe.com")), "rejected\n");
+        inside.leave();
+    });
+}

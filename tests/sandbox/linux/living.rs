@@ -1,6 +1,6 @@
 //! Programs that people rely on, and that a sandbox tends to break.
 
-use super::rig::each_user;
+use super::rig::{User, each_user};
 
 #[test]
 fn ssh_keys_sign_through_an_agent_outside() {
@@ -28,7 +28,7 @@ fn ssh_keys_sign_through_an_agent_outside() {
 #[test]
 fn ssh_accepts_settings_that_root_owns() {
     each_user(|rig| {
-        if rustix::process::geteuid().is_root() && rig.user == super::rig::User::Ordinary {
+        if rustix::process::geteuid().is_root() && rig.user == User::Ordinary {
             rig.outside("put ~/.ssh/config \"Include $HOME/site/*.conf\"");
             rig.scratch.prepare("mkdir ~/site; echo 'Port 2222' >~/site/a.conf");
             let mut inside = rig.enter("");
@@ -88,4 +88,39 @@ fn a_new_protected_folder_can_be_removed_while_it_is_empty() {
 #[test]
 fn grants_cannot_be_written() {
     each_user(|rig| rig.enter("").fails("touch ~/.local/state/readignore/grants/mine"));
+}
+
+/// `bindfs` stands for a shared folder: changes made behind it raise no event in it.
+#[test]
+fn a_save_behind_a_shared_folder_shows_no_secret() {
+    each_user(|rig| {
+        if rig.user != User::Root || !std::path::Path::new("/dev/fuse").exists() {
+            return;
+        }
+        rig.use_dotenv();
+        let mut inside = rig.enter_by(
+            "mkdir ~/shared; exec unshare --mount --pid --kill-child --mount-proc sh -c '
+            bindfs -o attr_timeout=0,entry_timeout=0 ~/app ~/shared && cd ~/shared && readignore run -- bash'",
+        );
+        for port in 1..5 {
+            rig.outside(&format!(
+                r#"put ~/draft "API_TOKEN=$SECRET\nPORT={port}"; mv ~/draft .env"#
+            ));
+            assert!(inside.ok("cat .env").contains(&format!("PORT={port}")));
+        }
+        rig.outside("put api/new/key.pem $SECRET");
+        inside.until("test $(stat -c %a api/new/key.pem) = 0");
+        inside.cannot_read("api/new/key.pem");
+    });
+}
+
+/// Such a sandbox refuses `sendto`, `connect` and `shutdown`.
+#[test]
+fn starts_inside_a_sandbox_that_has_no_network() {
+    each_user(|rig| {
+        rig.use_dotenv();
+        let calls = "sendto,connect,shutdown";
+        let refusing = format!("strace -f -o /dev/null -e {calls} -e inject={calls}:error=EPERM");
+        assert!(rig.outside(&format!("{refusing} readignore run -- cat .env")).contains("PORT"));
+    });
 }
