@@ -103,7 +103,9 @@ fn whole_profiles_with_exceptions_agree_with_the_matcher() {
         let is_made = std::fs::create_dir_all(file.parent().unwrap())
             .and_then(|()| std::fs::write(&file, ""))
             .is_ok();
-        files.extend(is_made.then_some(file));
+        if is_made {
+            files.push(file);
+        }
     }
     for _ in 0..200 {
         let text = random_policy(&mut random, true);
@@ -121,7 +123,7 @@ fn whole_profiles_with_exceptions_agree_with_the_matcher() {
 }
 
 #[test]
-fn a_profile_covers_links_our_files_and_the_options() {
+fn a_profile_protects_links_our_files_and_the_options() {
     let policy = ".env\n.npmrc\n/config/prod.yml\n[edit]\nmigrations/\n";
     let scratch =
         Scratch::with(&[(".readignore", policy), (".env", "x"), ("config/prod.yml", "x")]);
@@ -146,4 +148,16 @@ fn a_profile_covers_links_our_files_and_the_options() {
     }
     assert!(kernel.denies(&profile.pinned, &scratch.root.join("config"), true));
     assert!(profile.to_string().contains(r#"/a \"link\"")"#));
+}
+
+#[test]
+fn no_folder_that_holds_a_secret_can_be_moved() {
+    let files = [(".readignore", "[use]\n.env\n"), ("api/conf/.env", "A=1"), ("src/a.js", "x")];
+    let scratch = Scratch::with(&files);
+    let (profile, mut kernel) = (profile_of(&scratch, &Request::default()).1, Kernel::default());
+    assert!(kernel.denies(&profile.unreadable, &scratch.root.join("api/conf/.env"), false));
+    for folder in scratch.root.join("api/conf").ancestors() {
+        assert!(kernel.denies(&profile.pinned, folder, true), "{folder:?}");
+    }
+    assert!(!kernel.denies(&profile.pinned, &scratch.root.join("src"), true));
 }

@@ -52,9 +52,13 @@ impl Additions {
             let sockets = [folder.listen(SERVICE_SOCKET)?, folder.listen(SSH_SOCKET)?];
             overmounts.outside.send(&Order::Listen, &sockets.each_ref().map(AsFd::as_fd))
         };
-        listen().to("open its sockets")?;
-        if routing.has_ssh_keys {
-            variables.push(("SSH_AUTH_SOCK".into(), folder.path.join(SSH_SOCKET).into()));
+        match listen() {
+            // An outer sandbox with no network refuses `bind`, as it would each `connect`.
+            Err(error) if error.kind() == io::ErrorKind::PermissionDenied => {}
+            Ok(()) if routing.has_ssh_keys => {
+                variables.push(("SSH_AUTH_SOCK".into(), folder.path.join(SSH_SOCKET).into()));
+            }
+            listening => listening.to("open its sockets")?,
         }
         ssh_config::show_as_own(sources.home, &folder, overmounts).to("prepare ssh's settings")?;
         // A twin with no secret yet may get one during the run.

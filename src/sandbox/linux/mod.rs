@@ -141,7 +141,6 @@ pub fn run(policy: Policy, request: &Request) -> Result<Infallible> {
     let stderr = io::stderr();
     let kept = [stderr.as_fd(), init.as_fd(), watcher_line.as_fd(), outside.ending.as_fd()];
     sys::close_all_except(&kept.into_iter().chain(terminal.descriptor()).collect::<Vec<_>>());
-    let has_service = watcher.additions.is_some();
     std::mem::forget((watcher, start, outside.file_changes));
     let status =
         Job { command, init: &init, terminal: &terminal }.wait().to("wait for the command")?;
@@ -149,7 +148,7 @@ pub fn run(policy: Policy, request: &Request) -> Result<Infallible> {
         let killed = || "a process of the sandbox was killed".to_owned();
         return Err(Error::Stopped(watcher_line.waiting().unwrap_or_else(killed)));
     }
-    if has_service && let Ok(lines) = outside.ending.ask::<Vec<String>>(&(), &[]) {
+    if let Ok(lines) = outside.ending.ask::<Vec<String>>(&(), &[]) {
         lines.iter().for_each(|line| eprintln!("readignore: {}", printable(line)));
     }
     job::end_like(status)

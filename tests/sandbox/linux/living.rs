@@ -103,10 +103,16 @@ fn a_save_behind_a_shared_folder_shows_no_secret() {
             bindfs -o attr_timeout=0,entry_timeout=0 ~/app ~/shared && cd ~/shared && readignore run -- bash'",
         );
         for port in 1..5 {
+            // `bindfs` keeps a name's dentry, and so the overmount, until it has seen the name gone.
+            if port > 1 {
+                rig.outside("rm .env");
+                inside.until("! test -e .env");
+            }
             rig.outside(&format!(
                 r#"put ~/draft "API_TOKEN=$SECRET\nPORT={port}"; mv ~/draft .env"#
             ));
-            assert!(inside.ok("cat .env").contains(&format!("PORT={port}")));
+            inside.ok("cat .env");
+            inside.until(&format!("grep -q PORT={port} .env"));
         }
         rig.outside("put api/new/key.pem $SECRET");
         inside.until("test $(stat -c %a api/new/key.pem) = 0");
@@ -114,12 +120,12 @@ fn a_save_behind_a_shared_folder_shows_no_secret() {
     });
 }
 
-/// Such a sandbox refuses `sendto`, `connect` and `shutdown`.
+/// Such a sandbox refuses most calls on sockets.
 #[test]
 fn starts_inside_a_sandbox_that_has_no_network() {
     each_user(|rig| {
         rig.use_dotenv();
-        let calls = "sendto,connect,shutdown";
+        let calls = "sendto,connect,bind,listen,shutdown";
         let refusing = format!("strace -f -o /dev/null -e {calls} -e inject={calls}:error=EPERM");
         assert!(rig.outside(&format!("{refusing} readignore run -- cat .env")).contains("PORT"));
     });

@@ -84,6 +84,9 @@ fn serve(duties: &Duties, orders: &Channel, changes: Channel, ending: &Channel) 
     let changes = &Mutex::new(changes);
 
     thread::scope(|scope| {
+        scope.spawn(move || {
+            ending.receive::<()>().and_then(|_| ending.send(&values().copies.set_aside(), &[]))
+        });
         let obey = |order, descriptors| match order {
             Order::Variables => orders.send(&values().variables, &[]),
             Order::Twin { path, is_brokered } => {
@@ -105,10 +108,6 @@ fn serve(duties: &Duties, orders: &Channel, changes: Channel, ending: &Channel) 
                 let [errands, ssh] = exactly(descriptors)?;
                 scope.spawn(move || service::serve(&errands.into(), programs, changes));
                 scope.spawn(move || ssh_agent.serve(&ssh.into()));
-                scope.spawn(move || {
-                    let report = || ending.send(&values().copies.set_aside(), &[]);
-                    ending.receive::<()>().and_then(|_| report())
-                });
                 Ok(())
             }
             Order::Connect { call, address } => {
