@@ -286,9 +286,8 @@ fn marker_text(path: Option<&Path>, cwd: &Path) -> String {
              the lines that hold no marker.",
             shown(path, cwd)
         ),
-        None => "it would hand on a readignore marker in place of a masked secret. To give a \
-                 program the real value, name its variable: readignore exec -- sh -c 'PROGRAM \
-                 \"$KEY\"'"
+        None => "it would hand on a readignore marker in place of a masked secret. `readignore \
+                 exec --stdin KEY -- PROGRAM` gives a program the real value as its input."
             .to_owned(),
     }
 }

@@ -51,6 +51,9 @@ impl Guard<'_> {
     /// `with_contents` is set where everything below a folder goes too.
     pub(super) fn check_own_removal(&self, target: &Spellings, with_contents: bool) -> Judged {
         for path in &target.names {
+            if target.is_folder() && self.is_hook_folder(path) {
+                return Err(Refusal::own(path, OwnRole::Hook));
+            }
             match self.own_role(path) {
                 Some(OwnRole::PolicyFile) => {
                     return Err(Refusal::own(path, OwnRole::RemovedPolicyFile));
@@ -170,6 +173,12 @@ impl Guard<'_> {
             );
             matches_path(pattern.as_bytes(), &text, true) && !self.is_in_scratch_folder(path)
         })
+    }
+
+    /// Whether all that a folder holds is ours, as with the shell wrapper's start-up files.
+    fn is_hook_folder(&self, folder: &Path) -> bool {
+        let inside = folder.join("any");
+        self.hook_files_at(&inside).any(|hook_file| hook_file.path.ends_with('/'))
     }
 
     /// The hook files in force that may lie below a folder.

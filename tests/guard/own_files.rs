@@ -19,6 +19,7 @@ fn policies_settings_logs_and_hooks_are_kept_from_the_shell() {
     scratch.write(".claude/commands/a.md", "");
     scratch.write("../.config/readignore/policy", "");
     scratch.write("../.local/state/readignore/log.jsonl", "");
+    scratch.write("../.codex/readignore/bash_env", "");
     scratch.write("../dotfiles/claude.json", SETTINGS);
     scratch.prepare(
         "mkdir ~/.claude; ln -s ../dotfiles/claude.json ~/.claude/settings.json
@@ -45,6 +46,9 @@ fn policies_settings_logs_and_hooks_are_kept_from_the_shell() {
             "echo > /etc/readignore/policy",
             "readignore uninstall --all",
             "readignore allow",
+            "rm ~/.codex/readignore/bash_env",
+            "chmod 000 ~/.codex/readignore",
+            "echo return > ~/.codex/readignore/.zshenv",
             "script -qc 'readignore allow' /dev/null",
             "echo '{}' > ~/.local/state/readignore/grants/1",
             "mv copy/.claude src/.claude; mv src/.claude/settings.json .claude",

@@ -193,3 +193,33 @@ fn a_mask_file_is_read_and_edited_but_keeps_its_secrets() {
     let mention = |name: &&str| decide(&scratch, Action::Mentions(format!("see @{name}")));
     assert_split(&[".envrc"], &[".npmrc"], mention);
 }
+
+#[test]
+fn bash_reads_the_same_secret_after_every_append_that_passes() {
+    let scratch = starter_project();
+    let files = ["KEY=a", "export KEY='a b'", "KEY=\"a\nb\"", "KEY=a # note", "KEY=a\\", "KEY='a"];
+    let texts = [
+        "B=1\\n",
+        "\\nB=1",
+        "\\r\\nB=1\\r\\n",
+        "#\\n",
+        "\\nKEY=b\\n",
+        "\\nB=1 KEY=b\\n",
+        "\\nB=1;KEY=b\\n",
+        "\\nKEY+=b\\n",
+    ];
+    let secret = || scratch.bash(". ./.env; printf %s \"$KEY\"").stdout;
+    let mut passed = 0;
+    for file in files.iter().flat_map(|file| ["", "\n", "\r\n"].map(|end| format!("{file}{end}"))) {
+        for command in texts.map(|text| format!("printf '{text}' >> .env")) {
+            scratch.write(".env", &file);
+            if shell(&scratch, &command) == Decision::Pass {
+                let before = secret();
+                scratch.prepare(&command);
+                assert_eq!(secret(), before, "{file:?}: {command}");
+                passed += 1;
+            }
+        }
+    }
+    assert!(passed > 30, "{passed}");
+}
