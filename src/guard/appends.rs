@@ -12,7 +12,7 @@ pub(super) fn check(old: &str, added: &str) -> Result<(), AppendFault> {
     if added.is_empty() {
         return Ok(());
     }
-    if !old.is_empty() && !old.ends_with('\n') && !added.starts_with(['\n', '\r']) {
+    if !old.is_empty() && !old.ends_with('\n') && !added.starts_with('\n') {
         return Err(AppendFault::JoinsLastLine);
     }
     if old.trim_end_matches(['\n', '\r']).ends_with('\\') && !old.ends_with("\n\n") {
@@ -30,10 +30,19 @@ pub(super) fn check(old: &str, added: &str) -> Result<(), AppendFault> {
     }
     // Some loaders take no notice of letter case.
     let taken: FxHashSet<_> = keys(&old).map(str::to_uppercase).collect();
-    match keys(&new).find(|key| taken.contains(&key.to_uppercase())) {
+    let exact: FxHashSet<_> = keys(&old).collect();
+    let by_shell = || names_set_by_a_shell(added).find(|name| exact.contains(name));
+    match keys(&new).find(|key| taken.contains(&key.to_uppercase())).or_else(by_shell) {
         Some(key) => Err(AppendFault::Overrides(key.to_owned())),
         None => Ok(()),
     }
+}
+
+/// A shell takes `A=1 B=2` or `A=1;B=2` for two assignments.
+fn names_set_by_a_shell(text: &str) -> impl Iterator<Item = &str> {
+    let lines = text.lines().filter(|line| !line.trim_start().starts_with('#'));
+    let words = lines.flat_map(|line| line.split([' ', '\t', ';', '&', '|']));
+    words.filter_map(|word| Some(word.split_once('=')?.0.trim_end_matches('+')))
 }
 
 fn parse(text: &str) -> Document {

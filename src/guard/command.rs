@@ -83,7 +83,7 @@ impl Guard<'_> {
             }
             Access::Search(search) => self.narrow_search(search, edits, left_out),
             Access::Git(sweep) => self.narrow_git(sweep, edits, left_out),
-            Access::Tamper(what) => Err(Refusal::Tamper(what.to_string())),
+            Access::Tamper(what) => Err(Refusal::Tamper(what.clone())),
         }
     }
 

@@ -18,18 +18,27 @@ const QUOTES: [char; 3] = ['"', '\'', '`'];
 
 impl Guard<'_> {
     pub(super) fn check_mentions(&self, cwd: &Path, prompt: &str) -> Judged {
-        for mention in self.mentions(cwd, prompt)? {
-            for path in self.spellings(cwd, &mention)?.iter().filter(|path| exists(path)) {
-                let hit = match self.inventory.judge(path, Operation::Read)? {
-                    Verdict::Forbidden(hit) | Verdict::Hidden(hit) => Some(hit),
-                    Verdict::Allowed => self.unmaskable(&self.policy.spellings(path, true))?,
-                };
-                if let Some(hit) = hit {
-                    return Err(Refusal::by_rule(&hit, Attempt::Mention, Advice::DropTheAtSign));
-                }
+        for path in self.mentioned_files(cwd, prompt)? {
+            let hit = match self.inventory.judge(&path, Operation::Read)? {
+                Verdict::Forbidden(hit) | Verdict::Hidden(hit) => Some(hit),
+                Verdict::Allowed => self.unmaskable(&self.policy.spellings(&path, true))?,
+            };
+            if let Some(hit) = hit {
+                return Err(Refusal::by_rule(&hit, Attempt::Mention, Advice::DropTheAtSign));
             }
         }
         Ok(())
+    }
+
+    /// The existing files and folders that a prompt's mentions may mean.
+    pub fn mentioned_files(&self, cwd: &Path, prompt: &str) -> Result<Vec<PathBuf>, Refusal> {
+        let mut paths = Vec::new();
+        for mention in self.mentions(cwd, prompt)? {
+            paths.extend(self.spellings(cwd, &mention)?.into_iter().filter(|path| exists(path)));
+        }
+        paths.sort();
+        paths.dedup();
+        Ok(paths)
     }
 
     /// Each way in which a mention may be read: quoted or with escaped spaces, and with or without

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use crate::host::files::LookupError;
 use crate::policy::{self, Hit};
-use crate::programs;
+use crate::programs::{self, Tampering};
 
 /// An error is a refusal, so that whatever goes wrong, nothing passes.
 pub(super) type Judged<T = ()> = Result<T, Refusal>;
@@ -32,7 +32,7 @@ pub enum Refusal {
         role: OwnRole,
     },
     /// A command that switches the guard off.
-    Tamper(String),
+    Tamper(Tampering),
     /// It would store a marker where a real value belongs.
     Marker(Option<PathBuf>),
     /// This program would print a credential where the model sees it.

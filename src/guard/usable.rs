@@ -89,7 +89,9 @@ impl Guard<'_> {
             return refuse(Advice::Set);
         }
         let checked = match dotenv_text(file)? {
-            Some(old) if ends_last_line => appends::check(&(old + "\n"), added),
+            Some(old) if ends_last_line && !old.ends_with('\n') => {
+                appends::check(&(old + "\n"), added)
+            }
             Some(old) => appends::check(&old, added),
             None if settable_format(&hit.path).is_some() => Err(AppendFault::NotDotenv),
             None => return refuse(Advice::LeaveAsItIs),
