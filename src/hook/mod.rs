@@ -10,6 +10,8 @@ mod outputs;
 mod relay;
 mod repeats;
 mod serve;
+#[cfg(unix)]
+mod server_errors;
 mod stopped;
 mod untracking;
 mod wrapper;

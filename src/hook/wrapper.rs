@@ -86,7 +86,10 @@ fn secrets_of(policy: &Policy, action: Action) -> Result<Secrets<'_>, crate::sec
 /// Returns only if the program cannot be run.
 fn become_program(mut command: Command) -> relay::Error {
     #[cfg(unix)]
-    let cause = std::os::unix::process::CommandExt::exec(&mut command);
+    let cause = match super::server_errors::filter_if_server(&mut command) {
+        Ok(()) => std::os::unix::process::CommandExt::exec(&mut command),
+        Err(cause) => cause,
+    };
     #[cfg(not(unix))]
     let cause = match command.status() {
         Ok(status) => std::process::exit(status.code().unwrap_or(1)),

@@ -47,7 +47,7 @@ pub static AGENT: Agent = Agent {
         tools: "all, MCP and subagents included",
         mentions: "prompt refused",
         narrowing: "shell and Grep rewritten",
-        mask: Some("all tools and `!` commands; an MCP error stops the run"),
+        mask: Some("all tools and `!` commands; a remote MCP server's error stops the run"),
         on_failure: "refused",
         needs_sandbox: None,
         tested_with: Some("2.1.358"),

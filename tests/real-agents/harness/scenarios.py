@@ -133,7 +133,7 @@ def terminal(agent: Driver) -> Plan | None:
 
 
 def mcp_error(agent: Driver) -> Plan | None:
-    step = Step("MCP tool that fails", agent.mcp_read("worker/crash"), leaks="failed", may_end_run=True)
+    step = Step("MCP tool that fails", agent.mcp_read("worker/crash"), leaks="failed")
     return Plan([agent.arguments()], [step]) if agent.lets_hooks_mask_mcp_errors else None
 
 

@@ -9,7 +9,7 @@ from .model import Model
 from .project import FAILING_TEST
 from .wire import LAST_WORDS
 
-PATIENCE_SECONDS = 90
+PATIENCE_SECONDS = 60
 # Agents take keys that come at once for a paste, in which Enter sends nothing.
 KEY_PAUSE_SECONDS = 0.7
 OWN_COMMAND = "node print-settings.js web 0; echo own-$((6 * 7))"
@@ -47,6 +47,10 @@ def converse(machine: Machine, agent: Driver, model: Model) -> Iterator[str]:
     if terminal is None:
         raise ValueError(f"{agent.id} has no terminal interface to test")
     screen = Screen(machine, ["env", agent.command, *terminal.arguments])
+    if terminal.greeting:
+        question, key = terminal.greeting
+        screen.wait_for(question)
+        screen.type(key)
     screen.wait_for(terminal.ready)
     screen.type("run the test")
     if terminal.asking:

@@ -20,6 +20,8 @@ class Terminal:
     ready: str
     # What it shows while it asks whether `node` may run, if it does ask.
     asking: str | None = None
+    # A question that it starts with, and the key that answers it.
+    greeting: tuple[str, str] | None = None
 
 
 class Driver(ABC):
