@@ -81,8 +81,11 @@ pub fn in_own_process(work: impl FnOnce() -> LastReply) -> LastReply {
     let started = std::io::pipe().and_then(|pipe| Ok((pipe, super::child::fork()?)));
     match started {
         Ok(((_, writer), true)) => {
-            // SAFETY: a process that overruns must not stay for ever, and SIGALRM ends it.
-            unsafe { libc::alarm(2 * DEADLINE.as_secs() as libc::c_uint) };
+            // SAFETY: neither call touches memory. Only a fatal signal ends a wait for a mount.
+            unsafe {
+                libc::signal(libc::SIGALRM, libc::SIG_DFL);
+                libc::alarm(DEADLINE.as_secs() as libc::c_uint + 1);
+            }
             if super::debug_trace::is_on() || super::child::close_standard_streams().is_ok() {
                 let reply = serde_json::to_vec(&work()).map_err(std::io::Error::from);
                 // The other process takes a reply that is cut short for a crash.

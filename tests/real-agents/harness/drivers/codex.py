@@ -52,7 +52,7 @@ trust_level = "trusted"
         return ["exec", "--sandbox", "workspace-write", PROMPT]
 
     def at_terminal(self) -> Terminal:
-        return Terminal([], ready="gpt-5.5", asking="Would you like to run", greeting=("Use existing model", "2"))
+        return Terminal([], ready="for shortcuts", asking="Would you like to run", greeting=("Use existing model", "2"))
 
     def asking_before_node(self) -> Files:
         return {".codex/rules/node.rules": 'prefix_rule(pattern=["node"], decision="prompt")\n'}
