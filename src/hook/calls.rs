@@ -1,6 +1,7 @@
 //! Answers about what is yet to happen: tool calls and prompts.
 
-use serde_json::Value;
+use std::fs::File;
+use std::io::{self, Read};
 
 use super::context::Context;
 use super::masking::Reach;
@@ -9,8 +10,12 @@ use crate::agents::Failure;
 use crate::agents::protocol::{Answer, Call, Prompt, Unhooked};
 use crate::audit::{Outcome, consent};
 use crate::guard::{Action, Decision, Guard, Masking, Refusal, ToolCall};
+use crate::host::paths::normalize;
 use crate::policy::Policy;
-use crate::secrets::{Origin, Source};
+use crate::secrets::{Origin, Source, as_text};
+
+/// More of a file than fits a model's context.
+const MOST_INLINED_BYTES: u64 = 8 << 20;
 
 pub fn call(context: &Context, call: Call) -> Result<Answer, Failure> {
     if let Some(other) = &call.other_cwd {
@@ -24,7 +29,7 @@ pub fn call(context: &Context, call: Call) -> Result<Answer, Failure> {
 
 pub fn prompt(context: &Context, prompt: Prompt) -> Result<Answer, Failure> {
     let policy = context.policy()?;
-    if let Some(message) = refusal_of(context, &policy, prompt.actions, Masking::Off) {
+    if let Some(message) = refusal_to_send(context, &policy, prompt.actions)? {
         return Ok(Answer::Refuse(message));
     }
     if let Some(message) = secret_in(context, &policy, &[(None, &prompt.typed)])? {
@@ -37,8 +42,41 @@ pub fn prompt(context: &Context, prompt: Prompt) -> Result<Answer, Failure> {
 
 pub fn attachments(context: &Context, parts: Vec<Vec<Action>>) -> Result<Answer, Failure> {
     let policy = context.policy()?;
-    let reasons = parts.into_iter().map(|files| refusal_of(context, &policy, files, Masking::Off));
-    Ok(Answer::Replace(reasons.collect::<Value>()))
+    let reasons = parts.into_iter().map(|files| refusal_to_send(context, &policy, files));
+    Ok(Answer::Replace(reasons.collect::<Result<Vec<_>, _>>()?.into()))
+}
+
+/// Judges the files that an agent puts into a message by itself, by their names and their text.
+fn refusal_to_send(
+    context: &Context,
+    policy: &Policy,
+    actions: Vec<Action>,
+) -> Result<Option<String>, Failure> {
+    if let Some(message) = refusal_of(context, policy, actions.clone(), Masking::Off) {
+        return Ok(Some(message));
+    }
+    let mut paths = Vec::new();
+    for action in &actions {
+        match action {
+            Action::Read(path) | Action::ReadTree(path) => paths.push(policy.cwd().join(path)),
+            Action::Mentions(text) => {
+                match context.guard(policy).mentioned_files(policy.cwd(), text) {
+                    Ok(mentioned) => paths.extend(mentioned),
+                    Err(refusal) => return Ok(Some(refusal.message(policy.cwd()))),
+                }
+            }
+            _ => {}
+        }
+    }
+    let mut texts = Vec::new();
+    for path in paths.iter().map(|path| normalize(path)).filter(|path| path.is_file()) {
+        let unchecked = |error: io::Error| Failure::Unchecked(error.to_string());
+        let mut start = Vec::new();
+        let file = File::open(&path).map_err(unchecked)?;
+        file.take(MOST_INLINED_BYTES).read_to_end(&mut start).map_err(unchecked)?;
+        texts.extend(as_text(&start).map(|text| (path, text.into_owned())));
+    }
+    unhooked(context, policy, Unhooked { commands: Vec::new(), texts })
 }
 
 /// Why the agent may not send or run these, if there is a reason.

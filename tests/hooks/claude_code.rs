@@ -92,6 +92,14 @@ fn a_prompt_or_a_background_tasks_notice_with_a_secret_is_held_back() {
 }
 
 #[test]
+fn a_mention_of_an_unlisted_file_that_holds_a_secret_is_refused() {
+    let project = project();
+    project.write("app.js", format!("key = '{SECRET}'"));
+    let ran = event(&project, "UserPromptSubmit", json!({ "prompt": "explain @app.js, please" }));
+    assert!(is_refusal(ID, &ran) && ran.stdout.contains("app.js"), "{ran:?}");
+}
+
+#[test]
 fn a_withheld_output_keeps_its_shape() {
     let project = project();
     project.write(".readignore", "[raed]\n");
