@@ -1,6 +1,8 @@
 //! What a call costs in system calls, and how it fares on a slow file system.
 #![cfg(target_os = "linux")]
 
+use std::collections::BTreeSet;
+
 use crate::support::{BINARY, Ran, Scratch, run};
 use crate::{as_let_through, index, shell_payload, tree};
 
@@ -22,8 +24,10 @@ fn mask_calls(scratch: &Scratch, delay: bool) -> Vec<String> {
     calls
 }
 
+/// How many different paths with this text were looked at. A slow run refreshes its mask.
 fn count(calls: &[String], text: &str) -> usize {
-    calls.iter().filter(|call| call.contains(text)).count()
+    let paths = calls.iter().filter_map(|call| call.split('"').nth(1));
+    paths.filter(|path| path.contains(text)).collect::<BTreeSet<_>>().len()
 }
 
 #[test]
@@ -33,7 +37,8 @@ fn an_unchanged_project_costs_one_look_at_each_folder() {
     let calls = mask_calls(&scratch, false);
     // Fewer, if tracing on a busy machine makes the file system seem slow.
     assert!((1..=22).contains(&count(&calls, "/app/pkg")));
-    assert_eq!(count(&calls, "/index/"), 1);
+    assert!(!calls.iter().any(|call| call.contains("/app/pkg") && call.starts_with("open")));
+    assert_eq!(count(&calls, ".near"), 1);
 }
 
 #[test]
