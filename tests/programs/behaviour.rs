@@ -112,6 +112,23 @@ fn a_git_that_fails_is_not_taken_to_touch_nothing() {
 }
 
 #[test]
+fn git_may_work_in_a_folder_that_the_command_makes() {
+    let scratch = project::with_git();
+    for command in [
+        "mkdir new && cd new && git init && git add -A && git stash && git some-tool",
+        "git clone https://a.test/b.git && cd b && git reset --hard 1a2b3c4 && git clean -fdx",
+    ] {
+        assert_eq!(ask(&scratch, command), Answer::Passed, "{command}");
+    }
+    // With no repository of its own, the folder is part of the one around it.
+    let Answer::Narrowed(narrowed) = ask(&scratch, "mkdir new && cd new && git diff") else {
+        panic!("not narrowed")
+    };
+    let shown = scratch.bash(&narrowed).stdout;
+    assert!(!shown.contains(SECRET), "{narrowed}: {shown}");
+}
+
+#[test]
 fn a_long_list_is_judged_by_the_files_that_matter() {
     let scratch = project::without_git();
     for number in 0..1500 {

@@ -39,6 +39,13 @@ impl<'a, 'p> GitCall<'a, 'p> {
         Self { command, context, call, parsed, state, repository }
     }
 
+    /// Whether it runs in a folder that is not there yet, as after `git clone a b && cd b`.
+    pub fn is_in_new_folder(&self) -> bool {
+        self.repository
+            .as_ref()
+            .is_some_and(|repository| matches!(files::exists(&repository.cwd), Ok(false)))
+    }
+
     /// The subcommand's own arguments.
     pub fn args(&self) -> &'a [Arg] {
         &self.call.args[self.parsed.after_subcommand..]

@@ -12,14 +12,24 @@ mod stash;
 mod working_tree;
 
 use self::command::GitCall;
+use crate::programs::access::Unknown;
 use crate::programs::call::Call;
 use crate::programs::context::Context;
 use crate::programs::git_state::RepositoryChange;
 use crate::programs::spec::handler::GitCommand::{self, *};
 use crate::shell::error::Result;
 
+fn only_prints(command: GitCommand) -> bool {
+    RepositoryChange::of(command) == RepositoryChange::None
+}
+
 pub fn run(command: GitCommand, context: &mut Context, call: &Call) -> Result<()> {
     let mut git = GitCall::new(command, context, call);
+    if git.is_in_new_folder() && !only_prints(command) {
+        // What git does there depends on what the earlier commands put there.
+        git.repository = None;
+        git.context.note_unknown(Unknown::FileWritten);
+    }
     if command == Unlisted {
         return git.alias();
     }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::host::paths::resolve;
-use crate::host::{Git, GitError, git_root};
+use crate::host::{Git, GitError, files, git_root};
 use crate::programs::git_state::GitAnswers;
 use crate::shell::error::{Error, MOST_WORDS, Result};
 
@@ -139,7 +139,10 @@ impl Repository {
             Ok(_) => return Ok(Vec::new()),
             // No object has that id, provided that git can answer at all.
             Err(_) => {
-                return required(self.ask("rev-parse", &["--git-dir"], &[])).map(|_| Vec::new());
+                if files::exists(&self.cwd).unwrap_or(true) {
+                    required(self.ask("rev-parse", &["--git-dir"], &[]))?;
+                }
+                return Ok(Vec::new());
             }
         }
         let selection = ["--all".to_owned(), "--reflog".to_owned(), format!("--find-object={id}")];
