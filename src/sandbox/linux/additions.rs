@@ -62,7 +62,7 @@ impl Additions {
         }
         ssh_config::show_as_own(sources.home, &folder, overmounts).to("prepare ssh's settings")?;
         // A twin with no secret yet may get one during the run.
-        let has_stand_ins = !routing.stand_ins.is_empty() || overmounts.has_new_twins;
+        let has_stand_ins = !routing.stand_ins.is_empty() || overmounts.has_twins();
         shims::mounting::mount(has_stand_ins, sources.run_outside, &folder, overmounts)
             .to("mount its shims")?;
 

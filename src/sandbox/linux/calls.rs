@@ -182,11 +182,15 @@ impl Call {
         if network(&self.thread.to_string())? != network("self")? {
             return None;
         }
+        self.descriptor(self.arguments[0] as RawFd)
+    }
+
+    /// A duplicate of one of the caller's descriptors.
+    pub fn descriptor(&self, number: RawFd) -> Option<OwnedFd> {
         // Before Linux 6.9 `pidfd_open` takes only the id of a process, not of its other threads.
         let status = std::fs::read_to_string(format!("/proc/{}/status", self.thread)).ok()?;
         let id = status.lines().find_map(|line| line.strip_prefix("Tgid:"))?.trim().parse().ok()?;
         let process = rustix::process::pidfd_open(Pid::from_raw(id)?, PidfdFlags::empty()).ok()?;
-        let number = self.arguments[0] as RawFd;
         rustix::process::pidfd_getfd(process, number, PidfdGetfdFlags::empty()).ok()
     }
 

@@ -17,6 +17,7 @@ mod command;
 mod descriptors;
 mod diagnosis;
 mod drafts;
+mod edit_call;
 pub mod errands;
 mod exposure;
 mod filter;

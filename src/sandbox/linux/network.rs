@@ -68,13 +68,12 @@ impl Network {
 
 /// Keeps programs from sending brokered hosts to a company's proxy. The broker uses that itself.
 pub fn proxy_exceptions(routing: &Routing) -> Vec<(OsString, OsString)> {
-    let is_set = |name: &str| env::var_os(name).is_some_and(|value| !value.is_empty());
-    if !["HTTPS_PROXY", "https_proxy", "ALL_PROXY", "all_proxy"].into_iter().any(is_set) {
-        return Vec::new();
-    }
     let names = routing.aliases.iter().map(|(name, _)| name.clone());
     let addresses = routing.addresses.iter().map(|address| address.ip().to_string());
     let ours: Vec<_> = names.chain(addresses).chain(routing.domains.iter().cloned()).collect();
+    if ours.is_empty() {
+        return Vec::new();
+    }
     let extended = |(name, other): (&str, &str)| {
         let hosts = match env::var(name).or_else(|_| env::var(other)) {
             Ok(theirs) if theirs == "*" => theirs,

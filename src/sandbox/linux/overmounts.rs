@@ -236,6 +236,10 @@ impl Overmounts {
         twin
     }
 
+    pub fn has_twins(&self) -> bool {
+        self.twins.values().any(Option::is_some)
+    }
+
     /// The real file beneath a twin that a program has open.
     pub fn beneath(&self, twin: impl AsFd) -> Option<&Target> {
         self.twins.get(self.placeholders.name_of(&fstat(twin).ok()?)?)?.as_ref()

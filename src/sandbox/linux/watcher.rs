@@ -9,11 +9,13 @@ use std::time::SystemTime;
 use rustc_hash::{FxHashMap, FxHashSet};
 use rustix::event::PollFlags;
 use rustix::fs::OFlags;
+use rustix::io::Errno;
 
 use super::additions::Additions;
 use super::calls::{CallKind, Calls, Completion};
 use super::channel::Channel;
 use super::drafts::is_draft_of_exception;
+use super::edit_call::EditCall;
 use super::messages::{FileChange, Order, Reply};
 use super::overmounts::Overmounts;
 use super::real_files::open_real;
@@ -94,7 +96,7 @@ impl Watcher {
                 !self.overmounts.disposable.is_empty()
                     || removals::awaits_packages(self.policies[0].cwd()),
             ),
-            (CallKind::Rename, !self.overmounts.settings.is_empty()),
+            (CallKind::Rename, !self.overmounts.settings.is_empty() || self.overmounts.has_twins()),
             (CallKind::Open, self.watches.shared.has_protected_files()),
             (
                 CallKind::Connect,
@@ -176,6 +178,10 @@ impl Watcher {
             CallKind::Remove => {
                 overmounts.disposable.remove(&call, &overmounts.view).to("remove a file")?
             }
+            CallKind::Rename if let Some(request) = EditCall::of(&call) => {
+                let reply = self.edit(request.twin.as_fd(), request.edit.clone())?;
+                Completion::Done(request.reply(&reply).map_err(|_| Errno::IO))
+            }
             CallKind::Rename => {
                 overmounts.settings.save(&call, |file| overmounts.history.is_fixed(file))
             }
@@ -199,13 +205,10 @@ impl Watcher {
     fn run_errand(&mut self, errands: &Channel) -> Result<bool> {
         let Ok((change, descriptors)) = errands.receive() else { return Ok(false) };
         let reply: Reply<bool> = match change {
-            FileChange::Edit(edit) => {
-                let twin = descriptors.first().and_then(|twin| self.overmounts.beneath(twin));
-                match twin.cloned().filter(|file| !self.overmounts.history.is_fixed(file)) {
-                    Some(file) => self.edit(&file, edit)?,
-                    None => Err("the policy does not let the agent change this file".to_owned()),
-                }
-            }
+            FileChange::Edit(edit) => match descriptors.first() {
+                Some(twin) => self.edit(twin.as_fd(), edit)?,
+                None => Err("no file was given".to_owned()),
+            },
             FileChange::RemoveWorkTree(folder) => {
                 let (history, started) = (&self.overmounts.history, self.started);
                 let removal = Removal { history, started, folder: Path::new(&folder) };
@@ -216,7 +219,11 @@ impl Watcher {
         Ok(errands.send(&reply, &[]).is_ok())
     }
 
-    fn edit(&mut self, target: &Target, edit: Edit) -> Result<Reply<bool>> {
+    fn edit(&mut self, twin: BorrowedFd, edit: Edit) -> Result<Reply<bool>> {
+        let target = self.overmounts.beneath(twin).cloned();
+        let Some(target) = &target.filter(|file| !self.overmounts.history.is_fixed(file)) else {
+            return Ok(Err("the policy does not let the agent change this file".to_owned()));
+        };
         let order = Order::Edit { path: target.path.clone().into(), edit };
         let edited = open_real(target, OFlags::RDWR)
             .and_then(|file| self.overmounts.outside.ask(&order, &[file.as_fd()]));

@@ -103,7 +103,8 @@ fn a_save_behind_a_shared_folder_shows_no_secret() {
             bindfs -o attr_timeout=0,entry_timeout=0 ~/app ~/shared && cd ~/shared && readignore run -- bash'",
         );
         for port in 1..5 {
-            // `bindfs` keeps a name's dentry, and so the overmount, until it has seen the name gone.
+            // `bindfs` keeps a name's dentry, and so the overmount, until it has seen the name
+            // gone.
             if port > 1 {
                 rig.outside("rm .env");
                 inside.until("! test -e .env");

@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::os::unix::fs::FileExt;
 use std::path::Path;
 
-use super::rig::{SECRET, each_user, wait_until};
+use super::rig::{SECRET, User, each_user, wait_until};
 
 #[test]
 fn a_use_file_reads_as_its_twin_and_follows_the_real_one() {
@@ -202,5 +202,22 @@ fn a_stand_in_is_not_stored_by_accident() {
         let output = enter("").ok("docker compose up");
         assert!(output.contains("own account") && output.contains("readignore:masked"), "{output}");
         enter("--untrusted").fails("docker compose up");
+    });
+}
+
+#[test]
+fn set_works_in_an_agents_sandbox_that_refuses_sockets_unless_that_is_read_only() {
+    each_user(|rig| {
+        rig.use_dotenv();
+        let mut inside = rig.enter("");
+        let set = "strace -o /dev/null -e inject=connect:error=EPERM readignore set .env";
+        inside.ok(&format!("{set} WORKERS 4 && grep -q WORKERS=4 .env"));
+        assert!(inside.run(&format!("{set} API_TOKEN x")).1.contains("holds a secret"));
+        if rig.user == User::Ordinary {
+            let nested = "bwrap --ro-bind / / --dev /dev";
+            inside.fails(&format!("{nested} {set} WORKERS 5"));
+            inside.ok(&format!("{nested} --bind $PWD $PWD {set} MODE test"));
+        }
+        assert!(rig.outside("cat .env").contains("WORKERS=4"));
     });
 }

@@ -36,10 +36,8 @@ const MOST_NAMES_SHOWN: usize = 3;
 pub fn prepare(arguments: &[OsString], command: &mut Command) -> io::Result<()> {
     command.envs([repositories::git_settings()]);
     let Some(call) = parse(arguments) else { return Ok(()) };
-    // Where git cannot tell us its work tree, it gives the real command the same error.
-    let Some(root) = call.line("rev-parse", ["--show-toplevel"]).map(PathBuf::from) else {
-        return Ok(());
-    };
+    // With no work tree, git has no file to change.
+    let Some(root) = work_tree(&call) else { return Ok(()) };
     if call.subcommand == "worktree" {
         return remove_work_tree(&call);
     }
@@ -69,6 +67,15 @@ pub fn prepare(arguments: &[OsString], command: &mut Command) -> io::Result<()> 
         call.subcommand,
         names.join(", ")
     )))
+}
+
+/// Asking git costs a process, and is needed only where an option has moved the repository.
+fn work_tree(call: &Call) -> Option<PathBuf> {
+    if call.options.iter().any(|option| option.as_encoded_bytes().starts_with(b"--")) {
+        call.line("rev-parse", ["--show-toplevel"]).map(PathBuf::from)
+    } else {
+        crate::host::git_root(&fs::canonicalize(call.folder()?).ok()?)
+    }
 }
 
 /// The call with its aliases expanded, unless it is harmless.
