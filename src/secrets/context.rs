@@ -65,7 +65,7 @@ impl<'a> Context<'a> {
     fn nameless_hint(&self) -> Hint {
         match self.file_hint {
             hint if self.document.format != Format::Token => hint.max(Hint::Silent),
-            Hint::Identifier | Hint::Person | Hint::Ordinary => Hint::Silent,
+            Hint::Identifier | Hint::Name | Hint::Ordinary => Hint::Silent,
             Hint::Secret => Hint::Secret,
             _ if is_lone_word(self.document) => Hint::Secret,
             _ => Hint::Possible,

@@ -81,7 +81,7 @@ impl Finder {
         let doubts = self.judging == Judging::DoubtIsSecret;
         let is_one_word = !value.contains([' ', ';', ',']);
         match hint {
-            Hint::Identifier | Hint::Person | Hint::Ordinary => false,
+            Hint::Identifier | Hint::Name | Hint::Ordinary => false,
             Hint::Silent => {
                 is_one_word && looks::is_token(value) && (doubts || !looks::is_identifier(value))
             }
@@ -180,6 +180,14 @@ impl Finder {
                 || counts && pair.value.len() < value.len() && (!is_url || pair.is_delimited)
             {
                 self.judge(pair.value, weighed, depth + 1);
+            }
+        }
+        // In a connection string, a password goes on to the next semicolon.
+        if value.contains(';') && !value.contains(['\n', '"']) {
+            for (name, rest) in value.split(';').filter_map(|part| part.split_once('=')) {
+                if rest.contains([' ', ',']) && names::hint(name) == Hint::Secret {
+                    self.judge(rest.trim_matches(['\'', '{', '}']), Hint::Secret, depth + 1);
+                }
             }
         }
         if value.contains(" -") || value.starts_with("--") {

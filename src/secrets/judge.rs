@@ -20,7 +20,7 @@ use super::span::{Evidence, Found};
 pub enum Secrecy {
     /// Plainly a setting, or empty. It may be shown.
     Setting,
-    /// A default or a blank to fill in where a secret belongs, such as `changeme`. It is not masked.
+    /// What stands where a secret belongs, such as `changeme`. It is not masked.
     Placeholder,
     /// These bytes of it are secret, as a URL's password is, and the rest is a setting.
     Parts(Vec<Range<usize>>),

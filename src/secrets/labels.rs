@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::formats::{Content, Document, Format};
+use super::formats::{Content, Document, Format, Scalar};
 use super::names::{self, Hint};
 use super::secret::Secret;
 
@@ -55,10 +55,11 @@ impl<'a> Labels<'a> {
         let parent = self.document.names(index).nth(1).unwrap_or_default();
         let content = &self.document.nodes[index].content;
         // A stray line of base64, or YAML's `password: {hunter}`, reads as a key with no value.
-        let is_bare = matches!(content, Content::Scalar(value) if value.text.trim_matches('=').is_empty())
+        let is_empty = |value: &Scalar| value.text.trim_matches('=').is_empty();
+        let is_line = matches!(self.document.format, Format::Dotenv | Format::Ini);
+        let is_bare = matches!(content, Content::Scalar(value) if is_empty(value))
             && (names::hint(parent) == Hint::Secret
-                || matches!(self.document.format, Format::Dotenv | Format::Ini)
-                    && name.contains(char::is_lowercase));
+                || is_line && name.contains(char::is_lowercase));
         let is_suspect = is_bare || names::lists_secrets(parent) && !self.holders.contains(&index);
         names::is_showable(name)
             && (names::is_familiar(name) || !is_suspect)

@@ -82,6 +82,7 @@ pub fn generated_part(value: &str) -> Range<usize> {
 pub fn is_plainly_setting(value: &str) -> bool {
     let is_colour =
         value.strip_prefix('#').is_some_and(|digits| digits.len() <= 8 && is_hex(digits));
+    let is_long_number = |segment: &str| segment.len() >= 3 && is_number(segment);
     let ends_in_year = || {
         let stem = value.trim_end_matches(|c: char| c.is_ascii_digit());
         let word = stem.strip_suffix(['-', '_', '.', '@']).unwrap_or_default();
@@ -96,9 +97,18 @@ pub fn is_plainly_setting(value: &str) -> bool {
         || is_colour
         || is_location(value)
         || is_version(value)
-        || has_plain_runs(value) && !is_number(value) && !ends_in_year()
+        || has_plain_runs(value) && !is_number(value) && !ends_in_year() && !is_serial(value)
         || is_pinned(value)
-        || is_code(value) && !looks_random(value)
+        || is_code(value) && !looks_random(value) && !segments(value).any(is_long_number)
+        || value.starts_with('%') && has_plain_runs(&value.replace('%', " "))
+}
+
+/// Whether a value is like a licence's `K7QM-2XRD-9WPL-4TZB`.
+fn is_serial(value: &str) -> bool {
+    let width = value.find('-').unwrap_or(0);
+    (4..=6).contains(&width)
+        && value.split('-').count() >= 4
+        && value.split('-').all(|group| group.len() == width && !group.contains(char::is_lowercase))
 }
 
 fn has_plain_runs(value: &str) -> bool {
@@ -112,7 +122,7 @@ fn is_plain_run(run: &str) -> bool {
     let is_word =
         |word: &str| word.len() <= 5 || word.len() <= 24 && odd_pairs(word) * 3 <= word.len();
     if !run.is_ascii() {
-        return run.chars().all(char::is_alphabetic);
+        return run.chars().all(|c| c.is_ascii_alphabetic() || !c.is_ascii());
     }
     if !run.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
         return false;
@@ -128,7 +138,7 @@ fn is_plain_run(run: &str) -> bool {
         && (stem.strip_suffix(['V', 'v']).is_some_and(are_words)
             || stem.starts_with(char::is_lowercase) && (COMMON.has(stem) || COMMONPLACE.has(stem)));
     let is_short_name = run.len() <= 9
-        && count <= 4
+        && count <= if run.len() < 8 { 4 } else { 3 }
         && segments(run).all(|part| part.len() <= 5)
         && !(run.len() >= 8 && run.starts_with(char::is_uppercase) && count <= 2);
     stem.is_empty() || are_words(run) || is_versioned || is_short_name
@@ -332,8 +342,8 @@ pub fn is_location(value: &str) -> bool {
 }
 
 /// The folders that absolute paths start with.
-const ROOTS: &str = " app applications bin data dev etc home lib library media mnt nix opt private proc \
-    root run sbin snap srv system tmp users usr var volumes workspace workspaces ";
+const ROOTS: &str = " app applications bin data dev etc home lib library media mnt nix opt \
+    private proc root run sbin snap srv system tmp users usr var volumes workspace workspaces ";
 
 /// A password or a base64 key may start with a slash too.
 pub fn is_path(value: &str) -> bool {

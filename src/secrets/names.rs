@@ -3,7 +3,7 @@
 use super::issuers::issuer_of;
 use super::secret::Judging;
 use super::vocabulary::{
-    COMMON, DESCRIPTIVE, IDENTIFYING, LOOKUPS, PERSONAL, POSSIBLE, SECRET, WRAPPERS,
+    COMMON, DESCRIPTIVE, IDENTIFYING, LOOKUPS, NAMING, POSSIBLE, SECRET, WRAPPERS,
 };
 use super::words::{WordSet, is_number, listed, odd_pairs, segments, words};
 
@@ -12,8 +12,8 @@ use super::words::{WordSet, is_number, listed, odd_pairs, segments, words};
 pub enum Hint {
     /// A host, path or identifier, or something declared public.
     Identifier,
-    /// Who someone is.
-    Person,
+    /// A user's name, or another that someone chose.
+    Name,
     /// Some other property, such as a type or a role.
     Ordinary,
     /// Nothing: the value is a secret if it looks generated.
@@ -29,7 +29,7 @@ impl Hint {
     /// What a keyed value's hint counts for.
     pub fn weighed(self, name: &str, judging: Judging) -> Self {
         match (judging, self) {
-            (Judging::DoubtIsSecret, Self::Person) => Self::Silent,
+            (Judging::DoubtIsSecret, Self::Name) => Self::Silent,
             (Judging::DoubtIsSecret, Self::Ordinary | Self::Silent) => Self::Doubtful,
             // Programs keep ids and hashes under any name, but people put them in no variable.
             (Judging::NamesAndShapes, Self::Silent) if !is_variable(name) => Self::Ordinary,
@@ -96,16 +96,23 @@ pub fn hint(name: &str) -> Hint {
     let Some(last) = words.last() else { return Hint::Silent };
     let is_secret_key =
         |pair: &[String]| matches!(&*pair[1], "key" | "keys") && !LOOKUPS.has(&pair[0]);
+    let is_secret_code = |pair: &[String]| {
+        pair[1] == "code" && listed(" access backup invite recovery security signup ", &pair[0])
+    };
     let names_secret = words.iter().any(|word| is_secret_word(word))
         || words.windows(2).any(is_secret_key)
-        || name == "KEY";
+        || name == "KEY"
+        || words.windows(2).any(is_secret_code);
     let has = |list| words.iter().any(|word| listed(list, word));
     if is_declared_public(&words) && !has(" password private secret ") || name == "signingkey" {
         Hint::Identifier
     } else if let Some(hint) = by_last_word(&words, names_secret) {
         hint
     } else if names_secret
-        && (is_secret_word(last) || last.starts_with("key") || has(" password passwd "))
+        && (is_secret_word(last)
+            || last.starts_with("key")
+            || last == "code"
+            || has(" password passwd "))
     {
         Hint::Secret
     } else if names_secret || words.iter().any(|word| POSSIBLE.has(word)) || last.ends_with("key") {
@@ -133,7 +140,7 @@ fn by_last_word(words: &[String], names_secret: bool) -> Option<Hint> {
     let last = words.last()?.as_str();
     let own = match last {
         _ if IDENTIFYING.has(last) => Hint::Identifier,
-        _ if PERSONAL.has(last) => Hint::Person,
+        _ if NAMING.has(last) => Hint::Name,
         _ if DESCRIPTIVE.has(last) => Hint::Ordinary,
         _ => return None,
     };
@@ -141,7 +148,7 @@ fn by_last_word(words: &[String], names_secret: bool) -> Option<Hint> {
         "url" | "uri" if has(" healthcheck heartbeat hook ping secret webhook ") => Hint::Possible,
         "hash" if has(" api app ") => Hint::Possible,
         "hash" if has(" asset build commit content git source ") => Hint::Identifier,
-        "id" if has(" session ") => Hint::Person,
+        "id" if has(" session ") => Hint::Name,
         _ if !names_secret => own,
         "id" if has(" key ") && !has(" access private ") => own,
         "id" if has(" secret ") => Hint::Possible,
@@ -172,7 +179,7 @@ pub fn is_familiar(name: &str) -> bool {
 fn is_vocabulary(word: &str) -> bool {
     DESCRIPTIVE.has(word)
         || IDENTIFYING.has(word)
-        || PERSONAL.has(word)
+        || NAMING.has(word)
         || SECRET.has(word)
         || POSSIBLE.has(word)
         || LOOKUPS.has(word)
@@ -248,7 +255,7 @@ fn is_numbered_name(word: &str, is_in_variable: bool) -> bool {
     };
     (2..=lower.len().min(8)).any(is_known)
         || is_counted
-            && (stem.is_empty()
+            && (stem.len() <= 1
                 || is_vocabulary(stem) && !SECRET.has(stem)
                 || is_in_variable && is_words(stem))
 }

@@ -107,7 +107,7 @@ fn judge_keyed_values<'a>(
         .filter(|(_, scalar)| scalar.text.len() >= LEAST_BYTES || !scalar.other_readings.is_empty())
     {
         let (said, hint) = context.hints_at(index, finder.judging);
-        if said <= Hint::Person || document.nodes[index].name.as_ref() == Some(&scalar.text) {
+        if said <= Hint::Name || document.nodes[index].name.as_ref() == Some(&scalar.text) {
             names.insert(scalar.text.as_bytes());
         }
         finder.node = Some(index);

@@ -29,27 +29,29 @@ pub static WRAPPERS: WordSet<64> = WordSet::new(
 );
 
 /// Last words that explain a value which looks generated.
-pub static IDENTIFYING: WordSet<256> = WordSet::new(
-    "addr address alias arn aud audience branch bucket build channel checksum cluster commit \
-     database db digest dir directory domain etag file filename fingerprint folder group host \
-     hostname hosts id identifier ids image instance integrity ip issuer kid machine model name \
-     names namespace org organization path prefix project queue realm ref region release repo \
-     repository revision schema sha sid slug sock socket subscription suffix table tag team \
-     tenant thumbprint topic uid uuid version workspace zone",
+pub static IDENTIFYING: WordSet<128> = WordSet::new(
+    "addr address arn aud audience branch bucket build checksum cluster commit database db \
+     digest dir directory domain etag file filename fingerprint folder host hostname hosts id \
+     identifier ids image instance integrity ip issuer kid machine model namespace org \
+     organization project ref region release repo repository revision schema sha sid sock socket \
+     subscription tag team tenant thumbprint uid uuid version workspace zone",
 );
 
-/// Last words for who someone is: a chosen name is a setting, and a generated one a credential.
-pub static PERSONAL: WordSet<16> =
-    WordSet::new("account author email login owner sender user username");
+/// Last words for a name that someone chose. A generated one may be a credential.
+pub static NAMING: WordSet<64> = WordSet::new(
+    "account alias author channel email group login name names owner path prefix queue realm \
+     sender slug suffix table topic user username",
+);
 
 /// Other last words that name something about a secret, and not the secret.
 pub static DESCRIPTIVE: WordSet<256> = WordSet::new(
-    "agent alg algorithm backend ca cert certificate class color command count created date days \
-     description driver enabled endpoint env environment expiration expires expiry field format \
-     from hash hasher header helper hours index interval kind label length level lifetime limit \
-     locale location mechanism message method minutes mode ms origin origins param policy port \
-     profile provider required role root rounds scheme scope scopes seconds server size source \
-     status store strategy subject time timeout timezone title ttl type uri url urls",
+    "age agent alg algorithm attempts backend ca cert certificate class color command count \
+     created date days description driver enabled endpoint env environment expiration expires \
+     expiry field format from hash hasher header helper hours index interval kind label length \
+     level lifetime limit locale location mechanism message method minutes mode ms origin \
+     origins page param pattern policy port profile provider regex required role root rounds \
+     route rules scheme scope scopes seconds server size source status store strategy strength \
+     subject template time timeout timezone title ttl type uri url urls view",
 );
 
 /// Defaults, switches and the words of placeholders. A value made of these alone is no secret.

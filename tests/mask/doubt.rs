@@ -30,6 +30,10 @@ fn a_value_that_is_no_plain_setting_is_masked() {
         "BACKOFFICE=Juniper-4821".to_owned(),
         "BACKOFFICE=x9;Kq!27,zz".to_owned(),
         "BASIC_AUTH=swordfish".to_owned(),
+        "ACCESS_CODE=482913".to_owned(),
+        "LICENSE=K7QM-2XRD-9WPL-4TZB".to_owned(),
+        "BACKOFFICE=Walrus(1234)x".to_owned(),
+        format!("WEBHOOK_PATH=/hook/{TOKEN}"),
         "GMAIL=xkqp wzjd mvfh tbcg".to_owned(),
         "WALLET=legal winner thank year wave sausage worth useful legal winner thank yellow"
             .to_owned(),
@@ -54,6 +58,9 @@ fn plain_settings_stay() {
         "PATTERN=^[a-z]+$",
         "GREETING=Welcome, traveller!",
         "CITY=Zürich",
+        "CITY=Zu\u{308}rich",
+        "DATES=%Y-%m-%d",
+        "PASSWORD_RESET_ROUTE=/reset",
         "ENGINE=django.db.backends.postgresql",
         "FEATURES=search,billing,beta2",
         "MEMORY=512Mi",
@@ -94,6 +101,7 @@ fn how_much_of_a_value_is_secret() {
     assert_eq!(judge("URL", &format!("pg://app:{PASSWORD}@db/app")), part(9));
     assert_eq!(judge("DB_DSN", &format!("app:{PASSWORD}@tcp(db:3306)/app")), part(4));
     assert_eq!(judge("DB", &format!("Host=db;Password={PASSWORD}")), part(17));
+    assert_eq!(judge("DB", "Host=db;Pwd=Juniper 482;Uid=sa"), part(12));
     assert_eq!(judge("PIN", "123"), Secrecy::Whole);
     assert_eq!(judge("TLS", &pem("PRIVATE KEY", 1).0.replace('\n', "\\n")), Secrecy::Whole);
     assert_eq!(judge("API_KEY", "your-key-here"), Secrecy::Placeholder);

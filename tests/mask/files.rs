@@ -18,7 +18,8 @@ fn only_read_rules_give_values() {
     ]);
     assert_eq!(
         masked(&mask_of(&project), "nested-7x1 home-7x2 locked-7x3 noise-7x4"),
-        "[readignore:masked API_KEY in services/api/.env] [readignore:masked password in ~/.netrc] locked-7x3 noise-7x4"
+        "[readignore:masked API_KEY in services/api/.env] [readignore:masked password in \
+         ~/.netrc] locked-7x3 noise-7x4"
     );
 }
 

@@ -76,13 +76,15 @@ fn readings(project: &Scratch) -> (BTreeMap<&'static str, Variables>, String) {
     let expand = "require('dotenv-expand').expand({ parsed, processEnv: {} }).parsed";
     let npm = |result: &str| {
         format!(
-            "NODE_PATH='{}/node_modules' node -p \"parsed = require('dotenv').parse(fs.readFileSync('.env')); \
+            "NODE_PATH='{}/node_modules' node -p \"parsed = \
+             require('dotenv').parse(fs.readFileSync('.env')); \
              JSON.stringify({result})\"",
             modules.display()
         )
     };
     let python = format!(
-        "PYTHONPATH='{}/python' python3 -c 'import dotenv, json; print(json.dumps(dotenv.dotenv_values(\".env\")))'",
+        "PYTHONPATH='{}/python' python3 -c 'import dotenv, json; \
+         print(json.dumps(dotenv.dotenv_values(\".env\")))'",
         modules.display()
     );
     let mut scripts = vec![

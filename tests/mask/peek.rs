@@ -11,7 +11,8 @@ fn peek(name: &str, contents: impl AsRef<[u8]>, flags: &[&str]) -> String {
 
 #[test]
 fn dotenv() {
-    let text = "# a note\nexport API_KEY=hunter2 # another\nPORT=3000\nDEBUG=true\nS3_URL=https://a.example\nEMPTY=\n";
+    let text = "# a note\nexport API_KEY=hunter2 # another\nPORT=3000\nDEBUG=true\n\
+         S3_URL=https://a.example\nEMPTY=\n";
     let expected = "\
 .env: dotenv, 6 lines; values are not shown
 API_KEY  set    string
@@ -184,15 +185,18 @@ fn settings_that_are_written_as_code() {
     for (name, text) in [
         (
             "prod.tfvars",
-            "# it's ours\nport = 80\ndb = {\n  password = \"Juniper4821\" // old\n}\nhosts = [\"a\"]\nmode = f(1)\n",
+            "# it's ours\nport = 80\ndb = {\n  password = \"Juniper4821\" // old\n}\nhosts = \
+             [\"a\"]\nmode = f(1)\n",
         ),
         (
             "local.py",
-            "import os\nport = 80\ndef f():\n    inner = 1\ndb = {\n    'password': 'Juniper4821',\n}\nhosts = ('a',)\nmode = os.getenv('MODE', 'b')\n",
+            "import os\nport = 80\ndef f():\n    inner = 1\ndb = {\n    'password': \
+             'Juniper4821',\n}\nhosts = ('a',)\nmode = os.getenv('MODE', 'b')\n",
         ),
         (
             "wp-config.php",
-            "<?php\n/* it's ours */\ndefine( 'port', 80 );\n$db['password'] = 'Juniper4821';\nif (!x()) { y(); }\nconst hosts = array('a');\n$mode = __DIR__ . '/b';\n",
+            "<?php\n/* it's ours */\ndefine( 'port', 80 );\n$db['password'] = 'Juniper4821';\nif \
+             (!x()) { y(); }\nconst hosts = array('a');\n$mode = __DIR__ . '/b';\n",
         ),
     ] {
         let shown = usable(&[(name, text)]).readignore(&["peek", name]).stdout;

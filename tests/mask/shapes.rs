@@ -160,7 +160,8 @@ fn private_key_layouts() -> (Vec<String>, Vec<String>) {
 #[test]
 fn a_private_key_in_any_layout() {
     let (mask, (layouts, lines)) = (shapes_only(), private_key_layouts());
-    let expected = "-----BEGIN OPENSSH PRIVATE KEY-----\n[readignore:masked private key]\n-----END OPENSSH PRIVATE KEY-----\n";
+    let expected = "-----BEGIN OPENSSH PRIVATE KEY-----\n[readignore:masked private key]\n\
+         -----END OPENSSH PRIVATE KEY-----\n";
     assert_eq!(masked(&mask, &layouts[0]), expected);
     assert_all(layouts.iter().map(|layout| masked(&mask, layout)), |output| {
         output.contains("BEGIN OPENSSH") && !lines.iter().any(|line| output.contains(&line[..12]))

@@ -184,8 +184,10 @@ fn the_secret_part_of_a_longer_value() {
 
 #[test]
 fn dotenv_as_people_write_it() {
-    let text = "export A_SECRET=alpha-7x1\nB_SECRET = \"bravo 7x2\" # note\n  C_SECRET='char\"lie7x3'\n\
-                D_SECRET=\"delta\\\"7x4\"\nE_SECRET=\"echo-7x5-first\necho-7x5-second\"\nF_SECRET=fox-7x6 # note\n\
+    let text = "export A_SECRET=alpha-7x1\nB_SECRET = \"bravo 7x2\" # note\n  \
+         C_SECRET='char\"lie7x3'\n\
+                D_SECRET=\"delta\\\"7x4\"\nE_SECRET=\"echo-7x5-first\necho-7x5-second\"\n\
+                     F_SECRET=fox-7x6 # note\n\
                 # G_SECRET=golf-7x7\nH_SECRET=\"hotel-7x8\nPORT=3000\nI_SECRET: india-7x9";
     let secrets = [
         "alpha-7x1",
@@ -216,7 +218,8 @@ fn dotenv_as_people_write_it() {
 #[test]
 fn structured_formats() {
     let ordinary = ["db.example.com", "reporter", "5432", "104729384756019283746", "old one"];
-    let json = r#"{"db": {"host": "db.example.com", "port": 5432, "user": "reporter", "password": "hun\u0074er2"},
+    let json = r#"{"db": {"host": "db.example.com", "port": 5432, "user": "reporter", 
+         "password": "hun\u0074er2"},
         "client_id": "104729384756019283746", "apiKeys": ["first-k3y", "second-k3y"]}"#;
     check("prod.json", json, &["hunter2", "first-k3y", "second-k3y"], &ordinary);
     check(
@@ -226,7 +229,8 @@ fn structured_formats() {
         &ordinary,
     );
     let yaml = format!(
-        "db: &db\n  host: db.example.com\n  password: 'it''s-me7'\ncopy: *db\n# old one: {TOKEN}\n---\n\
+        "db: &db\n  host: db.example.com\n  password: 'it''s-me7'\ncopy: *db\n# old one: \
+         {TOKEN}\n---\n\
          env:\n- name: DB_PASSWORD\n  value: swordfish\n- name: DB_USER\n  value: reporter\n\
          data:\n  token: czNjcjN0LXZhbHVl\n  file: |\n    PORT=5432\n    API_KEY=inner-k3y\n"
     );
@@ -241,7 +245,8 @@ fn structured_formats() {
     ];
     check("prod.yml", &yaml, &secrets, &ordinary);
     check("broken.yml", "host: {{ host }}\n\tpassword: swordfish\n", &["swordfish"], &ordinary);
-    let toml = "[db]\nhost = 'db.example.com'\npassword = \"hunter2\"\n[[peer]]\nauth = { token = 'p33r-t0k' }\n";
+    let toml = "[db]\nhost = 'db.example.com'\npassword = \"hunter2\"\n[[peer]]\nauth = { token \
+         = 'p33r-t0k' }\n";
     check("prod.toml", toml, &["hunter2", "p33r-t0k"], &ordinary);
 }
 
@@ -287,10 +292,14 @@ fn line_formats() {
 #[test]
 fn manifests_and_manuals_that_happen_to_be_protected() {
     let versions = ["~0.7.1", "1.2.1", "^9.0", "2.0.0-beta.1"];
-    let manifest = r#"{"cookie": "~0.7.1", "pbkdf2-password": "1.2.1", "jsonwebtoken": "^9.0", "secret": "2.0.0-beta.1"}"#;
+    let manifest = concat!(
+        r#"{"cookie": "~0.7.1", "pbkdf2-password": "1.2.1", "#,
+        r#""jsonwebtoken": "^9.0", "secret": "2.0.0-beta.1"}"#,
+    );
     check("package.json", manifest, &[], &versions);
     let manual = format!(
-        "Signals\n\n:data:`~flask.current_app`\npassword = 'flask-example'\nOurs is\npassword: `hunter2`\n{TOKEN}\n"
+        "Signals\n\n:data:`~flask.current_app`\npassword = 'flask-example'\nOurs is\npassword: \
+         `hunter2`\n{TOKEN}\n"
     );
     check(
         "signals.rst",

@@ -247,8 +247,9 @@ pub(super) static ISSUERS: &[Issuer] = &[
         key("ory_rt_", DOTTED, 80, 90),
     ]),
     issuer("Authress", &[], &[
-        key("sc_", ALNUM, 5, 30)
-            .then(&[part(".", ALNUM, 4, 6), part(".acc", ANY64, 11, 33), part(".", ANY64, 30, 120)]),
+        key("sc_", ALNUM, 5, 30).then(&[
+            part(".", ALNUM, 4, 6), part(".acc", ANY64, 11, 33), part(".", ANY64, 30, 120),
+        ]),
     ]),
     issuer("Unkey", &["api.unkey.com", "api.unkey.dev"], &[key("unkey_", ALNUM, 24, 40)]),
     issuer("Adobe", &["ims-na1.adobelogin.com"], &[key("p8e-", URL64, 32, 32)]),
@@ -346,7 +347,8 @@ pub(super) static ISSUERS: &[Issuer] = &[
     ]),
     issuer("Mercado Pago", &["api.mercadopago.com"], &[
         key("APP_USR-", DIGITS, 10, 20)
-            .then(&[part("-", DIGITS, 6, 6), part("-", HEX, 32, 32), part("-", DIGITS, 6, 12)]).live(),
+            .then(&[part("-", DIGITS, 6, 6), part("-", HEX, 32, 32), part("-", DIGITS, 6, 12)])
+            .live(),
     ]),
     issuer("Xendit", &["api.xendit.co"], &[
         key("xnd_production_", ALNUM, 40, 80).live(), key("xnd_development_", ALNUM, 40, 80).test(),
