@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::alphabet::{DOT, TILDE, UNPADDED64};
 use super::formats::syntax::range_in;
 use super::issuers::{Attempt, issuer_of, token_at};
 use super::vocabulary::{COMMON, COMMONPLACE, STOCK};
@@ -381,9 +382,12 @@ pub fn is_quantity(value: &str) -> bool {
         && (unit.is_empty() || listed(" d gb h kb m mb min ms s z ", &unit.to_ascii_lowercase()))
 }
 
+pub const LEAST_TOKEN_BYTES: usize = 16;
+
 /// The stretches of `text` that a token could be.
 pub fn tokens(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c: char| !c.is_ascii_alphanumeric() && !"-_+/.~".contains(c))
-        .map(|token| token.trim_matches('.'))
-        .filter(|token| token.len() >= 16)
+    let runs = text.as_bytes().split(|byte| !UNPADDED64.and(DOT).and(TILDE).has(*byte));
+    runs.filter(|run| run.len() >= LEAST_TOKEN_BYTES)
+        .filter_map(|run| Some(str::from_utf8(run).ok()?.trim_matches('.')))
+        .filter(|token| token.len() >= LEAST_TOKEN_BYTES)
 }

@@ -39,6 +39,7 @@ pub struct Matcher {
     buckets: Vec<u32>,
 }
 
+#[inline(always)]
 fn hash(gram: u32) -> usize {
     (u64::from(gram).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 40) as usize
 }
@@ -120,12 +121,19 @@ impl Matcher {
         let mut search = Search { matcher: self, text, found, grown: Vec::new() };
         let filter_mask = self.filter.len() - 1;
         let filter = &self.filter[..=filter_mask];
-        let may_hit = |bytes: &[u8], at| filter[hash(gram_at(bytes, at)) & filter_mask];
+        
         let mut start = 0;
         while let Some(block) = text[start..].first_chunk::<{ BLOCK + ANCHOR_BYTES - 1 }>() {
-            // No branch for each byte: this loop sets the speed of `exec`.
-            let mut hits =
-                (0..BLOCK).rev().fold(0u32, |hits, at| hits * 2 + u32::from(may_hit(block, at)));
+            // No branch for each byte, and unrolled by hand, since a build for size unrolls
+            // nothing: this loop sets the speed of a stream.
+            macro_rules! hits_at {
+                ($($at:literal)*) => {{
+                    let mut hits = 0u32;
+                    $(hits = hits * 2 + u32::from(filter[hash(gram_at(block, $at)) & filter_mask]);)*
+                    hits
+                }};
+            }
+            let mut hits = hits_at!(15 14 13 12 11 10 9 8 7 6 5 4 3 2 1 0);
             while hits != 0 {
                 search.try_at(start + hits.trailing_zeros() as usize);
                 hits &= hits - 1;
@@ -133,7 +141,7 @@ impl Matcher {
             start += BLOCK;
         }
         let last_starts = start..text.len().saturating_sub(ANCHOR_BYTES - 1);
-        last_starts.filter(|at| may_hit(text, *at)).for_each(|at| search.try_at(at));
+        last_starts.for_each(|at| search.try_at(at));
     }
 }
 

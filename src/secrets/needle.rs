@@ -25,8 +25,12 @@ pub struct Needle {
 }
 
 /// The anchor-sized bytes at an offset.
+#[inline(always)]
 pub fn gram_at(bytes: &[u8], at: usize) -> u32 {
-    bytes[at..].first_chunk().map_or(0, |gram| u32::from_le_bytes(*gram))
+    match bytes[at..].first_chunk() {
+Some(gram) => u32::from_le_bytes(*gram),
+None => 0,
+}
 }
 
 impl Needle {

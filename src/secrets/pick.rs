@@ -14,20 +14,20 @@ use super::words::listed;
 
 /// The secrets in one variable.
 pub fn find_in_value(name: &str, value: &str, judging: Judging) -> Vec<Secret> {
-    // Most variables are short settings or paths, and are settled without a look at their names.
+    // Many variables are settled without a look at their names.
     if value.len() < LEAST_BYTES || looks::is_path(value) || matches!(name, "PWD" | "LS_COLORS") {
         return Vec::new();
     }
     find_by_hint(value, names::hint(name).weighed(name, judging), judging)
 }
 
-pub fn find_by_hint(value: &str, hint: Hint, judging: Judging) -> Vec<Secret> {
+fn find_by_hint(value: &str, hint: Hint, judging: Judging) -> Vec<Secret> {
     let mut finder = Finder::new(judging);
     finder.judge(value, hint, 0);
     finder.found
 }
 
-/// As [`find_by_hint`], with the shapes that the value has too.
+/// The secrets in one value, those that only a shape gives away included.
 pub fn find_with_shapes(value: &str, hint: Hint, judging: Judging) -> Vec<Secret> {
     let mut finder = Finder::new(judging);
     finder.judge(value, hint, 0);
@@ -152,10 +152,9 @@ fn judge_named(finder: &mut Finder, line: &str, is_code: bool) {
 fn sweep(finder: &mut Finder, text: &str, document: &Document, file_hint: Hint) {
     let is_free_text =
         matches!(document.format, Format::Text | Format::Pem) || !document.flaws.is_empty();
-    let values = document
-        .scalars()
-        .flat_map(|(_, scalar)| std::iter::once(&scalar.text).chain(&scalar.written));
-    let mut judged: FxHashSet<&str> = values.flat_map(|value| looks::tokens(value)).collect();
+    let values = document.scalars().flat_map(|(_, scalar)| std::iter::once(&scalar.text).chain(&scalar.written));
+    let long_values = values.filter(|value| value.len() >= looks::LEAST_TOKEN_BYTES);
+    let mut judged: FxHashSet<&str> = long_values.flat_map(|value| looks::tokens(value)).collect();
     for line in pem::surroundings(text).flat_map(str::lines).map(str::trim) {
         let is_prose = is_comment(line) || is_free_text;
         let mut has_pair = false;

@@ -1,5 +1,6 @@
 //! `NAME=value` files, as shells, Compose and the dotenv libraries read them.
 
+use std::borrow::Cow;
 use std::cell::Cell;
 
 use rustc_hash::FxHashMap;
@@ -17,12 +18,15 @@ pub type Environment<'a> = &'a dyn Fn(&str) -> Option<String>;
 /// Reads the variables, with `${NAME}` filled in from earlier lines and then from `environment`.
 pub fn parse(text: &str, environment: Environment) -> Document {
     // A carriage return on its own ends a line. Every byte keeps its offset.
-    let text = text.split("\r\n").map(|part| part.replace('\r', "\n")).collect::<Vec<_>>();
-    let text = text.join("\r\n");
+    let mut text = Cow::Borrowed(text);
+    if text.contains('\r') {
+        let parts: Vec<_> = text.split("\r\n").map(|part| part.replace('\r', "\n")).collect();
+        text = parts.join("\r\n").into();
+    }
     let mut document = Document::new(Format::Dotenv);
     let mut variables =
         Variables { set: FxHashMap::default(), environment, room: MOST_EXPANDED_BYTES };
-    let (mut rest, mut line_number) = (text.as_str(), 1);
+    let (mut rest, mut line_number) = (&*text, 1);
     while !rest.is_empty() {
         let line = first_line(rest);
         let mut length = line.len();
@@ -39,7 +43,8 @@ pub fn parse(text: &str, environment: Environment) -> Document {
             if value.quote.is_none() && value.written.ends_with('\\') {
                 document.unsure_from.get_or_insert(document.nodes.len() + 1);
             }
-            let meant = variables.evaluate(&value).replace("\r\n", "\n");
+            let mut meant = variables.evaluate(&value);
+if meant.contains('\r') { meant = meant.replace("\r\n", "\n"); }
             let mut scalar = Scalar::spelled(meant.clone(), value.written);
             scalar.other_readings = variables.readings(&rest[start..length]);
             scalar.other_readings.retain(|reading| *reading != meant);

@@ -1,6 +1,8 @@
 //! How each loader reads one dotenv value. They disagree on `#`, `$`, quotes and backslashes, and a
 //! program prints the value as its own loader read it.
 
+use super::syntax::unquoted;
+
 /// What a variable is set to by the file's earlier lines.
 pub type EarlierLines<'a> = &'a dyn Fn(&str) -> Option<String>;
 
@@ -49,7 +51,8 @@ const COMPOSE: Loader = Loader {
 /// Each different value that some loader makes of `raw`, which is all that follows the `=`.
 pub fn readings(raw: &str, variables: EarlierLines) -> Vec<String> {
     let raw = raw.trim();
-    if !raw.contains(['#', '$', '\\', '"', '\'', '`', ' ', '&', ';', '|', '<', '>']) {
+    let is_disputed = |byte| matches!(byte, b' ' | b'"'..=b'$' | b'&' | b'\'' | b';' | b'<' | b'>' | b'\\' | b'`' | b'|');
+    if !unquoted(raw).bytes().any(is_disputed) {
         return Vec::new();
     }
     let loaders = [NPM_DOTENV, DOTENV_EXPAND, NODE_ENV_FILE, PYTHON_DOTENV, COMPOSE];

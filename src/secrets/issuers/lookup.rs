@@ -13,6 +13,8 @@ const MOST_SHAPES: usize = 512;
 struct Link {
     issuer: u16,
     shape: u16,
+    /// A byte that every such token has and its offset, which rule out most text at once.
+    probe: Option<(u8, u8)>,
     /// The next link of this bucket. Link 0 is none.
     next: u16,
 }
@@ -32,14 +34,14 @@ const fn bucket_of(text: &[u8]) -> usize {
 }
 
 static INDEX: Index = {
-    let links = [Link { issuer: 0, shape: 0, next: 0 }; MOST_SHAPES];
+    let links = [Link { issuer: 0, shape: 0, probe: None, next: 0 }; MOST_SHAPES];
     let (mut index, mut count, mut issuer) = (Index { first: [0; BUCKETS + 1], links }, 1, 0);
     while issuer < ISSUERS.len() {
         let mut shape = 0;
         while shape < ISSUERS[issuer].tokens.len() {
             let bucket = bucket_of(ISSUERS[issuer].tokens[shape].prefix.as_bytes());
-            let next = index.first[bucket];
-            index.links[count] = Link { issuer: issuer as u16, shape: shape as u16, next };
+            let (probe, next) = (ISSUERS[issuer].tokens[shape].probe(), index.first[bucket]);
+            index.links[count] = Link { issuer: issuer as u16, shape: shape as u16, probe, next };
             index.first[bucket] = count as u16;
             count += 1;
             shape += 1;
@@ -67,7 +69,7 @@ pub enum Attempt {
 /// any prefix counts only where `starts_word`.
 pub fn token_at(text: &[u8], starts_word: bool) -> Attempt {
     let mut best = Attempt::Nothing;
-    try_bucket(bucket_of(text), text, &mut best);
+    if INDEX.first[bucket_of(text)] != 0 { try_bucket(bucket_of(text), text, &mut best); }
     if starts_word && !matches!(best, Attempt::Token { .. }) {
         try_bucket(BUCKETS, text, &mut best);
     }
@@ -79,6 +81,9 @@ fn try_bucket(bucket: usize, text: &[u8], best: &mut Attempt) {
     while number != 0 {
         let link = INDEX.links[usize::from(number)];
         number = link.next;
+        if link.probe.is_some_and(|(byte, at)| text.get(usize::from(at)) != Some(&byte)) {
+            continue;
+        }
         let issuer = &ISSUERS[usize::from(link.issuer)];
         let shape = &issuer.tokens[usize::from(link.shape)];
         let attempt = attempt(issuer, shape, text);
@@ -96,6 +101,9 @@ fn try_bucket(bucket: usize, text: &[u8], best: &mut Attempt) {
 }
 
 fn attempt(issuer: &Issuer, shape: &TokenShape, text: &[u8]) -> Attempt {
+    if shape.prefix.is_empty() && !text.first().is_some_and(|first| shape.starts_with(*first)) {
+        return Attempt::Nothing;
+    }
     let mut length = 0;
     for stretch in shape.stretches() {
         let Some(rest) = text[length..].strip_prefix(stretch.text.as_bytes()) else {

@@ -113,6 +113,27 @@ impl TokenShape {
         Self { mode: Some(KeyMode::Test), ..self }
     }
 
+    /// A fixed byte at a fixed offset, if it has one.
+    pub(super) const fn probe(&self) -> Option<(u8, u8)> {
+        if let [.., last] = self.prefix.as_bytes() {
+            return Some((*last, self.prefix.len() as u8 - 1));
+        }
+        let (mut before, mut rest, mut offset) = (&self.first, self.rest, 0);
+        while let ([next, later @ ..], true) = (rest, before.least == before.most) {
+            offset += before.least;
+            if let [first, ..] = next.text.as_bytes() {
+                return Some((*first, offset as u8));
+            }
+            (before, rest) = (next, later);
+        }
+        None
+    }
+
+    /// Whether a byte can follow the prefix.
+    pub(super) fn starts_with(&self, byte: u8) -> bool {
+        self.first.alphabet.has(byte)
+    }
+
     /// The first one's text is the prefix.
     pub fn stretches(&self) -> impl Iterator<Item = &Stretch> {
         std::iter::once(&self.first).chain(self.rest)

@@ -13,7 +13,7 @@ use crate::secrets::issuers::{Attempt, token_at};
 use crate::secrets::span::{Cut, Evidence, Found};
 
 const RUN: Alphabet = UNPADDED64.and(DOT).and(TILDE);
-const LEAST_RUN_BYTES: usize = 16;
+const LEAST_RUN_BYTES: usize = 20;
 /// How far before its first long run a token may start.
 const MOST_LEAD_BYTES: usize = 48;
 const MOST_TOKEN_BYTES: usize = 16 * 1024;
@@ -28,7 +28,7 @@ pub fn find(text: &[u8], found: &mut Found) {
             kinds.meets(LETTERS) && kinds.meets(UPPER_LETTERS.and(DIGITS).and(UNDERSCORE));
         if is_mixed && run.len() <= MOST_TOKEN_BYTES {
             let lead = &text[run.start.saturating_sub(MOST_LEAD_BYTES).max(searched)..run.start];
-            let is_lead = |byte: &&u8| RUN.and(COLON).has(**byte) || b"=$!|".contains(byte);
+            let is_lead = |byte: &&u8| RUN.and(COLON).has(**byte) || matches!(byte, b'=' | b'$' | b'!' | b'|');
             let start = run.start - lead.iter().rev().take_while(is_lead).count();
             scanned = scanned.max(find_starting_in(text, start..run.end, found));
             searched = scanned;
@@ -61,7 +61,10 @@ fn next_long_run(text: &[u8], from: usize) -> Option<(Range<usize>, Alphabet)> {
 fn find_starting_in(text: &[u8], word: Range<usize>, found: &mut Found) -> usize {
     let (mut at, mut last_end) = (word.start, 0);
     while at + LEAST_RUN_BYTES <= word.end {
-        let token = token_in(text, at).or_else(|| token_in(text, after_escape(text, at)?));
+        let mut token = token_in(text, at);
+        if token.is_none() && at == word.start {
+            token = after_escape(text, at).and_then(|start| token_in(text, start));
+        }
         if let Some((range, evidence)) = token {
             (at, last_end) = (range.end, range.end);
             found.add(range, evidence);
@@ -83,7 +86,7 @@ fn after_escape(text: &[u8], at: usize) -> Option<usize> {
 
 fn token_in(text: &[u8], start: usize) -> Option<(Range<usize>, Evidence)> {
     let rest = &text[start..];
-    let starts_word = !text[..start].last().is_some_and(|byte| b"_-+.".contains(byte));
+    let starts_word = !text[..start].last().is_some_and(|byte| matches!(byte, b'_' | b'-' | b'+' | b'.' | b'/'));
     if let Attempt::Token { issued, length } = token_at(rest, starts_word) {
         // A webhook's address says where a message goes, and is no secret.
         let shown = if issued.prefix.ends_with('/') { issued.prefix.len() } else { 0 };
