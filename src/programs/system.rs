@@ -42,12 +42,7 @@ impl Variables for Environment {
 
 /// The paths below `cwd` that a shell pattern matches.
 pub fn matching_paths(pattern: &str, cwd: &Path) -> Result<Vec<String>> {
-    expand(pattern, cwd, GlobOptions::default())
-}
-
-#[doc(hidden)]
-pub fn expand(pattern: &str, cwd: &Path, options: GlobOptions) -> Result<Vec<String>> {
-    glob::matching_paths(pattern, cwd, options, &mut Disk::default())
+    glob::matching_paths(pattern, cwd, GlobOptions::default(), &mut Disk::default())
 }
 
 pub fn kind_on_disk(path: &Path) -> FileKind {

@@ -143,11 +143,11 @@ pub fn matching_paths(
     let mut parts = pattern.split('/').peekable();
     while let Some(part) = parts.next() {
         let slash = if parts.peek().is_some() { "/" } else { "" };
+        let is_in_any_case =
+            options.ignores_case && slash.is_empty() && !matches!(part, "" | "." | "..");
         let mut next = Vec::new();
         while let Some(folder) = found.pop() {
-            if !has_wildcards(part)
-                && !(options.ignores_case && slash.is_empty() && !part.trim_matches('.').is_empty())
-            {
+            if !has_wildcards(part) && !is_in_any_case {
                 next.push(format!("{folder}{}{slash}", without_escapes(part)));
                 continue;
             }

@@ -5,7 +5,8 @@ use readignore::policy::Policy;
 use readignore::programs::analyze;
 use readignore::shell::Dialect;
 
-const PIECES: &str = "show gc a é 1 -1 . , ; | & && ( ) { } [ ] ' \" ` \\ $ $a $_ ${ $( @( @{ @' '@ \
+const PIECES: &str = "show gc a é 1 -1 . , ; | & && ( ) { } [ ] ' \" ` \\ $ $a $_ ${ $( @( \
+    @{ @' '@ \
     < > >> << <-> = += : :: :h :s/ :- # % / * ** ^ ~ ! (f) (s: (. (#i) [1] [@] for foreach in do \
     done if then else fi while case esac function repeat print -f -eq -Path param switch a=(";
 

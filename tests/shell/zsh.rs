@@ -112,6 +112,27 @@ fn short_and_alternate_forms_run() {
 }
 
 #[test]
+fn the_forms_combine() {
+    assert_as_in_zsh(&[
+        "files=(**/*(.N)); show $files[1] $#files ${files[-1]:t}",
+        "dirs=(src src/lib); show $^dirs/*.(js|ts)(N) {a,none}.key(N) *.key(-.L+0) *.md(.mh-1)",
+        "for f in *.(md|key)(.N); [[ -f $f ]] && show $f",
+        "for f in ${(f)\"$(print -rl -- src/**/*(.))\"}; do show ${f:r}; done",
+        "if [[ -d src ]] then show a; fi; if (( 1 )) then show b; fi; [[ -d src ]] && { show c }",
+        "case a { (a) show a;; }; case b in\n a|b)\n show b\n ;;\nesac",
+        "while read -r l; { show $l } < list; while read -r l; do show x$l; done < list",
+        "f() { local -a a=($@); () { show $1 $a[2] } x }; f p q",
+        "v=src; show $v/*.js ${v}/lib/*(:t) \"$v\"/a.js(N) $v/(a|b).js $PWD:t",
+        "a=(x y); a=(${a/x/z} w); a[2]=(); show $a",
+        "a=(x y z); shift a; show $a",
+        "a=(x y z); for ((i = 1; i <= $#a; i++)) { show $a[i] }",
+        "v=a:b; IFS=: read x y <<< $v; show $x $y ${(ps.:.)v} ${v//:/ }",
+        "show '{\"a\":'${HOME:t}'}' \"}\"${HOME:t} {} a{1..2}",
+        "eval 'for f (a b) show $f'; show `echo c d` ${$(echo e f)[2]}",
+    ]);
+}
+
+#[test]
 fn a_redirection_alone_prints_its_file() {
     let scratch = project();
     for (dialect, command) in [(Dialect::Zsh, "< a.key"), (Dialect::Posix, "zsh -c 'cat **/*(.)'")]

@@ -31,7 +31,7 @@ impl Evaluator<'_> {
                 Step::Load(file) => self.output.loaded.push(file),
                 Step::Run(inner) => {
                     // `xargs` only tidies the entries while it runs `echo`.
-                    if !inner.args.first().is_some_and(|name| name.text == "echo")
+                    if inner.args.first().is_none_or(|name| name.text != "echo")
                         && invocation.input.is_some()
                     {
                         self.output.is_diverted = true;

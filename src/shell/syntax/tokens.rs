@@ -203,10 +203,12 @@ impl Scanner<'_> {
             self.at -= 1;
         }
         let names_function = self.last_is("function");
-        let opens_patterns =
-            word == "in" && self.open.last() == Some(&Open::Case) && self.subject_of_case_is_last();
-        let ends_patterns =
-            word == "esac" && self.starts_command && self.open.last() == Some(&Open::Pattern);
+        let opens_patterns = (word == "in" || self.is_zsh && word == "{")
+            && self.open.last() == Some(&Open::Case)
+            && self.subject_of_case_is_last();
+        let ends_patterns = (word == "esac" || self.is_zsh && word == "}")
+            && self.starts_command
+            && self.open.last() == Some(&Open::Pattern);
         self.starts_command = names_function || opens_patterns;
         if opens_patterns {
             self.enter(Open::Pattern)?;
@@ -220,12 +222,11 @@ impl Scanner<'_> {
                 _ => {}
             }
             self.follow_keyword(&word)?;
-        } else if self.is_zsh && (matches!(&*word, "{" | "}") || self.last_is("repeat")) {
-            self.starts_command = true;
-        } else if word == "do"
-            && self.tokens.iter().rev().nth(1).is_some_and(|token| token.to_str() == "for")
-        {
-            self.starts_command = true;
+        } else {
+            let ends_loop_head = word == "do"
+                && self.tokens.iter().rev().nth(1).is_some_and(|token| token.to_str() == "for");
+            let ends_zsh_head = matches!(&*word, "{" | "}") || self.last_is("repeat");
+            self.starts_command |= ends_loop_head || self.is_zsh && ends_zsh_head;
         }
         self.in_loop_head &= word != "in" && !self.starts_command;
         let is_descriptor = word.bytes().all(|byte| byte.is_ascii_digit())

@@ -334,11 +334,11 @@ impl Forms {
         self.copy();
         self.copy();
         self.skip_separators();
-        self.expect("in")?;
+        let closing = if self.skip("{") { "}" } else { self.expect("in").map(|()| "esac")? };
         self.write("in");
         loop {
             self.skip_separators();
-            if self.skip("esac") {
+            if self.skip(closing) {
                 self.write("esac");
                 return Ok(());
             }

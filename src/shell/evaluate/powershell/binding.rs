@@ -162,11 +162,7 @@ impl Bound {
 
     /// The parameter's value, or else the last argument that has no name.
     pub fn take_last(&mut self, name: &str) -> Objects {
-        if self.has(name) {
-            self.named(name)
-        } else {
-            self.positional.pop().unwrap_or_else(Vec::new)
-        }
+        if self.has(name) { self.named(name) } else { self.positional.pop().unwrap_or_default() }
     }
 
     /// The parameter's value, and all the arguments that are left.

@@ -26,7 +26,7 @@ impl Session<'_, '_> {
         for (stage, output) in stages.iter().zip(uses.into_iter().rev()) {
             piped = Some(self.redirected(stage, piped, output)?);
         }
-        Ok(piped.unwrap_or_else(Vec::new))
+        Ok(piped.unwrap_or_default())
     }
 
     fn redirected(
@@ -127,16 +127,16 @@ impl Session<'_, '_> {
             return self.cmdlet(
                 cmdlet,
                 Bound::new(given, cmdlet.switches()),
-                piped.unwrap_or_else(Vec::new),
+                piped.unwrap_or_default(),
                 output,
             );
         }
         let values = values_of(&given);
         match name {
             "foreach-object" | "foreach" | "%" => {
-                self.for_each(&values, piped.unwrap_or_else(Vec::new), output)
+                self.for_each(&values, piped.unwrap_or_default(), output)
             }
-            _ if WHERE.contains(&name) => self.where_object(&given, piped.unwrap_or_else(Vec::new)),
+            _ if WHERE.contains(&name) => self.where_object(&given, piped.unwrap_or_default()),
             "invoke-expression" | "iex" => {
                 let code = objects::lines(&piped.unwrap_or(values));
                 self.block(&parse(&code)?, output)

@@ -32,7 +32,8 @@ impl Evaluator<'_> {
         let has_wildcards = glob::has_wildcards(word);
         // The user's options are not known, but these do nothing useful without this one.
         let is_extended = state.options.has_extended_globs || has_wildcards;
-        if !has_wildcards && !(is_extended && word.contains(['^', '#'])) {
+        let is_pattern = has_wildcards || is_extended && word.contains(['^', '#']);
+        if !is_pattern {
             return Ok(None);
         }
         let (pattern, qualifiers) = split_qualifiers(word);
