@@ -47,7 +47,8 @@ impl Finder {
     pub fn judge(&mut self, value: &str, hint: Hint, depth: usize) {
         let (value, hint) =
             (value.trim(), if self.is_manual { hint.min(Hint::Possible) } else { hint });
-        let is_short_setting = hint <= Hint::Silent && value.len() < 12 || hint == Hint::Doubtful && value.len() < 6;
+        let is_short_setting =
+            hint <= Hint::Silent && value.len() < 12 || hint == Hint::Doubtful && value.len() < 6;
         if value.len() < LEAST_BYTES || depth > MOST_DEPTH || is_short_setting {
             return;
         }

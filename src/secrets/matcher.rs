@@ -121,7 +121,7 @@ impl Matcher {
         let mut search = Search { matcher: self, text, found, grown: Vec::new() };
         let filter_mask = self.filter.len() - 1;
         let filter = &self.filter[..=filter_mask];
-        
+
         let mut start = 0;
         while let Some(block) = text[start..].first_chunk::<{ BLOCK + ANCHOR_BYTES - 1 }>() {
             // No branch for each byte, and unrolled by hand, since a build for size unrolls

@@ -77,7 +77,8 @@ pub fn is_secret_name(name: &str) -> bool {
 
 /// A quick test that every name passes whose [`hint`] is `Secret`, and most others fail.
 pub fn may_name_secret(name: &str) -> bool {
-    let is_secret = |word: &str| SECRET.has(word) || POSSIBLE.has(word) || word.eq_ignore_ascii_case("code");
+    let is_secret =
+        |word: &str| SECRET.has(word) || POSSIBLE.has(word) || word.eq_ignore_ascii_case("code");
     let has_ending = |word: &str| {
         let ends_with = |end: &&str| {
             word.len().checked_sub(end.len()).is_some_and(|at| word[at..].eq_ignore_ascii_case(end))

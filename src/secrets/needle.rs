@@ -28,9 +28,9 @@ pub struct Needle {
 #[inline(always)]
 pub fn gram_at(bytes: &[u8], at: usize) -> u32 {
     match bytes[at..].first_chunk() {
-Some(gram) => u32::from_le_bytes(*gram),
-None => 0,
-}
+        Some(gram) => u32::from_le_bytes(*gram),
+        None => 0,
+    }
 }
 
 impl Needle {

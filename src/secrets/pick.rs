@@ -152,7 +152,9 @@ fn judge_named(finder: &mut Finder, line: &str, is_code: bool) {
 fn sweep(finder: &mut Finder, text: &str, document: &Document, file_hint: Hint) {
     let is_free_text =
         matches!(document.format, Format::Text | Format::Pem) || !document.flaws.is_empty();
-    let values = document.scalars().flat_map(|(_, scalar)| std::iter::once(&scalar.text).chain(&scalar.written));
+    let values = document
+        .scalars()
+        .flat_map(|(_, scalar)| std::iter::once(&scalar.text).chain(&scalar.written));
     let long_values = values.filter(|value| value.len() >= looks::LEAST_TOKEN_BYTES);
     let mut judged: FxHashSet<&str> = long_values.flat_map(|value| looks::tokens(value)).collect();
     for line in pem::surroundings(text).flat_map(str::lines).map(str::trim) {

@@ -44,7 +44,9 @@ pub fn parse(text: &str, environment: Environment) -> Document {
                 document.unsure_from.get_or_insert(document.nodes.len() + 1);
             }
             let mut meant = variables.evaluate(&value);
-if meant.contains('\r') { meant = meant.replace("\r\n", "\n"); }
+            if meant.contains('\r') {
+                meant = meant.replace("\r\n", "\n");
+            }
             let mut scalar = Scalar::spelled(meant.clone(), value.written);
             scalar.other_readings = variables.readings(&rest[start..length]);
             scalar.other_readings.retain(|reading| *reading != meant);

@@ -51,7 +51,9 @@ const COMPOSE: Loader = Loader {
 /// Each different value that some loader makes of `raw`, which is all that follows the `=`.
 pub fn readings(raw: &str, variables: EarlierLines) -> Vec<String> {
     let raw = raw.trim();
-    let is_disputed = |byte| matches!(byte, b' ' | b'"'..=b'$' | b'&' | b'\'' | b';' | b'<' | b'>' | b'\\' | b'`' | b'|');
+    let is_disputed = |byte| {
+        matches!(byte, b' ' | b'"'..=b'$' | b'&' | b'\'' | b';' | b'<' | b'>' | b'\\' | b'`' | b'|')
+    };
     if !unquoted(raw).bytes().any(is_disputed) {
         return Vec::new();
     }

@@ -69,7 +69,9 @@ pub enum Attempt {
 /// any prefix counts only where `starts_word`.
 pub fn token_at(text: &[u8], starts_word: bool) -> Attempt {
     let mut best = Attempt::Nothing;
-    if INDEX.first[bucket_of(text)] != 0 { try_bucket(bucket_of(text), text, &mut best); }
+    if INDEX.first[bucket_of(text)] != 0 {
+        try_bucket(bucket_of(text), text, &mut best);
+    }
     if starts_word && !matches!(best, Attempt::Token { .. }) {
         try_bucket(BUCKETS, text, &mut best);
     }

@@ -28,7 +28,9 @@ pub fn find(text: &[u8], found: &mut Found) {
             kinds.meets(LETTERS) && kinds.meets(UPPER_LETTERS.and(DIGITS).and(UNDERSCORE));
         if is_mixed && run.len() <= MOST_TOKEN_BYTES {
             let lead = &text[run.start.saturating_sub(MOST_LEAD_BYTES).max(searched)..run.start];
-            let is_lead = |byte: &&u8| RUN.and(COLON).has(**byte) || matches!(byte, b'=' | b'$' | b'!' | b'|');
+            let is_lead = |byte: &&u8| {
+                RUN.and(COLON).has(**byte) || matches!(byte, b'=' | b'$' | b'!' | b'|')
+            };
             let start = run.start - lead.iter().rev().take_while(is_lead).count();
             scanned = scanned.max(find_starting_in(text, start..run.end, found));
             searched = scanned;
@@ -86,7 +88,8 @@ fn after_escape(text: &[u8], at: usize) -> Option<usize> {
 
 fn token_in(text: &[u8], start: usize) -> Option<(Range<usize>, Evidence)> {
     let rest = &text[start..];
-    let starts_word = !text[..start].last().is_some_and(|byte| matches!(byte, b'_' | b'-' | b'+' | b'.' | b'/'));
+    let starts_word =
+        !text[..start].last().is_some_and(|byte| matches!(byte, b'_' | b'-' | b'+' | b'.' | b'/'));
     if let Attempt::Token { issued, length } = token_at(rest, starts_word) {
         // A webhook's address says where a message goes, and is no secret.
         let shown = if issued.prefix.ends_with('/') { issued.prefix.len() } else { 0 };
