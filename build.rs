@@ -1,35 +1,23 @@
-//! Links the binary so that it starts quickly on Linux, where starting is most of a hook call.
+//! Orders the binary's functions so that it starts quickly on Linux. See startup/README.md.
 
-use std::{env, fs, io, path::Path, process::Command};
-
-const STAND_INS: [(&str, &str); 7] = [
-    ("c", "GROUP(-l:libc.a -l:libgcc.a -l:libgcc_eh.a)"),
-    ("gcc_s", "GROUP(-l:libgcc_eh.a -l:libgcc.a)"),
-    ("m", "INPUT(-l:libm.a)"),
-    ("dl", "INPUT(-l:libdl.a)"),
-    ("pthread", "INPUT(-l:libpthread.a)"),
-    ("rt", "INPUT(-l:librt.a)"),
-    ("util", "INPUT(-l:libutil.a)"),
-];
+use std::path::{Path, PathBuf};
+use std::{env, fs, io};
 
 fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed=build.rs");
-    println!("cargo::rerun-if-changed=hot-functions.txt");
-    if var("TARGET") != var("HOST") || !var("TARGET").ends_with("-linux-gnu") {
+    println!("cargo::rerun-if-changed=startup/hot-functions.txt");
+    if var("TARGET") != var("HOST") {
         return Ok(());
     }
-    if !var("CARGO_CFG_TARGET_FEATURE").contains("crt-static")
-        && ["libc.a", "libgcc_eh.a"].into_iter().all(linker_finds)
-    {
-        link_statically()?;
-    }
+    let out_dir = PathBuf::from(var("OUT_DIR"));
     // Not every linker that a user may choose takes the script.
-    if var("PROFILE") == "release"
-        && var("RUSTC_LINKER").is_empty()
-        && !var("CARGO_ENCODED_RUSTFLAGS").contains("link")
-    {
-        group_hot_functions()?;
+    let has_usual_linker =
+        var("RUSTC_LINKER").is_empty() && !var("CARGO_ENCODED_RUSTFLAGS").contains("link");
+    if var("TARGET").ends_with("-linux-gnu") && var("PROFILE") == "release" && has_usual_linker {
+        group_hot_functions(&out_dir)?;
     }
+    #[cfg(unix)]
+    link_usual_path(&out_dir)?;
     Ok(())
 }
 
@@ -37,44 +25,41 @@ fn var(name: &str) -> String {
     env::var(name).unwrap_or_default()
 }
 
-/// Saves a third of a call. `cargo install` ignores a package's `.cargo/config.toml`, so
-/// `crt-static` cannot be asked for there. Instead, linker scripts stand in for the shared
-/// libraries that rustc names.
-fn link_statically() -> io::Result<()> {
-    let folder = var("OUT_DIR");
-    for (library, script) in STAND_INS {
-        fs::write(Path::new(&folder).join(format!("lib{library}.so")), script)?;
-    }
-    for argument in [&format!("-L{folder}"), "-static", "-no-pie"] {
-        println!("cargo::rustc-link-arg-bins={argument}");
-    }
-    Ok(())
-}
-
 /// A call runs a small part of the code, and pays a page fault for each place that it lies in. A
 /// name that is out of date costs a little speed and nothing else.
-fn group_hot_functions() -> io::Result<()> {
-    let names = include_str!("hot-functions.txt").lines().filter(|line| !line.starts_with('#'));
+fn group_hot_functions(out_dir: &Path) -> io::Result<()> {
+    let names = include_str!("startup/hot-functions.txt").lines();
+    let names: Vec<_> = names.filter(|line| !line.starts_with('#')).collect();
     let section = |kind: &str| {
-        let inputs = names.clone().map(|name| match name.starts_with("libc.a:") {
-            true => format!("*{name}(.{kind} .{kind}.*)\n"),
-            false => format!("*(.{kind}.{name}* .{kind}.unlikely.{name}*)\n"),
-        });
-        format!(
-            "SECTIONS {{ .{kind}.hook : {{\n{}}} }} INSERT BEFORE .{kind};\n",
-            inputs.collect::<String>()
-        )
+        let input = |name: &&str| {
+            if name.starts_with("libc.a:") {
+                format!("*{name}(.{kind} .{kind}.*)\n")
+            } else {
+                format!("*(.{kind}.{name}* .{kind}.unlikely.{name}*)\n")
+            }
+        };
+        let inputs: String = names.iter().map(input).collect();
+        format!("SECTIONS {{ .{kind}.hook : {{\n{inputs}}} }} INSERT BEFORE .{kind};\n")
     };
-    let script = Path::new(&var("OUT_DIR")).join("hot.ld");
+    let script = out_dir.join("hot.ld");
     fs::write(&script, section("text") + &section("rodata"))?;
     println!("cargo::rustc-link-arg-bins=-T{}", script.display());
     Ok(())
 }
 
-/// Some distributions ship the static archives in a package of their own.
-fn linker_finds(archive: &str) -> bool {
-    Command::new("cc")
-        .arg(format!("-print-file-name={archive}"))
-        .output()
-        .is_ok_and(|output| output.stdout.starts_with(b"/"))
+/// `.cargo/config.toml` names a target, which moves the binary to `target/TRIPLE/PROFILE`. A link
+/// keeps it at `target/PROFILE/readignore` too, where people and scripts look for it.
+#[cfg(unix)]
+fn link_usual_path(out_dir: &Path) -> io::Result<()> {
+    let parts: Vec<_> = out_dir.iter().rev().collect();
+    let [_out, _package, _build, profile, triple, ..] = parts[..] else { return Ok(()) };
+    let Some(target_dir) = out_dir.ancestors().nth(5) else { return Ok(()) };
+    let link = target_dir.join(profile).join("readignore");
+    if triple != var("TARGET").as_str() || !target_dir.join(profile).is_dir() {
+        return Ok(());
+    }
+    if link.symlink_metadata().is_ok() {
+        fs::remove_file(&link)?;
+    }
+    std::os::unix::fs::symlink(Path::new("..").join(triple).join(profile).join("readignore"), link)
 }

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Rewrites hot-functions.txt, the functions that build.rs places side by side. Needs Linux and valgrind."""
+"""Rewrites startup/hot-functions.txt, the functions that build.rs places side by side. Needs Linux and valgrind."""
 
 import json
 import re
@@ -47,7 +47,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as home:
         project = Project(Path(home), "/usr/bin:/bin")
         project.write(".readignore", "\n".join(USUAL_RULES.split()))
-        project.write("../.config/readignore/policy", (REPOSITORY / "src/install/user.readignore").read_text())
+        project.write("../.config/readignore/policy", (REPOSITORY / "src/install/starters/user.readignore").read_text())
         for name, text in {
             ".env": f"API_KEY={SECRET}",
             "config/prod.yml": f"token: {SECRET}",
@@ -64,7 +64,7 @@ def main() -> None:
             symbols = re.findall(r"^fn=([^'\n]*)", profile.read_text(), re.MULTILINE)
             ours = (without_hashes(symbol) for symbol in symbols if symbol.startswith(("_Z", "_R")))
             functions |= dict.fromkeys(sorted([*ours, *(members[symbol] for symbol in symbols if symbol in members)]))
-    (REPOSITORY / "hot-functions.txt").write_text(HEADER + "".join(f"{function}\n" for function in functions))
+    (REPOSITORY / "startup/hot-functions.txt").write_text(HEADER + "".join(f"{function}\n" for function in functions))
 
 
 if __name__ == "__main__":

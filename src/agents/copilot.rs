@@ -109,7 +109,7 @@ const TOOLS: &[(&str, Tool)] = &[
     ("apply_patch", Tool::Other(apply_patch)),
     ("bash", Tool::Shell { shell: Shell::Bash, cwd: None }),
     ("Bash", Tool::Shell { shell: Shell::System, cwd: None }),
-    ("powershell", Tool::Shell { shell: Shell::PowerShell, cwd: None }),
+    ("powershell", Tool::Shell { shell: Shell::Pwsh, cwd: None }),
     (SEARCH_TOOLS, Tool::Other(search)),
     ("glob|Glob|task|Agent|report_intent|ask_user|skill|update_todo", Tool::Harmless),
 ];

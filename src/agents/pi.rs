@@ -68,7 +68,7 @@ const TOOLS: &[(&str, Tool)] = &[
     ("write", Tool::Write { path: "path", content: "content" }),
     ("edit", Tool::Other(edit)),
     ("bash", Tool::Shell { shell: Shell::Bash, cwd: None }),
-    ("powershell", Tool::Shell { shell: Shell::PowerShell, cwd: None }),
+    ("powershell", Tool::Shell { shell: Shell::Pwsh, cwd: None }),
     ("grep", Tool::Search { roots: "path", globs: "glob" }),
     // Each call inside `codemode` has an event of its own.
     ("find|ls|codemode", Tool::Harmless),

@@ -49,7 +49,7 @@ pub enum Tool {
 #[derive(Debug, Clone, Copy)]
 pub enum Shell {
     Bash,
-    PowerShell,
+    Pwsh,
     /// PowerShell on Windows, and bash elsewhere.
     System,
     /// PowerShell on Windows, and the user's own elsewhere.
@@ -62,7 +62,7 @@ impl Shell {
     pub fn dialect(self) -> Dialect {
         match self {
             Self::Bash => Dialect::Posix,
-            Self::PowerShell => Dialect::Windows,
+            Self::Pwsh => Dialect::Windows,
             Self::System => actions::SYSTEM_SHELL,
             Self::Login if cfg!(windows) => Dialect::Windows,
             Self::Login => Dialect::of_shell(&std::env::var("SHELL").unwrap_or_default()),

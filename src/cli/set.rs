@@ -83,7 +83,7 @@ fn rewrite(file: &Path, edit: &Edit) -> anyhow::Result<bool> {
     // Agents make calls in parallel. The folder is locked, since the file itself gets replaced.
     let _turn = File::open(real_path.with_file_name("")).inspect(|folder| drop(folder.lock()));
 
-    let old = files::read(&real_path, edit::LARGEST_FILE)?.unwrap_or_else(Vec::new);
+    let old = files::read(&real_path, edit::LARGEST_FILE)?.unwrap_or_default();
     let new = edit::apply(&real_path, &old, edit)?;
     if edit.author == Author::Agent {
         let policy = Policy::open(&cwd, &Places::from_environment())?;

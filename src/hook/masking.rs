@@ -66,11 +66,10 @@ impl Reach {
 
     /// An unknown tool's arguments that are paths out of the working folder.
     fn add_arguments(&mut self, arguments: &Value, cwd: &Path) {
+        let leads_out = |text: &str| Path::new(text).is_absolute() || text.starts_with("..");
         match arguments {
-            Value::String(text) if !text.contains('\n') => {
-                if Path::new(text).is_absolute() || text.starts_with("..") {
-                    self.paths.push(cwd.join(text));
-                }
+            Value::String(text) if !text.contains('\n') && leads_out(text) => {
+                self.paths.push(cwd.join(text));
             }
             Value::Array(items) => items.iter().for_each(|item| self.add_arguments(item, cwd)),
             Value::Object(fields) => fields.values().for_each(|it| self.add_arguments(it, cwd)),

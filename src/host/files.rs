@@ -157,7 +157,7 @@ pub fn open_without_waiting(path: &Path) -> io::Result<File> {
 
 /// A folder's entries, in no set order. Where there is no folder there are none.
 pub fn list(folder: &Path) -> Lookup<Vec<Listed>> {
-    Ok(known(folder, read_folder(folder))?.unwrap_or_else(Vec::new))
+    Ok(known(folder, read_folder(folder))?.unwrap_or_default())
 }
 
 /// Without libc's extra system call and its 32 KiB allocation for each folder.

@@ -23,14 +23,16 @@ const MOST_NAMES_FOLLOWED: usize = 64;
 /// A file's device and inode, with the protected names that it has.
 pub(super) type SharedFiles = FxHashMap<(u64, u64), Vec<PathBuf>>;
 
+/// The projects searched, and whether `[edit]` files count.
+type SharedFilesKey = (Vec<Area>, bool);
+
 /// The protected files that exist, as one call sees them.
 pub struct Inventory<'a> {
     pub(super) policy: &'a Policy,
     places: OnceCell<(Vec<Located>, Vec<Unjudged>)>,
     /// By project. `None` stands for the places outside any.
     pub(super) links: RefCell<FxHashMap<Option<Area>, Rc<[Protected]>>>,
-    /// By the projects searched, and by whether `[edit]` files count.
-    pub(super) shared_files: RefCell<FxHashMap<(Vec<Area>, bool), Rc<SharedFiles>>>,
+    pub(super) shared_files: RefCell<FxHashMap<SharedFilesKey, Rc<SharedFiles>>>,
     last_below: RefCell<Option<(PathBuf, Listing)>>,
 }
 

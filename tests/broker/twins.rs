@@ -14,6 +14,7 @@ fn twin(file: &str, text: &str) -> String {
 
 #[test]
 fn a_twin_has_keys_and_settings_but_no_secret_or_comment() {
+    let placeholder = regex::Regex::new(r"\bS\b").unwrap();
     for (file, text, expected) in [
         (".env", "# old: S\nexport KEY='S' # S\nPORT=3000\n", "export KEY='S'\nPORT=3000\n"),
         (".env", "DB=postgres://app:S@localhost/app\n", "DB=postgres://app:S@localhost/app\n"),
@@ -46,9 +47,7 @@ fn a_twin_has_keys_and_settings_but_no_secret_or_comment() {
             "<?php  define('DB_PASSWORD', \"S\");",
         ),
     ] {
-        let with = |text: &str, value: &str| {
-            regex::Regex::new(r"\bS\b").unwrap().replace_all(text, value).into_owned()
-        };
+        let with = |text: &str, value: &str| placeholder.replace_all(text, value).into_owned();
         let made = Twin::new(Path::new(file), with(text, SECRET).as_bytes())
             .unwrap_or_else(|error| panic!("{text}: {error}"));
         let stand_in = &made.withheld[0].credential.stand_in;

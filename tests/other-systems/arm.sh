@@ -7,7 +7,6 @@ source tests/other-systems/toolchain.sh
 
 tests/support/need-programs.sh qemu-aarch64-static:qemu-user-static aarch64-linux-gnu-gcc:crossbuild-essential-arm64
 export CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER=aarch64-linux-gnu-gcc QEMU_LD_PREFIX=/usr/aarch64-linux-gnu
-export CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_RUSTFLAGS="-Ctarget-feature=+crt-static"
 
 # The tests start the binary themselves, so the kernel must know to run it through qemu. Within a
 # user namespace, that registration is the tests' alone.

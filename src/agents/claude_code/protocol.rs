@@ -29,7 +29,7 @@ static STYLE: ClaudeStyle = ClaudeStyle {
         ("MultiEdit", Tool::Other(multi_edit)),
         ("NotebookEdit", Tool::Other(notebook_edit)),
         ("Monitor", Tool::MaybeShell { shell: Shell::BashOrZsh, cwd: None }),
-        ("PowerShell", Tool::Shell { shell: Shell::PowerShell, cwd: None }),
+        ("PowerShell", Tool::Shell { shell: Shell::Pwsh, cwd: None }),
         ("Grep", Tool::Other(grep)),
         (
             "WebFetch",

@@ -51,7 +51,7 @@ pub fn extend(
 ) -> io::Result<Vec<(OsString, OsString)>> {
     let extended = |name: &str, base: Option<&Path>| {
         // A bundle that cannot be read gives its programs no roots outside either.
-        let roots = base.and_then(|base| fs::read(base).ok()).unwrap_or_else(Vec::new);
+        let roots = base.and_then(|base| fs::read(base).ok()).unwrap_or_default();
         folder.write(name, &[&roots, b"\n".as_slice(), certificate.as_bytes()].concat())
     };
     let system: BTreeSet<_> = SYSTEM_BUNDLES.iter().flat_map(fs::canonicalize).collect();

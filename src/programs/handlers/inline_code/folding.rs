@@ -98,9 +98,9 @@ fn fold(tokens: &[Token], state: &ShellState) -> Option<(usize, String)> {
                     Some((count + 5, format!("{start}/{path}")))
                 }
                 [.., Text(_) | Mark(']'), Mark('.'), Name("join"), Mark('(')] => None,
-                [.., Name(name), Mark('(')] => PATH_BUILDERS
-                    .contains(&name)
-                    .then(|| (with_qualifiers(tokens, count + 3), path)),
+                [.., Name(name), Mark('(')] => {
+                    PATH_BUILDERS.contains(name).then(|| (with_qualifiers(tokens, count + 3), path))
+                }
                 [.., Mark(')' | ']'), Mark('(')] => None,
                 [.., Mark('(')] => matches!(arguments, [Text(_)]).then_some((3, path)),
                 _ => None,

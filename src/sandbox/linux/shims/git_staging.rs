@@ -46,9 +46,8 @@ pub fn keep_placeholders_out(call: &Call, root: &Path, command: &mut Command) ->
         let usual = || Places::from_environment().xdg_config.join("git").join(usual_name);
         // Git, too, takes a file that it cannot read as empty.
         let theirs = fs::read(root.join(chosen.map_or_else(usual, PathBuf::from))).ok();
-        let file = in_memory(
-            &[&theirs.unwrap_or_else(Vec::new), b"\n".as_slice(), lines.as_bytes()].concat(),
-        )?;
+        let file =
+            in_memory(&[&theirs.unwrap_or_default(), b"\n".as_slice(), lines.as_bytes()].concat())?;
         io::Result::Ok(format!(" '{key}={file}'"))
     };
     let (variable, mut settings) = repositories::git_settings();
