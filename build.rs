@@ -1,4 +1,4 @@
-//! Orders the binary's functions so that it starts quickly on Linux. See startup/README.md.
+//! Linker settings. startup/README.md says why the binary's functions are ordered on Linux.
 
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
@@ -6,6 +6,9 @@ use std::{env, fs, io};
 fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed=build.rs");
     println!("cargo::rerun-if-changed=startup/hot-functions.txt");
+    if var("CARGO_CFG_TARGET_OS") == "windows" {
+        enlarge_stack();
+    }
     if var("TARGET") != var("HOST") {
         return Ok(());
     }
@@ -23,6 +26,12 @@ fn main() -> io::Result<()> {
 
 fn var(name: &str) -> String {
     env::var(name).unwrap_or_default()
+}
+
+/// The limits on nesting assume the 8 MiB of other systems, and Windows gives one.
+fn enlarge_stack() {
+    let option = if var("CARGO_CFG_TARGET_ENV") == "msvc" { "/STACK:" } else { "-Wl,--stack," };
+    println!("cargo::rustc-link-arg-bins={option}{}", 8 << 20);
 }
 
 /// A call runs a small part of the code, and pays a page fault for each place that it lies in. A

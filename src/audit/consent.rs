@@ -4,8 +4,8 @@
 //! grant, and the hook that next meets the very same call uses the grant up. Only `allow` writes to
 //! the folder of grants, so the sandbox can keep that read-only.
 
-use std::cmp::Reverse;
-use std::fs::{self, DirBuilder};
+use std::collections::BTreeSet;
+use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
@@ -14,6 +14,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
+use super::line_file::{LineFile, make_private_folder, may_grow_to};
 use super::summary::summary;
 use crate::guard::{Guard, Masking, Refusal, ToolCall};
 use crate::host::{Places, files, trace};
@@ -21,7 +22,8 @@ use crate::host::{Places, files, trace};
 /// How long a grant waits for its call.
 pub const GRANT_LIFE: Duration = Duration::from_secs(10 * 60);
 const REFUSAL_LIFE: Duration = Duration::from_secs(24 * 60 * 60);
-const REFUSALS_KEPT: usize = 20;
+const REFUSALS: LineFile =
+    LineFile { name: "refusals", rotation_bytes: 128 << 10, record_start: r#"{"digest":"# };
 const LARGEST_RECORD: usize = 1 << 20;
 
 /// A refusal that the user could overrule. It holds no secret value.
@@ -37,6 +39,7 @@ pub struct RefusedCall {
     pub path: Option<String>,
     pub rule: Option<String>,
     pub is_masked: bool,
+    is_granted: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -47,10 +50,6 @@ struct Grant {
 /// The folder that nothing but `readignore allow` may write to.
 pub fn grants_folder(places: &Places) -> PathBuf {
     places.state.join("grants")
-}
-
-fn refusals_folder(places: &Places) -> PathBuf {
-    places.state.join("refusals")
 }
 
 fn uses_folder(places: &Places) -> PathBuf {
@@ -68,18 +67,14 @@ pub fn offer(guard: &Guard, agent: &str, call: &ToolCall, refusal: &Refusal) -> 
         agent: agent.to_owned(),
         tool: call.tool.clone(),
         folder: call.cwd.display().to_string(),
-        summary: summary(guard.policy(), call),
+        summary: summary(guard.policy(), call, refusal.path()),
         path: refusal.path().map(|path| path.display().to_string()),
         rule: refusal.rule(),
         is_masked: call.masking == Masking::On,
+        is_granted: false,
     };
-    let folder = refusals_folder(guard.policy().places());
-    match draft(&folder, &refused).and_then(|file| Ok(file.persist(folder.join(&refused.digest))?))
-    {
-        Ok(_) => {
-            prune(&folder, REFUSAL_LIFE, REFUSALS_KEPT);
-            refusal.message_with_allow(&call.cwd)
-        }
+    match REFUSALS.append(guard.policy().places(), &refused) {
+        Ok(()) => refusal.message_with_allow(&call.cwd),
         Err(error) => {
             trace!("the refusal cannot be noted for `allow`: {error}");
             refusal.message(&call.cwd)
@@ -108,15 +103,14 @@ pub fn take(guard: &Guard, agent: &str, call: &ToolCall, call_id: Option<&str>) 
 }
 
 /// The noted refusals, the latest first.
-pub fn latest(places: &Places) -> files::Lookup<Vec<RefusedCall>> {
-    let folder = refusals_folder(places);
-    let mut calls: Vec<RefusedCall> = Vec::new();
-    for listed in files::list(&folder)? {
-        let call = load::<RefusedCall>(&folder.join(&listed.name));
-        calls.extend(call.filter(|call| listed.name == *call.digest));
-    }
+pub fn latest(places: &Places) -> io::Result<Vec<RefusedCall>> {
+    let mut calls: Vec<RefusedCall> = REFUSALS.read(places)?;
+    calls.reverse();
+    let mut seen = BTreeSet::new();
+    calls.retain(|call| seen.insert(call.digest.clone()) && !call.is_granted);
+    // A digest becomes a file's name.
+    calls.retain(|call| call.digest.bytes().all(|byte| byte.is_ascii_hexdigit()));
     calls.retain(|call| !call.time.elapsed().is_ok_and(|age| age > REFUSAL_LIFE));
-    calls.sort_by_key(|call| Reverse(call.time));
     Ok(calls)
 }
 
@@ -124,13 +118,10 @@ pub fn latest(places: &Places) -> files::Lookup<Vec<RefusedCall>> {
 pub fn grant(places: &Places, call: &RefusedCall) -> io::Result<()> {
     let folder = grants_folder(places);
     // A grant goes before the record of its use does.
-    prune(&folder, GRANT_LIFE, usize::MAX);
-    prune(&uses_folder(places), REFUSAL_LIFE, usize::MAX);
+    prune(&folder, GRANT_LIFE);
+    prune(&uses_folder(places), REFUSAL_LIFE);
     draft(&folder, &Grant { time: SystemTime::now() })?.persist(folder.join(&call.digest))?;
-    match fs::remove_file(refusals_folder(places).join(&call.digest)) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
-        removed => removed,
-    }
+    REFUSALS.append(places, &RefusedCall { is_granted: true, ..call.clone() })
 }
 
 fn digest(agent: &str, call: &ToolCall) -> String {
@@ -144,12 +135,9 @@ fn load<T: DeserializeOwned>(path: &Path) -> Option<T> {
 
 /// A file for this user alone, which is yet to get its name.
 fn draft(folder: &Path, record: &impl Serialize) -> io::Result<tempfile::NamedTempFile> {
-    let mut builder = DirBuilder::new();
-    #[cfg(unix)]
-    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder.recursive(true).create(folder)?;
+    make_private_folder(folder)?;
     let bytes = serde_json::to_vec(record)?;
-    if !super::log_file::may_grow_to(bytes.len() as u64) {
+    if !may_grow_to(bytes.len() as u64) {
         return Err(io::ErrorKind::FileTooLarge.into());
     }
     let mut file = tempfile::NamedTempFile::new_in(folder)?;
@@ -157,14 +145,11 @@ fn draft(folder: &Path, record: &impl Serialize) -> io::Result<tempfile::NamedTe
     Ok(file)
 }
 
-/// Removes the oldest files. One that stays is only clutter, so failures are passed over.
-fn prune(folder: &Path, life: Duration, most: usize) {
+/// Removes old files. One that stays is only clutter, so failures are passed over.
+fn prune(folder: &Path, life: Duration) {
     let age = |path: &Path| path.symlink_metadata().ok()?.modified().ok()?.elapsed().ok();
-    let paths = files::list(folder).into_iter().flatten().map(|listed| folder.join(listed.name));
-    let mut aged: Vec<_> = paths.filter_map(|path| Some((age(&path)?, path))).collect();
-    aged.sort();
-    for (position, (age, path)) in aged.iter().enumerate() {
-        if position >= most || *age > life {
+    for path in files::list(folder).into_iter().flatten().map(|listed| folder.join(listed.name)) {
+        if age(&path).is_some_and(|age| age > life) {
             let _ = fs::remove_file(path);
         }
     }

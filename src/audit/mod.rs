@@ -1,6 +1,7 @@
 //! What is kept of calls: the log, and the refusals that the user may overrule.
 
 pub mod consent;
+mod line_file;
 mod log_file;
 mod summary;
 

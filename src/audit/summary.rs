@@ -1,17 +1,29 @@
 //! What the user is shown of a refused call, with no secret value in it.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crate::guard::{Action, ToolCall};
 use crate::policy::Policy;
 use crate::secrets::{Judging, Mask, judge_value};
-use crate::shell;
+use crate::{programs, shell};
 
 const MOST_BYTES: usize = 4000;
+/// The mask passes over anything shorter.
+const SHORTEST_SECRET: usize = 4;
 const HIDDEN: &str = "[hidden]";
 
-pub(super) fn summary(policy: &Policy, call: &ToolCall) -> String {
+pub(super) fn summary(policy: &Policy, call: &ToolCall, refused: Option<&Path>) -> String {
     let text = call.actions.iter().map(describe).collect::<Vec<_>>().join("\n");
+    // Building the mask would double the cost of the commonest refusals.
+    let is_public = |word: &str| {
+        word.len() < SHORTEST_SECRET
+            || refused.is_some_and(|path| path.ends_with(word))
+            || programs::spec::index::find(word).is_some()
+            || call.actions.iter().any(|action| action.name() == word)
+    };
+    if text.len() <= MOST_BYTES && text.split_whitespace().all(is_public) {
+        return text;
+    }
     let named: Vec<PathBuf> =
         call.actions.iter().flat_map(Action::paths).map(|path| call.cwd.join(path)).collect();
     let Ok(mask) = Mask::for_call(policy, &named) else {

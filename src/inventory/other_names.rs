@@ -73,6 +73,9 @@ impl Inventory<'_> {
     }
 
     fn other_names(&self, file: &Spellings, sections: &[Section]) -> Result<Vec<PathBuf>, Error> {
+        if self.policy.is_blank() {
+            return Ok(Vec::new());
+        }
         let mut names = self.names_by_symlink(file.resolved())?;
         if let Some(identity) = file.metadata.as_ref().and_then(shared_identity) {
             let shared = self.shared_files(file.resolved(), sections.contains(&Section::Edit))?;

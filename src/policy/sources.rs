@@ -124,6 +124,11 @@ impl Policy {
         Ok(policy)
     }
 
+    /// Whether no path can have a rule.
+    pub fn is_blank(&self) -> bool {
+        self.project_rules == ProjectRules::None && self.everywhere.files().next().is_none()
+    }
+
     /// For this process's working folder and environment.
     pub fn here() -> Result<Self, Error> {
         let cwd = std::env::current_dir()

@@ -5,7 +5,7 @@ use std::process::Command;
 
 use crate::hook::masking::Reach;
 use crate::host::printable;
-use crate::secrets::{self, Collector, Masker, OutputKind};
+use crate::secrets::{Collector, Masker, OutputKind};
 
 pub struct Job {
     pub command: Command,
@@ -28,7 +28,7 @@ impl Secrets<'_> {
 
     /// Reads the files again, and says whether they hold anything new.
     #[cfg(unix)]
-    pub(super) fn refresh(&mut self) -> Result<bool, secrets::Error> {
+    pub(super) fn refresh(&mut self) -> Result<bool, crate::secrets::Error> {
         self.collector.refresh(&self.reach.paths)
     }
 }
