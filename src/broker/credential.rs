@@ -6,6 +6,9 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::endpoint::Endpoint;
+use super::net::tls::OwnTls;
+
 /// Where a secret is kept.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Origin {
@@ -30,6 +33,8 @@ pub struct Credential {
     /// As long as `real`.
     pub stand_in: String,
     pub placement: Placement,
+    /// For each server whose file has its own settings for TLS.
+    pub own_tls: Vec<(Endpoint, OwnTls)>,
 }
 
 /// Where in an HTTPS request a secret may be put.

@@ -55,7 +55,8 @@ pub fn serve(client: &mut Channel, endpoint: &Endpoint, lender: &dyn Lender) -> 
 fn connect(endpoint: &Endpoint, lender: &dyn Lender) -> io::Result<(Channel, Keyring)> {
     let socket = dial::open(endpoint)?;
     if endpoint.protocol == Protocol::Rediss {
-        return Ok((tls::connect(socket, &endpoint.host, Verification::Full)?, lender.keyring()));
+        let server = tls::connect(socket, &endpoint.host, &Verification::Full, None)?;
+        return Ok((server, lender.keyring()));
     }
     let is_outside = local_server::is_outside_sandbox(&socket)?;
     let keys = if is_outside { lender.keyring() } else { Keyring::new(Vec::new()) };

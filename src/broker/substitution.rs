@@ -60,6 +60,10 @@ impl Substitution {
         for ((position, part), secret) in places.into_iter().zip(&withheld).rev() {
             shown[position].replace_range(part, &secret.credential.stand_in);
         }
+        // A PostgreSQL client cannot bind its login to a connection that ends at the broker.
+        for (url, _) in shown.iter_mut().zip(values).filter(|(_, it)| it.secrecy.holds_secret()) {
+            *url = url.replace("channel_binding=require", "channel_binding=prefer");
+        }
         Self { shown, withheld }
     }
 }
@@ -109,7 +113,8 @@ fn describe(
     } else {
         Placement::Field
     };
-    let credential = Credential { origin, real, stand_in: String::new(), placement };
+    let credential =
+        Credential { origin, real, stand_in: String::new(), placement, own_tls: Vec::new() };
     Withheld { credential, issuer_hosts, suggested }
 }
 

@@ -19,6 +19,7 @@ fn keys(placement: Placement) -> Keyring {
         real: REAL.into(),
         stand_in: FAKE.into(),
         placement,
+        own_tls: Vec::new(),
     })])
 }
 

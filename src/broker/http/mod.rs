@@ -6,6 +6,7 @@ pub mod request;
 pub mod response;
 mod sigv4;
 mod swap;
+mod upstream;
 
 use std::io::{self, ErrorKind, Write};
 
@@ -15,8 +16,6 @@ use self::response::{Afterwards, Reply};
 use super::credential::Lender;
 use super::endpoint::Endpoint;
 use super::net::channel::{self, Channel};
-use super::net::tls::Verification;
-use super::net::{dial, tls};
 use super::scrub::Scrubber;
 
 /// A shorter value would also be found in ordinary text.
@@ -52,7 +51,7 @@ fn forward(
     lender: &dyn Lender,
     scrubber: &mut Scrubber,
 ) -> io::Result<Option<(Reply, Channel)>> {
-    let Some(request) = Request::read(&mut client.reader)? else { return Ok(None) };
+    let Some(mut request) = Request::read(&mut client.reader)? else { return Ok(None) };
     if request.fields.lists("expect", "100-continue") {
         client.writer.write_all(b"HTTP/1.1 100 Continue\r\n\r\n")?;
     }
@@ -62,10 +61,11 @@ fn forward(
             scrubber.add_credential(credential);
         }
     }
+    let tls = upstream::tls_for(&mut request, endpoint, &mut keys);
     let prepared = Prepared::new(request, &mut client.reader, endpoint, &mut keys, scrubber)?;
     let mut server = match connection {
         Some(server) if server.is_idle() => server,
-        _ => tls::connect(dial::open(endpoint)?, &endpoint.host, Verification::Full)?,
+        _ => upstream::connect(endpoint, &tls)?,
     };
     let sent = prepared.send(&mut client.reader, &mut server.writer);
     lender.log_use(&mut keys);

@@ -10,16 +10,15 @@ use rcgen::{
     ExtendedKeyUsagePurpose, IsCa, KeyPair, KeyUsagePurpose,
 };
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
-use rustls::crypto::{
-    CryptoProvider, WebPkiSupportedAlgorithms, verify_tls12_signature, verify_tls13_signature,
-};
-use rustls::pki_types::{CertificateDer, PrivatePkcs8KeyDer, ServerName, UnixTime};
+use rustls::crypto::CryptoProvider;
+use rustls::pki_types::pem::PemObject;
+use rustls::pki_types::{CertificateDer, PrivateKeyDer, PrivatePkcs8KeyDer, ServerName, UnixTime};
 use rustls::{
     ClientConfig, ClientConnection, DigitallySignedStruct, RootCertStore, ServerConfig,
     ServerConnection, SignatureScheme,
 };
 
-use super::channel::Channel;
+use super::channel::{Channel, invalid};
 
 /// Its key exists in the broker's memory alone, and ends with the run.
 pub struct Authority(CertifiedIssuer<'static, KeyPair>);
@@ -80,32 +79,69 @@ impl Identity {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Verification {
     /// Against the system's roots, `SSL_CERT_FILE` and `SSL_CERT_DIR`.
     Full,
-    /// Encryption alone, as PostgreSQL's clients do by default. No password may be sent as it is.
+    /// Against these certificates alone, in PEM.
+    Against(Vec<u8>),
+    /// Encryption alone, as PostgreSQL's clients do by default.
     None,
 }
 
-pub fn connect(socket: TcpStream, host: &str, verification: Verification) -> io::Result<Channel> {
-    static ROOTS: LazyLock<Arc<RootCertStore>> = LazyLock::new(|| {
-        let mut roots = RootCertStore::empty();
-        roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
-        Arc::new(roots)
-    });
+/// What a settings file says of the way to its server.
+#[derive(Clone)]
+pub struct OwnTls {
+    pub verification: Verification,
+    pub client: Option<ClientCertificate>,
+}
+
+/// Both in PEM. It has no `Debug`, so that it cannot be logged.
+#[derive(Clone)]
+pub struct ClientCertificate {
+    pub chain: Vec<u8>,
+    pub key: Vec<u8>,
+}
+
+pub fn connect(
+    socket: TcpStream,
+    host: &str,
+    verification: &Verification,
+    client: Option<&ClientCertificate>,
+) -> io::Result<Channel> {
+    static SYSTEM_ROOTS: LazyLock<Arc<RootCertStore>> =
+        LazyLock::new(|| roots(rustls_native_certs::load_native_certs().certs));
     let builder = ClientConfig::builder_with_provider(provider());
     let builder = builder.with_safe_default_protocol_versions().map_err(io::Error::other)?;
     let builder = match verification {
-        Verification::Full => builder.with_root_certificates(ROOTS.clone()),
+        Verification::Full => builder.with_root_certificates(SYSTEM_ROOTS.clone()),
+        Verification::Against(pem) => builder.with_root_certificates(roots(certificates_in(pem))),
         Verification::None => {
-            let verifier = AnyServer(provider().signature_verification_algorithms);
-            builder.dangerous().with_custom_certificate_verifier(Arc::new(verifier))
+            builder.dangerous().with_custom_certificate_verifier(Arc::new(AnyServer))
         }
     };
-    let config = Arc::new(builder.with_no_client_auth());
+    let config = match client {
+        Some(ClientCertificate { chain, key }) => {
+            // The parser's own error could quote a line of the key.
+            let key = PrivateKeyDer::from_pem_slice(key)
+                .map_err(|_| invalid("the client's key is not in PEM"))?;
+            builder.with_client_auth_cert(certificates_in(chain), key).map_err(io::Error::other)?
+        }
+        None => builder.with_no_client_auth(),
+    };
     let name = ServerName::try_from(host.to_owned()).map_err(io::Error::other)?;
-    Channel::encrypted(socket, ClientConnection::new(config, name).map_err(io::Error::other)?)
+    let session = ClientConnection::new(Arc::new(config), name).map_err(io::Error::other)?;
+    Channel::encrypted(socket, session)
+}
+
+fn certificates_in(pem: &[u8]) -> Vec<CertificateDer<'static>> {
+    CertificateDer::pem_slice_iter(pem).flatten().collect()
+}
+
+fn roots(certificates: Vec<CertificateDer>) -> Arc<RootCertStore> {
+    let mut roots = RootCertStore::empty();
+    roots.add_parsable_certificates(certificates);
+    Arc::new(roots)
 }
 
 pub fn is_certificate_error(error: &io::Error) -> bool {
@@ -113,8 +149,10 @@ pub fn is_certificate_error(error: &io::Error) -> bool {
     matches!(cause, Some(rustls::Error::InvalidCertificate(_)))
 }
 
+/// A signature by an unchecked certificate proves nothing, and checking it would refuse the
+/// version 1 certificates that many databases have.
 #[derive(Debug)]
-struct AnyServer(WebPkiSupportedAlgorithms);
+struct AnyServer;
 
 impl ServerCertVerifier for AnyServer {
     fn verify_server_cert(
@@ -130,23 +168,23 @@ impl ServerCertVerifier for AnyServer {
 
     fn verify_tls12_signature(
         &self,
-        message: &[u8],
-        certificate: &CertificateDer,
-        signature: &DigitallySignedStruct,
+        _: &[u8],
+        _: &CertificateDer,
+        _: &DigitallySignedStruct,
     ) -> Result<HandshakeSignatureValid, rustls::Error> {
-        verify_tls12_signature(message, certificate, signature, &self.0)
+        Ok(HandshakeSignatureValid::assertion())
     }
 
     fn verify_tls13_signature(
         &self,
-        message: &[u8],
-        certificate: &CertificateDer,
-        signature: &DigitallySignedStruct,
+        _: &[u8],
+        _: &CertificateDer,
+        _: &DigitallySignedStruct,
     ) -> Result<HandshakeSignatureValid, rustls::Error> {
-        verify_tls13_signature(message, certificate, signature, &self.0)
+        Ok(HandshakeSignatureValid::assertion())
     }
 
     fn supported_verify_schemes(&self) -> Vec<SignatureScheme> {
-        self.0.supported_schemes()
+        provider().signature_verification_algorithms.supported_schemes()
     }
 }

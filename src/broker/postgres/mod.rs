@@ -55,10 +55,10 @@ fn log_in(
     lender: &dyn Lender,
 ) -> io::Result<Channel> {
     let mut verification = Verification::Full;
-    let (mut server, is_outside) = match connect(endpoint, verification) {
+    let (mut server, is_outside) = match connect(endpoint, &verification) {
         Err(error) if tls::is_certificate_error(&error) && endpoint.ssl_mode < SslMode::Verify => {
             verification = Verification::None;
-            connect(endpoint, verification)?
+            connect(endpoint, &verification)?
         }
         outcome => outcome?,
     };
@@ -75,14 +75,14 @@ fn log_in(
 }
 
 /// Uses TLS if the server has it. Also tells whether the server runs outside the sandbox.
-fn connect(endpoint: &Endpoint, verification: Verification) -> io::Result<(Channel, bool)> {
+fn connect(endpoint: &Endpoint, verification: &Verification) -> io::Result<(Channel, bool)> {
     let mut socket = dial::open(endpoint)?;
     let is_outside = local_server::is_outside_sandbox(&socket)?;
     socket.write_all(&message::packet(&TLS_REQUEST))?;
     let mut answer = [0];
     socket.read_exact(&mut answer)?;
     let server = match &answer {
-        b"S" => tls::connect(socket, &endpoint.host, verification)?,
+        b"S" => tls::connect(socket, &endpoint.host, verification, None)?,
         _ if endpoint.ssl_mode == SslMode::Prefer => Channel::plain(socket)?,
         _ => return Err(channel::invalid("its URL demands TLS, which the server does not have")),
     };

@@ -32,20 +32,15 @@ pub fn entries(text: &str, document: &Document, shown: &[String]) -> Option<Stri
         if *shown == scalar.text {
             twin += written;
         } else if written.contains(&scalar.text) {
-            twin += &written.replacen(&scalar.text, &without_channel_binding(shown), 1);
+            twin += &written.replacen(&scalar.text, shown, 1);
         } else if document.format == Format::Dotenv {
-            twin += &dotenv_value(&without_channel_binding(shown))?;
+            twin += &dotenv_value(shown)?;
         } else {
             twin += &shown.replace('\n', "\n  ");
         }
         twin.push('\n');
     }
     Some(twin)
-}
-
-/// A PostgreSQL client cannot bind its login to a connection that ends at the broker.
-fn without_channel_binding(url: &str) -> String {
-    url.replace("channel_binding=require", "channel_binding=prefer")
 }
 
 pub fn netrc(values: &[Value], shown: &[String]) -> String {

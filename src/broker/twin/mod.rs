@@ -1,5 +1,6 @@
 //! A file's twin: the same keys and plain settings, no comments, and a stand-in for each secret.
 
+mod kubeconfig;
 mod lines;
 mod tokens;
 mod yaml;
@@ -8,6 +9,7 @@ use std::path::Path;
 
 use rustc_hash::FxHashMap;
 
+use self::kubeconfig::Kubeconfig;
 use super::endpoint::Endpoint;
 use super::substitution::{Substitution, Withheld};
 use super::value::Value;
@@ -61,16 +63,27 @@ impl Twin {
     }
 
     fn of_settings(path: &Path, text: &str) -> Result<Self, TwinError> {
-        let file = JudgedFile::new(path, text, Judging::DoubtIsSecret);
+        let kubeconfig = Kubeconfig::parse(path, text);
+        let (text, name) = match &kubeconfig {
+            Some(kubeconfig) => (kubeconfig.text.as_str(), Path::new("kubeconfig")),
+            None => (text, path),
+        };
+        let file = JudgedFile::new(name, text, Judging::DoubtIsSecret);
         let document = &file.document;
         if let Some(flaw) = document.flaws.first() {
             return Err(TwinError::Flawed(flaw.line));
         }
-        let values = Value::all_in(&file);
+        let mut values = Value::all_in(&file);
+        if kubeconfig.is_some() {
+            Kubeconfig::judge_again(&mut values);
+        }
         let entry_of = |position| -> Option<Endpoint> {
             lines::server_of_entry(document.format, &values[..position])
         };
-        let Substitution { shown, withheld } = Substitution::new(Some(path), &values, entry_of);
+        let Substitution { shown, mut withheld } = Substitution::new(Some(path), &values, entry_of);
+        if let Some(kubeconfig) = &kubeconfig {
+            withheld.iter_mut().for_each(|secret| kubeconfig.add_servers(secret));
+        }
         let written = match document.format {
             Format::Dotenv | Format::Ini => lines::entries(text, document, &shown),
             Format::Netrc => Some(lines::netrc(&values, &shown)),

@@ -62,7 +62,7 @@ impl Additions {
         }
         ssh_config::show_as_own(sources.home, &folder, overmounts).to("prepare ssh's settings")?;
         // A twin with no secret yet may get one during the run.
-        let has_stand_ins = !routing.stand_ins.is_empty() || overmounts.has_twins();
+        let has_stand_ins = !routing.stand_ins.is_empty() || !overmounts.twins.is_empty();
         shims::mounting::mount(has_stand_ins, sources.run_outside, &folder, overmounts)
             .to("mount its shims")?;
 
@@ -80,7 +80,7 @@ impl Additions {
         }
         let mut additions = Self { folder, network };
         additions.show(&routing).to("list the stand-ins")?;
-        overmounts.has_new_twins = false;
+        overmounts.twins.has_new = false;
         Ok(Some(additions))
     }
 
@@ -104,6 +104,11 @@ impl Additions {
 
     pub fn hands_over(&self, connect: &Call, calls: &Calls, outside: &Channel) -> bool {
         self.network.as_ref().is_some_and(|network| network.hands_over(connect, calls, outside))
+    }
+
+    /// Extends a certificate bundle that a package has brought during the run.
+    pub fn trust(&self, bundle: &Path, overmounts: &mut Overmounts) -> io::Result<()> {
+        if self.network.is_some() { trust::cover(bundle, &self.folder, overmounts) } else { Ok(()) }
     }
 
     pub fn descriptors(&self) -> [BorrowedFd<'_>; 3] {

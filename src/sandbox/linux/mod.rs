@@ -22,6 +22,7 @@ pub mod errands;
 mod exposure;
 mod filter;
 mod git_index;
+mod gpg_agent;
 mod identity;
 mod init;
 mod job;
@@ -42,9 +43,11 @@ mod run_folder;
 mod self_test;
 mod shared_folders;
 mod shims;
+mod side_doors;
 mod ssh_config;
 mod sys;
 mod trust;
+mod twins;
 mod view;
 mod watcher;
 mod watches;
@@ -64,6 +67,7 @@ use self::calls::Calls;
 use self::channel::Channel;
 use self::command::Start;
 use self::diagnosis::refused;
+use self::gpg_agent::GpgAgent;
 use self::identity::Identity;
 use self::init::Init;
 use self::job::{Job, Terminal};
@@ -94,14 +98,21 @@ pub fn run(policy: Policy, request: &Request) -> Result<Infallible> {
     let lends_secrets = !request.untrusted && !is_nested;
     let duties = Duties {
         places: policy.places().clone(),
+        project: rules.root.clone(),
+        started,
         lends_secrets,
         real_variables: request.real_variables(&policy),
         run_outside: if lends_secrets { policy.settings().run_outside.clone() } else { Vec::new() },
     };
     let outside = outside::start(&duties).to("start its process outside")?;
 
+    let gpg_agent = if is_nested { None } else { GpgAgent::find(&policy, lends_secrets) };
+
     let identity = Identity::current().to("read the user's ids")?;
     let overmounts = enter_namespaces(&identity, outside.orders, request, policy.places())?;
+    if let Some(agent) = gpg_agent {
+        agent.restrict(&overmounts.view).to("restrict gpg-agent")?;
+    }
     let (mut watcher, plan) = Watcher::start(policy, rules, overmounts, started)?;
     trace!("the sandbox protects {} files and folders", plan.targets.len());
     let self_test =
@@ -172,9 +183,10 @@ fn enter_namespaces(
     identity.enter_outer_namespace().map_err(refused("a user namespace"))?;
     let overmounts = Overmounts::create(identity.spare_group(), outside)
         .map_err(refused("a mount namespace"))?;
-    overmounts.close_block_devices().to("close the block devices")?;
+    side_doors::close_block_devices(&overmounts.view).to("close the block devices")?;
     for folder in daemons::folders(request, places) {
-        overmounts.show_as_empty(&folder).to(format_args!("close {}", folder.display()))?;
+        side_doors::show_as_empty(&folder, &overmounts.view, &overmounts.placeholders)
+            .to(format_args!("close {}", folder.display()))?;
     }
     create_own_folders(places);
     Ok(overmounts)

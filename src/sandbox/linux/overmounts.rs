@@ -4,28 +4,25 @@
 use std::fs;
 use std::io;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
-use std::os::unix::fs::{DirBuilderExt, FileTypeExt};
 use std::path::{Path, PathBuf};
 
-use rustc_hash::{FxHashMap, FxHashSet};
-use rustix::fs::{Access, OFlags, fstat};
+use rustc_hash::FxHashSet;
+use rustix::fs::fstat;
 use rustix::mount::MountAttrFlags;
 
 use super::agent_settings::AgentSettings;
 use super::appearance::Appearance;
 use super::channel::Channel;
 use super::locking::Staging;
-use super::messages::{Order, TwinText};
 use super::mount_table::MountTable;
 use super::nested::Arrivals;
 use super::new_folders::NewFolders;
 use super::placeholders::Placeholders;
-use super::real_files::open_real;
 use super::removals::Disposable;
 use super::repositories::Repositories;
+use super::twins::Twins;
 use super::view::{self, View};
 use super::work_trees::History;
-use crate::host::trace;
 use crate::sandbox::error::{Attempt, Error, Result};
 use crate::sandbox::plan::{Plan, Restriction, Role, Target};
 
@@ -39,10 +36,7 @@ pub struct Overmounts {
     pub history: History,
     /// Takes orders.
     pub outside: Channel,
-    /// Whether a twin has been made since the routes were last asked for.
-    pub has_new_twins: bool,
-    /// By placeholder: the file beneath each twin, or None once any rule has denied that file.
-    twins: FxHashMap<PathBuf, Option<Target>>,
+    pub twins: Twins,
     /// Those outside the sandbox.
     mounts: MountTable,
     /// Overmounted here, and not yet in nested namespaces.
@@ -64,7 +58,6 @@ impl Overmounts {
             settings,
             history,
             outside,
-            has_new_twins: false,
             twins,
             view,
             placeholders,
@@ -184,7 +177,7 @@ impl Overmounts {
         let (mut recorded, mut twin) = (None, None);
         if target.metadata.is_file() {
             recorded = self.repositories.recorded(&target.path);
-            twin = self.twin_for(name, target);
+            twin = self.twins.make(name, target, &self.outside);
             let may_be_secret = twin.as_ref().is_none_or(|twin| twin.hides_a_secret);
             self.history.note_contents(target, may_be_secret, recorded);
         }
@@ -212,37 +205,6 @@ impl Overmounts {
             self.imitate(&inner, &target)?;
         }
         Ok(())
-    }
-
-    /// None if the file is to be denied, as it is when the process outside has died.
-    fn twin_for(&mut self, name: &Path, target: &Target) -> Option<TwinText> {
-        if target.restriction == Restriction::Unreadable {
-            self.twins.insert(name.to_owned(), None);
-        }
-        // An older version of the policy may have the file under [edit], and a newer one under
-        // [use].
-        let known = self.twins.entry(name.to_owned()).or_insert_with(|| Some(target.clone()));
-        known.as_mut()?.clone_from(target);
-        let file = open_real(target, OFlags::RDONLY).ok()?;
-        let path = target.path.clone().into();
-        let order = Order::Twin { path, is_brokered: target.role != Role::Disposable };
-        self.has_new_twins = true;
-        let twin: Option<TwinText> = self.outside.ask(&order, &[file.as_fd()]).ok()?;
-        trace!(
-            "{} {}",
-            target.path.display(),
-            if twin.is_some() { "has a twin" } else { "has no twin" }
-        );
-        twin
-    }
-
-    pub fn has_twins(&self) -> bool {
-        self.twins.values().any(Option::is_some)
-    }
-
-    /// The real file beneath a twin that a program has open.
-    pub fn beneath(&self, twin: impl AsFd) -> Option<&Target> {
-        self.twins.get(self.placeholders.name_of(&fstat(twin).ok()?)?)?.as_ref()
     }
 
     /// Whether the command does not get the real entry at a path that has no links.
@@ -294,35 +256,6 @@ impl Overmounts {
         } else {
             self.placeholders.pin(seen)
         }
-    }
-
-    /// Shows a folder as empty and read-only. It is created first, lest it appear unprotected.
-    pub fn show_as_empty(&self, folder: &Path) -> io::Result<()> {
-        let made = fs::DirBuilder::new().recursive(true).mode(0o700).create(folder);
-        let Ok(folder) = made.and_then(|()| fs::canonicalize(folder)) else { return Ok(()) };
-        self.view
-            .open(&folder)?
-            .map_or(Ok(()), |seen| view::attach(self.placeholders.empty_folder()?, seen))
-    }
-
-    /// Closes the disks, on which root or a member of `disk` could read any file's contents.
-    pub fn close_block_devices(&self) -> io::Result<()> {
-        for folder in ["/dev", "/dev/mapper"] {
-            for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
-                let is_open = entry.file_type()?.is_block_device()
-                    && rustix::fs::access(entry.path(), Access::READ_OK).is_ok();
-                if is_open && let Some(seen) = self.view.open(&entry.path())? {
-                    let copy = view::copy(&seen, "")?;
-                    view::restrict(
-                        &copy,
-                        MountAttrFlags::MOUNT_ATTR_NODEV | MountAttrFlags::MOUNT_ATTR_RDONLY,
-                        false,
-                    )?;
-                    view::attach(copy, seen)?;
-                }
-            }
-        }
-        Ok(())
     }
 
     pub fn descriptors(&self) -> impl Iterator<Item = BorrowedFd<'_>> {

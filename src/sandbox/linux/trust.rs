@@ -16,6 +16,10 @@ const SYSTEM_BUNDLES: [&str; 4] = [
     "/etc/ssl/cert.pem",
 ];
 
+/// Where pyenv, Poetry, Pipenv and virtualenvwrapper keep Pythons, below the home folder.
+const ENVIRONMENT_FOLDERS: [&str; 4] =
+    [".pyenv/versions", ".cache/pypoetry/virtualenvs", ".local/share/virtualenvs", ".virtualenvs"];
+
 /// What a variable's file stands for, where the user has not set it.
 #[derive(Clone, Copy)]
 enum Unset {
@@ -75,26 +79,41 @@ pub fn extend(
     for bundle in system.iter().filter(|bundle| !overmounts.hides(bundle)) {
         folder.show_at("roots.pem", bundle, &overmounts.view)?;
     }
-    for bundle in libraries.iter().chain(&installed_for_python(home)) {
-        if !system.is_empty() && bundle.is_file() && !overmounts.hides(bundle) {
-            folder.show_at("roots.pem", bundle, &overmounts.view)?;
-            overmounts
-                .disposable
-                .add(bundle, &rustix::fs::stat(folder.writable_path("roots.pem"))?);
+    if !system.is_empty() {
+        for bundle in libraries.iter().chain(&installed_for_python(home)) {
+            cover(bundle, folder, overmounts)?;
         }
     }
     Ok(variables)
 }
 
+/// Shows our roots in place of a library's own. The package can still be removed.
+pub fn cover(bundle: &Path, folder: &RunFolder, overmounts: &mut Overmounts) -> io::Result<()> {
+    if bundle.is_file() && !overmounts.hides(bundle) && overmounts.shows_unprotected(bundle) {
+        folder.show_at("roots.pem", bundle, &overmounts.view)?;
+        overmounts.disposable.add(bundle, &rustix::fs::stat(folder.writable_path("roots.pem"))?);
+    }
+    Ok(())
+}
+
 /// Stripe's library ignores every variable, and may be installed outside the project.
-fn installed_for_python(home: &Path) -> Vec<PathBuf> {
-    let active = ["VIRTUAL_ENV", "CONDA_PREFIX"].into_iter().filter_map(env::var_os);
-    let prefixes = active.map(PathBuf::from).chain([home.join(".local"), "/usr/local".into()]);
-    let versions = prefixes.flat_map(|prefix| fs::read_dir(prefix.join("lib"))).flatten().flatten();
-    let pythons =
-        versions.filter(|entry| entry.file_name().as_encoded_bytes().starts_with(b"pyth"));
-    let packages = pythons.flat_map(|python| {
-        ["site-packages", "dist-packages"].map(|name| python.path().join(name).join("stripe"))
-    });
-    packages.flat_map(|package| fs::canonicalize(package.join(LIBRARY_BUNDLE))).collect()
+fn installed_for_python(home: &Path) -> BTreeSet<PathBuf> {
+    let listed =
+        |name| env::split_paths(&env::var_os(name).unwrap_or_default()).collect::<Vec<_>>();
+    let entries = |folder: PathBuf| fs::read_dir(folder).into_iter().flatten().flatten();
+    let managed = ENVIRONMENT_FOLDERS.iter().flat_map(|folder| entries(home.join(folder)));
+    let on_path = listed("PATH").into_iter().filter_map(|bin| Some(bin.parent()?.to_owned()));
+    let prefixes: BTreeSet<_> = (["VIRTUAL_ENV", "CONDA_PREFIX"].into_iter().flat_map(listed))
+        .chain([home.join(".local"), "/usr/local".into()])
+        .chain(managed.map(|entry| entry.path()))
+        // Listing the system's own `lib` would slow each start, and Debian's package needs nothing.
+        .chain(on_path.filter(|prefix| prefix != Path::new("/usr") && prefix != Path::new("/")))
+        .collect();
+    let versions = prefixes.iter().flat_map(|prefix| entries(prefix.join("lib")));
+    let pythons = versions.filter(|it| it.file_name().as_encoded_bytes().starts_with(b"python"));
+    let packages =
+        pythons.flat_map(|it| ["site-packages", "dist-packages"].map(|name| it.path().join(name)));
+    let packages = packages.chain(listed("PYTHONPATH"));
+    let bundles = packages.map(|folder| folder.join("stripe").join(LIBRARY_BUNDLE));
+    bundles.filter(|bundle| bundle.exists()).flat_map(fs::canonicalize).collect()
 }

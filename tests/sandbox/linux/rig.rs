@@ -70,6 +70,8 @@ impl Rig {
     /// A shell outside the sandbox, which has `put FILE TEXT` and `$SECRET`.
     pub fn shell(&self, script: &str) -> Command {
         let mut command = self.scratch.command("env");
+        // A shell starts background jobs with these ignored, and the tests may be one.
+        command.arg("--default-signal=INT,QUIT");
         if self.user == User::ContainerRoot {
             command.args(["unshare", "--map-root-user"]);
         }

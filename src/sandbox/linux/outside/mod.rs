@@ -14,9 +14,10 @@ mod values;
 use std::fs::File;
 use std::io;
 use std::os::fd::{AsFd, AsRawFd};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 use std::thread;
+use std::time::SystemTime;
 
 use self::connections::Connections;
 use self::programs::Programs;
@@ -32,6 +33,8 @@ use crate::host::Places;
 /// What the process is to do in this run.
 pub struct Duties {
     pub places: Places,
+    pub project: PathBuf,
+    pub started: SystemTime,
     /// Whether real values may be used at all: on the wire, to sign, or by listed commands.
     pub lends_secrets: bool,
     pub real_variables: Vec<String>,
@@ -81,11 +84,12 @@ fn serve(duties: &Duties, orders: &Channel, changes: Channel, ending: &Channel) 
     let values = &Mutex::new(Values::new(broker.as_ref(), ssh_agent, &duties.real_variables));
     let values = || values.lock().unwrap_or_else(PoisonError::into_inner);
     let connections = &Connections::new(broker.as_ref());
+    let set_copies_aside = || values().set_copies_aside(&duties.project, duties.started);
     let changes = &Mutex::new(changes);
 
     thread::scope(|scope| {
         scope.spawn(move || {
-            ending.receive::<()>().and_then(|_| ending.send(&values().copies.set_aside(), &[]))
+            ending.receive::<()>().and_then(|_| ending.send(&set_copies_aside(), &[]))
         });
         let obey = |order, descriptors| match order {
             Order::Variables => orders.send(&values().variables, &[]),
@@ -117,7 +121,7 @@ fn serve(duties: &Duties, orders: &Channel, changes: Channel, ending: &Channel) 
             }
         };
         while orders.receive().and_then(|(order, descriptors)| obey(order, descriptors)).is_ok() {}
-        values().copies.set_aside();
+        set_copies_aside();
         ssh_agent.stop();
         // The other threads never return.
         sys::exit(0)

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
+use std::time::SystemTime;
 
 use super::copies::{self, Copies};
 use super::ssh_agent::SshAgent;
@@ -22,7 +23,7 @@ pub struct Values<'a> {
     /// Those that hold a secret, with their stand-ins.
     pub variables: Vec<(String, String)>,
     stand_ins: BTreeSet<String>,
-    pub copies: Copies,
+    copies: Copies,
 }
 
 impl<'a> Values<'a> {
@@ -77,6 +78,14 @@ impl<'a> Values<'a> {
             rewrite(file, &old, &new).map_err(|error| error.to_string())?;
         }
         Ok(new != old)
+    }
+
+    /// Returns what to tell the user.
+    pub fn set_copies_aside(&mut self, project: &Path, started: SystemTime) -> Vec<String> {
+        for (path, file) in self.copies.suspects_beside(project, started) {
+            self.twin(&path, &file, false);
+        }
+        self.copies.set_aside()
     }
 
     pub fn describe(&self, routing: &mut Routing) {

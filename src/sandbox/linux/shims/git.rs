@@ -4,14 +4,15 @@
 //! under a new commit, and the next `commit -a` would undo that commit's change.
 
 use std::ffi::{OsStr, OsString};
+use std::io::{self, IsTerminal, Read};
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::{env, fs, io};
+use std::{env, fs};
 
 use rustix::fs::{Mode, OFlags};
 
 use super::git_changes::{self, Call};
-use super::git_staging;
+use super::{git_settling, git_staging};
 use crate::sandbox::linux::messages::{Errand, FileChange};
 use crate::sandbox::linux::mount_table::MountTable;
 use crate::sandbox::linux::{errands, repositories, view};
@@ -29,15 +30,25 @@ const HARMLESS: [&str; 44] = [
     "receive-pack", "reflog", "remote", "rev-list", "rev-parse", "show", "show-ref", "status",
     "symbolic-ref", "tag", "unpack-objects", "update-ref", "upload-pack", "version",
 ];
+/// Those among them that compare files with the index, and may write it.
+const COMPARING: [&str; 4] = ["status", "diff", "describe", "pull"];
 const STAGING: [&str; 5] = ["add", "stage", "commit", "stash", "update-index"];
 const MOST_ALIASES: usize = 8;
 const MOST_NAMES_SHOWN: usize = 3;
 
 pub fn prepare(arguments: &[OsString], command: &mut Command) -> io::Result<()> {
     command.envs([repositories::git_settings()]);
-    let Some(call) = parse(arguments) else { return Ok(()) };
+    let Some(mut call) = parse(arguments) else { return Ok(()) };
+    let is_harmless = HARMLESS.contains(&call.subcommand.as_str());
+    if is_harmless && !COMPARING.contains(&call.subcommand.as_str()) {
+        return Ok(());
+    }
     // With no work tree, git has no file to change.
     let Some(root) = work_tree(&call) else { return Ok(()) };
+    git_settling::wait(&root);
+    if is_harmless {
+        return Ok(());
+    }
     if call.subcommand == "worktree" {
         return remove_work_tree(&call);
     }
@@ -47,6 +58,13 @@ pub fn prepare(arguments: &[OsString], command: &mut Command) -> io::Result<()> 
     // In an agent's own read-only sandbox, git fails by itself.
     if is_read_only(&root) {
         return Ok(());
+    }
+    if call.takes_patch_from_input() && !io::stdin().is_terminal() {
+        let mut patch = Vec::new();
+        io::stdin().read_to_end(&mut patch)?;
+        let copy = git_staging::in_memory(&patch)?;
+        command.stdin(fs::File::open(&copy)?);
+        call.arguments.insert(0, copy.into());
     }
     let mut blocked = git_changes::of(&call);
     blocked.retain(|file| is_read_only(&root.join(file)));
@@ -71,14 +89,18 @@ pub fn prepare(arguments: &[OsString], command: &mut Command) -> io::Result<()> 
 
 /// Asking git costs a process, and is needed only where an option has moved the repository.
 fn work_tree(call: &Call) -> Option<PathBuf> {
-    if call.options.iter().any(|option| option.as_encoded_bytes().starts_with(b"--")) {
+    let moves_repository = |option: &OsString| {
+        let starts_with = |name: &str| option.as_encoded_bytes().starts_with(name.as_bytes());
+        ["--git-dir", "--work-tree", "--bare"].into_iter().any(starts_with)
+    };
+    if call.options.iter().any(moves_repository) {
         call.line("rev-parse", ["--show-toplevel"]).map(PathBuf::from)
     } else {
         crate::host::git_root(&fs::canonicalize(call.folder()?).ok()?)
     }
 }
 
-/// The call with its aliases expanded, unless it is harmless.
+/// The call with its aliases expanded, if its subcommand is one that we know.
 fn parse(arguments: &[OsString]) -> Option<Call> {
     let mut options = Vec::new();
     for (variable, option) in [("GIT_DIR", "--git-dir"), ("GIT_WORK_TREE", "--work-tree")] {
@@ -100,10 +122,10 @@ fn parse(arguments: &[OsString]) -> Option<Call> {
         };
         let call = Call { options: options.clone(), subcommand, arguments: rest.collect() };
         let name = call.subcommand.as_str();
-        if HARMLESS.contains(&name) {
-            return None;
-        }
-        if name == "worktree" || STAGING.contains(&name) || git_changes::SUBCOMMANDS.contains(&name)
+        if name == "worktree"
+            || HARMLESS.contains(&name)
+            || STAGING.contains(&name)
+            || git_changes::SUBCOMMANDS.contains(&name)
         {
             return Some(call);
         }

@@ -163,7 +163,6 @@ fn bisect(call: &Call) -> Vec<PathBuf> {
     operands[1..].iter().filter_map(|name| call.commit(name)).flat_map(|it| call.to(&it)).collect()
 }
 
-/// A patch on standard input cannot be read twice, and is not looked at.
 fn patched(call: &Call) -> Vec<PathBuf> {
     let Some(folder) = call.folder() else { return Vec::new() };
     let mut patches = call.operands(&[]);
@@ -185,6 +184,18 @@ fn without_counts(records: Vec<PathBuf>) -> Vec<PathBuf> {
 }
 
 impl Call {
+    pub fn takes_patch_from_input(&self) -> bool {
+        #[rustfmt::skip]
+        let without_changes = [
+            "-h", "--help", "--abort", "--quit", "--continue", "--skip", "-r", "--resolved",
+            "--retry", "--show-current-patch", "--allow-empty", "--check", "--cached",
+        ];
+        ["apply", "am"].contains(&self.subcommand.as_str())
+            && !self.has(&without_changes)
+            && (self.has(&["-"]) || self.operands(&["-p", "-C"]).is_empty())
+            && self.pathspecs().is_empty()
+    }
+
     pub fn git(&self, subcommand: &str) -> Git {
         Git::new(Path::new("."), subcommand).options(&self.options)
     }

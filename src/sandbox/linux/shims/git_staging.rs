@@ -106,7 +106,7 @@ fn pattern_for(path: &Path) -> String {
 }
 
 /// A path that holds these bytes for as long as this process lives, and the git that it becomes.
-fn in_memory(bytes: &[u8]) -> io::Result<String> {
+pub fn in_memory(bytes: &[u8]) -> io::Result<String> {
     let mut file = File::from(rustix::fs::memfd_create("git-settings", MemfdFlags::empty())?);
     file.write_all(bytes)?;
     // Not `/proc/self`: a hook may close its descriptors before it starts another git.

@@ -5,6 +5,7 @@
 
 mod git;
 mod git_changes;
+mod git_settling;
 mod git_staging;
 mod lasting;
 pub mod listed;
