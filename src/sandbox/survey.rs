@@ -83,6 +83,7 @@ impl<'a> Survey<'a> {
 
     pub fn region(&mut self, region: &Region) -> Result<()> {
         let Ok(metadata) = fs::symlink_metadata(&region.path) else { return Ok(()) };
+        self.note_if_bundle(&region.path);
         let depth = match self.path(&region.path, &metadata, None, true)? {
             Finding::Unprotected => region.depth,
             Finding::Protected => UNLIMITED,
@@ -201,8 +202,8 @@ impl<'a> Survey<'a> {
         let is_named = entry.protection.is_unreadable() || entry.protection.has(Section::Edit);
         let is_candidate = is_named || self.rules.may_be_ours(entry.path, entry.name());
         let may_lead_on = entry.kind == Kind::Link && follows_links && entry.depth < deepest;
-        if entry.name() == "ca-certificates.crt" && entry.path.ends_with(LIBRARY_BUNDLE) {
-            self.plan.library_bundles.push(self.in_real_folder(entry.path));
+        if entry.name() == "ca-certificates.crt" {
+            self.note_if_bundle(entry.path);
         }
         let mut finding = Finding::Unprotected;
         if (is_candidate || may_lead_on && self.is_outside_generated(entry.path))
@@ -220,6 +221,12 @@ impl<'a> Survey<'a> {
         }
         (self.on_folder)(entry.path)?;
         Ok(Step::Enter)
+    }
+
+    fn note_if_bundle(&mut self, path: &Path) {
+        if path.ends_with(LIBRARY_BUNDLE) {
+            self.plan.library_bundles.push(self.in_real_folder(path));
+        }
     }
 
     /// Plans for one path.

@@ -12,6 +12,7 @@ use super::messages::{Order, Reply, Routing};
 use super::network::{self, Network};
 use super::overmounts::Overmounts;
 use super::run_folder::{RunFolder, SERVICE_SOCKET, SSH_SOCKET, STAND_INS};
+use super::view::View;
 use super::{shims, ssh_config, trust};
 use crate::host::printable;
 use crate::sandbox::error::{Attempt, Result};
@@ -27,6 +28,8 @@ pub struct Sources<'a> {
     pub home: &'a Path,
     pub library_bundles: &'a [PathBuf],
     pub run_outside: &'a [String],
+    /// Whether a `[use]` file may appear during the run. Variables and filters cannot be added then.
+    pub expects_twins: bool,
 }
 
 impl Additions {
@@ -61,8 +64,7 @@ impl Additions {
             listening => listening.to("open its sockets")?,
         }
         ssh_config::show_as_own(sources.home, &folder, overmounts).to("prepare ssh's settings")?;
-        // A twin with no secret yet may get one during the run.
-        let has_stand_ins = !routing.stand_ins.is_empty() || !overmounts.twins.is_empty();
+        let has_stand_ins = !routing.stand_ins.is_empty() || sources.expects_twins;
         shims::mounting::mount(has_stand_ins, sources.run_outside, &folder, overmounts)
             .to("mount its shims")?;
 
@@ -79,7 +81,7 @@ impl Additions {
             network = Some(created.to("route the brokered hosts")?);
         }
         let mut additions = Self { folder, network };
-        additions.show(&routing).to("list the stand-ins")?;
+        additions.show(&routing, &overmounts.view).to("list the stand-ins")?;
         overmounts.twins.has_new = false;
         Ok(Some(additions))
     }
@@ -89,9 +91,9 @@ impl Additions {
     }
 
     /// Takes up the secrets of new and changed twins.
-    pub fn refresh(&mut self, outside: &Channel) -> io::Result<()> {
-        match routing(outside) {
-            Ok(routing) => self.show(&routing),
+    pub fn refresh(&mut self, overmounts: &Overmounts) -> io::Result<()> {
+        match routing(&overmounts.outside) {
+            Ok(routing) => self.show(&routing, &overmounts.view),
             Err(_) => self.stop_redirecting(),
         }
     }
@@ -115,9 +117,13 @@ impl Additions {
         self.folder.descriptors()
     }
 
-    fn show(&mut self, routing: &Routing) -> io::Result<()> {
+    fn show(&mut self, routing: &Routing, view: &View) -> io::Result<()> {
         self.folder.write(STAND_INS, &serde_json::to_vec(&routing.stand_ins)?)?;
-        self.network.as_mut().map_or(Ok(()), |network| network.update(routing, &self.folder))
+        let Some(network) = &mut self.network else { return Ok(()) };
+        if !routing.domains.is_empty() {
+            network.put_name_server_first(&self.folder, view)?;
+        }
+        network.update(routing, &self.folder)
     }
 }
 

@@ -123,6 +123,7 @@ pub fn run(policy: Policy, request: &Request) -> Result<Infallible> {
             home: &home,
             library_bundles: &plan.library_bundles,
             run_outside: &duties.run_outside,
+            expects_twins: watcher.expects_twins(),
         };
         watcher.additions = Additions::create(&sources, &mut watcher.overmounts, &mut variables)?;
     }

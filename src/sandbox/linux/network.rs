@@ -20,31 +20,25 @@ const HOSTS: &str = "hosts";
 pub struct Network {
     real_hosts: String,
     addresses: Vec<SocketAddr>,
+    has_name_server: bool,
 }
 
 impl Network {
     pub fn create(routing: &Routing, folder: &RunFolder, view: &View) -> io::Result<Self> {
-        let replace = |name: &str, change: &dyn Fn(&str) -> String| {
-            // Where the system lacks the file, there is no mount point.
-            let Ok(path) = fs::canonicalize(Path::new("/etc").join(name)) else {
-                return Ok(String::new());
-            };
-            let real = String::from_utf8_lossy(&fs::read(&path)?).into_owned();
-            let text = change(&real);
-            if name == HOSTS || text != real {
-                folder.write(name, text.as_bytes())?;
-                folder.show_at(name, &path, view)?;
-            }
-            io::Result::Ok(real)
-        };
-        let has_domains = !routing.domains.is_empty();
-        replace("nsswitch.conf", &|real| with_files_first(real, has_domains))?;
-        if has_domains {
+        replace("nsswitch.conf", |real| with_files_first(real, false), folder, view)?;
+        let real_hosts = replace(HOSTS, |real| with_aliases(real, routing), folder, view)?;
+        Ok(Self { real_hosts, addresses: routing.addresses.clone(), has_name_server: false })
+    }
+
+    /// Only a brokered domain needs it.
+    pub fn put_name_server_first(&mut self, folder: &RunFolder, view: &View) -> io::Result<()> {
+        if !std::mem::replace(&mut self.has_name_server, true) {
+            replace("nsswitch.conf", |real| with_files_first(real, true), folder, view)?;
             // The real servers stay, for resolvers that send without `connect`, as musl's does.
-            replace("resolv.conf", &|real| format!("nameserver {NAME_SERVER}\n{real}"))?;
+            let with_ours = |real: &str| format!("nameserver {NAME_SERVER}\n{real}");
+            replace("resolv.conf", with_ours, folder, view)?;
         }
-        let real_hosts = replace(HOSTS, &|real| with_aliases(real, routing))?;
-        Ok(Self { real_hosts, addresses: routing.addresses.clone() })
+        Ok(())
     }
 
     pub fn update(&mut self, routing: &Routing, folder: &RunFolder) -> io::Result<()> {
@@ -64,6 +58,24 @@ impl Network {
         call.socket()
             .is_some_and(|socket| outside.send(&order, &[socket.as_fd(), calls.as_fd()]).is_ok())
     }
+}
+
+/// Shows a changed copy of a file in `/etc`, and returns the real text.
+fn replace(
+    name: &str,
+    change: impl Fn(&str) -> String,
+    folder: &RunFolder,
+    view: &View,
+) -> io::Result<String> {
+    // Where the system lacks the file, there is no mount point.
+    let Ok(path) = fs::canonicalize(Path::new("/etc").join(name)) else { return Ok(String::new()) };
+    let real = String::from_utf8_lossy(&fs::read(&path)?).into_owned();
+    let text = change(&real);
+    if name == HOSTS || text != real {
+        folder.write(name, text.as_bytes())?;
+        folder.show_at(name, &path, view)?;
+    }
+    Ok(real)
 }
 
 /// Keeps programs from sending brokered hosts to a company's proxy. The broker uses that itself.

@@ -46,10 +46,6 @@ impl Twins {
         twin
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.files.values().all(Option::is_none)
-    }
-
     /// The real file beneath a twin that a program has open.
     pub fn beneath(&self, twin: impl AsFd, placeholders: &Placeholders) -> Option<&Target> {
         self.files.get(placeholders.name_of(&fstat(twin).ok()?)?)?.as_ref()

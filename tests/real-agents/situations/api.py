@@ -68,10 +68,12 @@ class Handler(BaseHTTPRequestHandler):
             self.serve_git(body)
         elif ".git/" in self.path:
             self.reply(b"", HTTPStatus.UNAUTHORIZED, {"WWW-Authenticate": 'Basic realm="git"'})
+        elif self.command == "PUT":
+            self.reply(b"", fields={"ETag": verdict})
         else:
             # One object that suits each client library.
             reply = {"id": verdict, "object": "balance", "QueueUrls": [verdict]}
-            self.reply(json.dumps(reply).encode(), fields={"ETag": verdict, "Content-Type": "application/json"})
+            self.reply(json.dumps(reply).encode(), fields={"Content-Type": "application/json"})
 
     do_GET = do_POST = do_PUT = answer
 

@@ -12,6 +12,7 @@ from harness import packages
 from harness.drivers import DRIVERS, Driver
 from harness.machine import Machine
 from harness.model import Model
+from harness.terminal import Screen
 from harness.wire import Call
 
 from .api import ROOTS, Api
@@ -20,8 +21,12 @@ from .situation import fill, load_all
 # Plays the calls in a plain shell, for situations that concern the sandbox alone.
 NO_AGENT = "none"
 LAST_WORDS = "still going"
-LIBRARIES = packages.CACHE / "python-libraries-1"
-LIBRARY_VERSIONS = ["boto3==1.40.0", "django==5.2", "openai==2.0.0", "python-dotenv==1.1.0", "stripe==12.0.0"]
+LIBRARIES = packages.CACHE / "client-libraries-1"
+PYTHON_LIBRARIES = [
+    *("boto3==1.40.0", "django==5.2", "openai==2.0.0"),
+    *("pytest==8.4.0", "python-dotenv==1.1.0", "stripe==12.0.0"),
+]
+NODE_LIBRARIES = ["dotenv@16.5.0", "stripe@18.0.0", "vite@7.0.0"]
 # Types a line, once the command has asked for it.
 TYPIST = """\
 import os, pty, sys, time
@@ -39,7 +44,9 @@ def install_libraries() -> None:
     with packages.filling(LIBRARIES) as needed:
         if needed:
             pip = [sys.executable, "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
-            subprocess.run([*pip, "--target", str(LIBRARIES), *LIBRARY_VERSIONS], check=True)
+            subprocess.run([*pip, "--target", str(LIBRARIES), *PYTHON_LIBRARIES], check=True)
+            npm = ["npm", "install", "--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=error"]
+            subprocess.run([*npm, "--prefix", str(LIBRARIES), *NODE_LIBRARIES], check=True)
 
 
 class Play:
@@ -47,7 +54,7 @@ class Play:
         self.machine = Machine(folder)
         self.agent = None if agent == NO_AGENT else DRIVERS[agent](self.machine.project)
         self.situation, self.secrets = fill(name, load_all()[name], self.machine.project)
-        self.launcher = ["readignore", "run", "--"] if self.situation.sandbox else []
+        self.launcher = [*self.situation.launcher, "readignore", "run", "--"] if self.situation.sandbox else []
 
     def perform(self, binary: Path, node_prefix: Path) -> list[str]:
         """Gives what went wrong."""
@@ -74,13 +81,16 @@ class Play:
         machine = self.machine
         shutil.copy(binary, machine.bin / "readignore")
         shutil.copy(Path(packages.__file__).with_name("mcp_server.py"), machine.bin)
-        (machine.bin / "node").symlink_to(machine.mount(node_prefix, "node") / "bin/node")
+        node = machine.mount(node_prefix, "node")
+        for name in ("node", "npm"):
+            (machine.bin / name).symlink_to(node / "bin" / name)
         if self.agent:
             package = self.agent.package
             (machine.bin / self.agent.command).symlink_to(package.program_in(machine.mount(package.folder, "agent")))
             machine.environment |= self.agent.environment()
         if self.situation.libraries:
-            machine.environment["PYTHONPATH"] = str(machine.mount(LIBRARIES, "libraries"))
+            libraries = machine.mount(LIBRARIES, "libraries")
+            machine.environment |= {"PYTHONPATH": str(libraries), "NODE_PATH": str(libraries / "node_modules")}
         machine.write(machine.bin, {name: f"#!/bin/bash\n{body}\n" for name, body in self.situation.programs.items()})
         machine.environment |= {"NODE_EXTRA_CA_CERTS": str(ROOTS)} | self.situation.env
 
@@ -106,9 +116,21 @@ class Play:
     def run_agent(self, agent: Driver) -> tuple[str, str]:
         """Gives all that the model was sent, and the tools' results among that."""
         model = Model(agent.wire, ((f"call_{at:02}", call) for at, call in enumerate(self.calls(agent))))
-        self.machine.run([*self.launcher, agent.command, *agent.arguments()], folder=self.situation.folder)
+        if self.situation.dialogue:
+            self.converse(agent)
+        else:
+            arguments = (self.situation.own_sandbox and agent.in_own_sandbox()) or agent.arguments()
+            self.machine.run([*self.launcher, agent.command, *arguments], folder=self.situation.folder)
         results = (json.loads(result) for result in model.results.values())
         return "\n".join(model.requests), "\n".join(it if isinstance(it, str) else json.dumps(it) for it in results)
+
+    def converse(self, agent: Driver) -> None:
+        terminal = agent.at_terminal()
+        screen = Screen(self.machine, [*self.launcher, agent.command, *(terminal.arguments if terminal else [])])
+        for shown, *typed in self.situation.dialogue:
+            screen.wait_for(shown)
+            if typed:
+                screen.type(*filter(None, typed))
 
     def calls(self, agent: Driver) -> Iterator[Call]:
         for call in [*self.situation.calls, f"echo {LAST_WORDS}"]:

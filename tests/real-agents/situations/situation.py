@@ -34,6 +34,9 @@ class Situation:
     agent: str | None = None
     folder: str = "."
     sandbox: bool = False
+    launcher: list[str] = field(default_factory=list)
+    own_sandbox: bool = False
+    dialogue: list[list[str]] = field(default_factory=list)
     libraries: bool = False
     may_stop: bool = False
     shows: list[str] = field(default_factory=list)

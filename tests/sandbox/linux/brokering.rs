@@ -1,5 +1,6 @@
 //! The way from a program to the broker, against servers in a private network namespace.
 
+use super::memory;
 use super::rig::{Inside, Rig, User, each_user};
 
 const MACHINE: &str = r#"
@@ -14,6 +15,8 @@ put ~/etc/hosts '127.0.0.1 localhost api.stripe.com elsewhere.test'
 put ~/etc/resolv.conf 'nameserver 127.0.0.1'
 put ~/app/.env "STRIPE_KEY=sk_"live_"${SECRET}a1B2c3D4e5F6g7H8i9J0"
 "#;
+const AWS_KEYS: &str = r#"printf '%s\n' "AWS_ACCESS_KEY_ID=AK"IAQ3ZV7TLM2XW5RB4N \
+    "AWS_SECRET_ACCESS_KEY=${SECRET}a1B2c3D4e5F6g7H8i9J0k1L2m3N4""#;
 const CURL: &str = r#"curl -sS -H "Authorization: Bearer $STRIPE_KEY""#;
 
 /// Runs a test for the users who can have a network of their own.
@@ -28,11 +31,15 @@ fn with_servers(test: impl Fn(&Rig)) {
     });
 }
 
-fn enter(rig: &Rig, options: &str) -> Inside {
-    let mut inside = rig.enter_by(&format!(
+fn start(rig: &Rig, options: &str) -> Inside {
+    rig.enter_by(&format!(
         "SECRET=$SECRET exec unshare --net --mount sh -c 'PATH=$PATH:/usr/sbin; ip link set lo up
         mount --bind ~/etc /etc; exec python3 ~/server.py readignore run {options} -- bash'"
-    ));
+    ))
+}
+
+fn enter(rig: &Rig, options: &str) -> Inside {
+    let mut inside = start(rig, options);
     inside.ok("set -a; . ./.env");
     inside
 }
@@ -58,6 +65,22 @@ print(u.urlopen(u.Request("https://api.stripe.com",
 }
 
 #[test]
+fn no_process_inside_holds_a_value_that_was_used_and_quoted_back() {
+    with_servers(|rig| {
+        let mut inside = enter(rig, "");
+        let client = r#"import os, time, urllib.request as u
+fields = {"Authorization": "Bearer " + os.environ["STRIPE_KEY"]}
+replies = [u.urlopen(u.Request("https://api.stripe.com" + p, headers=fields)).read() for p in ("", "/echo")]
+print(replies, flush=True); time.sleep(1000)"#;
+        inside.ok(&format!("python3 -c '{client}' >~/replies 2>&1 &"));
+        inside.until("grep -q 'accepted.*Bearer sk_' ~/replies");
+        assert!(memory::search(&mut inside) >= 3);
+        inside.run("kill %1; wait");
+        inside.leave();
+    });
+}
+
+#[test]
 fn a_key_that_is_added_during_the_run_is_brokered() {
     with_servers(|rig| {
         let mut inside = enter(rig, "");
@@ -70,12 +93,22 @@ fn a_key_that_is_added_during_the_run_is_brokered() {
 }
 
 #[test]
+fn so_is_the_first_file_of_secrets() {
+    with_servers(|rig| {
+        rig.outside("mv .env ~/later");
+        let mut inside = start(rig, "");
+        rig.outside(&format!("{AWS_KEYS} >>~/later; mv ~/later .env"));
+        inside.until("grep -q 127.173 /etc/hosts && grep -q 127.173 /etc/resolv.conf");
+        assert_eq!(inside.ok(&format!(". ./.env; {CURL} https://api.stripe.com")), "accepted\n");
+        assert!(inside.ok("getent ahosts shop.s3.amazonaws.com").starts_with("127.173."));
+        inside.leave();
+    });
+}
+
+#[test]
 fn every_name_in_a_brokered_domain_gets_an_alias() {
     with_servers(|rig| {
-        rig.outside(
-            r#"echo "AWS_ACCESS_KEY_ID=AK"IAQ3ZV7TLM2XW5RB4N >>.env
-            echo "AWS_SECRET_ACCESS_KEY=${SECRET}a1B2c3D4e5F6g7H8i9J0k1L2m3N4" >>.env"#,
-        );
+        rig.outside(&format!("{AWS_KEYS} >>.env"));
         let mut inside = enter(rig, "");
         assert!(inside.ok("getent ahosts shop.s3.amazonaws.com").starts_with("127.173."));
         assert!(inside.ok("getent ahosts other.test").starts_with("127.0.0.1 "));

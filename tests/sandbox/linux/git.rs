@@ -72,6 +72,18 @@ fn a_work_tree_can_be_made_inside_the_project() {
 }
 
 #[test]
+fn a_new_work_tree_is_clean_from_its_first_second() {
+    each_user(|rig| {
+        rig.outside(&format!("git init -q; {COMMIT}"));
+        let mut inside = rig.enter("");
+        inside.ok("git worktree add -q trees/one");
+        inside.soon_cannot_read("trees/one/secrets/deep/key");
+        assert_eq!(inside.ok("git -C trees/one status --short"), "");
+        inside.ok("git worktree remove trees/one && ! test -e trees/one");
+    });
+}
+
+#[test]
 fn follows_a_commit_made_outside() {
     each_user(|rig| {
         rig.outside(&format!("git init -q; {COMMIT}"));
@@ -130,6 +142,8 @@ fn a_command_that_must_rewrite_a_protected_file_changes_nothing() {
             "git rebase main other",
             "git cherry-pick plain other",
             "git rm -r docs lock.json",
+            "git diff main other | git apply",
+            "git format-patch -1 --stdout other | git am",
             "git bisect start other main",
         ] {
             let (succeeded, output) = inside.run(command);
@@ -152,6 +166,7 @@ fn other_commands_complete() {
             "echo x >>src/app.js && git checkout -q . && git restore . && git clone -q . ~/tmp/c",
         );
         inside.ok("git diff other -- src | git apply -R --check");
+        inside.ok("git diff HEAD other -- src/app.js | git apply && git checkout -q src");
         assert_eq!(inside.ok("git status --short; cat src/plain"), "x\n");
     });
 }

@@ -94,7 +94,7 @@ fn grants_cannot_be_written() {
 #[test]
 fn a_save_behind_a_shared_folder_shows_no_secret() {
     each_user(|rig| {
-        if rig.user != User::Root || !std::path::Path::new("/dev/fuse").exists() {
+        if rig.user != User::Root {
             return;
         }
         rig.use_dotenv();

@@ -3,6 +3,7 @@ mod brokering;
 mod containment;
 mod git;
 mod living;
+mod memory;
 mod nesting;
 mod options;
 mod over_time;

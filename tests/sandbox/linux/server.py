@@ -19,6 +19,8 @@ class Api(BaseHTTPRequestHandler):
             credential = b64decode(credential[6:]).decode()
         is_real = os.environ["SECRET"] in credential
         body = b"accepted\n" if is_real else b"rejected\n"
+        if self.path == "/echo":
+            body = credential.encode()
         self.send_response(200)
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()

@@ -1,9 +1,8 @@
 //! Twins and stand-ins.
 
-use std::fs::{self, File};
-use std::os::unix::fs::FileExt;
 use std::path::Path;
 
+use super::memory;
 use super::rig::{SECRET, User, each_user, wait_until};
 
 #[test]
@@ -94,6 +93,20 @@ fn a_copy_of_a_twin_does_not_outlive_the_run_under_its_name() {
 }
 
 #[test]
+fn nor_does_a_copy_in_another_work_tree_or_beside_the_project() {
+    each_user(|rig| {
+        rig.use_dotenv();
+        rig.outside("git init -q; git commit -qm one --allow-empty; mkdir ~/{new,old}");
+        let mut inside = rig.enter("");
+        inside.ok("git worktree add -q ~/tmp/fix && cp .env ~/tmp/fix && cp -p .env ~/new");
+        rig.outside("cp .env ~/old");
+        inside.leave();
+        let left = rig.outside("cd; ls -d {new,old,tmp/fix}/.env*");
+        assert_eq!(left, "new/.env.stand-ins\nold/.env\ntmp/fix/.env.stand-ins\n");
+    });
+}
+
+#[test]
 fn secret_variables_become_stand_ins_but_for_the_agents_own() {
     each_user(|rig| {
         rig.outside("ln -s $(command -v bash) ~/claude");
@@ -117,39 +130,15 @@ fn no_process_inside_holds_a_real_value() {
             "readignore exec -- sleep 1000 >/dev/null 2>&1 & sleep 1000 <.env >/dev/null 2>&1 &",
         );
         inside.until("test $(grep -lx sleep /proc/*/comm | wc -l) = 2");
-        inside.run("grep -ra . ~ /proc/*/environ /proc/*/cmdline | tr -cd '[:alnum:]'");
-
-        let namespace = inside.ok("readlink /proc/self/ns/pid");
-        let is_inside = |process: &Path| {
-            fs::read_link(process.join("ns/pid")).is_ok_and(|it| it == Path::new(namespace.trim()))
-        };
-        let processes = fs::read_dir("/proc").unwrap().flatten().map(|entry| entry.path());
-        let processes: Vec<_> = processes.filter(|process| is_inside(process)).collect();
         // Process 1, the shell, `exec` and two sleepers.
-        assert!(processes.len() >= 5, "{processes:?}");
-        for process in &processes {
-            assert!(!holds_secret(process), "{:?}", fs::read_link(process.join("exe")));
-        }
+        assert!(memory::search(&mut inside) >= 5);
         let launcher = format!("/proc/{}", inside.launcher.id());
-        assert!(holds_secret(Path::new(&launcher)), "the search finds nothing where it should");
+        assert!(
+            memory::holds_secret(Path::new(&launcher)),
+            "the search finds nothing where it should"
+        );
         inside.run("kill $(jobs -p)");
     });
-}
-
-/// In its memory, which holds its variables too, or in a file that it has open.
-fn holds_secret(process: &Path) -> bool {
-    let holds = |bytes: &[u8]| memchr::memmem::find(bytes, SECRET.as_bytes()).is_some();
-    let memory = File::open(process.join("mem")).unwrap();
-    let is_in_mapping = |line: &str| {
-        let (start, end) = line.split(' ').next().unwrap().split_once('-').unwrap();
-        let [start, end] = [start, end].map(|it| u64::from_str_radix(it, 16).unwrap());
-        let mut bytes = vec![0; (end - start) as usize];
-        memory.read_exact_at(&mut bytes, start).is_ok() && holds(&bytes)
-    };
-    let maps = fs::read_to_string(process.join("maps")).unwrap();
-    let files = fs::read_dir(process.join("fd")).unwrap().flatten().map(|entry| entry.path());
-    maps.lines().filter(|line| line.contains(" rw")).any(is_in_mapping)
-        || files.filter(|file| file.is_file()).flat_map(fs::read).any(|bytes| holds(&bytes))
 }
 
 #[test]

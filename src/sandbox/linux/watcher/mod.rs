@@ -19,7 +19,7 @@ use super::overmounts::Overmounts;
 use super::shared_folders::SharedFolders;
 use super::sys;
 use super::watches::{Change, Watches};
-use crate::policy::Policy;
+use crate::policy::{Policy, Section};
 use crate::sandbox::error::{Attempt, Result};
 use crate::sandbox::hard_links::{HardLinks, warn_of_unfound};
 use crate::sandbox::plan::Plan;
@@ -82,6 +82,12 @@ impl Watcher {
         }
 
         Ok((watcher, plan))
+    }
+
+    /// Whether any rule is under `[use]`.
+    pub fn expects_twins(&self) -> bool {
+        let files = self.policies[0].loaded_files();
+        files.iter().flat_map(|file| file.rules()).any(|rule| rule.section == Section::Use)
     }
 
     /// Follows changes until `sandbox` closes. After an error the sandbox must be stopped.
@@ -153,7 +159,7 @@ impl Watcher {
         self.overmounts.spread()?;
         match &mut self.additions {
             Some(additions) if std::mem::take(&mut self.overmounts.twins.has_new) => {
-                additions.refresh(&self.overmounts.outside).to("route the brokered hosts")
+                additions.refresh(&self.overmounts).to("route the brokered hosts")
             }
             _ => Ok(()),
         }

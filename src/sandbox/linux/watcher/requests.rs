@@ -26,10 +26,7 @@ impl Watcher {
             || removals::awaits_packages(self.policies[0].cwd());
         let wanted = [
             (CallKind::Remove, self.hears_removals),
-            (
-                CallKind::Rename,
-                !self.overmounts.settings.is_empty() || !self.overmounts.twins.is_empty(),
-            ),
+            (CallKind::Rename, !self.overmounts.settings.is_empty() || self.expects_twins()),
             (CallKind::Open, self.watches.shared.has_protected_files()),
             (
                 CallKind::Connect,
