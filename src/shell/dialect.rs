@@ -6,8 +6,9 @@ pub enum Dialect {
     #[default]
     Posix,
     Zsh,
-    /// PowerShell or cmd.
+    /// PowerShell, and the plain forms of cmd, for an agent that may run either.
     Windows,
+    Cmd,
 }
 
 impl Dialect {
@@ -17,7 +18,8 @@ impl Dialect {
         let name = shell.rsplit(['/', '\\']).next().unwrap_or(shell).to_ascii_lowercase();
         match name.trim_start_matches('-').split(['-', '.']).next() {
             Some("zsh" | "zsh5") => Self::Zsh,
-            Some("pwsh" | "powershell" | "cmd") => Self::Windows,
+            Some("pwsh" | "powershell") => Self::Windows,
+            Some("cmd") => Self::Cmd,
             _ => Self::Posix,
         }
     }
@@ -34,7 +36,7 @@ mod tests {
             ("/opt/bin/zsh-5.9", Dialect::Zsh),
             ("/opt/zsh/bin/bash", Dialect::Posix),
             ("", Dialect::Posix),
-            (r"C:\Windows\System32\CMD.EXE", Dialect::Windows),
+            (r"C:\Windows\System32\CMD.EXE", Dialect::Cmd),
         ] {
             assert_eq!(Dialect::of_shell(shell), dialect, "{shell}");
         }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::quoting::quote;
+use super::quoting::{for_powershell, for_select_string, quote};
 
 /// A word's bytes in one of the [`Sources`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -28,7 +28,11 @@ pub(super) enum Origin {
 
 /// The command itself, then each text that it hands to a shell.
 #[derive(Debug, Default)]
-pub struct Sources(Vec<(Rc<str>, Origin)>);
+pub struct Sources {
+    texts: Vec<(Rc<str>, Origin)>,
+    /// Set if the command itself is PowerShell's: where each `Select-String` in it ends.
+    select_strings: Option<Vec<usize>>,
+}
 
 /// Words to insert and replace. A place that a loop reaches many times gets each word once.
 #[derive(Debug, Default)]
@@ -56,27 +60,52 @@ impl Edits {
 impl Sources {
     pub(super) fn add(&mut self, text: Rc<str>, origin: Origin) -> usize {
         let has_place = !matches!(origin, Origin::Root | Origin::Computed);
-        if has_place && let Some(known) = self.0.iter().rposition(|(_, known)| *known == origin) {
+        if has_place && let Some(known) = self.texts.iter().rposition(|(_, known)| *known == origin)
+        {
             return known;
         }
-        self.0.push((text, origin));
-        self.0.len() - 1
+        self.texts.push((text, origin));
+        self.texts.len() - 1
+    }
+
+    pub(super) fn add_powershell(&mut self, command: Rc<str>) -> usize {
+        self.select_strings = Some(Vec::new());
+        self.add(command, Origin::Root)
+    }
+
+    /// Says that grep's exclusions after this word are meant for `Select-String`.
+    pub(super) fn note_select_string(&mut self, last_word: Span) {
+        if let Some(ends) = self.select_strings.as_mut().filter(|it| !it.contains(&last_word.end)) {
+            ends.push(last_word.end);
+        }
+    }
+
+    /// Words that are quoted for a POSIX shell, as the text at `place` needs them.
+    fn spelled(&self, place: Span, words: &[String]) -> String {
+        let line = words.join(" ");
+        match &self.select_strings {
+            Some(ends) if place.source == 0 && ends.contains(&place.end) => {
+                for_select_string(&line)
+            }
+            Some(_) if place.source == 0 => for_powershell(&line),
+            _ => line,
+        }
     }
 
     pub(super) fn is_editable(&self, source: usize) -> bool {
-        self.0[source].1 != Origin::Computed
+        self.texts[source].1 != Origin::Computed
     }
 
     /// The command with the edits made. Their words are already quoted.
     pub fn rewritten(&self, Edits(mut edits): Edits) -> String {
         // A source always comes after the one that it stands in.
-        for (source, (text, origin)) in self.0.iter().enumerate().rev() {
+        for (source, (text, origin)) in self.texts.iter().enumerate().rev() {
             let own = edits.split_off(&Span { source, start: 0, end: 0 });
             let (mut result, mut copied) = (String::new(), 0);
             for (span, words) in own.iter().filter(|(_, words)| !words.is_empty()) {
                 result.push_str(&text[copied.min(span.start)..span.start]);
                 result.push_str(if span.start == span.end { " " } else { "" });
-                result.push_str(&words.join(" "));
+                result.push_str(&self.spelled(*span, words));
                 copied = copied.max(span.end);
             }
             result.push_str(&text[copied..]);

@@ -86,8 +86,8 @@ impl<'a> Evaluator<'a> {
 
     /// Runs all of one shell's text, and then its traps.
     pub fn run_to_exit(&mut self, text: Rc<str>, origin: Origin, state: ShellState) -> Result<()> {
-        if state.dialect == Dialect::Windows {
-            return self.nested(|this| this.run_powershell(&text, state));
+        if matches!(state.dialect, Dialect::Windows | Dialect::Cmd) {
+            return self.nested(|this| this.run_powershell(text, origin, state));
         }
         let outer_traps = std::mem::take(&mut self.traps);
         let last = self.run_text(text, origin, vec![state.clone()])?.states()?;

@@ -1,9 +1,10 @@
 //! Matches a cmdlet's arguments to its parameters.
 
 use super::objects::{Object, Objects, truth};
+use crate::shell::rewrite::Span;
 
 /// Parameters that take no value. A shortened name is looked for here first.
-const SWITCHES: [&str; 12] = [
+const SWITCHES: [&str; 13] = [
     "recurse",
     "force",
     "file",
@@ -16,6 +17,7 @@ const SWITCHES: [&str; 12] = [
     "wait",
     "passthru",
     "not",
+    "quiet",
 ];
 
 /// Parameters that take a value, and the name that each is known by here.
@@ -37,7 +39,7 @@ const VALUED: [(&str, &str); 14] = [
 ];
 
 /// Those that have one name only.
-const OTHER_VALUED: [&str; 35] = [
+const OTHER_VALUED: [&str; 36] = [
     "pattern",
     "filter",
     "include",
@@ -73,6 +75,7 @@ const OTHER_VALUED: [&str; 35] = [
     "redirectstandardoutput",
     "body",
     "headers",
+    "pathtype",
 ];
 
 /// An argument with its value worked out.
@@ -89,6 +92,8 @@ pub enum Given {
 pub struct Bound {
     named: Vec<(&'static str, Objects)>,
     positional: Vec<Objects>,
+    /// The command's last word, if more can be added after it.
+    pub end: Option<Span>,
 }
 
 impl Bound {
@@ -168,6 +173,14 @@ impl Bound {
     /// The parameter's value, and all the arguments that are left.
     pub fn take_all(&mut self, name: &str) -> Objects {
         [self.named(name), std::mem::take(&mut self.positional).concat()].concat()
+    }
+
+    /// What [`Self::take`] would give.
+    pub fn peek(&self, name: &str) -> Objects {
+        match self.positional.first() {
+            Some(first) if !self.has(name) => first.clone(),
+            _ => self.named(name),
+        }
     }
 
     pub fn positional_count(&self) -> usize {

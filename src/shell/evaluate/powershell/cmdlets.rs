@@ -2,7 +2,7 @@
 
 use super::binding::Bound;
 use super::listing::has_name;
-use super::objects::{self, Object, Objects, joined, unknown_from};
+use super::objects::{self, Object, Objects, joined};
 use super::session::{Session, Use};
 use crate::shell::arguments::Arg;
 use crate::shell::error::Result;
@@ -16,7 +16,12 @@ pub enum Cmdlet {
     Show,
     /// Reads files without printing their text.
     Digest,
-    Search,
+    /// A program that prints its files, or else its input.
+    Page,
+    SelectString,
+    Findstr,
+    TestPath,
+    SetItem,
     List,
     Item,
     Write(Writing),
@@ -38,6 +43,10 @@ pub enum Cmdlet {
     WriteHost,
     /// Passes on some of its input, or a text about it.
     Pick,
+    /// Turns its input into text.
+    Format,
+    /// Ends the block that it is in.
+    Leave,
     /// Shows nothing of its input, and opens no file.
     Inspect,
 }
@@ -50,7 +59,6 @@ impl Cmdlet {
             | "gc"
             | "cat"
             | "type"
-            | "more"
             | "import-csv"
             | "ipcsv"
             | "import-clixml"
@@ -58,7 +66,11 @@ impl Cmdlet {
             | "fhx"
             | "import-powershelldatafile" => Self::Show,
             "get-filehash" => Self::Digest,
-            "select-string" | "sls" | "findstr" | "find" => Self::Search,
+            "more" | "more.com" | "sort.exe" | "fc.exe" => Self::Page,
+            "select-string" | "sls" => Self::SelectString,
+            "findstr" | "findstr.exe" | "find" | "find.exe" => Self::Findstr,
+            "test-path" => Self::TestPath,
+            "set-item" | "si" => Self::SetItem,
             "get-childitem" | "gci" | "ls" | "dir" => Self::List,
             "get-item" | "gi" | "resolve-path" | "rvpa" | "convert-path" => Self::Item,
             "set-content" | "sc" | "out-file" | "clear-content" | "clc" | "tee-object" | "tee"
@@ -67,7 +79,8 @@ impl Cmdlet {
             "new-item" | "ni" => Self::NewItem,
             "mkdir" | "md" => Self::MakeFolder,
             "remove-item" | "ri" | "rm" | "del" | "erase" | "rd" | "rmdir" => Self::Remove,
-            "copy-item" | "cpi" | "cp" | "copy" | "xcopy" | "robocopy" => Self::Copy,
+            "copy-item" | "cpi" | "cp" | "copy" | "xcopy" | "xcopy.exe" | "robocopy"
+            | "robocopy.exe" => Self::Copy,
             "move-item" | "mi" | "mv" | "move" => Self::Move,
             "rename-item" | "rni" | "ren" => Self::Rename,
             "compress-archive" => Self::Archive,
@@ -82,10 +95,13 @@ impl Cmdlet {
                 Self::WriteHost
             }
             "select-object" | "select" | "sort-object" | "sort" | "get-unique" | "group-object"
-            | "format-table" | "ft" | "format-list" | "fl" | "out-string" | "convertto-json"
             | "convertfrom-json" => Self::Pick,
-            "test-path" | "get-acl" | "measure-object" | "measure" | "out-null" | "rem"
-            | "break" | "continue" | "return" | "exit" => Self::Inspect,
+            "format-table" | "ft" | "format-list" | "fl" | "format-wide" | "fw" | "out-string"
+            | "convertto-json" | "convertto-csv" => Self::Format,
+            "break" | "continue" | "return" => Self::Leave,
+            "get-acl" | "get-itemproperty" | "gp" | "get-member" | "gm" | "unblock-file"
+            | "attrib" | "icacls" | "where.exe" | "measure-object" | "measure" | "out-null"
+            | "rem" | "exit" => Self::Inspect,
             _ => return None,
         })
     }
@@ -109,7 +125,21 @@ impl Session<'_, '_> {
         output: Use,
     ) -> Result<Objects> {
         let piped = [piped, bound.named("inputobject")].concat();
+        let target = bound.peek("path");
+        if matches!(cmdlet, Cmdlet::Show | Cmdlet::List | Cmdlet::Item)
+            && let Some(values) = self.environment_at(&target)
+        {
+            return Ok(values);
+        }
         match cmdlet {
+            Cmdlet::Show if output == Use::Loaded => {
+                let files = self.files(&mut bound, piped)?;
+                return self.load(files);
+            }
+            Cmdlet::Page => {
+                let files = self.files(&mut bound, Vec::new())?;
+                return Ok([self.run_on("cat", files, output)?, objects::as_texts(&piped)].concat());
+            }
             Cmdlet::Show | Cmdlet::Digest => {
                 let files = self.files(&mut bound, piped)?;
                 return self.run_on(
@@ -118,8 +148,18 @@ impl Session<'_, '_> {
                     output,
                 );
             }
-            Cmdlet::Search => return self.search(bound, piped),
-            Cmdlet::List if output != Use::Kept => return Ok(objects::unknown()),
+            Cmdlet::SelectString => return self.select_string(bound, piped),
+            Cmdlet::Findstr => return self.findstr(bound, piped),
+            Cmdlet::TestPath => return Ok(objects::boolean(self.test_path(&bound))),
+            Cmdlet::SetItem => {
+                bound.take("path");
+                self.set_environment_at(&target, &bound.take("value"))?;
+            }
+            Cmdlet::Leave => self.has_left = true,
+            Cmdlet::Format => return Ok(objects::as_texts(&piped)),
+            Cmdlet::List if matches!(output, Use::Printed | Use::Searched) => {
+                return Ok(objects::unknown());
+            }
             Cmdlet::List => return self.child_items(bound, piped),
             Cmdlet::Item => return self.items(&[bound.take_all("path"), piped].concat()),
             Cmdlet::Write(writing) => {
@@ -134,6 +174,12 @@ impl Session<'_, '_> {
             }
             Cmdlet::NewItem => self.new_item(bound)?,
             Cmdlet::MakeFolder | Cmdlet::Remove if bound.has("whatif") => {}
+            Cmdlet::Remove
+                if bound.has("recurse") && (bound.has("include") || bound.has("filter")) =>
+            {
+                let matching = self.child_items(bound, piped)?;
+                self.run_on("rm -r", matching.iter().map(Object::path).collect(), Use::Searched)?;
+            }
             Cmdlet::MakeFolder | Cmdlet::Remove => {
                 let files = self.files(&mut bound, piped)?;
                 self.run_on(
@@ -182,7 +228,7 @@ impl Session<'_, '_> {
     }
 
     /// The paths that a cmdlet is given or piped, less those that it is told to leave out.
-    fn files(&mut self, bound: &mut Bound, piped: Objects) -> Result<Vec<Arg>> {
+    pub fn files(&mut self, bound: &mut Bound, piped: Objects) -> Result<Vec<Arg>> {
         let mut paths = self.paths(&[bound.take_all("path"), piped].concat())?;
         let (included, excluded) =
             ([bound.named("include"), bound.named("filter")].concat(), bound.named("exclude"));
@@ -203,20 +249,15 @@ impl Session<'_, '_> {
         Ok(paths)
     }
 
-    /// Piped text is searched as it is, and a piped file is opened.
-    fn search(&mut self, mut bound: Bound, piped: Objects) -> Result<Objects> {
-        bound.take("pattern");
-        let (mut items, texts): (Objects, Objects) =
-            piped.into_iter().partition(|object| matches!(object, Object::Item(_)));
-        if bound.has("recurse") {
-            items.extend(self.children(&bound.take_all("path"), true)?);
+    /// Known only for one file that is there.
+    fn test_path(&mut self, bound: &Bound) -> Option<bool> {
+        let asks_more = ["pathtype", "include", "exclude", "filter"].iter().any(|it| bound.has(it));
+        let paths = bound.peek("path");
+        let ([path], [state]) = (&paths[..], &self.states[..]) else { return None };
+        if asks_more || bound.positional_count() > usize::from(!bound.has("path")) {
+            return None;
         }
-        let files = self.files(&mut bound, items)?;
-        if files.is_empty() {
-            return Ok(texts);
-        }
-        self.run_on("cksum", files, Use::Searched)?;
-        Ok(unknown_from(&texts))
+        self.evaluator.system.test_file(&state.locate(&path.path().text)?)
     }
 
     fn new_item(&mut self, mut bound: Bound) -> Result<()> {

@@ -9,6 +9,7 @@ use super::statements::or_unknown;
 use crate::shell::arguments::{Arg, Form};
 use crate::shell::error::Result;
 use crate::shell::marks;
+use crate::shell::rewrite::Span;
 use crate::shell::summary::SimpleCommand;
 use crate::shell::syntax::powershell::parse;
 use crate::shell::syntax::powershell::tree::{Argument, Expression, Redirection, Stage, Statement};
@@ -56,14 +57,17 @@ impl Session<'_, '_> {
     }
 
     fn stage(&mut self, stage: &Stage, piped: Option<Objects>, output: Use) -> Result<Objects> {
-        let heads = self.value(&stage.head)?;
+        let heads = match &stage.head {
+            Expression::Group(block) if output == Use::Loaded => self.block(block, output)?,
+            head => self.value(head)?,
+        };
         let Some(arguments) = &stage.arguments else { return Ok(heads) };
         let mut printed = Vec::new();
         for head in heads {
             let given = self.given(arguments)?;
             printed.extend(match head {
                 Object::Script(body) => self.call(&body, given, piped.clone(), output)?,
-                name => self.command(name.text(), given, piped.clone(), output)?,
+                name => self.command(name.text(), given, places(stage), piped.clone(), output)?,
             });
         }
         Ok(printed)
@@ -106,12 +110,13 @@ impl Session<'_, '_> {
         &mut self,
         typed: &str,
         given: Vec<Given>,
+        places: &[Span],
         piped: Option<Objects>,
         output: Use,
     ) -> Result<Objects> {
         let lowered = typed.to_lowercase();
-        let name = lowered.trim_end_matches(".exe");
-        let words = self.words(typed, &given)?;
+        let name = lowered.trim_start_matches(r"microsoft.powershell.management\");
+        let words = self.words(typed, &given, places)?;
         self.evaluator.note_command(|| SimpleCommand::of(&words));
         if let Some(body) = self.functions.get(name).cloned() {
             // A call that is already running with the same arguments can bring nothing new.
@@ -124,12 +129,9 @@ impl Session<'_, '_> {
             return printed;
         }
         if let Some(cmdlet) = Cmdlet::named(name) {
-            return self.cmdlet(
-                cmdlet,
-                Bound::new(given, cmdlet.switches()),
-                piped.unwrap_or_default(),
-                output,
-            );
+            let mut bound = Bound::new(given, cmdlet.switches());
+            bound.end = places.last().copied();
+            return self.cmdlet(cmdlet, bound, piped.unwrap_or_default(), output);
         }
         let values = values_of(&given);
         match name {
@@ -139,7 +141,7 @@ impl Session<'_, '_> {
             _ if WHERE.contains(&name) => self.where_object(&given, piped.unwrap_or_default()),
             "invoke-expression" | "iex" => {
                 let code = objects::lines(&piped.unwrap_or(values));
-                self.block(&parse(&code)?, output)
+                self.turn(&parse(&code, None)?, output)
             }
             "new-object" if !values.is_empty() => {
                 let class = values[0].text().rsplit('.').next().unwrap_or("").to_lowercase();
@@ -160,8 +162,7 @@ impl Session<'_, '_> {
             // As cmd has it.
             "set" if values.first().is_some_and(|first| first.text().contains('=')) => {
                 let (name, value) = values[0].text().split_once('=').unwrap_or(("", ""));
-                self.set(&format!("env:{}", name.to_lowercase()), objects::text(value))
-                    .map(|()| Vec::new())
+                self.set_environment(name, &objects::text(value)).map(|()| Vec::new())
             }
             _ => self.program(words, &values, piped, output),
         }
@@ -196,14 +197,16 @@ impl Session<'_, '_> {
     }
 
     /// The command line that a program would get.
-    fn words(&mut self, name: &str, given: &[Given]) -> Result<Vec<Arg>> {
+    fn words(&mut self, name: &str, given: &[Given], places: &[Span]) -> Result<Vec<Arg>> {
         let word = |object: &Object| match object.text().contains(char::is_whitespace) {
             true if !matches!(object, Object::Item(_)) => Arg::new(object.text(), Form::Expanded),
             _ => object.path(),
         };
         let mut words = vec![Arg::new(name.replace('\\', "/"), Form::Expanded)];
         let is_program = Cmdlet::named(&name.to_lowercase()).is_none() && !name.contains('-');
-        for argument in given {
+        words[0].word = places.first().copied();
+        for (position, argument) in given.iter().enumerate() {
+            let earlier = words.len();
             match argument {
                 Given::Parameter(name, value) => {
                     words.push(Arg::new(format!("-{name}"), Form::Expanded));
@@ -214,6 +217,9 @@ impl Session<'_, '_> {
                 }
                 Given::Value { objects, .. } => words.extend(objects.iter().map(word)),
             }
+            words[earlier..]
+                .iter_mut()
+                .for_each(|arg| arg.word = places.get(position + 1).copied());
         }
         words.retain(|word| word.text != "--%");
         Ok(words)
@@ -260,7 +266,7 @@ impl Session<'_, '_> {
             this.set("args", positional.flatten().collect())?;
             let current = piped.unwrap_or_else(|| this.variable("_"));
             this.set("input", current.clone())?;
-            this.with_current(current, |this| this.block(body, output))
+            this.with_current(current, |this| this.turn(body, output))
         })
     }
 
@@ -277,7 +283,7 @@ impl Session<'_, '_> {
                 let current = vec![object.clone()];
                 printed.extend(match action {
                     Object::Script(body) => {
-                        self.with_current(current, |this| this.block(body, output))?
+                        self.with_current(current, |this| this.turn(body, output))?
                     }
                     name => self.property(&current, &name.text().to_lowercase()),
                 });
@@ -328,6 +334,16 @@ fn values_of(given: &[Given]) -> Objects {
     values.flatten().cloned().collect()
 }
 
+/// A splat gives any number of arguments, which then cannot be told apart by place.
+fn places(stage: &Stage) -> &[Span] {
+    let mut arguments = stage.arguments.iter().flatten();
+    if arguments.any(|argument| matches!(argument, Argument::Splat(_))) {
+        &[]
+    } else {
+        &stage.words
+    }
+}
+
 /// What a stage does with its input, given what becomes of its own output.
 fn use_by(stage: &Stage, output: Use) -> Use {
     let Expression::Bare(name) = &stage.head else { return Use::Kept };
@@ -336,8 +352,11 @@ fn use_by(stage: &Stage, output: Use) -> Use {
         matches!(argument, Argument::Value(Expression::Script(_) | Expression::Table(_)))
     });
     match Cmdlet::named(&name) {
-        _ if !stage.redirections.is_empty() || runs_code => Use::Kept,
-        Some(Cmdlet::Pick) => output,
+        _ if !stage.redirections.is_empty() => Use::Kept,
+        None if stage.sets_environment => Use::Loaded,
+        None if output == Use::Loaded && runs_code => output,
+        _ if runs_code => Use::Kept,
+        Some(Cmdlet::Pick | Cmdlet::Format) => output,
         Some(Cmdlet::Inspect) => Use::Searched,
         None if WHERE.contains(&name.as_str()) => output,
         _ => Use::Kept,

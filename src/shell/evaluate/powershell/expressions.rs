@@ -104,6 +104,8 @@ pub fn operate(left: Objects, operator: &str, right: Objects) -> Result<Objects>
             }),
             None => unknown_from(&left),
         },
+        "-contains" => boolean(compare(&right, "-in", &left)),
+        "-notcontains" => boolean(compare(&right, "-notin", &left)),
         // Several booleans are those of several branches.
         _ if left.len() > 1 && left.chunks(1).any(|one| truth(one).is_some()) => objects::unknown(),
         // On an array, a comparison picks elements.
@@ -119,9 +121,14 @@ fn compare(left: &[Object], operator: &str, right: &[Object]) -> Option<bool> {
     let left = only_known(left)?;
     let equals =
         |other: &Object| Some(only_known(std::slice::from_ref(other))?.eq_ignore_ascii_case(left));
-    let (is_negated, test) = operator
-        .strip_prefix("-not")
-        .map_or((operator == "-ne", &operator[1..]), |test| (true, test));
+    // `-ieq` is `-eq`, and `-ceq` minds the case.
+    let minds_case = operator.starts_with("-c");
+    let test = match &operator[1..] {
+        "in" => "in",
+        test => test.strip_prefix(['i', 'c']).unwrap_or(test),
+    };
+    let (is_negated, test) =
+        test.strip_prefix("not").map_or((test == "ne", test), |test| (true, test));
     let holds = match (test, right) {
         ("eq" | "ne", [only]) => equals(only)?,
         ("in", _) => right.iter().map(equals).collect::<Option<Vec<_>>>()?.contains(&true),
@@ -130,7 +137,7 @@ fn compare(left: &[Object], operator: &str, right: &[Object]) -> Option<bool> {
         ("match", _) => regex(&only_known(right)?.replace(r"\\", "/"))?.is_match(left),
         _ => return None,
     };
-    Some(holds != is_negated)
+    if holds && minds_case { None } else { Some(holds != is_negated) }
 }
 
 fn regex(pattern: &str) -> Option<Regex> {

@@ -1,6 +1,7 @@
 //! Wildcards and `Get-ChildItem`. Both match hidden files, and either case, as on Windows.
 
 use super::binding::Bound;
+use super::environment::is_file_path;
 use super::objects::{self, Object, Objects};
 use super::session::Session;
 use crate::host::paths::{normalize, slashed};
@@ -15,7 +16,7 @@ impl Session<'_, '_> {
     /// With `~` and wildcards expanded.
     pub fn paths(&mut self, objects: &[Object]) -> Result<Vec<Arg>> {
         let mut paths = Vec::new();
-        for mut path in objects.iter().map(Object::path) {
+        for mut path in objects.iter().map(Object::path).filter(|path| is_file_path(&path.text)) {
             if path.text == "~" || path.text.starts_with("~/") {
                 path.text.replace_range(..1, self.variable("home")[0].text());
             }
@@ -48,7 +49,7 @@ impl Session<'_, '_> {
         Ok(paths.iter().flat_map(|path| self.located(&path.text)).map(Object::Item).collect())
     }
 
-    fn located(&self, path: &str) -> Vec<String> {
+    pub fn located(&self, path: &str) -> Vec<String> {
         let whole = self.states.iter().map(|state| match state.locate(path) {
             Some(whole) => String::from_utf8_lossy(&slashed(&normalize(&whole))).into_owned(),
             None => path.to_owned(),
@@ -78,6 +79,16 @@ impl Session<'_, '_> {
             }) && !has_name(item, &excluded)
                 && !(bound.has("file") && is_folder() || bound.has("directory") && !is_folder())
         });
+        if bound.has("name") {
+            // Relative to the folder that is listed.
+            let starts: Vec<_> =
+                self.items(&roots)?.iter().map(|it| format!("{}/", it.text())).collect();
+            let name = |item: &Object| {
+                let inside = starts.iter().find_map(|start| item.text().strip_prefix(start));
+                Object::Text(inside.or(item.text().rsplit('/').next()).unwrap_or("").to_owned())
+            };
+            return Ok(found.iter().map(name).collect());
+        }
         Ok(found)
     }
 
@@ -105,7 +116,11 @@ impl Session<'_, '_> {
         }
         found.sort();
         found.dedup();
-        Ok(found.into_iter().map(Object::Item).collect())
+        let mut found = found.into_iter().map(|path| Arg::new(path, Form::Globbed)).collect();
+        if let [state] = &self.states[..] {
+            self.evaluator.system.shorten(state, &mut found);
+        }
+        Ok(found.into_iter().map(|path| Object::Item(path.text)).collect())
     }
 }
 

@@ -15,6 +15,12 @@ impl Session<'_, '_> {
                 let arguments = self.values(arguments)?;
                 self.static_method(class, name, &arguments)?
             }
+            (Expression::Variable(_), [Accessor::Method(name, added)])
+                if name == "add" || name == "addrange" =>
+            {
+                let added = self.values(added)?.concat();
+                return self.assign(value, added, true).map(|()| Vec::new());
+            }
             _ => self.value(value)?,
         };
         for accessor in accessors {
@@ -60,6 +66,7 @@ impl Session<'_, '_> {
             "basename" => objects::text(stem),
             "extension" => objects::text(extension),
             "directoryname" => objects::text(folder),
+            "group" => vec![object.clone()],
             "directory" | "parent" => vec![Object::Item(folder.to_owned())],
             "psiscontainer" => boolean(Some(self.evaluator.system.is_folder(path.as_ref()))),
             _ => objects::unknown(),
@@ -72,7 +79,11 @@ impl Session<'_, '_> {
             objects.iter().flat_map(|object| change(object.text())).collect()
         };
         let test = |holds: fn(&str, &str) -> bool| {
-            boolean(only_known(&objects).zip(argument(0)).map(|(text, part)| holds(text, part)))
+            // A path here has forward slashes, and a second argument may ignore case.
+            let texts = only_known(&objects).zip(argument(0)).filter(|_| arguments.len() == 1);
+            boolean(
+                texts.map(|(text, part)| holds(&text.replace('\\', "/"), &part.replace('\\', "/"))),
+            )
         };
         Ok(match (name, argument(0), argument(1)) {
             ("foreach", ..) => self.for_each(&arguments.concat(), objects, Use::Kept)?,
@@ -94,6 +105,11 @@ impl Session<'_, '_> {
                 changed(&|text| text.split(separator).flat_map(objects::text).collect())
             }
             ("startswith", ..) => test(|text, part| text.starts_with(part)),
+            // An array of one would ask for equality, so only "no" is sure.
+            ("contains", ..) => match test(|text, part| text.contains(part)) {
+                no if objects::truth(&no) == Some(false) => no,
+                _ => objects::unknown(),
+            },
             ("endswith", ..) => test(|text, part| text.ends_with(part)),
             _ => unknown_from(&objects),
         })
@@ -113,6 +129,15 @@ impl Session<'_, '_> {
                 return others
                     .iter()
                     .try_fold(first.clone(), |path, part| joined(&path, "/", part));
+            }
+            ("environment", "setenvironmentvariable") => {
+                let value = others.first().map_or(&[][..], Vec::as_slice);
+                first.iter().try_for_each(|name| self.set_environment(name.text(), value))?;
+                return Ok(Vec::new());
+            }
+            ("environment", "getenvironmentvariable") if !objects::is_unknown(first) => {
+                let name = objects::lines(first).trim_end().to_lowercase();
+                return Ok(self.variable(&format!("env:{name}")));
             }
             ("path", "getfullpath") => return Ok(first.clone()),
             ("fileinfo" | "directoryinfo", "new") => return self.items(first),

@@ -30,7 +30,8 @@ impl Object {
     /// With forward slashes.
     pub fn path(&self) -> Arg {
         let form = if matches!(self, Self::Item(_)) { Form::Listed } else { Form::Expanded };
-        Arg::new(self.text().replace('\\', "/"), form)
+        let path = self.text().rsplit_once("FileSystem::").map_or(self.text(), |(_, path)| path);
+        Arg::new(path.replace('\\', "/"), form)
     }
 
     pub fn is_same(&self, other: &Self) -> bool {
@@ -53,10 +54,17 @@ pub fn unknown() -> Objects {
     text(marks::UNKNOWN)
 }
 
-/// Unknown, but still a credential if it was made from one.
+/// Unknown, but still a credential or a loaded value if it was made from one.
 pub fn unknown_from(source: &[Object]) -> Objects {
-    let is_secret = source.iter().any(|object| marks::holds_credential(object.text()));
-    text(if is_secret { marks::CREDENTIAL } else { marks::UNKNOWN })
+    let is_in_source = |mark: &char| source.iter().any(|object| object.text().contains(*mark));
+    text(
+        [marks::CREDENTIAL, marks::LOADED].into_iter().find(is_in_source).unwrap_or(marks::UNKNOWN),
+    )
+}
+
+/// With each file as its path, which a cmdlet no longer opens by itself.
+pub fn as_texts(objects: &[Object]) -> Objects {
+    objects.iter().map(|object| Object::Text(object.text().to_owned())).collect()
 }
 
 /// `None` may be either.

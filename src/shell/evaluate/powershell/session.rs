@@ -12,7 +12,7 @@ use crate::shell::evaluate::merging::merge;
 use crate::shell::invocation::Destination;
 use crate::shell::state::ShellState;
 use crate::shell::stream::Stream;
-use crate::shell::syntax::powershell::tree::Block;
+use crate::shell::syntax::powershell::tree::{Block, Statement};
 use crate::shell::system::Writing;
 
 /// What becomes of a command's output.
@@ -23,6 +23,8 @@ pub enum Use {
     /// It is only searched or counted.
     Searched,
     Kept,
+    /// Its lines become environment variables.
+    Loaded,
 }
 
 pub struct Session<'s, 'e> {
@@ -32,13 +34,15 @@ pub struct Session<'s, 'e> {
     pub functions: FxHashMap<String, Block>,
     /// The calls of functions that are being run.
     pub running: Vec<Vec<Arg>>,
+    /// Whether `continue` or its kin has ended the block at hand.
+    pub has_left: bool,
     variables: FxHashMap<String, Rc<[Object]>>,
 }
 
 impl<'s, 'e> Session<'s, 'e> {
     pub fn new(evaluator: &'s mut Evaluator<'e>, state: ShellState) -> Self {
         let (functions, running, variables) = Default::default();
-        Self { evaluator, states: vec![state], functions, running, variables }
+        Self { evaluator, states: vec![state], functions, running, has_left: false, variables }
     }
 
     /// Bounds recursion and the number of steps.
@@ -53,6 +57,7 @@ impl<'s, 'e> Session<'s, 'e> {
     pub fn perhaps<T>(&mut self, run: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         let (states, variables) = (self.states.clone(), self.variables.clone());
         let result = run(self)?;
+        self.has_left = false;
         self.states = merge(states.into_iter().chain(std::mem::take(&mut self.states)))?;
         for (name, earlier) in variables {
             let now = self.variables.entry(name).or_default();
@@ -66,6 +71,15 @@ impl<'s, 'e> Session<'s, 'e> {
         Ok(result)
     }
 
+    /// Runs one turn of a loop, or one call.
+    pub fn turn(&mut self, body: &[Statement], output: Use) -> Result<Objects> {
+        let was_repeated = std::mem::replace(&mut self.evaluator.is_repeated, true);
+        let printed = self.block(body, output);
+        self.evaluator.is_repeated = was_repeated;
+        self.has_left = false;
+        printed
+    }
+
     pub fn variable(&self, name: &str) -> Objects {
         let name = if name == "psitem" { "_" } else { name };
         if let Some(objects) = self.variables.get(name) {
@@ -74,6 +88,7 @@ impl<'s, 'e> Session<'s, 'e> {
         let inherited = match name {
             "true" | "false" => return objects::boolean(Some(name == "true")),
             "null" => return Vec::new(),
+            "matches" => return self.perhaps_loaded(),
             "home" | "env:userprofile" => "HOME".to_owned(),
             "pwd" | "env:cd" => "PWD".to_owned(),
             _ => match name.strip_prefix("env:") {
@@ -113,7 +128,9 @@ impl<'s, 'e> Session<'s, 'e> {
     }
 
     pub fn print(&mut self, objects: &[Object]) {
-        self.evaluator.print(Stream::known(objects::lines(objects)));
+        let text = objects::lines(objects);
+        self.reveal(&text);
+        self.evaluator.print(Stream::known(text));
     }
 
     /// Runs a program in each state, and gives the lines that it prints.
@@ -152,6 +169,9 @@ impl<'s, 'e> Session<'s, 'e> {
     }
 
     pub fn write(&mut self, files: &[Arg], text: &str, writing: Writing) -> Result<()> {
+        if !files.is_empty() {
+            self.reveal(text);
+        }
         let text = Stream::known(text);
         for state in &self.states {
             files

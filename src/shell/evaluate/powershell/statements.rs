@@ -10,6 +10,9 @@ impl Session<'_, '_> {
         let mut printed = Vec::new();
         for statement in statements {
             printed.extend(self.statement(statement, output)?);
+            if self.has_left {
+                break;
+            }
         }
         Ok(printed)
     }
@@ -22,12 +25,16 @@ impl Session<'_, '_> {
                 this.assign(target, value, *appends).map(|()| Vec::new())
             }
             Statement::If(clauses) => {
-                let mut printed = Vec::new();
+                let (mut printed, mut is_certain) = (Vec::new(), true);
                 for (condition, body) in clauses {
                     let holds = match condition {
                         Some(condition) => objects::truth(&this.block(condition, Use::Kept)?),
                         None => Some(true),
                     };
+                    is_certain &= holds.is_some();
+                    if is_certain && holds == Some(true) {
+                        return this.block(body, output);
+                    }
                     if holds != Some(false) {
                         printed.extend(this.perhaps(|this| this.block(body, output))?);
                     }
@@ -37,11 +44,12 @@ impl Session<'_, '_> {
                 }
                 Ok(printed)
             }
-            Statement::Foreach { variable, source, body } => {
+            Statement::Foreach { variable, source, body, sets_environment } => {
                 let mut printed = Vec::new();
-                for object in or_unknown(this.block(source, Use::Kept)?) {
+                let lines = if *sets_environment { Use::Loaded } else { Use::Kept };
+                for object in or_unknown(this.block(source, lines)?) {
                     this.set(variable, vec![object])?;
-                    printed.extend(this.block(body, output)?);
+                    printed.extend(this.turn(body, output)?);
                 }
                 Ok(printed)
             }
@@ -56,7 +64,7 @@ impl Session<'_, '_> {
             }
             // The second turn sees what the first has set.
             Statement::Loop(body) => {
-                Ok([this.block(body, output)?, this.block(body, output)?].concat())
+                Ok([this.turn(body, output)?, this.turn(body, output)?].concat())
             }
             Statement::Count => Ok(objects::unknown()),
             Statement::Function { name, body } => {
@@ -79,7 +87,7 @@ impl Session<'_, '_> {
         Ok(printed)
     }
 
-    fn assign(&mut self, target: &Expression, value: Objects, appends: bool) -> Result<()> {
+    pub fn assign(&mut self, target: &Expression, value: Objects, appends: bool) -> Result<()> {
         match target {
             Expression::Variable(name) if appends => {
                 // The variable may be a string or an array.

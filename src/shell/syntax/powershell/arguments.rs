@@ -6,7 +6,10 @@ use crate::shell::error::{OUT_OF_PLACE, Result};
 
 impl Cursor<'_> {
     /// The inner `None` is one such as `2>&1`, which names no file.
-    pub fn redirection(&mut self) -> Result<Option<Option<(Redirection, Expression)>>> {
+    pub fn redirection_to(
+        &mut self,
+        target: impl FnOnce(&mut Self) -> Result<Expression>,
+    ) -> Result<Option<Option<(Redirection, Expression)>>> {
         let after_stream =
             self.rest.strip_prefix(|c: char| c.is_ascii_digit() || c == '*').unwrap_or(self.rest);
         if !after_stream.starts_with('>') && !self.rest.starts_with('<') {
@@ -25,7 +28,7 @@ impl Cursor<'_> {
             return Ok(Some(None));
         }
         self.skip_blanks();
-        Ok(Some(Some((kind, self.word()?))))
+        Ok(Some(Some((kind, target(self)?))))
     }
 
     pub fn parameter_or_argument(&mut self) -> Result<Argument> {
@@ -74,18 +77,12 @@ impl Cursor<'_> {
             parts.push(match next {
                 '\'' | '"' => self.string()?,
                 '$' | '%' => self.embedded()?,
-                '`' | '^' => {
+                '`' => {
                     self.take_character();
-                    let escaped =
-                        self.rest.starts_with(|c: char| next == '`' || !c.is_whitespace());
-                    Expression::Quoted(if escaped {
-                        self.take_character().into_iter().collect()
-                    } else {
-                        next.into()
-                    })
+                    Expression::Quoted(self.take_character().into_iter().collect())
                 }
                 _ => Expression::Bare(
-                    self.take_while(|c| !ends_word(c) && !"'\"$%`^".contains(c)).to_owned(),
+                    self.take_while(|c| !ends_word(c) && !"'\"$%`".contains(c)).to_owned(),
                 ),
             });
         }

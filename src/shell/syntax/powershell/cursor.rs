@@ -1,12 +1,15 @@
 //! A position in PowerShell text.
 
 use crate::shell::error::{DEEPEST_NESTING, Error, Result};
+use crate::shell::rewrite::Span;
 
 pub const NOT_CLOSED: Error = Error::Syntax("a quote or bracket is not closed");
 
 pub struct Cursor<'a> {
     pub rest: &'a str,
     depth: usize,
+    source: Option<usize>,
+    length: usize,
 }
 
 pub fn is_name_part(character: char) -> bool {
@@ -19,8 +22,19 @@ pub fn ends_word(character: char) -> bool {
 }
 
 impl<'a> Cursor<'a> {
-    pub fn new(text: &'a str) -> Self {
-        Self { rest: text, depth: 0 }
+    pub fn new(text: &'a str, source: Option<usize>) -> Self {
+        Self { rest: text, depth: 0, source, length: text.len() }
+    }
+
+    /// The text that has been taken since `earlier` was the rest.
+    pub fn taken_since(&self, earlier: &'a str) -> &'a str {
+        &earlier[..earlier.len() - self.rest.len()]
+    }
+
+    /// The place of that text, if it can be edited.
+    pub fn span_since(&self, earlier: &str) -> Option<Span> {
+        let (start, end) = (self.length - earlier.len(), self.length - self.rest.len());
+        Some(Span { source: self.source?, start, end })
     }
 
     pub fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {

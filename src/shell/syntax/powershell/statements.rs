@@ -102,7 +102,10 @@ impl Cursor<'_> {
         let variable = self.take_while(is_name_part).to_lowercase();
         self.skip_lines();
         self.skip_word();
-        Ok(Statement::Foreach { variable, source: self.block(Some(')'))?, body: self.body()? })
+        let (source, start) = (self.block(Some(')'))?, self.rest);
+        let body = self.body()?;
+        let sets_environment = sets_environment(self.taken_since(start));
+        Ok(Statement::Foreach { variable, source, body, sets_environment })
     }
 
     /// `switch -File name` goes through the file's lines.
@@ -114,8 +117,7 @@ impl Cursor<'_> {
             self.skip_blanks();
             if reads_file {
                 let arguments = Some(vec![Argument::Value(self.argument()?)]);
-                let head = Expression::Bare("get-content".to_owned());
-                let stage = Stage { head, arguments, redirections: Vec::new() };
+                let stage = Stage::of(Expression::Bare("get-content".to_owned()), arguments);
                 subject = Some([Statement::Pipeline(vec![stage])].into());
                 self.skip_blanks();
             }
@@ -194,14 +196,13 @@ impl Cursor<'_> {
             && (is_number
                 || self.rest.starts_with(['$', '\'', '"', '(', '@', '[', '{', '!', '-', ','])
                     && !self.rest.starts_with("@echo"));
+        let start = self.rest;
         let head = if is_expression { self.expression()? } else { self.word()? };
+        let mut stage = Stage::of(head, (!is_expression).then(Vec::new));
+        stage.words.extend(self.span_since(start));
         self.skip_blanks();
-        let mut stage = Stage { head, arguments: None, redirections: Vec::new() };
-        if !is_expression {
-            stage.arguments = Some(Vec::new());
-        }
         while !self.is_at_end_of_command() {
-            if let Some(redirection) = self.redirection()? {
+            if let Some(redirection) = self.redirection_to(Self::word)? {
                 stage.redirections.extend(redirection);
             } else if stage.arguments.is_none()
                 && self.rest.starts_with(['=', '+', '-', '*', '/', '?', '{'])
@@ -209,14 +210,24 @@ impl Cursor<'_> {
                 break;
             } else {
                 // In cmd, a quoted path with arguments is a command.
+                let before = self.rest;
                 stage.arguments.get_or_insert_default().push(self.parameter_or_argument()?);
+                stage.words.extend(self.span_since(before));
             }
             self.skip_blanks();
         }
+        stage.sets_environment = sets_environment(self.taken_since(start));
         Ok(stage)
     }
 
     fn is_at_end_of_command(&self) -> bool {
         self.peek().is_none_or(|next| "\n;|&)}".contains(next))
     }
+}
+
+fn sets_environment(code: &str) -> bool {
+    let code = code.to_ascii_lowercase();
+    ["setenvironmentvariable", "env:$", "env:\\$", "env:/$", "env:{0}", "env:\" +", "env:' +"]
+        .iter()
+        .any(|sign| code.contains(sign))
 }

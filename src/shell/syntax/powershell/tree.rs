@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use crate::shell::rewrite::Span;
+
 pub type Block = Rc<[Statement]>;
 
 pub enum Statement {
@@ -18,6 +20,8 @@ pub enum Statement {
         variable: String,
         source: Block,
         body: Block,
+        /// As in [`Stage`].
+        sets_environment: bool,
     },
     /// `while`, `for` or `do`, with its condition.
     Loop(Block),
@@ -44,6 +48,17 @@ pub struct Stage {
     /// `None` for an expression.
     pub arguments: Option<Vec<Argument>>,
     pub redirections: Vec<(Redirection, Expression)>,
+    /// The places of the head and of each argument. None if the text cannot be edited.
+    pub words: Vec<Span>,
+    /// Whether its code sets environment variables whose names it works out.
+    pub sets_environment: bool,
+}
+
+impl Stage {
+    pub fn of(head: Expression, arguments: Option<Vec<Argument>>) -> Self {
+        let (redirections, words) = Default::default();
+        Self { head, arguments, redirections, words, sets_environment: false }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
