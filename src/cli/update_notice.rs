@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use semver::Version;
 
-use crate::host::{Git, Places};
+use crate::host::{Git, Places, background};
 
 /// Empty unless the package names one.
 const REPOSITORY: &str = env!("CARGO_PKG_REPOSITORY");
@@ -76,8 +76,7 @@ fn ask_for_tags(repository: &str, cache: &Path) -> io::Result<Child> {
         .args(["--tags", "--refs", "--", repository]);
     let mut command = git.command().map_err(io::Error::other)?;
     command.env_remove("SSH_ASKPASS");
-    #[cfg(unix)]
-    std::os::unix::process::CommandExt::process_group(&mut command, 0);
+    background::detach(&mut command);
     command.stdout(File::create(cache.join(ANSWER_FILE))?).stderr(Stdio::null()).spawn()
 }
 

@@ -20,15 +20,21 @@ pub fn start(arguments: &[OsString]) {
         let mut command = Command::new(program);
         command.args(arguments).current_dir(std::path::MAIN_SEPARATOR_STR);
         command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
-        // Agents end a call's whole process group.
-        #[cfg(unix)]
-        std::os::unix::process::CommandExt::process_group(&mut command, 0);
+        detach(&mut command);
         command.spawn()
     });
     match started {
         Ok(child) => crate::trace!("started process {} in the background", child.id()),
         Err(error) => crate::trace!("cannot start a background process: {error}"),
     }
+}
+
+/// Lets a command outlive this process. Agents end a call's whole process group.
+pub fn detach(command: &mut Command) {
+    #[cfg(unix)]
+    std::os::unix::process::CommandExt::process_group(command, 0);
+    #[cfg(windows)]
+    super::windows::detach(command);
 }
 
 /// For the started process, before it opens any file: lets go of the descriptors that it has

@@ -5,6 +5,9 @@ use std::fs::{self, File, Metadata};
 use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
+#[cfg(windows)]
+const ERROR_INVALID_NAME: i32 = 123;
+
 /// The file system did not say what is at a path.
 #[derive(Debug, thiserror::Error)]
 #[error("{}: {cause}", path.display())]
@@ -65,17 +68,21 @@ fn known<T>(path: &Path, answer: io::Result<T>) -> Lookup<Option<T>> {
 /// Whether no file can have this path, as when a sentence is taken for one.
 fn is_impossible(path: &Path) -> bool {
     const LONGEST_NAME: usize = 255;
-    let forbidden: &[char] = if cfg!(windows) { &['\0', '<', '>', '"', '|', '*'] } else { &['\0'] };
     path.iter().map(|name| name.to_string_lossy()).any(|name| {
         // Some file systems count bytes, and none allows more characters.
         let length = if cfg!(target_os = "linux") { name.len() } else { name.chars().count() };
-        length > LONGEST_NAME || name.contains(forbidden)
+        length > LONGEST_NAME || name.contains('\0')
     })
 }
 
 fn leads_nowhere(error: &io::Error) -> bool {
     #[cfg(unix)]
     if error.raw_os_error() == Some(libc::ELOOP) {
+        return true;
+    }
+    // A name with a character that Windows forbids, such as `?` or a line's end.
+    #[cfg(windows)]
+    if error.raw_os_error() == Some(ERROR_INVALID_NAME) {
         return true;
     }
     matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory)

@@ -199,7 +199,8 @@ impl Git {
 /// Git in `folder`, with hooks, the file-system monitor, the pager and the network off, and with
 /// none of the caller's `GIT_` variables.
 fn git(folder: &Path) -> Command {
-    let installed = SYSTEM_GITS.into_iter().find(|path| Path::new(path).exists());
+    // On Windows anyone may make such a folder.
+    let installed = SYSTEM_GITS.into_iter().find(|path| cfg!(unix) && Path::new(path).exists());
     let mut command = Command::new(installed.unwrap_or("git"));
     for (name, _) in env::vars_os() {
         if name.as_encoded_bytes().starts_with(b"GIT_") {

@@ -69,6 +69,7 @@ pub fn finish(reply: &LastReply) -> ! {
     #[cfg(not(unix))]
     {
         let _ = std::io::stdout().write_all(reply.stdout.as_bytes());
+        let _ = std::io::stdout().flush();
         let _ = std::io::stderr().write_all(reply.stderr.as_bytes());
         std::process::exit(reply.status.into())
     }
@@ -152,7 +153,12 @@ fn watch() {
     }
 }
 
-#[cfg(not(unix))]
+#[cfg(windows)]
 fn watch() {
+    extern "system" fn on_crash(_: *const std::ffi::c_void) -> i32 {
+        finish(&prepared().crashed)
+    }
+
+    super::windows::on_crash(on_crash);
     std::thread::spawn(|| keep_deadline());
 }

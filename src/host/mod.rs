@@ -21,6 +21,10 @@ pub mod settings_json;
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 pub mod short_entry;
 mod text;
+pub mod unicode;
+#[allow(unsafe_code)]
+#[cfg(windows)]
+mod windows;
 
 pub use crate::trace;
 pub use git::{Git, GitError, git_folder, git_root, main_checkout};

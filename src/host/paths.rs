@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::fs::{self, Metadata};
-use std::path::{Component, Path, PathBuf};
+use std::path::{Component, Path, PathBuf, Prefix};
 
 /// As on Linux.
 const MOST_LINKS: usize = 40;
@@ -15,10 +15,19 @@ pub fn normalize(path: &Path) -> PathBuf {
             Component::CurDir => {}
             Component::ParentDir if folded.file_name().is_some() => drop(folded.pop()),
             Component::ParentDir if folded.has_root() => {}
+            Component::Prefix(prefix) => match prefix.kind() {
+                // Editors write `c:`, and links hold `\\?\C:`.
+                Prefix::Disk(letter) | Prefix::VerbatimDisk(letter) => folded.push(drive(letter)),
+                _ => folded.push(component),
+            },
             other => folded.push(other),
         }
     }
     folded
+}
+
+fn drive(letter: u8) -> String {
+    format!("{}:", char::from(letter.to_ascii_uppercase()))
 }
 
 /// A path as someone in `folder` would write it: relative, unless that takes many `..`.
@@ -54,28 +63,32 @@ pub fn native(text: &str) -> Cow<'_, Path> {
 /// Undoes the many ways in which Windows lets one file be named.
 fn windows_spelling(text: &str) -> String {
     let text = text.replace('\\', "/");
+    let text = text.strip_prefix("//?/UNC/").map(|share| format!("//{share}")).unwrap_or(text);
     let text =
         ["//?/", "//./"].iter().find_map(|prefix| text.strip_prefix(prefix)).unwrap_or(&text);
     let mounted =
         text.strip_prefix("/cygdrive").or_else(|| text.strip_prefix("/mnt")).unwrap_or(text);
-    let (drive, rest) = match (mounted.as_bytes(), text.as_bytes()) {
+    let (start, rest) = match (mounted.as_bytes(), text.as_bytes()) {
         // Git Bash's `/c/`, and a URL's `/c:/`.
         ([b'/', letter] | [b'/', letter, b'/', ..], _) if letter.is_ascii_alphabetic() => {
-            (Some(letter), &mounted[2..])
+            (drive(*letter) + "/", mounted[2..].trim_start_matches('/'))
         }
-        (_, [b'/', letter, b':', ..]) if letter.is_ascii_alphabetic() => (Some(letter), &text[3..]),
-        (_, [letter, b':', ..]) if letter.is_ascii_alphabetic() => (Some(letter), &text[2..]),
-        _ => (None, text),
+        (_, [b'/', letter, b':', ..]) if letter.is_ascii_alphabetic() => {
+            (drive(*letter) + "/", text[3..].trim_start_matches('/'))
+        }
+        (_, [letter, b':', b'/', ..]) if letter.is_ascii_alphabetic() => {
+            (drive(*letter), &text[2..])
+        }
+        // `C:name` starts from the working folder.
+        (_, [letter, b':', ..]) if letter.is_ascii_alphabetic() => ("./".to_owned(), &text[2..]),
+        _ => (String::new(), text),
     };
-    let drive = drive
-        .map(|letter| format!("{}:", char::from(letter.to_ascii_uppercase())))
-        .unwrap_or_default();
     // A data stream such as `::$DATA`, and trailing dots and spaces, are not part of a name.
     let name = |part| match part {
         "." | ".." => part,
         _ => str::split(part, ':').next().unwrap_or(part).trim_end_matches(['.', ' ']),
     };
-    drive + &rest.split('/').map(name).collect::<Vec<_>>().join("/")
+    start + &rest.split('/').map(name).collect::<Vec<_>>().join("/")
 }
 
 /// A path's bytes with `/` between its parts, as patterns see it.
@@ -148,11 +161,21 @@ pub fn resolve(path: &Path, cwd: &Path, follow_last: bool) -> Resolved {
         }
         break;
     }
-    if cfg!(windows) {
-        // Short names such as `ENV~1` have no other cure.
-        resolved.path = dunce::canonicalize(&resolved.path).unwrap_or(resolved.path);
+    if cfg!(any(windows, target_os = "macos")) {
+        let is_link = resolved.metadata.as_ref().is_some_and(Metadata::is_symlink);
+        resolved.path = as_listed(&resolved.path, is_link).unwrap_or(resolved.path);
     }
     resolved
+}
+
+/// A path with the names that its folders list, in place of short names such as `ENV~1`, another
+/// letter case or another normal form.
+fn as_listed(path: &Path, is_link: bool) -> Option<PathBuf> {
+    path.ancestors().skip(usize::from(is_link)).find_map(|existing| {
+        let mut listed = dunce::canonicalize(existing).ok()?;
+        listed.extend(path.strip_prefix(existing).ok()?);
+        Some(normalize(&listed))
+    })
 }
 
 /// `/proc/self` means the agent's command, whose working folder and descriptors are not ours.
@@ -213,6 +236,9 @@ mod tests {
         ] {
             assert_eq!(windows_spelling(typed), "C:/app/.env", "{typed}");
         }
+        assert_eq!(windows_spelling(r"\\?\UNC\host\share\.env"), "//host/share/.env");
+        assert_eq!(windows_spelling("C:.env"), "./.env");
+        assert_eq!(windows_spelling("/c"), "C:/");
         assert_eq!(windows_spelling(r"..\config\.\a.b"), "../config/./a.b");
     }
 

@@ -150,7 +150,8 @@ impl Locator<'_> {
         listing: Option<&[files::Listed]>,
     ) -> Option<(PathBuf, Kind)> {
         let kind_of = |metadata: Metadata| Kind::from(metadata.file_type());
-        let entry = match listing {
+        // The file system alone knows which spellings of other letters it takes as the same.
+        let entry = match listing.filter(|_| name.is_ascii()) {
             Some(entries) => Some(entries.iter().find(|it| it.name.eq_ignore_ascii_case(name))?),
             None => None,
         };

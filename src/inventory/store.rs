@@ -80,7 +80,8 @@ impl Store {
             return None;
         }
         let path = self.stem.with_extension("lock");
-        let open = || File::options().append(true).create(true).open(&path);
+        // Windows cannot lock a file that is open only for appending.
+        let open = || File::options().write(true).create(true).truncate(false).open(&path);
         let locked = open().or_else(|_| self.make_folder().and_then(|()| open()));
         let locked = locked.and_then(|file| Ok(file.try_lock().map(|()| Lock(file))?));
         locked.inspect_err(|error| trace!("cannot lock {}: {error}", path.display())).ok()

@@ -1,7 +1,7 @@
 //! One policy file with its includes, and what it says about a path.
 
 use std::ops::Range;
-use std::path::{Path, PathBuf};
+use std::path::{MAIN_SEPARATOR_STR, Path, PathBuf};
 use std::sync::Arc;
 
 use super::patterns::{Pattern, Patterns};
@@ -9,6 +9,7 @@ use super::rule::{Rule, Section};
 use super::tracked::Tracked;
 use crate::host::glob::matches_path;
 use crate::host::paths::{below, slashed};
+use crate::host::unicode::folded;
 
 /// The lists in each of which the last match wins: the sections, and the noise before any header.
 pub(super) const LISTS: [Section; 7] = [
@@ -106,7 +107,8 @@ impl PolicyFile {
         is_folder: bool,
         mut inherited: Exclusions,
     ) -> Exclusions {
-        let within = |base: &Path| below(path, &slashed(base), self.ignore_case);
+        let path = &*folded(path, self.ignore_case);
+        let within = |base: &Path| self.below(path, base);
         let inside = within(&self.base);
         let searched = if self.reaches_outside() { Some(path) } else { inside };
         let Some(searched) = searched else { return inherited };
@@ -127,6 +129,11 @@ impl PolicyFile {
                 .or(last.filter(|&position| !self.patterns.list()[position as usize].negated));
         }
         inherited
+    }
+
+    /// The part of a [`folded`] path below one of the bases.
+    fn below<'p>(&self, path: &'p [u8], base: &Path) -> Option<&'p [u8]> {
+        below(path, &folded(&slashed(base), self.ignore_case), self.ignore_case)
     }
 
     pub(super) fn rule_in(&self, exclusions: &Exclusions, section: Section) -> Option<Rule> {
@@ -178,11 +185,11 @@ impl PolicyFile {
     /// Whether an anchored rule spells out a path through this folder.
     pub fn names_something_below(&self, folder: &Path) -> bool {
         let folder = slashed(folder);
+        let folder = folded(&folder, self.ignore_case);
         self.patterns.list().iter().filter(|pattern| pattern.anchored && !pattern.negated).any(
             |pattern| {
-                let base = slashed(&self.bases[usize::from(pattern.tag.base)]);
                 let glob = self.patterns.glob(pattern).as_bytes();
-                below(&folder, &base, self.ignore_case)
+                self.below(&folder, &self.bases[usize::from(pattern.tag.base)])
                     .is_some_and(|relative| below(glob, relative, self.ignore_case).is_some())
             },
         )
@@ -191,9 +198,10 @@ impl PolicyFile {
     /// Whether a rule other than `[hide]` has this folder as a step on its way, as
     /// `**/config/*.key` has every `config`.
     pub(super) fn leads_through(&self, folder: &[u8]) -> bool {
+        let folder = folded(folder, self.ignore_case);
         self.protecting_paths().any(|pattern| {
-            let base = slashed(&self.bases[usize::from(pattern.tag.base)]);
-            let Some(relative) = below(folder, &base, self.ignore_case) else { return false };
+            let base = &self.bases[usize::from(pattern.tag.base)];
+            let Some(relative) = self.below(&folder, base) else { return false };
             let glob = self.patterns.glob(pattern).as_bytes();
             let mut ways = memchr::memchr_iter(b'/', glob).map(|end| &glob[..end]);
             ways.any(|way| !way.ends_with(b"**") && matches_path(way, relative, self.ignore_case))
@@ -211,6 +219,10 @@ impl PolicyFile {
             let mut path = self.bases[usize::from(pattern.tag.base)].to_path_buf();
             while let Some(name) = names.next_if(|name| !name.contains(['*', '?', '[', '\\'])) {
                 path.push(name);
+                // Without its root, `C:` is that drive's working folder.
+                if !path.has_root() {
+                    path.push(MAIN_SEPARATOR_STR);
+                }
             }
             let depth = names.try_fold(0, |depth, name| (name != "**").then_some(depth + 1));
             if path.parent().is_some() {

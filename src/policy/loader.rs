@@ -11,7 +11,7 @@ use super::patterns::{Parts, Patterns};
 use super::rule::{Protection, Section};
 use super::syntax::{self, Fault, Line};
 use crate::host::paths::{self, below, normalize, slashed};
-use crate::host::{decode_text, files};
+use crate::host::{decode_text, files, unicode};
 
 const LARGEST_POLICY: usize = 16 << 20;
 const MOST_INCLUDES: usize = 256;
@@ -228,7 +228,10 @@ impl Loader<'_> {
         let Context { base, home, is_global, ignore_case, .. } = *self.context;
         let typed = pattern.strip_prefix('!').unwrap_or(pattern);
         let mut add = |base: &Path, glob: &str, anchored| {
-            self.add(Parts { glob, anchored, ..parts }, base, header, origin)
+            self.add(Parts { glob, anchored, ..parts }, base, header, origin);
+            for glob in &unicode::other_spellings(glob, ignore_case) {
+                self.add(Parts { glob, anchored, ..parts }, base, header, origin);
+            }
         };
         if let Some(glob) = parts.glob.strip_prefix("~/").filter(|_| typed.starts_with('~')) {
             return add(home, glob, true);

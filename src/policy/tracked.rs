@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use crate::host::paths::{below, slashed};
+use crate::host::unicode::folded;
 use crate::host::{Git, git_folder};
 
 /// Git is asked once, when a rule first matches.
@@ -52,6 +53,7 @@ fn ask(root: &Path) -> Vec<u64> {
 
 fn hash(path: &[u8]) -> u64 {
     let mut hasher = DefaultHasher::new();
-    hasher.write(path);
+    // On macOS git lists a name in one normal form, and the folder may have the other.
+    hasher.write(&folded(path, false));
     hasher.finish()
 }

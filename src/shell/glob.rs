@@ -8,6 +8,8 @@ use super::error::{Error, MOST_WORDS, Result};
 use super::state::GlobOptions;
 use super::system::{FileKind, Folders};
 use crate::host::glob::{brace_list, matches_text};
+use crate::host::paths::native;
+use crate::host::unicode::composed;
 
 /// Appends text so that it matches only itself. Text that is `expanded` still globs.
 pub fn push_literal(pattern: &mut String, text: &str, is_quoted: bool) {
@@ -104,6 +106,12 @@ pub fn matches(pattern: &str, text: &str, ignores_case: bool) -> bool {
     })
 }
 
+/// The shells of macOS match a name in either normal form. Elsewhere that can only add a namesake.
+fn matches_name(pattern: &str, name: &str, ignores_case: bool) -> bool {
+    matches(pattern, name, ignores_case)
+        || !name.is_ascii() && matches(&composed(pattern), &composed(name), ignores_case)
+}
+
 /// Splits a pattern at its first group, such as `!(a|b)`.
 fn extended_group(pattern: &str) -> Option<(&str, u8, Vec<&str>, &str)> {
     let mut bytes = active_bytes(pattern);
@@ -152,13 +160,13 @@ pub fn matching_paths(
                 continue;
             }
             let descends = part == "**";
-            for (name, kind) in files.list(&cwd.join(&folder))? {
+            for (name, kind) in files.list(&cwd.join(native(&folder)))? {
                 let is_shown = options.matches_dots
                     || !name.starts_with('.')
                     || part.starts_with('.')
                     || part.contains("(.")
                     || part.contains("|.");
-                if !is_shown || !matches(part, &name, options.ignores_case) {
+                if !is_shown || !matches_name(part, &name, options.ignores_case) {
                     continue;
                 }
                 let is_entered = descends && kind == FileKind::Folder;
@@ -179,7 +187,7 @@ pub fn matching_paths(
         found = next;
     }
     if !pattern.rsplit('/').next().is_some_and(has_wildcards) {
-        found.retain(|path| files.may_exist(&cwd.join(path)));
+        found.retain(|path| files.may_exist(&cwd.join(native(path))));
     }
     found.sort();
     Ok(found)

@@ -245,7 +245,8 @@ impl ShellState {
     pub fn locate(&self, text: &str) -> Option<PathBuf> {
         let text = marks::known(text).filter(|text| !text.is_empty())?;
         let path = native(&text);
-        if path.has_root() && !cfg!(windows) || path.is_absolute() {
+        // Git Bash has devices too, on no drive.
+        if path.is_absolute() || text.starts_with("/dev/") {
             Some(path.into_owned())
         } else {
             Some(self.cwd.as_ref()?.join(path))

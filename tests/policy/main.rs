@@ -7,6 +7,7 @@ mod host;
 mod language;
 #[cfg(unix)]
 mod links;
+mod normal_forms;
 mod sources;
 #[path = "../support/mod.rs"]
 mod support;

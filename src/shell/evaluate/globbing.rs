@@ -37,7 +37,7 @@ impl Evaluator<'_> {
         options: GlobOptions,
         state: &ShellState,
     ) -> Result<Vec<String>> {
-        let cwd = if pattern.starts_with('/') { Some("/".as_ref()) } else { state.cwd.as_deref() };
+        let cwd = state.cwd.as_deref().or(pattern.starts_with('/').then_some("/".as_ref()));
         match (cwd, marks::known(pattern)) {
             (Some(cwd), Some(pattern)) => glob::matching_paths(&pattern, cwd, options, self.system),
             _ => Ok(Vec::new()),
