@@ -1,5 +1,4 @@
 //! The guard's decisions, asked for through the library.
-#![cfg(unix)]
 
 mod against_bash;
 mod allow;
