@@ -31,6 +31,18 @@ impl Guard<'_> {
         dialect: Dialect,
         cwd: &Path,
     ) -> Judged<LeftOut> {
+        // Without this variable zsh is only a guess, and bash splits words where zsh does not.
+        if dialect == Dialect::Zsh && std::env::var_os("SHELL").is_none() {
+            match self.judge_in(command, Dialect::Posix, cwd) {
+                Ok(left_out) if left_out.rewrite.is_some() => return Ok(left_out),
+                Err(refusal @ Refusal::Rule { .. }) => return Err(refusal),
+                _ => {}
+            }
+        }
+        self.judge_in(command, dialect, cwd)
+    }
+
+    fn judge_in(&self, command: &str, dialect: Dialect, cwd: &Path) -> Judged<LeftOut> {
         let (limits, has_marker) = (self.command_rules()?, markers::has_marker(command));
         let keeps_commands = has_marker || !limits.is_empty();
         let analysis = programs::analyze(command, dialect, cwd, self.policy, keeps_commands)?;

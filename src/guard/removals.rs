@@ -10,13 +10,38 @@ use crate::host::files::Kind;
 use crate::host::trace;
 use crate::inventory::Protected;
 use crate::policy::{Hit, Operation, Section, Spellings, Verdict, is_bulk_folder};
+use crate::secrets::formats::Format;
 
 /// Says of a protected path below a folder that it stays protected where it is going.
 pub(super) type Survives<'a> = &'a dyn Fn(&Protected, &Hit) -> Judged<bool>;
 
 impl Guard<'_> {
     pub(super) fn check_removal(&self, path: &Path, is_recursive: bool) -> Judged {
-        self.check_leaving(path, is_recursive, &|_, _| Ok(false))
+        self.check_leaving(path, is_recursive, &|_, _| Ok(false))?;
+        self.check_keeps_masked_settings(path, is_recursive)
+    }
+
+    /// The agent has seen only markers, so it could not write a `[mask]` file's secrets back.
+    fn check_keeps_masked_settings(&self, path: &Path, is_recursive: bool) -> Judged {
+        let target = self.policy.spellings(path, false);
+        let (root, mut files) = (target.resolved(), Vec::new());
+        if !target.is_folder() {
+            files.push(root.to_owned());
+        } else if is_recursive && !self.is_in_noise(root, root)? {
+            let listed = self.inventory.below(root, &mut |_| {}).protected.into_iter();
+            files.extend(listed.filter(|it| it.protection.has(Section::Mask)).map(|it| it.path));
+        }
+        let mut throwaways = Throwaways::new(self, root);
+        for file in files.iter().filter(|file| Format::by_name(file).is_some_and(Format::has_keys))
+        {
+            if let Some(hit) = self.masked_secret(&self.policy.spellings(file, false))?
+                && !self.is_in_noise(file.parent().unwrap_or(root), root)?
+                && !throwaways.can_be_restored(file)?
+            {
+                return Err(Refusal::by_rule(&hit, Attempt::Remove, Advice::LeaveInPlace));
+            }
+        }
+        Ok(())
     }
 
     pub(super) fn check_leaving(

@@ -51,10 +51,24 @@ impl<'a> Throwaways<'a> {
         Ok(is_throwaway)
     }
 
+    /// For a file that no `[delete]` rule holds: whether git has it, a build or a test made it, or
+    /// it is a throwaway.
+    pub fn can_be_restored(&mut self, path: &Path) -> Judged<bool> {
+        let project = self.guard.policy.project_root();
+        let mut folders = path.ancestors().skip(1).take_while(|it| !project.starts_with(it));
+        Ok(folders.any(is_output)
+            || self.guard.is_in_scratch_folder(path)
+            || self.includes(path)?
+            || match path.parent().and_then(git_root) {
+                Some(checkout) => self.is_committed(path, &checkout)?,
+                None => false,
+            })
+    }
+
     /// An unchanged copy of a secret file whose original stays: in a work tree, a spare clone or
     /// build output, a backup, or a template that nobody has filled in.
     fn is_copy(&self, path: &Path, checkout: Option<&Path>) -> Judged<bool> {
-        if !self.guard.policy.protection(path, false)?.is_unreadable() {
+        if self.guard.policy.protection(path, false)?.masked_as().is_none() {
             return Ok(false);
         }
         let project = self.guard.policy.project_root();
@@ -68,11 +82,8 @@ impl<'a> Throwaways<'a> {
                 originals.push(project.join(inside));
             }
         }
-        let is_output = |folder: &&Path| {
-            folder.file_name().is_some_and(|name| Generated::of(name.as_encoded_bytes()).is_some())
-        };
         let folders = path.ancestors().skip(1).take_while(|folder| !project.starts_with(folder));
-        if let Some(output) = folders.filter(is_output).last() {
+        if let Some(output) = folders.filter(|folder| is_output(folder)).last() {
             originals.extend(path.file_name().map(|name| output.with_file_name(name)));
         }
         if path.extension().is_some_and(|ending| BACKUP_ENDINGS.iter().any(|it| ending == *it)) {
@@ -115,11 +126,15 @@ impl<'a> Throwaways<'a> {
         if !is_secret_file || path.starts_with(checkout.join(".git")) {
             return Ok(true);
         }
+        Ok(self.is_committed(path, checkout)? || self.guard.is_plain_dotenv(path)?)
+    }
+
+    fn is_committed(&mut self, path: &Path, checkout: &Path) -> Judged<bool> {
         let committed = match self.committed.entry(checkout.to_owned()) {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(place) => place.insert(committed_files(checkout)?),
         };
-        Ok(committed.contains(path) || self.guard.is_plain_dotenv(path)?)
+        Ok(committed.contains(path))
     }
 }
 
@@ -134,6 +149,10 @@ impl Guard<'_> {
             && !path.starts_with(&self.policy.places().home)
             && !path.starts_with(own_folder.unwrap_or(&self.policy.project_root()))
     }
+}
+
+fn is_output(folder: &Path) -> bool {
+    folder.file_name().is_some_and(|name| Generated::of(name.as_encoded_bytes()).is_some())
 }
 
 /// A lock, the state of a step that was cut short, or what another program keeps in `.git`.

@@ -49,12 +49,13 @@ impl Guard<'_> {
     }
 
     /// A shell may load a dotenv file's variables where whatever then prints them is masked. It
-    /// would quote the lines of any other file in its errors.
+    /// would quote the lines of any other file in its errors, which is safe only if the file is one
+    /// value that the mask knows.
     pub(super) fn check_load(&self, file: &Spellings, hit: &Hit, next: Option<&str>) -> Judged {
         let stricter = self.hit(file, &[Section::Read])?;
         if stricter.is_none() && self.masking == Masking::On {
             let is_pipe = file.metadata.as_ref().is_some_and(|found| !found.is_file());
-            if is_pipe || is_absent(file) || dotenv_text(file)?.is_some() {
+            if is_pipe || is_absent(file) || dotenv_text(file)?.is_some() || is_one_secret(file)? {
                 return Ok(());
             }
             return Err(Refusal::by_rule(hit, Attempt::Read, Advice::Peek));
@@ -134,18 +135,28 @@ pub(super) fn settable_format(path: &Path) -> Option<Format> {
     Format::by_name(path).filter(is_settable)
 }
 
-/// The text of a dotenv file that a shell can read and add to. A pipe is never opened.
+fn is_one_secret(file: &Spellings) -> Judged<bool> {
+    let (path, Some(text)) = (file.resolved(), shell_text(file)?) else { return Ok(false) };
+    Ok(!text.trim().contains(char::is_whitespace)
+        && Document::parse(path, &text).format == Format::Token
+        && holds_secret(path, Judging::DoubtIsSecret)?)
+}
+
+/// The text of a dotenv file that a shell can read and add to.
 fn dotenv_text(file: &Spellings) -> Judged<Option<String>> {
+    let is_dotenv = |name: &Path, text: &str| Document::parse(name, text).format == Format::Dotenv;
+    let text = shell_text(file)?;
+    Ok(text.filter(|text| is_dotenv(&file.names[0], text) || is_dotenv(file.resolved(), text)))
+}
+
+/// A file's text, if a shell can read it. A pipe is never opened.
+fn shell_text(file: &Spellings) -> Judged<Option<String>> {
     let is_small_file =
         |found: &fs::Metadata| found.is_file() && found.len() <= LARGEST_JUDGED as u64;
     if !file.metadata.as_ref().is_some_and(is_small_file) {
         return Ok(None);
     }
-    let path = file.resolved();
-    let Some(bytes) = files::read(path, LARGEST_JUDGED)? else { return Ok(None) };
-    let text = decode_text(&bytes);
-    let is_dotenv = |name: &Path| Document::parse(name, &text).format == Format::Dotenv;
+    let bytes = files::read(file.resolved(), LARGEST_JUDGED)?;
     // UTF-16 has NUL bytes, and text appended to it would be unreadable.
-    let is_usable = !bytes.contains(&0) && (is_dotenv(&file.names[0]) || is_dotenv(path));
-    Ok(is_usable.then(|| text.into_owned()))
+    Ok(bytes.filter(|bytes| !bytes.contains(&0)).map(|bytes| decode_text(&bytes).into_owned()))
 }

@@ -17,6 +17,8 @@ use crate::host::decode_text;
 use crate::host::files::{self, Kind};
 use crate::inventory::Inventory;
 use crate::policy::{Operation, Policy, Verdict};
+use crate::secrets::formats::Format;
+use crate::secrets::is_variable;
 use crate::shell::error::{Error, MOST_STEPS, Result};
 use crate::shell::invocation::{Code, Destination, Invocation, Step};
 use crate::shell::state::ShellState;
@@ -30,8 +32,10 @@ const LARGEST_READ: usize = 8 << 20;
 /// A written text matters only if it is an agent's settings, which are smaller than this.
 const LARGEST_KEPT: usize = 256 << 10;
 /// Programs that pick and tidy a dotenv file's lines on their way into variables.
-const LINE_FILTERS: [&str; 11] =
-    ["cat", "grep", "egrep", "rg", "sed", "xargs", "tr", "cut", "awk", "sort", "envsubst"];
+const LINE_FILTERS: [&str; 13] = [
+    "cat", "grep", "egrep", "rg", "sed", "xargs", "tr", "cut", "awk", "sort", "envsubst", "head",
+    "tail",
+];
 /// `cat build.log | grep error` is a search, which `[hide]` never refuses.
 const SEARCH_PROGRAMS: [&str; 4] = ["grep", "egrep", "rg", "wc"];
 
@@ -76,6 +80,27 @@ pub fn is_load(destination: &Destination) -> bool {
         && destination.stages().all(|program| program.is_some_and(is_line_filter))
 }
 
+/// Whether a command takes one value out of a file for a variable or an argument, as
+/// `$(grep ^DB_URL= .env | cut -d= -f2-)` and `$(cat token)` do.
+fn takes_one_value(Invocation { args, output, .. }: &Invocation) -> bool {
+    let [program, arguments @ ..] = &args[..] else { return false };
+    let names_key = |arg: &Arg| {
+        let mut words = arg.text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+        words.any(|word| word.len() > 2 && is_variable(word))
+    };
+    let is_inverted = |arg: &Arg| arg.text.starts_with('-') && arg.text.contains('v');
+    let is_dotenv = |arg: &Arg| Format::by_name(arg.text.as_ref()) == Some(Format::Dotenv);
+    matches!(output.end(), Destination::Variable | Destination::Argument)
+        && output.stages().all(|stage| stage.is_some_and(is_line_filter))
+        && match program.text.as_str() {
+            "cat" => !arguments.iter().any(is_dotenv),
+            "grep" | "egrep" | "rg" | "sed" | "awk" => {
+                arguments.iter().any(names_key) && !arguments.iter().any(is_inverted)
+            }
+            _ => false,
+        }
+}
+
 fn is_line_filter(program: &str) -> bool {
     LINE_FILTERS.contains(&program.rsplit('/').next().unwrap_or(program))
 }
@@ -116,7 +141,8 @@ impl<'a> Context<'a> {
         self.output.clone_from(&invocation.output);
         self.is_repeated = invocation.is_repeated;
         self.is_loading = is_load(&self.output)
-            && invocation.args.first().is_some_and(|program| is_line_filter(&program.text));
+            && invocation.args.first().is_some_and(|program| is_line_filter(&program.text))
+            || takes_one_value(invocation);
         let result = describe(self);
         self.is_loading = false;
         let steps = std::mem::take(&mut self.steps);

@@ -68,8 +68,10 @@ fn of_kubectl_get(call: &Call) -> Shown {
     let parsed = &call.parsed;
     let shows_contents = parsed.has(Meaning::Url)
         || parsed.values(Meaning::OutputFormat).any(|format| {
-            let only_metadata =
-                format.text.contains(".metadata.name") && !format.text.contains(".data");
+            // An annotation holds the whole object as it was last applied.
+            let fields = [".metadata.name", ".metadata.labels", ".metadata.creation", ".type"];
+            let only_metadata = fields.iter().any(|field| format.text.contains(field))
+                && ![".data", ".annotations"].iter().any(|field| format.text.contains(field));
             !only_metadata && !matches!(format.text.trim_start_matches('='), "name" | "wide")
         });
     // The first operand lists kinds. Later ones are names, unless they are `KIND/NAME`.

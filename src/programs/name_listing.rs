@@ -60,15 +60,18 @@ impl NameListing {
             Lister::Ls => names().iter().map(|name| format!("--ignore={name}")).collect(),
             Lister::Tree => vec!["-I".to_owned(), Vec::from_iter(names()).join("|")],
             Lister::Find { has_expression } => {
-                let mut words = Vec::new();
+                let (mut words, mut files) = (Vec::new(), Vec::new());
                 for (root, inside, is_folder) in entries {
                     let slash = if root.ends_with('/') { "" } else { "/" };
-                    // A folder's own name stays in the listing.
-                    let contents = if *is_folder { "/*" } else { "" };
-                    let path = escape(&format!("{root}{slash}{inside}")) + contents;
-                    // With `-false`, the `-print` that find implies leaves the entry out.
-                    words.extend(["-path", &path, "-prune", "-false", "-o"].map(str::to_owned));
+                    let path = escape(&format!("{root}{slash}{inside}"));
+                    if *is_folder {
+                        // With `-false`, what follows decides whether its own name is listed.
+                        words.extend(["-path", &path, "-prune", "-false", "-o"].map(str::to_owned));
+                    } else {
+                        files.extend(["!", "-path", &path].map(str::to_owned));
+                    }
                 }
+                words.extend(files);
                 if !has_expression {
                     words.push("-true".to_owned());
                 }

@@ -53,6 +53,11 @@ impl<'a> Context<'a> {
                 // `passwords` holds one for each user, and `credential` may hold settings.
                 if names::lists_secrets(table) { Hint::Secret } else { Hint::Possible }
             }
+            (Hint::Silent, Some(table))
+                if self.hint(table) == Hint::Possible && names::lists_tokens(table) =>
+            {
+                Hint::Possible
+            }
             (hint, _) => hint,
         };
         (hint, weigh(hint, own))

@@ -175,6 +175,10 @@ impl Finder {
                 }
                 _ => own.weighed(pair.name, Judging::NamesAndShapes),
             };
+            // Inside a credential, a host or a session's id may be the name of the token.
+            let may_hold_it =
+                hint >= Hint::Possible && (own >= Hint::Ordinary || pair.name.ends_with("sid"));
+            let weighed = if may_hold_it { weighed.max(Hint::Silent) } else { weighed };
             let is_assigned = value[pair.name_end(value)..].starts_with('=');
             let counts = own >= Hint::Possible || is_assigned;
             if pair.is_quoted
@@ -186,7 +190,10 @@ impl Finder {
         // In a connection string, a password goes on to the next semicolon.
         if value.contains(';') && !value.contains(['\n', '"']) {
             for (name, rest) in value.split(';').filter_map(|part| part.split_once('=')) {
-                if rest.contains([' ', ',']) && names::hint(name) == Hint::Secret {
+                if rest.contains([' ', ',', '{'])
+                    && !rest.contains("${")
+                    && names::hint(name) == Hint::Secret
+                {
                     self.judge(rest.trim_matches(['\'', '{', '}']), Hint::Secret, depth + 1);
                 }
             }

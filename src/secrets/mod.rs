@@ -44,7 +44,7 @@ pub use issuers::{Issued, Issuer, KeyMode, all_issuers, issuer_of, issuer_of_var
 pub use judge::{FileSecret, JudgedFile, Secrecy, judge_value};
 pub use mask::{Mask, Masked};
 pub use masker::{Masker, Occurrence, OutputKind};
-pub use names::is_secret_name;
+pub use names::{is_secret_name, is_setting_name, is_variable};
 pub use outline::{Disclosure, Holds, Key, Missing, Outline};
 pub use peeking::{PeekError, peek};
 pub use secret::Judging;

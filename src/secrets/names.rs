@@ -75,6 +75,11 @@ pub fn is_secret_name(name: &str) -> bool {
     hint(name) >= Hint::Possible
 }
 
+/// Whether a name says that its value is a setting, as `PORT` and `DB_HOST` do.
+pub fn is_setting_name(name: &str) -> bool {
+    hint(name) <= Hint::Ordinary
+}
+
 /// A quick test that every name passes whose [`hint`] is `Secret`, and most others fail.
 pub fn may_name_secret(name: &str) -> bool {
     let is_secret =
@@ -170,6 +175,12 @@ pub fn lists_secrets(name: &str) -> bool {
     words(name)
         .last()
         .is_some_and(|last| listed(" apikeys codes keys passwords pins sessions tokens ", last))
+}
+
+/// Whether a table of this name holds a token under each key, as `accessTokens` does.
+pub fn lists_tokens(name: &str) -> bool {
+    let is_kind = |word: &str| listed(" access api auth refresh ", word);
+    matches!(&words(name)[..], [.., kind, last] if last == "tokens" && is_kind(kind))
 }
 
 /// Whether some word of a name is one that settings use.

@@ -50,7 +50,8 @@ pub fn find(path: &Path, text: &str, document: &Document, judging: Judging) -> V
         Judging::DoubtIsSecret => sweep(&mut finder, text, document, context.file_hint),
         Judging::NamesAndShapes => {
             let lines = pem::surroundings(text).flat_map(str::lines);
-            for line in lines.filter(|line| is_free_text || is_comment(line.trim_start())) {
+            let has_no_grammar = is_free_text || document.format == Format::Token;
+            for line in lines.filter(|line| has_no_grammar || is_comment(line.trim_start())) {
                 judge_named(&mut finder, line, document.format.is_code());
             }
         }
@@ -139,7 +140,8 @@ fn is_comment(line: &str) -> bool {
 /// Judges what a line of no known grammar gives a name to.
 fn judge_named(finder: &mut Finder, line: &str, is_code: bool) {
     let pairs = loose::pairs(line).filter(|pair| pair.is_quoted || !is_code);
-    for pair in pairs.chain(commands::pairs(line)).filter(|pair| pair.value.len() >= LEAST_BYTES) {
+    let spaced = commands::pairs(line).into_iter().filter(|pair| pair.is_delimited || !is_code);
+    for pair in pairs.chain(spaced).filter(|pair| pair.value.len() >= LEAST_BYTES) {
         let hint = names::hint(pair.name).weighed(pair.name, Judging::NamesAndShapes);
         let is_assigned = pair.is_quoted
             || names::is_variable(pair.name)
@@ -177,6 +179,9 @@ fn sweep(finder: &mut Finder, text: &str, document: &Document, file_hint: Hint) 
             }
         }
         if is_prose {
+            for pair in commands::pairs(line) {
+                finder.judge(pair.value, names::hint(pair.name).min(Hint::Possible), 1);
+            }
             for (_, address) in line.split_whitespace().filter_map(|word| word.split_once("://")) {
                 if !is_comment(line) || address.contains('@') {
                     finder.judge_url(address, Hint::Silent, 1);

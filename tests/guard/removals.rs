@@ -32,6 +32,23 @@ fn a_secret_survives_whatever_would_take_it_along() {
 }
 
 #[test]
+fn a_mask_file_stays_while_it_holds_a_secret_that_git_lacks() {
+    let scratch = starter_project();
+    let exported = format!("export DB_PASSWORD={SECRET}\n");
+    scratch.write("shared/.envrc", &exported);
+    scratch.prepare("git add shared");
+    for folder in ["own", "dist"] {
+        scratch.write(&format!("{folder}/.envrc"), &exported);
+    }
+    scratch.write("plain/.envrc", "use flake\n");
+    assert_commands(
+        &scratch,
+        &["rm own/.envrc", "rm -rf own", "git clean -fdx own"],
+        &["rm -rf shared", "rm -rf dist", "rm plain/.envrc", "mv own mine"],
+    );
+}
+
+#[test]
 fn what_git_leaves_behind_may_go() {
     let scratch = starter_project();
     scratch.prepare("touch .git/index.lock .git/refs/heads/main.lock; mkdir .git/rebase-merge");

@@ -128,14 +128,24 @@ fn a_stricter_section_wins_by_any_name() {
 fn a_shell_loads_a_dotenv_file_where_the_output_is_masked() {
     let scratch = starter_project();
     scratch.write("credentials.json", "{}\n");
+    scratch.write("config/master.key", SECRET);
     let loads = [
         "source .env && npm test",
         "set -a; . ./.env; set +a; pytest",
         "export $(grep -v '^#' .env | xargs) && npm test",
         "env $(cat .env | xargs) npm test",
         "source .env; curl -H \"Authorization: Bearer $API_TOKEN\" localhost",
+        "export DB_URL=$(grep ^DB_URL= .env | cut -d= -f2-) && npm test",
+        "psql \"$(sed -n 's/^DB_URL=//p' .env | head -1)\"",
+        "RAILS_MASTER_KEY=$(cat config/master.key) ./deploy",
     ];
     let prints = [
+        "T=$(grep API_TOKEN .env | cut -d= -f2); echo $T",
+        "echo \"$(grep API_TOKEN .env)\" > notes.txt",
+        "git commit -m \"$(cat .env)\"",
+        "git commit -m \"$(grep -v API_TOKEN .env)\"",
+        "some-tool \"$(cat credentials.json)\"",
+        "echo $(cat config/master.key) | rev",
         "source .env; echo $API_TOKEN",
         "source .env; echo $API_TOKEN | rev",
         "set -a; . ./.env; env",

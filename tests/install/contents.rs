@@ -51,6 +51,8 @@ fn each_file_that_holds_a_secret_goes_under_the_section_that_fits() {
             ("db_password.txt", PASSWORD),
             ("notes.md", &format!("The key is {}.\n", stripe_key())),
             ("../.config/shop/credentials.yml", &settings),
+            ("../.local/share/shop/auth.yml", &settings),
+            ("../.editor/extensions/shop/config.yml", &settings),
             ("../.m2/own.toml", &format!("password = '{PASSWORD}'\n")),
         ],
     );
@@ -70,6 +72,8 @@ fn each_file_that_holds_a_secret_goes_under_the_section_that_fits() {
             ("ops/plain.yaml", None),
             ("node_modules/x/config.yaml", None),
             ("../.config/shop/credentials.yml", Some(Section::Use)),
+            ("../.local/share/shop/auth.yml", Some(Section::Use)),
+            ("../.editor/extensions/shop/config.yml", None),
             ("../.m2/own.toml", Some(Section::Mask)),
         ],
     );

@@ -28,6 +28,11 @@ fn a_variable_is_judged_by_name_and_shape() {
         with_variable(name, value, &format!("got {value}"))
             == format!("got [readignore:masked {name} in the environment]")
     });
+    let nested =
+        [("COMPOSER_AUTH", r#"{"github-oauth": {"github.com": "§"}}"#), ("COOKIE", "sid=§")];
+    assert_all(nested, |(name, value)| {
+        !with_variable(name, &value.replace('§', TOKEN), TOKEN).contains(TOKEN)
+    });
     let output = with_variable("CACHE", "redis://:swordfish@cache", "AUTH swordfish to cache");
     assert_eq!(output, "AUTH [readignore:masked CACHE in the environment] to cache");
 }

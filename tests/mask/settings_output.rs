@@ -35,6 +35,11 @@ fn only_the_named_value_is_masked() {
         ": 1700000000:0;export STORE_PASSPHRASE=§\ngit checkout ¶\n",
         "mysql -u root -p§ shop\nmkdir -p build2024\n",
         "curl -u ada:§ https://shop.test\n",
+        "║ SMTP_PASSWORD │ § ║\n║ LOG_LEVEL     │ debug ║\n",
+        "VARIABLES\tDB_PASSWORD\t§\n",
+        "Db:Password = §\nDb:Name = blue2024\n",
+        "  password ........ §\n  token expired\n",
+        "alter user ada password '§';\n",
         "deploy --token § --region north1\n",
     ];
     let hash = "9f86d081884c7d659a2feaa0c55ad015a3bf4f1b2b0b822cd15d6c15b0f00a08";

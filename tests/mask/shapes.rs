@@ -119,6 +119,9 @@ fn credentials_in_text() -> Vec<(&'static str, String)> {
         ("Proxy-Authorization: Basic §", STANDARD.encode("app:Juniper4821")),
         ("HTTP_AUTHORIZATION=Bearer §", TOKEN.to_owned()),
         ("-H \"X-Api-Key: §\"", TOKEN.to_owned()),
+        ("X-API-KEY: §\r\n", TOKEN[..16].to_owned()),
+        ("GET /v1/feed?format=atom&api_key=§&page=2", TOKEN.to_owned()),
+        ("https://api.shop.test/me?access_token=§", TOKEN.to_owned()),
         ("cookie: jwt=§; Path=/", web_token(TOKEN)),
         ("client-key-data: §\n", STANDARD.encode(pem("RSA PRIVATE KEY", 1).0)),
     ]
@@ -194,6 +197,7 @@ fn ordinary_text_stays() {
         "if (pem.startsWith('-----BEGIN RSA PRIVATE KEY-----')) return parsePrivateKey(pem);",
         "-----BEGIN PRIVATE KEY-----\\n...\\n-----END PRIVATE KEY-----",
         &format!("pk_live_{TOKEN}"),
+        &format!("open http://localhost:8888/lab?token={TOKEN}"),
         &pem("CERTIFICATE", 3).0,
         &STANDARD.encode(pem("CERTIFICATE", 3).0),
     ];

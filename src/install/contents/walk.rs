@@ -10,6 +10,31 @@ use crate::host::files::{self, Kind};
 use crate::host::{Git, GitError, git_root};
 use crate::policy::{Generated, is_bulk_folder};
 
+const DEEPEST_IN_HOME: usize = 4;
+const MOST_IN_SETTINGS_FOLDER: usize = 500;
+const OTHER_SETTINGS_FOLDERS: [&str; 4] = [
+    "Library/Application Support",
+    "AppData/Roaming",
+    "Documents/PowerShell",
+    ".cache/huggingface",
+];
+#[rustfmt::skip]
+const SETTINGS_NAME_PARTS: [&str; 11] = [
+    "auth", "config", "credential", "env", "key", "mcp", "profile.ps1", "secret",
+    "settings", "token", ".fish",
+];
+/// Folders below a program's own that hold what it has installed or recorded.
+#[rustfmt::skip]
+const INSTALLED_OR_RECORDED: [&str; 22] = [
+    "_cacache", "_npx", "backups", "bin", "caches", "completions", "envs", "extensions",
+    "file-history", "hub", "installs", "lib", "pkgs", "plugins", "projects", "registry",
+    "repository", "sessions", "src", "test", "toolchains", "versions",
+];
+
+fn holds_programs_or_data(name: &str) -> bool {
+    INSTALLED_OR_RECORDED.contains(&name) || is_bulk_folder(name.as_bytes())
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Versioning {
     Committed,
@@ -65,21 +90,31 @@ impl Candidates {
         walk
     }
 
-    /// The places where programs keep their settings: `~/.x`, `~/.x/y` and `~/.config/x/y`.
+    /// The places where programs keep their settings: all of `~/.x`, `~/.x/y` and `~/.config/x/y`,
+    /// and further down the files whose names speak of them.
     pub fn of_home(home: &Path) -> Self {
         let mut walk = Self::default();
-        let mut pending = VecDeque::from([home.to_owned()]);
-        while let Some(folder) = pending.pop_front() {
-            let has_programs_folders = folder == home || folder == home.join(".config");
-            for (path, kind) in walk.list(&folder) {
-                let name = path.file_name().map_or(&[][..], OsStr::as_encoded_bytes);
-                if folder == home && !name.starts_with(b".") || name == b".cache" {
+        let mut pending = VecDeque::from([(home.to_owned(), 1)]);
+        for place in OTHER_SETTINGS_FOLDERS {
+            pending.push_back((home.join(place), 3));
+        }
+        while let Some((folder, depth)) = pending.pop_front() {
+            let takes_all = depth <= 2 || folder.parent() == Some(&home.join(".config"));
+            let entries = walk.list(&folder);
+            if !takes_all && entries.len() > MOST_IN_SETTINGS_FOLDER {
+                continue;
+            }
+            for (path, kind) in entries {
+                let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+                if depth == 1 && !name.starts_with('.') || name == ".cache" {
                     continue;
                 }
                 if kind != Kind::Folder {
-                    walk.files.push((path, Versioning::Ignored));
-                } else if has_programs_folders {
-                    pending.push_back(path);
+                    if takes_all || SETTINGS_NAME_PARTS.iter().any(|part| name.contains(part)) {
+                        walk.files.push((path, Versioning::Ignored));
+                    }
+                } else if depth == 1 || depth < DEEPEST_IN_HOME && !holds_programs_or_data(&name) {
+                    pending.push_back((path, depth + 1));
                 }
             }
         }

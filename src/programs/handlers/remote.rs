@@ -71,12 +71,19 @@ pub fn curl(context: &mut Context, call: &Call) -> Result<()> {
     Ok(())
 }
 
-/// It writes the key that `-f` names, unless it only signs with it or prints its public part.
+/// It writes the key that `-f` names or else the user's own, unless it only signs with it or prints
+/// its public part.
 pub fn ssh_keygen(context: &mut Context, call: &Call) -> Result<()> {
     context.print(Stream::unknown());
-    match call.parsed.value(Meaning::Key) {
-        Some(key) if !call.parsed.has(Meaning::NamesOnly) => {
-            apply_role(context, &call.state, key, Role::Write)
+    let parsed = &call.parsed;
+    let default_key = || {
+        let kind = parsed.value(Meaning::FileType).map_or("ed25519", |kind| &kind.text);
+        let home = call.state.value("HOME")?;
+        Some(Arg::new(format!("{home}/.ssh/id_{}", kind.replace('-', "_")), Form::Expanded))
+    };
+    match parsed.value(Meaning::Key).cloned().or_else(default_key) {
+        Some(key) if !parsed.has(Meaning::NamesOnly) => {
+            apply_role(context, &call.state, &key, Role::Write)
         }
         _ => Ok(()),
     }

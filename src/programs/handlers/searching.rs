@@ -239,7 +239,7 @@ fn only_tests_for_key(call: &Call, pattern: &[&Arg], files: &[&Arg]) -> bool {
         let line = pattern.text.trim_start_matches('^');
         let key = line.trim_start_matches("export ");
         let name = key.strip_suffix('=').unwrap_or(key);
-        name.len() < pattern.text.len()
+        (name.len() < pattern.text.len() || name.len() > 2)
             && name.starts_with(|c: char| c.is_ascii_uppercase())
             && name.chars().all(|c| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_')
     };

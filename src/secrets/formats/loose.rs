@@ -44,12 +44,14 @@ pub fn pairs(line: &str) -> impl Iterator<Item = Pair<'_>> {
             let is_tag = rest[..rest.len() - from_name.len()].ends_with('<');
             rest = from_name.trim_start_matches(is_name_part);
             let name = &from_name[..from_name.len() - rest.len()];
-            let starts_line = std::mem::take(&mut is_first);
+            let starts_line = is_first;
+            is_first &= rest.starts_with(':') && !rest.starts_with("://");
             if is_tag && let Some(inside) = rest.strip_prefix('>') {
                 let value = inside.split('<').next().unwrap_or_default().trim();
                 return Some(Pair { name, value, is_delimited: true, is_quoted: true });
             }
             if let Some(pair) = value_after(name, &mut rest, starts_line) {
+                is_first = false;
                 return Some(pair);
             }
         }
@@ -67,7 +69,12 @@ fn value_after<'a>(name: &'a str, rest: &mut &'a str, starts_line: bool) -> Opti
         false => &["=>", ":=", "=", ":"],
     };
     let after = marks.iter().find_map(|mark| separator.strip_prefix(mark))?;
-    if after.starts_with("//") {
+    // In `Db:Password = x` and `$env:TOKEN="x"`, the name goes on.
+    let next = after.trim_start_matches(is_name_part);
+    let is_prefix = separator.starts_with(':')
+        && next.len() < after.len()
+        && [" = ", "=\"", "='"].iter().any(|mark| next.starts_with(mark));
+    if after.starts_with("//") || is_prefix {
         return None;
     }
     let after = after.trim_start();

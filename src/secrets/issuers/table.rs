@@ -263,6 +263,7 @@ pub(super) static ISSUERS: &[Issuer] = &[
         key("pscale_oauth_", DOTTED.and(ANY64), 32, 64),
     ]),
     issuer("Neon", &["console.neon.tech"], &[key("napi_", LOWER, 64, 64)]),
+    issuer("Neon Postgres", &["*.neon.tech"], &[key("npg_", ALNUM, 12, 16)]),
     issuer("Aiven", &["*.aivencloud.com"], &[key("AVNS_", URL64, 19, 19)]),
     issuer("MongoDB Atlas", &["cloud.mongodb.com"], &[key("mdb_sa_sk_", URL64, 40, 40)]),
     issuer("CockroachDB Cloud", &["cockroachlabs.cloud"], &[key("CCDB1_", WORD, 60, 66)]),

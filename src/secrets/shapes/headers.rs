@@ -33,6 +33,9 @@ const LABELS: [&str; 16] = [
 ];
 /// Labels that count only as they are spelled here.
 const EXACT_LABELS: [&str; 5] = ["PRIVATE-TOKEN", "SessionToken", "_auth", "_authToken", "api-key"];
+/// In a URL's query. A bare `token` or a signature is mostly one that the reader is meant to use.
+const PARAMETERS: [&str; 6] =
+    ["access_token", "api_key", "apikey", "client_secret", "private_token", "refresh_token"];
 
 /// What may stand between a label and its value, in headers, JSON, code and tables.
 fn is_punctuation(byte: &u8) -> bool {
@@ -44,7 +47,7 @@ pub fn find_labelled(text: &[u8], start: usize, found: &mut Found) {
     let gap = text[..start].iter().rev().take(12).take_while(|byte| is_punctuation(byte)).count();
     let before = &text[(start - gap).saturating_sub(40)..start - gap];
     // This runs for each long word, and every label ends in one of these.
-    if !before.last().is_some_and(|last| b"ynrh".contains(&last.to_ascii_lowercase())) {
+    if !before.last().is_some_and(|last| b"ynrht".contains(&last.to_ascii_lowercase())) {
         return;
     }
     let label = &before[before.len() - URL64.trailing(before)..];
@@ -52,7 +55,12 @@ pub fn find_labelled(text: &[u8], start: usize, found: &mut Found) {
         let mut letters = label.iter().rev().filter(|byte| LETTERS.has(**byte));
         end.bytes().rev().all(|own| letters.next().map(u8::to_ascii_lowercase) == Some(own))
     };
-    if LABELS.iter().any(ends_with) || EXACT_LABELS.iter().any(|own| own.as_bytes() == label) {
+    let is_parameter = matches!(before[..before.len() - label.len()], [.., b'?' | b'&'])
+        && PARAMETERS.iter().any(|own| own.as_bytes().eq_ignore_ascii_case(label));
+    if is_parameter
+        || LABELS.iter().any(ends_with)
+        || EXACT_LABELS.iter().any(|own| own.as_bytes() == label)
+    {
         let value = credential_at(text, start);
         if str::from_utf8(value).is_ok_and(looks::is_token) && is_real_token(value) {
             found.add(start..start + value.len(), IN_HEADER);
@@ -67,6 +75,10 @@ fn credential_at(text: &[u8], start: usize) -> &[u8] {
 
 /// `Authorization: SCHEME CREDENTIAL`, where the credential may be as short as a password.
 pub fn find(text: &[u8], found: &mut Found) {
+    // The search for tokens passes over a key of under 20 bytes.
+    for end in ["ey: ", "EY: "] {
+        memmem::find_iter(text, end).for_each(|at| find_labelled(text, at + end.len(), found));
+    }
     for at in memmem::find_iter(text, b"uthorization") {
         let mut start = at + "uthorization".len();
         start += text[start..].iter().take(12).take_while(|byte| is_punctuation(byte)).count();

@@ -3,6 +3,8 @@
 
 use std::ops::Range;
 
+use memchr::memmem;
+
 use super::examples::is_real_token;
 use super::{headers, private_keys};
 use crate::secrets::alphabet::{
@@ -14,6 +16,8 @@ use crate::secrets::span::{Cut, Evidence, Found};
 
 const RUN: Alphabet = UNPADDED64.and(DOT).and(TILDE);
 const LEAST_RUN_BYTES: usize = 20;
+/// Of the tokens that are shorter. A lower limit would slow the search of all text.
+const SHORT_PREFIXES: [&str; 1] = ["npg_"];
 /// How far before its first long run a token may start.
 const MOST_LEAD_BYTES: usize = 48;
 const MOST_TOKEN_BYTES: usize = 16 * 1024;
@@ -35,6 +39,11 @@ pub fn find(text: &[u8], found: &mut Found) {
             scanned = scanned.max(find_starting_in(text, start..run.end, found));
             searched = scanned;
             headers::find_labelled(text, run.start, found);
+        }
+    }
+    for start in SHORT_PREFIXES.iter().flat_map(|prefix| memmem::find_iter(text, prefix)) {
+        if let Some((range, evidence)) = token_in(text, start) {
+            found.add(range, evidence);
         }
     }
     leave_last_word_open(text, found);

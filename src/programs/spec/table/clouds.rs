@@ -134,6 +134,7 @@ const AZURE_COMMANDS: &[Spec] = &[
         .options(&[flag(&["-t", "--expose-token", "--show-values"], Reveals)])
         .refuses(&["--expose-token"]),
     settings(&[
+        "aks get-credentials",
         "webapp config appsettings",
         "functionapp config appsettings",
         "staticwebapp appsettings",
@@ -230,6 +231,10 @@ pub const SPECS: &[Spec] = &[
         ]),
         settings(&["apps spec get"]),
     ]),
+    tool(&["oci"]).subcommands(&[credential(&["secrets secret-bundle"])]),
+    tool(&["scw"]).subcommands(&[lookup(&["config get"]), credential(&["secret version access"])]),
+    tool(&["linode-cli"])
+        .subcommands(&[credential(&["profile token-create", "lke kubeconfig-view"])]),
     tool(&["ibmcloud"]).subcommands(&[credential(&["iam oauth-tokens", "iam api-key-create"])]),
     tool(&["openstack"]).subcommands(&[credential(&["token issue", "secret get"])]),
     tool(&["databricks"]).subcommands(&[

@@ -158,6 +158,12 @@ const KUBECTL_COMMANDS: &[Spec] = &[
         .passes(&["secrets", "secret db -o name", "$0 secret db -o yaml | kubectl apply -n b -f -"])
         .masks(&["configmap app -o yaml", "pod web -o json"]),
     settings(&["describe", "set env"]),
+    settings(&["create secret", "create configmap"])
+        .options(&[value(&["--from-env-file"], EnvFile)])
+        .masks(&["generic app --from-env-file=.env"]),
+    on_request(&["extract"])
+        .options(&[text(&["--to"]).means(Reveals)])
+        .refuses(&["secret/db --to=-"]),
     remote_command(&["exec", "rsh", "debug", "run"]).options(&[text(&[
         "-c",
         "--container",
@@ -186,6 +192,7 @@ pub const SPECS: &[Spec] = &[
         "docker-credential-osxkeychain",
         "docker-credential-secretservice",
         "docker-credential-pass",
+        "docker-credential-acr-env",
         "docker-credential-wincred",
         "docker-credential-gcloud",
         "docker-credential-gcr",
@@ -212,6 +219,13 @@ pub const SPECS: &[Spec] = &[
             "create secret generic a --from-file=key=certs/a.key",
             "-n prod get secret db -o yaml",
         ]),
+    tool(&["k3s", "k0s", "microk8s", "minikube"]).subcommands(&[
+        tool(&["kubectl"]).options(&[text(&["-n", "--namespace"])]).subcommands(KUBECTL_COMMANDS),
+        credential(&["token create", "kubeconfig admin"]),
+    ]),
+    on_request(&["kubeseal"])
+        .options(&[flag(&["--recovery-unseal"], Reveals)])
+        .refuses(&["--recovery-unseal"]),
     tool(&["helm"])
         .shared(&[USUAL])
         .options(&[text(&["-n", "--namespace", "--kube-context", "--kubeconfig", "--key-file"])])

@@ -31,8 +31,12 @@ pub const SPECS: &[Spec] = &[
     tool(&["dotnet"])
         .shared(&[USUAL])
         .options(&[text(&["-p", "--project", "--id"])])
-        .subcommands(&[settings(&["user-secrets list"])]),
+        .subcommands(&[credential(&["user-secrets list"])]),
     tool(&["systemctl"]).subcommands(&[settings(&["show", "cat", "show-environment"])]),
+    settings(&["crontab"]),
+    tool(&["foreman", "honcho", "nf", "overmind", "hivemind"])
+        .options(&[value(&["-e", "--env"], EnvFile)])
+        .passes(&["start -e .env"]),
     tool(&["launchctl"]).subcommands(&[lookup(&["getenv"]), settings(&["print", "export"])]),
     tool(&["pm2"]).subcommands(&[settings(&["env", "jlist", "prettylist"])]),
     tool(&["tmux"]).subcommands(&[settings(&["show-environment", "showenv"])]),

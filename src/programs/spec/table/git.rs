@@ -332,6 +332,7 @@ const OTHERS: &[Spec] = &[
         Command::OtherMove,
     )
     .passes(&["secrets"]),
+    git(&["secret"], Command::OtherLook).passes(&["list"]).subcommands(&[credential(&["cat"])]),
     git(&["credential"], Command::OtherLook)
         .passes(&["approve"])
         .subcommands(&[credential(&["fill"])]),

@@ -117,7 +117,10 @@ pub const SPECS: &[Spec] = &[
     service(&["railway"])
         .options(&[text(&["-s", "--service", "-e", "--environment"])])
         .subcommands(&[settings(&["variables", "variable", "vars"]), injector(&["run"])]),
-    service(&["wrangler"]).subcommands(&[credential(&["auth token"])]),
+    service(&["wrangler"]).subcommands(&[
+        credential(&["auth token"]),
+        program(&["secret bulk", "pages secret bulk"], &[EnvFile]).passes(&[".env"]),
+    ]),
     service(&["firebase"]).options(&[text(&["-P", "--project"])]).subcommands(&[
         credential(&["functions:secrets:access", "apphosting:secrets:access", "login:ci"]),
         settings(&["functions:config:get", "login:list"]),

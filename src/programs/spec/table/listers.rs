@@ -80,8 +80,9 @@ pub const SPECS: &[Spec] = &[
             "$0 certs -type f | xargs cat",
             ". -name '*.md' -exec sed -i s/a/b/ {} +",
         ])
+        .narrows(&[". -name .env"])
         .passes(&[
-            ". -name .env",
+            "src -name .env",
             "src -type f -exec cat {} ';'",
             "src -name '*.js' -exec sed -i s/a/b/ {} +",
         ]),

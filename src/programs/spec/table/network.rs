@@ -109,13 +109,17 @@ pub const SPECS: &[Spec] = &[
     program(&["ssh-keygen"], &[Named])
         .options(&[
             text(&["-f"]).means(Key),
-            flag(&["-l", "-y", "-e", "-B", "-L"], NamesOnly),
+            flag(&["-l", "-y", "-e", "-B", "-L", "-A", "-H", "-Q"], NamesOnly),
             text(&["-F", "-R", "-Y", "-s", "-r"]).means(NamesOnly),
-            text(&["-t", "-b", "-C", "-N", "-P", "-m", "-a", "-E", "-I", "-n", "-O", "-V"]),
+            text(&["-t"]).means(FileType),
+            text(&["-b", "-C", "-N", "-P", "-m", "-a", "-E", "-I", "-n", "-O", "-V"]),
         ])
         .then(Handler::SshKeygen)
         .refuses(&["-t ed25519 -f certs/a.key"])
         .passes(&["-lf certs/a.key", "-y -f certs/a.key", "-t ed25519 -N '' -f fresh"]),
+    tool(&["redis-cli", "valkey-cli"])
+        .options(&[text(&["-h", "-p", "-a", "-n", "-u", "--key", "--cert", "--cacert"])])
+        .subcommands(&[lookup(&["config get", "CONFIG GET"])]),
     program(&["openssl"], &[Named])
         .style(OptionStyle::Words)
         .options(&[

@@ -49,9 +49,9 @@ pub const SPECS: &[Spec] = &[
         "nproc",
         "tput",
         "jobs",
-        "ps",
     ])
     .only_looks(),
+    text_only(&["ps"]).prints(Prints::Settings).only_looks().passes(&[]).masks(&["aux"]),
     text_only(&["expr", "yes"]).prints(Prints::Arguments).only_looks(),
     text_only(&["history", "fc"])
         .prints(Prints::Settings)

@@ -112,6 +112,8 @@ pub const SPECS: &[Spec] = &[
     tool(&["rbw"]).subcommands(&[credential(&["get", "code"]).shared(&[CLIPBOARD])]),
     tool(&["lpass"]).subcommands(&[credential(&["show", "export"]).shared(&[CLIPBOARD])]),
     tool(&["dcli"]).subcommands(&[credential(&["read", "password", "p", "note", "secret"])]),
+    tool(&["keeper"]).subcommands(&[credential(&["get", "find-password"])]),
+    tool(&["pass-cli"]).subcommands(&[credential(&["item view"])]),
     tool(&["ksm"]).subcommands(&[credential(&["secret get", "secret notation"])]),
     tool(&["keepassxc-cli"]).subcommands(&[
         on_request(&["show"])
@@ -127,6 +129,8 @@ pub const SPECS: &[Spec] = &[
         .shared(&[USUAL])
         .subcommands(VAULT_COMMANDS)
         .passes(&["kv list secrets"]),
+    tool(&["hcp"])
+        .subcommands(&[credential(&["vault-secrets secrets open", "auth print-access-token"])]),
     tool(&["consul"])
         .subcommands(&[lookup(&["kv get"]), credential(&["acl token read", "acl bootstrap"])]),
     tool(&["nomad"]).subcommands(&[settings(&["var get", "job inspect"])]),
@@ -210,6 +214,9 @@ pub const SPECS: &[Spec] = &[
             "--homedir",
         ]),
     ]),
-    tool(&["ejson", "eyaml", "agenix"]).subcommands(&[credential(&["decrypt"])]),
+    decrypter(&["agenix"]),
+    tool(&["ejson", "eyaml"]).subcommands(&[credential(&["decrypt"])]),
     tool(&["git-secret"]).subcommands(&[credential(&["cat"])]),
+    credential(&["blackbox_cat"]),
+    tool(&["chezmoi"]).subcommands(&[credential(&["decrypt", "secret keyring get"])]),
 ];
