@@ -224,8 +224,8 @@ fn refuse(payload: &Value, message: &str) -> Reply {
         return claude_style::block(message);
     }
     let mut denial = json!({ "permissionDecision": "deny", "permissionDecisionReason": message });
-    if payload.has("hook_event_name") {
-        // Both forms, so that a Claude Code payload mistaken for Copilot's is refused all the same.
+    if !payload.has("toolName") {
+        // Both forms, since the sender may be Claude Code or VS Code after all.
         denial["hookSpecificOutput"] = denial.clone();
         denial["hookSpecificOutput"]["hookEventName"] = "PreToolUse".into();
     }
@@ -241,24 +241,6 @@ fn plan(target: &Target) -> Plan {
         Scope::System if cfg!(windows) => r"C:\ProgramData\GitHub\Copilot\policy.d".into(),
         Scope::System => "/etc/github-copilot/policy.d".into(),
     };
-    // No matcher: here `*` matches nothing.
-    let mut handler = match target.scope {
-        Scope::Project => {
-            let line = registration::shell_line(&AGENT, target);
-            json!({ "type": "command", "bash": line, "powershell": "readignore hook copilot" })
-        }
-        _ => {
-            let binary = target.binary.to_string_lossy();
-            json!({ "type": "command", "exec": binary, "args": ["hook", AGENT.id] })
-        }
-    };
-    handler["timeoutSec"] = registration::TIMEOUT_SECONDS.into();
-    let mut entries = vec![Entry::Default { key: key(&["version"]), value: 1.into() }];
-    entries.extend(registration::hooks(
-        &["preToolUse", "postToolUse", "userPromptSubmitted"],
-        &handler,
-    ));
-
     let claude_hooks = Condition::ForeignHooks(key(&["hooks", "PreToolUse"]));
     let mut hazards = vec![
         registration::rival(project.join("hooks"), Condition::ForeignFiles("")),
@@ -278,13 +260,35 @@ fn plan(target: &Target) -> Plan {
                     has no such limit.";
         notes.push(note.to_owned());
     }
-    let file = folder.join("readignore.json");
-    Plan {
-        probes: probes(&file),
-        files: vec![PlannedFile::settings(file, entries)],
-        notes,
-        hazards,
-    }
+    let file = hook_file(target, &folder);
+    Plan { probes: probes(&file.path), files: vec![file], notes, hazards }
+}
+
+/// Where VS Code, which takes no `exec`, finds a handler's line for this system.
+pub const EDITOR_FIELD: &str = if cfg!(windows) {
+    "windows"
+} else if cfg!(target_os = "macos") {
+    "osx"
+} else {
+    "linux"
+};
+
+/// Our file in a folder of hooks. VS Code reads the project's and the user's too.
+pub fn hook_file(target: &Target, folder: &Path) -> PlannedFile {
+    let line = registration::refusing_line(&AGENT, target);
+    // No matcher: here `*` matches nothing.
+    let mut handler = if target.scope == Scope::Project {
+        let powershell = registration::powershell_line(&AGENT, target);
+        json!({ "type": "command", "bash": line, "powershell": powershell })
+    } else {
+        let binary = target.binary.to_string_lossy();
+        json!({ "type": "command", "exec": binary, "args": ["hook", AGENT.id], EDITOR_FIELD: line })
+    };
+    handler["timeoutSec"] = registration::TIMEOUT_SECONDS.into();
+    let events = ["preToolUse", "postToolUse", "userPromptSubmitted"];
+    let mut entries = vec![Entry::Default { key: key(&["version"]), value: 1.into() }];
+    entries.extend(registration::hooks(&events, &handler));
+    PlannedFile::settings(folder.join("readignore.json"), entries)
 }
 
 fn probes(file: &Path) -> Vec<Probe> {

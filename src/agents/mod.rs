@@ -22,27 +22,28 @@ mod profile;
 pub mod protocol;
 mod registration;
 mod search_results;
+mod sender;
 mod shim;
 mod tools;
+mod unmasked;
+mod vscode;
 mod windsurf;
 pub mod wrapping;
 
 use std::ffi::OsStr;
 use std::path::Path;
 
-use serde_json::Value;
-
 pub use agent::Agent;
 pub use cline::COMMAND_RULES_VARIABLE;
 pub use failure::Failure;
 pub use profile::{Capabilities, Daemon, Detection, Folder, Launch, Store, StoreKind};
 pub use protocol::Reply;
+pub use sender::sender;
 
 use crate::guard::HookFile;
-use payload::Fields;
 
 /// Every agent. The Go tool's five come first, in its order.
-pub static ALL: [&Agent; 10] = [
+pub static ALL: [&Agent; 11] = [
     &claude_code::AGENT,
     &codex::AGENT,
     &kilocode::AGENT,
@@ -53,6 +54,7 @@ pub static ALL: [&Agent; 10] = [
     &copilot::AGENT,
     &cursor::AGENT,
     &windsurf::AGENT,
+    &vscode::AGENT,
 ];
 
 /// The agent whose protocol a hook speaks when its command line names none.
@@ -69,24 +71,6 @@ pub fn find(id: &str) -> Option<&'static Agent> {
 /// Every agent's hook files, since one agent can edit another's.
 pub fn hook_files() -> Vec<HookFile> {
     ALL.iter().flat_map(|agent| agent.hook_files).copied().collect()
-}
-
-/// The agent that sent a payload to the hook of `registered`. Copilot and Cursor run a project's
-/// Claude Code hooks, and the Go tool's script serves Codex too.
-pub fn sender(registered: &'static Agent, payload: &Value) -> &'static Agent {
-    if registered.id != claude_code::AGENT.id {
-        registered
-    } else if payload.has("cursor_version") {
-        &cursor::AGENT
-    } else if payload.has("prompt_id") {
-        registered
-    } else if payload.has("turn_id") {
-        &codex::AGENT
-    } else if payload.has("timestamp") && !payload.has("permission_mode") {
-        &copilot::AGENT
-    } else {
-        registered
-    }
 }
 
 /// What to do with a shell line, if an agent has started this process as its shell prefix.
@@ -108,7 +92,7 @@ pub fn captures_output_in(file: &Path) -> bool {
 
 /// Whether the environment is that of a hook. Copilot drops the `args` of a Claude Code hook.
 pub fn is_hook_environment() -> bool {
-    any_is_set(&["COPILOT_CLI", "COPILOT_PROJECT_DIR", "CLAUDE_PROJECT_DIR"])
+    any_is_set(&sender::HOOK_VARIABLES)
 }
 
 /// Whether the environment shows that an agent started this process.

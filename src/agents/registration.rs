@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::agent::Agent;
 use super::plan::{
-    self, Condition, Effect, Entry, Hazard, Invocation, Probe, Scope, Target, Trial, key,
+    self, Condition, Effect, Entry, Hazard, Invocation, Probe, Scope, Target, Transport, Trial, key,
 };
 use super::protocol::{Answer, Reply};
 use crate::host::{decode_text, files};
@@ -33,10 +33,48 @@ pub fn shell_line(agent: &Agent, target: &Target) -> String {
 
 /// The hook as a line for the user's own shell, which may be a fish that knows no braces.
 pub fn login_shell_line(agent: &Agent, target: &Target) -> String {
-    if target.scope != Scope::Project {
-        return format!("{} hook {}", binary_word(target), agent.id);
+    if target.scope == Scope::Project {
+        format!("{}; {}", finding_and_running(agent), printing(&not_installed(agent)))
+    } else if cfg!(windows) {
+        powershell_line(agent, target)
+    } else {
+        format!("{} hook {}", quoted_binary(target), agent.id)
     }
-    format!("{}; {}", finding_and_running(agent), printing(&not_installed(agent)))
+}
+
+/// For an agent that runs the call on any status but 2, such as that of a missing program.
+pub fn refusing_line(agent: &Agent, target: &Target) -> String {
+    let line = shell_line(agent, target);
+    if target.scope == Scope::Project || cfg!(windows) { line } else { line + " || exit 2" }
+}
+
+/// The hook as a line for PowerShell.
+pub fn powershell_line(agent: &Agent, target: &Target) -> String {
+    if target.scope == Scope::Project {
+        return powershell_running(agent, "readignore");
+    }
+    powershell_running(agent, &format!("& {}", powershell_quote(&target.binary.to_string_lossy())))
+}
+
+/// Left to itself, PowerShell makes 1 of every failing status, and of a missing program.
+pub fn powershell_running(agent: &Agent, program: &str) -> String {
+    let Reply { stdout, stderr, status } = not_installed(agent);
+    let streams = [("Out", stdout), ("Error", stderr)].into_iter();
+    let printing: String = streams
+        .filter(|(_, text)| !text.is_empty())
+        .map(|(stream, text)| {
+            format!("[Console]::{stream}.WriteLine({}); ", powershell_quote(text.trim_end()))
+        })
+        .collect();
+    let running = format!("{program} hook {}; exit $LASTEXITCODE", agent.id);
+    format!("try {{ {running} }} catch {{ {printing}exit {status} }}")
+}
+
+/// PowerShell takes typographic apostrophes for quotes too.
+pub fn powershell_quote(text: &str) -> String {
+    let quotes = ["'", "\u{2018}", "\u{2019}", "\u{201a}", "\u{201b}"];
+    let doubled = quotes.iter().fold(text.to_owned(), |text, it| text.replace(it, &it.repeat(2)));
+    format!("'{doubled}'")
 }
 
 /// A project's hook for an event at which a missing binary is no cause for a message.
@@ -59,10 +97,10 @@ pub fn path_extension() -> String {
     format!("export PATH=\"$PATH:{USUAL_FOLDERS}\"")
 }
 
-fn binary_word(target: &Target) -> String {
+/// The binary's path, as this system's shell takes a text.
+pub fn quoted_binary(target: &Target) -> String {
     let path = target.binary.to_string_lossy();
-    // PowerShell takes a quoted word for a text unless `&` precedes it.
-    if cfg!(windows) { format!("& '{}'", path.replace('\'', "''")) } else { quote(&path) }
+    if cfg!(windows) { powershell_quote(&path) } else { quote(&path) }
 }
 
 /// The refusal for when the binary is missing.
@@ -103,6 +141,19 @@ pub fn probe(file: &Path, event: &str, trial: Trial) -> Probe {
     Probe { invocation, trial, environment: Vec::new() }
 }
 
+/// A trial of the shell line in one field of that handler.
+pub fn line_probe(
+    file: &Path,
+    event: &str,
+    field: &'static str,
+    transport: Transport,
+    trial: Trial,
+) -> Probe {
+    let (file, list) = (file.to_owned(), key(&["hooks", event]));
+    let invocation = Invocation::Line { file, list, field, transport };
+    Probe { invocation, trial, environment: Vec::new() }
+}
+
 /// A trial that reads a file, and takes a reply for a refusal if `refuses` does.
 pub fn reading(payload: fn(&Path, &Path) -> Value, refuses: fn(&plan::Reply) -> bool) -> Trial {
     Trial::Guard { payload, refuses }
@@ -140,7 +191,10 @@ pub fn rival(path: PathBuf, condition: Condition) -> Hazard {
 
 /// The note for an agent that the real-agent tests cannot run.
 pub fn untested(agent: &Agent) -> String {
-    format!("Support for {} was built from its docs and has never been run.", agent.name)
+    format!(
+        "Support for {} was built from what its makers publish, and has never been run.",
+        agent.name
+    )
 }
 
 /// A file of plain JSON. Agents take one that they cannot parse for an empty one.

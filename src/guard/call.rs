@@ -125,4 +125,8 @@ pub struct Search {
     pub file_type: Option<String>,
     pub skips_hidden: bool,
     pub obeys_gitignore: bool,
+    pub ignores_glob_case: bool,
+    pub follows_links: bool,
+    /// What it looks for, given if it cannot be narrowed: it passes if no protected file matches.
+    pub patterns: Vec<String>,
 }

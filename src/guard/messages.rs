@@ -61,6 +61,14 @@ impl Refusal {
                 "it holds the value of {source}, which would reach the model. Write the key's \
                  name in its place."
             ),
+            Self::SecretInFile { source, file } => {
+                let file = shown(file, cwd);
+                format!(
+                    "it holds the value of {source}, copied into {file}, which cannot be masked \
+                     here. `readignore exec -- cat {}` shows the file with the value masked.",
+                    crate::shell::quote(&file)
+                )
+            }
             Self::Policy(error) => {
                 format!("the policy cannot be used: {error}. Only the user can fix it.")
             }
@@ -90,7 +98,9 @@ impl Refusal {
             Self::OwnFile { .. } | Self::Tamper(_) => Some("self-protection".to_owned()),
             Self::Marker(_) => Some("a marker in place of a value".to_owned()),
             Self::Credential(program) => Some(format!("`{program}` prints a credential")),
-            Self::SecretInPrompt(source) => Some(format!("the value of {source}")),
+            Self::SecretInPrompt(source) | Self::SecretInFile { source, .. } => {
+                Some(format!("the value of {source}"))
+            }
             Self::UnlistedCommits(_)
             | Self::Policy(_)
             | Self::CommandVariable(_)
@@ -179,7 +189,9 @@ impl Advice {
                     .to_owned()
             }
             Self::NamePaths => "Name the paths that you need.".to_owned(),
-            Self::SearchLess => "Search a folder or a file type that does not hold it.".to_owned(),
+            Self::SearchLess => "Search a folder or a file type that does not hold it, or \
+                use `rg` or `grep -r` in the shell."
+                .to_owned(),
             Self::AddOptions(options) => {
                 format!("Add these options to the search: {}", options.join(" "))
             }

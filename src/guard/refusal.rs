@@ -39,6 +39,11 @@ pub enum Refusal {
     Credential(String),
     /// A prompt holds the value of this secret, as the mask names it.
     SecretInPrompt(String),
+    /// A file that would be sent with no mask holds the value of this secret.
+    SecretInFile {
+        source: String,
+        file: PathBuf,
+    },
     Policy(policy::Error),
     /// The variable that limits commands, whose value cannot be parsed.
     CommandVariable(&'static str),
@@ -187,7 +192,8 @@ impl Refusal {
             Self::UnlistedCommits(_)
             | Self::Command { .. }
             | Self::Credential(_)
-            | Self::SecretInPrompt(_) => true,
+            | Self::SecretInPrompt(_)
+            | Self::SecretInFile { .. } => true,
             Self::OwnFile { .. }
             | Self::Tamper(_)
             | Self::Marker(_)

@@ -164,10 +164,10 @@ fn secret_in(
             sources.extend(masked.sources.into_iter().filter(is_token));
         }
         let source = sources.first()?;
-        let refusal = Refusal::SecretInPrompt(match file {
-            Some(file) => format!("{source}, copied into {file}"),
-            None => source.to_string(),
-        });
+        let refusal = match file {
+            Some(file) => Refusal::SecretInFile { source: source.to_string(), file: file.into() },
+            None => Refusal::SecretInPrompt(source.to_string()),
+        };
         let actions = vec![Action::Mentions(text.to_owned())];
         let call = ToolCall::new(&context.tool, policy.cwd().to_owned(), actions, Masking::Off);
         unless_allowed(context, &context.guard(policy), &call, &refusal)

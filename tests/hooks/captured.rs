@@ -79,7 +79,10 @@ fn cline() {
         "spawn_agent",
         "injected_reminder",
     ];
-    check_refusals("cline", |name| !harmless.iter().any(|ending| name.ends_with(ending)));
+    // No protected file here holds what the searches look for.
+    check_refusals("cline", |name| {
+        !name.contains("search_codebase") && !harmless.iter().any(|ending| name.ends_with(ending))
+    });
 }
 
 #[test]

@@ -6,7 +6,7 @@ use crate::reply;
 use crate::support::Ran;
 
 pub const ROOT: &str = "/home/dev/app";
-pub const AGENTS: [&str; 10] = [
+pub const AGENTS: [&str; 11] = [
     "claude-code",
     "codex",
     "kilocode",
@@ -17,13 +17,14 @@ pub const AGENTS: [&str; 10] = [
     "copilot",
     "cursor",
     "windsurf",
+    "vscode",
 ];
 
 /// The payload ahead of a call to the tool of this name.
 pub fn call(agent: &str, tool: &str, input: Value) -> Value {
     let envelope = |event| json!({ "hook_event_name": event, "cwd": ROOT, "tool_name": tool, "tool_input": input });
     match agent {
-        "claude-code" | "codex" => envelope("PreToolUse"),
+        "claude-code" | "codex" | "vscode" => envelope("PreToolUse"),
         "gemini" => envelope("BeforeTool"),
         "cursor" => envelope("preToolUse"),
         "kilocode" | "opencode" => {
@@ -44,6 +45,7 @@ pub fn shell(agent: &str, command: impl Into<Value>) -> Value {
         "claude-code" | "codex" => ("Bash", "command"),
         "gemini" => ("run_shell_command", "command"),
         "cursor" => ("Shell", "command"),
+        "vscode" => ("run_in_terminal", "command"),
         "cline" => ("run_commands", "commands"),
         "windsurf" => ("pre_run_command", "command_line"),
         _ => ("bash", "command"),
@@ -59,6 +61,7 @@ pub fn write(agent: &str, path: &str, text: &str) -> Value {
         "pi" => ("write", json!({ "path": path, "content": text })),
         "cline" => ("editor", json!({ "path": path, "new_text": text })),
         "gemini" => ("write_file", json!({ "file_path": path, "content": text })),
+        "vscode" => ("create_file", json!({ "filePath": path, "content": text })),
         "copilot" => ("create", json!({ "path": path, "file_text": text })),
         _ => (
             "pre_write_code",
@@ -74,7 +77,7 @@ pub fn after(agent: &str, mut before: Value, output: &str) -> Option<Value> {
         "claude-code" => {
             json!({ "hook_event_name": "PostToolUse", "tool_response": { "stdout": output, "stderr": "", "isImage": false } })
         }
-        "codex" => json!({ "hook_event_name": "PostToolUse", "tool_response": output }),
+        "codex" | "vscode" => json!({ "hook_event_name": "PostToolUse", "tool_response": output }),
         "gemini" => {
             json!({ "hook_event_name": "AfterTool", "tool_response": { "llmContent": output } })
         }
@@ -104,11 +107,11 @@ pub fn after(agent: &str, mut before: Value, output: &str) -> Option<Value> {
 pub fn is_refusal(agent: &str, ran: &Ran) -> bool {
     let reply = reply(ran);
     if ran.status != 0 {
-        let obeys_status = matches!(agent, "claude-code" | "codex" | "windsurf");
+        let obeys_status = matches!(agent, "claude-code" | "codex" | "windsurf" | "vscode");
         return obeys_status && ran.status == 2 && !ran.stderr.is_empty();
     }
     match agent {
-        "claude-code" | "codex" => {
+        "claude-code" | "codex" | "vscode" => {
             reply["hookSpecificOutput"]["permissionDecision"] == "deny"
                 || reply["decision"] == "block"
         }
@@ -127,8 +130,9 @@ pub fn is_refusal(agent: &str, ran: &Ran) -> bool {
 
 /// Whether the reply neither changes nor approves anything.
 pub fn is_neutral(agent: &str, ran: &Ran) -> bool {
-    let cursors_only_pass = agent == "cursor" && reply(ran) == json!({ "permission": "allow" });
+    let may_be_silent = agent != "cursor";
+    let stdout = ran.stdout.trim();
     ran.status == 0
         && ran.stderr.is_empty()
-        && (matches!(ran.stdout.trim(), "" | "{}") || cursors_only_pass)
+        && (stdout == "{}" || may_be_silent && stdout.is_empty())
 }

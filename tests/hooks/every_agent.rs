@@ -60,11 +60,7 @@ fn a_sweep_is_narrowed_or_refused_with_the_narrowed_command() {
         assert!(format!("{ran:?}").contains("--exclude"), "{agent}: {ran:?}");
         assert_eq!(is_refusal(agent, &ran), agent == "windsurf", "{agent}: {ran:?}");
         // Where a rewrite needs an `allow`, that word approves nothing.
-        assert_eq!(
-            ran.stdout.contains("\"allow\""),
-            matches!(agent, "codex" | "cursor"),
-            "{agent}: {ran:?}"
-        );
+        assert_eq!(ran.stdout.contains("\"allow\""), agent == "codex", "{agent}: {ran:?}");
     }
 }
 

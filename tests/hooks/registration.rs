@@ -1,6 +1,7 @@
 //! The commands, scripts and plugins that an install registers, run as their agents run them.
 
 use std::fs;
+use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 use std::process::Command;
 
@@ -32,6 +33,7 @@ fn write_files(project: &Scratch, plan: &Plan) {
     for file in plan.files.iter().filter(|file| file.path.starts_with(&project.home)) {
         if let Content::Whole { text, .. } = &file.content {
             project.write(&file.path, text);
+            fs::set_permissions(&file.path, fs::Permissions::from_mode(0o755)).unwrap();
         }
     }
 }
@@ -64,6 +66,12 @@ fn command(project: &Scratch, plan: &Plan, probe: &Probe) -> Command {
             ]
             .map(Into::into)
             .into()
+        }
+        Invocation::Line { file, list, field, .. } => {
+            let line = handler(plan, file, list)[field].as_str().unwrap().to_owned();
+            let mut command = project.command("/bin/sh");
+            command.args(["-c", &line]);
+            return command;
         }
         Invocation::Handler { file, list } => {
             let handler = handler(plan, file, list);

@@ -160,7 +160,7 @@ fn a_project_line_takes_its_payload_from_a_here_document() {
     let line = hooks["hooks"]["beforeReadFile"][0]["command"].as_str().unwrap();
     let payload = r#"{"hook_event_name": "beforeReadFile", "file_path": "a.txt"}"#;
     let ran = run(project.command("sh").args(["-c", &format!("{line} <<'E'\n{payload}\nE")]), "");
-    assert!(ran.stdout.contains("allow"), "{ran:?}");
+    assert_eq!(ran.stdout, "{}\n", "{ran:?}");
 }
 
 #[test]

@@ -49,7 +49,9 @@ pub fn plan(agent: &Agent, target: &Target) -> Plan {
             vec![settings(managed_settings(), entries)]
         }
     };
-    let mut probes = probes(&files[0].path);
+    // On Windows `doctor` gives a line to PowerShell, and Claude Code gives it to Git's bash.
+    let tried = if target.scope == Scope::Project && cfg!(windows) { &files[1] } else { &files[0] };
+    let mut probes = probes(&tried.path);
     if cfg!(unix) {
         probes.push(wrapper::probe(target));
     }

@@ -5,7 +5,9 @@ use std::path::Path;
 use serde_json::json;
 
 use crate::agents::agent::Agent;
-use crate::agents::plan::{Condition, Invocation, MARKER, Plan, PlannedFile, Probe, Scope, Target};
+use crate::agents::plan::{
+    Condition, Content, Invocation, MARKER, Plan, PlannedFile, Probe, Scope, Target,
+};
 use crate::agents::profile::Folder;
 use crate::agents::{registration, shim};
 use crate::host::Places;
@@ -44,12 +46,19 @@ pub fn plan(agent: &Agent, target: &Target) -> Plan {
         ),
         Scope::System => return Plan::default(),
     };
-    let mut files: Vec<_> =
-        EVENTS.iter().map(|event| hook_file(agent, target, &hooks, event)).collect();
-    let mut probes = probes(&plugin);
-    if cfg!(unix) {
-        probes.push(script_probe(&files[0].path));
+    // The extension takes only its own system's kind, and a project's files serve every teammate.
+    let kinds: &[_] = match target.scope {
+        Scope::Project => &[Script::Posix, Script::PowerShell],
+        _ if cfg!(windows) => &[Script::PowerShell],
+        _ => &[Script::Posix],
+    };
+    let mut files = Vec::new();
+    for &kind in kinds {
+        files.extend(EVENTS.map(|event| hook_file(agent, target, &hooks, event, kind)));
     }
+    let mut probes = probes(&plugin);
+    let ending = if cfg!(windows) { "ps1" } else { "" };
+    probes.push(script_probe(&hooks.join(EVENTS[0]).with_extension(ending)));
     files.push(PlannedFile::whole(
         plugin,
         shim::render(agent, target, include_str!("../shims/cline.js")),
@@ -58,20 +67,31 @@ pub fn plan(agent: &Agent, target: &Target) -> Plan {
     Plan { files, notes, probes, hazards }
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Script {
+    Posix,
+    PowerShell,
+}
+
 /// Cline runs the tool whenever a hook fails, so the script itself must print the refusal.
-fn hook_file(agent: &Agent, target: &Target, folder: &Path, event: &str) -> PlannedFile {
+fn hook_file(
+    agent: &Agent,
+    target: &Target,
+    folder: &Path,
+    event: &str,
+    kind: Script,
+) -> PlannedFile {
     let missing = registration::not_installed(agent).stdout;
     let binary = if target.scope == Scope::Project {
         "readignore".into()
     } else {
         target.binary.to_string_lossy()
     };
-    let (name, template, quote): (_, _, fn(&str) -> String) = if cfg!(windows) {
-        (format!("{event}.ps1"), include_str!("../shims/cline.ps1"), |text| {
-            format!("'{}'", text.replace('\'', "''"))
-        })
-    } else {
-        (event.to_owned(), include_str!("../shims/cline.sh"), quote)
+    let (ending, template, quote): (_, _, fn(&str) -> String) = match kind {
+        Script::Posix => ("", include_str!("../shims/cline.sh"), quote),
+        Script::PowerShell => {
+            (".ps1", include_str!("../shims/cline.ps1"), registration::powershell_quote)
+        }
     };
     let text = template
         .replace("{marker}", MARKER)
@@ -79,9 +99,9 @@ fn hook_file(agent: &Agent, target: &Target, folder: &Path, event: &str) -> Plan
         .replace("# {path extension}", &registration::path_extension())
         .replace("'{not installed}'", &quote(missing.trim_end()))
         .replace("'{binary}'", &quote(&binary));
-    let moved =
-        if cfg!(windows) { format!("{event}{MOVED}.ps1") } else { format!("{event}{MOVED}") };
-    PlannedFile::script(folder.join(name), text, Some(folder.join(moved)))
+    let moves_aside_to = Some(folder.join(format!("{event}{MOVED}{ending}")));
+    let content = Content::Whole { text, executable: kind == Script::Posix, moves_aside_to };
+    PlannedFile::new(folder.join(format!("{event}{ending}")), content)
 }
 
 fn probes(plugin: &Path) -> Vec<Probe> {

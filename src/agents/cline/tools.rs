@@ -10,7 +10,11 @@ use crate::agents::patch;
 use crate::agents::payload::Fields;
 use crate::guard::{Action, Change, Rewrite, Search};
 
-const HARMLESS_TOOLS: [&str; 12] = [
+const HARMLESS_TOOLS: [&str; 16] = [
+    "skills",
+    "use_skill",
+    "use_subagents",
+    "condense",
     "submit_and_exit",
     "ask_question",
     "spawn_agent",
@@ -66,11 +70,7 @@ fn actions(tool: &str, input: &Value) -> Result<Vec<Action>, Failure> {
         }
         "editor" => written(Change::Content(text("new_text")?)),
         "apply_patch" => patch::actions(input.as_str().map_or_else(|| input.text("input"), Ok)?),
-        "search_codebase" => Ok(vec![Action::Search(Search {
-            skips_hidden: true,
-            obeys_gitignore: true,
-            ..Search::default()
-        })]),
+        "search_codebase" => Ok(searches(paths(input))),
         // The rest are the legacy extension's.
         "read_file" => Ok(vec![actions::read(input, "path")?]),
         "write_to_file" | "new_rule" => written(Change::Content(text("content")?)),
@@ -80,12 +80,30 @@ fn actions(tool: &str, input: &Value) -> Result<Vec<Action>, Failure> {
             let mut search = actions::search(input, "path", "file_pattern")?;
             // It passes `--glob *` by default, which brings git-ignored files back.
             search.obeys_gitignore = false;
+            search.patterns = input.strings("regex")?;
             Ok(vec![Action::Search(search)])
         }
         "list_code_definition_names" => Ok(vec![actions::read(input, "path")?]),
         _ if HARMLESS_TOOLS.contains(&tool) => Ok(Vec::new()),
         _ => Ok(vec![Action::Unknown(with_fields_decoded(input))]),
     }
+}
+
+/// Ripgrep's search, and the one that follows if that is missing, fails or finds nothing. The
+/// second takes hidden and ignored files too, if their names have no ending or one that it lists.
+fn searches(patterns: Vec<String>) -> Vec<Action> {
+    const ENDINGS: &str = "ts,tsx,js,jsx,mjs,cjs,json,md,mdx,txt,yaml,yml,toml,py,rb,php,phtml,inc,\
+        go,rs,java,kt,swift,c,cpp,h,hpp,css,scss,less,html,vue,svelte,twig,sql,sh,bash,zsh,fish,\
+        ps1,env,gitignore,dockerignore,editorconfig";
+    const SKIPPED: &str = "node_modules,vendor,dist,build,.next,coverage,__pycache__,.venv,venv,\
+        .cache,.turbo,.output,out,target,bin,obj";
+    let globs = ["*", "!*.*", &format!("?*.{{{ENDINGS}}}"), "*/", &format!("!{{{SKIPPED}}}/")];
+    let search = Search { patterns, ..Search::default() };
+    let searches = [
+        Search { skips_hidden: true, obeys_gitignore: true, ..search.clone() },
+        Search { globs: globs.map(str::to_owned).into(), ignores_glob_case: true, ..search },
+    ];
+    searches.map(Action::Search).into()
 }
 
 fn at_least_one(key: &'static str, actions: Vec<Action>) -> Result<Vec<Action>, Failure> {

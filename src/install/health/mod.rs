@@ -3,6 +3,7 @@
 mod exposure;
 mod finding;
 mod hazards;
+mod hook_command;
 mod lint;
 mod probe;
 mod registration;

@@ -6,13 +6,11 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use percent_encoding::{AsciiSet, CONTROLS, percent_encode};
 use serde_json::Value;
 
+use super::hook_command::hook_command;
 use crate::agents::COMMAND_RULES_VARIABLE;
-use crate::agents::plan::{Content, Entry, Invocation, Probe, Reply, Trial, handlers};
-use crate::host::environment::programs_named;
-use crate::host::paths::slashed;
+use crate::agents::plan::{Invocation, Probe, Reply, Trial};
 use crate::install::changes::real_path;
 use crate::install::status::InstallStatus;
 use crate::secrets::MARKER_PREFIX;
@@ -20,7 +18,6 @@ use crate::secrets::MARKER_PREFIX;
 const SECRET: &str = "made-up-4f9a1c7e2b8d6035";
 const ORDINARY: &str = "nothing to hide";
 const TRIAL_DEADLINE: Duration = Duration::from_secs(15);
-const NOT_IN_URLS: &AsciiSet = &CONTROLS.add(b' ').add(b'%').add(b'#').add(b'?');
 
 /// A temporary project with one secret and one ordinary file.
 pub struct Laboratory {
@@ -50,11 +47,10 @@ impl Laboratory {
         probe: &Probe,
     ) -> Result<(), String> {
         let ask = |folder: &Path, payload: Value| {
-            let mut command =
-                hook_command(agent, status, &probe.invocation).ok_or("has no command")?;
+            let (mut command, input) =
+                hook_command(agent, status, &probe.invocation, &payload).ok_or("has no command")?;
             command.current_dir(folder).envs(probe.environment.iter().cloned());
-            self.run(&mut command, &payload.to_string())
-                .map_err(|error| format!("cannot be run: {error}"))
+            self.run(&mut command, &input).map_err(|error| format!("cannot be run: {error}"))
         };
         match probe.trial {
             Trial::Guard { payload, refuses } => {
@@ -150,48 +146,6 @@ impl Laboratory {
             Reply { status, json: serde_json::from_str(&stdout).unwrap_or_default(), stderr },
             said,
         ))
-    }
-}
-
-fn hook_command(agent: &str, status: &InstallStatus, invocation: &Invocation) -> Option<Command> {
-    let with = |program: &Path, arguments: &[&str]| {
-        let mut command = Command::new(program);
-        command.args(arguments);
-        Some(command)
-    };
-    match invocation {
-        Invocation::Command { .. } => None,
-        Invocation::Script(script) => with(script, &[]),
-        Invocation::Plugin { file, driver } => match programs_named("node").first() {
-            Some(node) => {
-                let url = format!("file://{}", percent_encode(&slashed(file), NOT_IN_URLS));
-                with(node, &["--no-warnings", "--input-type=module", "-e", driver, &url])
-            }
-            None => with(&status.target.binary, &["hook", agent]),
-        },
-        Invocation::Handler { file, list } => {
-            let Content::Settings(entries) =
-                &status.plan.files.iter().find(|it| it.path == *file)?.content
-            else {
-                return None;
-            };
-            let handler = entries.iter().find_map(|entry| match entry {
-                Entry::Hook { list: key, element } if key == list => handlers(element).first(),
-                _ => None,
-            })?;
-            let program = ["exec", "command", "bash"]
-                .into_iter()
-                .find_map(|field| handler[field].as_str())?;
-            match handler["args"].as_array() {
-                Some(arguments) => with(
-                    program.as_ref(),
-                    &arguments.iter().filter_map(Value::as_str).collect::<Vec<_>>(),
-                ),
-                None => {
-                    with(if cfg!(unix) { "/bin/sh" } else { "bash" }.as_ref(), &["-c", program])
-                }
-            }
-        }
     }
 }
 

@@ -6,7 +6,7 @@ use super::finding::{Finding, Severity};
 use super::hazards::has_arisen;
 use super::probe::Laboratory;
 use crate::agents::Agent;
-use crate::agents::plan::{Effect, Invocation, Probe, Scope, Target, Trial};
+use crate::agents::plan::{Content, Effect, Invocation, PlannedFile, Probe, Scope, Target, Trial};
 use crate::host::environment::programs_named;
 use crate::install::error::Malformation;
 use crate::install::status::{FileState, FileStatus, InstallStatus};
@@ -195,6 +195,7 @@ fn examine_scope(
 
 fn file_of(probe: &Probe) -> &std::path::Path {
     let (Invocation::Handler { file, .. }
+    | Invocation::Line { file, .. }
     | Invocation::Script(file)
     | Invocation::Command { program: file, .. }
     | Invocation::Plugin { file, .. }) = &probe.invocation;
@@ -209,6 +210,19 @@ fn is_registered(probe: &Probe, status: &InstallStatus) -> bool {
     let own =
         status.files.iter().find(|file| file.path == file_of(probe) && file.state.is_registered());
     let is_twin = |file: &&FileStatus| file.path.extension() == file_of(probe).extension();
+    // The handler may call a script of ours, and a checkout may have changed that.
+    let is_changed_script = |file: &FileStatus| {
+        let is_script = |planned: &PlannedFile| {
+            planned.path == file.path
+                && !planned.is_for_wrapper
+                && matches!(planned.content, Content::Whole { executable: true, .. })
+        };
+        !file.state.is_registered() && status.plan.files.iter().any(is_script)
+    };
+    let may_call_script = matches!(probe.invocation, Invocation::Line { .. });
+    if may_call_script && status.files.iter().any(is_changed_script) {
+        return false;
+    }
     own.is_some() && status.files.iter().filter(is_twin).any(is_loaded)
 }
 

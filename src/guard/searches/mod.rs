@@ -1,5 +1,7 @@
 //! Narrows grep, ripgrep and the agents' own search tools so that they pass over protected files.
 
+mod matches;
+
 use std::collections::BTreeSet;
 use std::path::Path;
 
@@ -20,9 +22,11 @@ const MOST_PRUNED: usize = 40;
 
 impl Guard<'_> {
     pub(super) fn narrow_tool_search(&self, cwd: &Path, search: &Search) -> Judged<LeftOut> {
+        let base = self.policy.spellings(cwd, true);
         let mut selection = Selection {
             skips_hidden: search.skips_hidden,
-            globs: Globs::new(&search.globs, self.policy.spellings(cwd, true).resolved(), false),
+            follows_links: search.follows_links,
+            globs: Globs::new(&search.globs, base.resolved(), search.ignores_glob_case),
             obeys_ignore_files_above: false,
             ..Selection::of_ripgrep()
         };
@@ -30,17 +34,23 @@ impl Guard<'_> {
         selection.skipped_folders.push(".git".to_owned());
         search.file_type.iter().for_each(|name| selection.add_type(name));
         let (here, mut reaches) = ([String::new()], Vec::new());
+        let mut may_match = search.patterns.is_empty();
         for typed in if search.roots.is_empty() { &here[..] } else { &search.roots } {
             for root in self.spellings(cwd, if typed.is_empty() { "." } else { typed })? {
                 if let Verdict::Forbidden(hit) = self.inventory.judge(&root, Operation::Read)? {
                     return Err(self.read_refusal(&hit));
                 }
                 if root.is_dir() {
-                    reaches.push((typed, self.reach(&root, &selection)?));
+                    let reach = self.reach(&root, &selection)?;
+                    may_match = may_match || matches::may_match(&search.patterns, &root, &reach);
+                    reaches.push((typed, reach));
                 } else if let Some(hit) = self.unreadable(&root)? {
                     return Err(self.read_refusal(&hit));
                 }
             }
+        }
+        if !may_match {
+            return Ok(LeftOut::default());
         }
         let by_name = ByName::new(&reaches.iter().map(|(_, reach)| reach).collect::<Vec<_>>(), &[]);
         let mut globs: BTreeSet<_> =

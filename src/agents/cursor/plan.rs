@@ -1,0 +1,105 @@
+//! Registers with Cursor.
+
+use std::path::Path;
+
+use serde_json::json;
+
+use crate::agents::agent::Agent;
+use crate::agents::plan::{
+    Condition, Entry, Invocation, MARKER, Plan, PlannedFile, Probe, Scope, Target, Transport, key,
+};
+use crate::agents::registration::{self, TIMEOUT_SECONDS};
+
+/// `beforeShellExecution` backs `preToolUse` up, should a command's rewrite not be applied.
+const EVENTS: [&str; 6] = [
+    "preToolUse",
+    "beforeShellExecution",
+    "beforeMCPExecution",
+    "beforeReadFile",
+    "beforeTabFileRead",
+    "beforeSubmitPrompt",
+];
+
+/// A project's hook. No one line suits sh, fish and PowerShell, but on Windows Cursor runs the
+/// `.ps1` file of this name.
+const SCRIPT: &str = ".cursor/hooks/readignore";
+
+const RULE: &str = "The files that `.readignore` or `.clineignore` lists are protected. Do not \
+    read or search those under `[read]`, `[use]` or before any header, change those under \
+    `[edit]`, or remove those under `[delete]`, by any route. If a call is refused, do not look \
+    for a way around: `readignore peek FILE` shows a file's keys without their secrets.";
+
+pub fn plan(agent: &Agent, target: &Target) -> Plan {
+    let project = target.root.join(".cursor");
+    let folder = match target.scope {
+        Scope::Project => project.clone(),
+        Scope::User => target.places.home.join(".cursor"),
+        Scope::System => registration::system_folder("cursor", "Cursor"),
+    };
+    let file = folder.join("hooks.json");
+    let probes = probes(target, &file);
+    let mut files = vec![PlannedFile::settings(file, entries(agent, target))];
+    if target.scope == Scope::Project {
+        files.extend(scripts(agent, target));
+        let header = "---\ndescription: Protected files\nalwaysApply: true\n---";
+        let rule = format!("{header}\n<!-- {MARKER}. -->\n{RULE}\n");
+        files.push(PlannedFile::whole(project.join("rules/readignore.mdc"), rule));
+    }
+    let hazards = vec![registration::rival(
+        project.join("hooks.json"),
+        Condition::ForeignHooks(key(&["hooks", "preToolUse"])),
+    )];
+    Plan { files, notes: Vec::new(), probes, hazards }
+}
+
+/// Cursor puts a pipe before the command or a here-document after it, so it must be a plain one.
+fn entries(agent: &Agent, target: &Target) -> Vec<Entry> {
+    let program = match target.scope {
+        Scope::Project => SCRIPT.to_owned(),
+        Scope::User | Scope::System => registration::quoted_binary(target),
+    };
+    let command = format!("{program} hook {}", agent.id);
+    let mut handler = json!({ "command": command, "timeout": TIMEOUT_SECONDS, "failClosed": true });
+    let mut entries = vec![Entry::Default { key: key(&["version"]), value: 1.into() }];
+    entries.extend(registration::hooks(&EVENTS, &handler));
+    // No other tool's output can be replaced.
+    handler["matcher"] = "MCP:.*".into();
+    entries.extend(registration::hooks(&["postToolUse"], &handler));
+    entries
+}
+
+fn scripts(agent: &Agent, target: &Target) -> [PlannedFile; 2] {
+    let heading = format!("# {MARKER}; `readignore update` overwrites it.");
+    let posix = registration::login_shell_line(agent, target);
+    let powershell = registration::powershell_running(agent, "$input | readignore");
+    let encoding = "$OutputEncoding = New-Object Text.UTF8Encoding $false";
+    let script = target.root.join(SCRIPT);
+    [
+        PlannedFile::whole(
+            script.with_extension("ps1"),
+            format!("{heading}\n{encoding}\n{powershell}\n"),
+        ),
+        PlannedFile::script(script, format!("#!/bin/sh\n{heading}\n{posix}\n"), None),
+    ]
+}
+
+fn probes(target: &Target, file: &Path) -> Vec<Probe> {
+    let read = |cwd: &Path, file: &Path| {
+        json!({
+            "hook_event_name": "beforeReadFile",
+            "workspace_roots": [cwd.to_string_lossy()],
+            "file_path": file.to_string_lossy(),
+        })
+    };
+    let trial = registration::reading(read, |reply| reply.json["permission"] == "deny");
+    let by =
+        |transport| registration::line_probe(file, "beforeReadFile", "command", transport, trial);
+    if cfg!(unix) {
+        vec![by(Transport::StandardInput), by(Transport::HereDocument)]
+    } else if target.scope == Scope::Project {
+        let invocation = Invocation::Script(target.root.join(SCRIPT).with_extension("ps1"));
+        vec![Probe { invocation, trial, environment: Vec::new() }]
+    } else {
+        vec![by(Transport::StandardInput)]
+    }
+}
