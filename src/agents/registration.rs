@@ -34,12 +34,17 @@ pub fn shell_line(agent: &Agent, target: &Target) -> String {
 /// The hook as a line for the user's own shell, which may be a fish that knows no braces.
 pub fn login_shell_line(agent: &Agent, target: &Target) -> String {
     if target.scope == Scope::Project {
-        format!("{}; {}", finding_and_running(agent), printing(&not_installed(agent)))
+        project_line(agent, &not_installed(agent))
     } else if cfg!(windows) {
         powershell_line(agent, target)
     } else {
         format!("{} hook {}", quoted_binary(target), agent.id)
     }
+}
+
+/// Statements that find the binary and run it, or else give this reply.
+pub fn project_line(agent: &Agent, if_missing: &Reply) -> String {
+    format!("{}; {}", finding_and_running(agent), printing(if_missing))
 }
 
 /// For an agent that runs the call on any status but 2, such as that of a missing program.
@@ -50,15 +55,16 @@ pub fn refusing_line(agent: &Agent, target: &Target) -> String {
 
 /// The hook as a line for PowerShell.
 pub fn powershell_line(agent: &Agent, target: &Target) -> String {
-    if target.scope == Scope::Project {
-        return powershell_running(agent, "readignore");
-    }
-    powershell_running(agent, &format!("& {}", powershell_quote(&target.binary.to_string_lossy())))
+    let program = match target.scope {
+        Scope::Project => "readignore".to_owned(),
+        _ => format!("& {}", powershell_quote(&target.binary.to_string_lossy())),
+    };
+    powershell_running(agent, &program, &not_installed(agent))
 }
 
 /// Left to itself, PowerShell makes 1 of every failing status, and of a missing program.
-pub fn powershell_running(agent: &Agent, program: &str) -> String {
-    let Reply { stdout, stderr, status } = not_installed(agent);
+pub fn powershell_running(agent: &Agent, program: &str, if_missing: &Reply) -> String {
+    let Reply { stdout, stderr, status } = if_missing;
     let streams = [("Out", stdout), ("Error", stderr)].into_iter();
     let printing: String = streams
         .filter(|(_, text)| !text.is_empty())

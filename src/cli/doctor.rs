@@ -83,6 +83,7 @@ impl Diagnosis {
 
         let mut findings: Vec<_> = agents.iter().flat_map(|agent| agent.findings.clone()).collect();
         findings.extend(health::lint(&survey));
+        findings.extend(health::sandbox_openings(&policy));
         let contents = Holdings::of_project(&policy, &project.root, &mut || progress.tick());
         let has_user_policy = survey.files.iter().any(|file| file.is_global);
         let home = if has_user_policy { Holdings::of_home(&policy) } else { Holdings::default() };

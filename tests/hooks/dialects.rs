@@ -107,7 +107,8 @@ pub fn after(agent: &str, mut before: Value, output: &str) -> Option<Value> {
 pub fn is_refusal(agent: &str, ran: &Ran) -> bool {
     let reply = reply(ran);
     if ran.status != 0 {
-        let obeys_status = matches!(agent, "claude-code" | "codex" | "windsurf" | "vscode");
+        let obeys_status =
+            matches!(agent, "claude-code" | "codex" | "cursor" | "windsurf" | "vscode");
         return obeys_status && ran.status == 2 && !ran.stderr.is_empty();
     }
     match agent {

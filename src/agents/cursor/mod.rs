@@ -27,7 +27,7 @@ pub static AGENT: Agent = Agent {
         mask: Some("MCP tools only"),
         on_failure: "refused",
         needs_sandbox: Some("a project's hook can rewrite a call after ours has passed it"),
-        tested_with: None,
+        tested_with: Some("SDK 1.5.3 (its hook executor and tools; the editor never ran)"),
     },
     launch: Launch {
         programs: &["cursor-agent", "cursor"],

@@ -8,7 +8,8 @@ use crate::agents::agent::Agent;
 use crate::agents::plan::{
     Condition, Entry, Invocation, MARKER, Plan, PlannedFile, Probe, Scope, Target, Transport, key,
 };
-use crate::agents::registration::{self, TIMEOUT_SECONDS};
+use crate::agents::protocol::Reply;
+use crate::agents::registration::{self, NOT_INSTALLED, TIMEOUT_SECONDS};
 
 /// `beforeShellExecution` backs `preToolUse` up, should a command's rewrite not be applied.
 const EVENTS: [&str; 6] = [
@@ -70,8 +71,9 @@ fn entries(agent: &Agent, target: &Target) -> Vec<Entry> {
 
 fn scripts(agent: &Agent, target: &Target) -> [PlannedFile; 2] {
     let heading = format!("# {MARKER}; `readignore update` overwrites it.");
-    let posix = registration::login_shell_line(agent, target);
-    let powershell = registration::powershell_running(agent, "$input | readignore");
+    let missing = Reply::exit_2(NOT_INSTALLED);
+    let posix = registration::project_line(agent, &missing);
+    let powershell = registration::powershell_running(agent, "$input | readignore", &missing);
     let encoding = "$OutputEncoding = New-Object Text.UTF8Encoding $false";
     let script = target.root.join(SCRIPT);
     [
