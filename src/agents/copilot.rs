@@ -264,25 +264,20 @@ fn plan(target: &Target) -> Plan {
     Plan { probes: probes(&file.path), files: vec![file], notes, hazards }
 }
 
-/// Where VS Code, which takes no `exec`, finds a handler's line for this system.
-pub const EDITOR_FIELD: &str = if cfg!(windows) {
-    "windows"
-} else if cfg!(target_os = "macos") {
-    "osx"
-} else {
-    "linux"
-};
-
 /// Our file in a folder of hooks. VS Code reads the project's and the user's too.
 pub fn hook_file(target: &Target, folder: &Path) -> PlannedFile {
-    let line = registration::refusing_line(&AGENT, target);
     // No matcher: here `*` matches nothing.
-    let mut handler = if target.scope == Scope::Project {
-        let powershell = registration::powershell_line(&AGENT, target);
-        json!({ "type": "command", "bash": line, "powershell": powershell })
-    } else {
+    let mut handler = if target.scope == Scope::System {
         let binary = target.binary.to_string_lossy();
-        json!({ "type": "command", "exec": binary, "args": ["hook", AGENT.id], EDITOR_FIELD: line })
+        json!({ "type": "command", "exec": binary, "args": ["hook", AGENT.id] })
+    } else if target.scope == Scope::Project {
+        let bash = registration::shell_line(&AGENT, target);
+        let powershell = registration::powershell_line(&AGENT, target);
+        json!({ "type": "command", "bash": bash, "powershell": powershell })
+    } else {
+        // VS Code takes no `exec`, and the CLI skips a handler that has both that and a line.
+        let shell = if cfg!(windows) { "powershell" } else { "bash" };
+        json!({ "type": "command", shell: registration::refusing_line(&AGENT, target) })
     };
     handler["timeoutSec"] = registration::TIMEOUT_SECONDS.into();
     let events = ["preToolUse", "postToolUse", "userPromptSubmitted"];

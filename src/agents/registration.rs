@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::agent::Agent;
 use super::plan::{
-    self, Condition, Effect, Entry, Hazard, Invocation, Probe, Scope, Target, Transport, Trial, key,
+    self, Condition, Effect, Entry, Hazard, Invocation, Probe, Scope, Target, Trial, key,
 };
 use super::protocol::{Answer, Reply};
 use crate::host::{decode_text, files};
@@ -144,19 +144,6 @@ pub fn system_folder(on_linux: &str, elsewhere: &str) -> PathBuf {
 /// A trial of our handler for one event.
 pub fn probe(file: &Path, event: &str, trial: Trial) -> Probe {
     let invocation = Invocation::Handler { file: file.to_owned(), list: key(&["hooks", event]) };
-    Probe { invocation, trial, environment: Vec::new() }
-}
-
-/// A trial of the shell line in one field of that handler.
-pub fn line_probe(
-    file: &Path,
-    event: &str,
-    field: &'static str,
-    transport: Transport,
-    trial: Trial,
-) -> Probe {
-    let (file, list) = (file.to_owned(), key(&["hooks", event]));
-    let invocation = Invocation::Line { file, list, field, transport };
     Probe { invocation, trial, environment: Vec::new() }
 }
 

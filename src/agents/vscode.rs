@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::agent::Agent;
 use super::failure::Failure;
 use super::payload::Fields;
-use super::plan::{Condition, Plan, Scope, Target, Transport};
+use super::plan::{Condition, Plan, Scope, Target};
 use super::profile::{Capabilities, Detection, Folder, Launch, Store, StoreKind};
 use super::protocol::{
     Answer, Call, Event, Output, Prompt, Protocol, Reply, Request, working_folder,
@@ -224,10 +224,9 @@ fn blocked_output(masked: &str) -> Reply {
 
 fn plan(target: &Target) -> Plan {
     let project = target.root.join(".github/hooks");
-    let (folder, field) = match target.scope {
-        Scope::Project if cfg!(windows) => (project.clone(), "powershell"),
-        Scope::Project => (project.clone(), "bash"),
-        Scope::User => (target.places.home.join(".copilot/hooks"), copilot::EDITOR_FIELD),
+    let folder = match target.scope {
+        Scope::Project => project.clone(),
+        Scope::User => target.places.home.join(".copilot/hooks"),
         Scope::System => return Plan::default(),
     };
     let file = copilot::hook_file(target, &folder);
@@ -236,8 +235,7 @@ fn plan(target: &Target) -> Plan {
         claude_style::call("PreToolUse", cwd, "read_file", input)
     };
     let trial = registration::reading(read, claude_style::is_denial);
-    let probe =
-        registration::line_probe(&file.path, "preToolUse", field, Transport::StandardInput, trial);
+    let probe = registration::probe(&file.path, "preToolUse", trial);
     let settings = target.root.join(".vscode/settings.json");
     let hazards = vec![
         registration::rival(project, Condition::ForeignFiles("")),

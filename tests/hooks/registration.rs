@@ -67,13 +67,7 @@ fn command(project: &Scratch, plan: &Plan, probe: &Probe) -> Command {
             .map(Into::into)
             .into()
         }
-        Invocation::Line { file, list, field, .. } => {
-            let line = handler(plan, file, list)[field].as_str().unwrap().to_owned();
-            let mut command = project.command("/bin/sh");
-            command.args(["-c", &line]);
-            return command;
-        }
-        Invocation::Handler { file, list } => {
+        Invocation::Handler { file, list } | Invocation::HereDocument { file, list } => {
             let handler = handler(plan, file, list);
             assert!(plan::runs_readignore(&handler), "{handler}");
             let program = ["command", "exec", "bash"]
@@ -88,7 +82,9 @@ fn command(project: &Scratch, plan: &Plan, probe: &Probe) -> Command {
         }
     };
     let mut command = project.command(&words[0]);
-    command.args(&words[1..]).current_dir(project.root.join("sub"));
+    // Cursor starts a project's hooks at its top.
+    let is_cursors = words.last().is_some_and(|line| line.starts_with(".cursor/"));
+    command.args(&words[1..]).current_dir(project.root.join(if is_cursors { "" } else { "sub" }));
     command
 }
 

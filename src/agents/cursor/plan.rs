@@ -6,7 +6,7 @@ use serde_json::json;
 
 use crate::agents::agent::Agent;
 use crate::agents::plan::{
-    Condition, Entry, Invocation, MARKER, Plan, PlannedFile, Probe, Scope, Target, Transport, key,
+    Condition, Entry, Invocation, MARKER, Plan, PlannedFile, Probe, Scope, Target, key,
 };
 use crate::agents::protocol::Reply;
 use crate::agents::registration::{self, NOT_INSTALLED, TIMEOUT_SECONDS};
@@ -94,14 +94,14 @@ fn probes(target: &Target, file: &Path) -> Vec<Probe> {
         })
     };
     let trial = registration::reading(read, |reply| reply.json["permission"] == "deny");
-    let by =
-        |transport| registration::line_probe(file, "beforeReadFile", "command", transport, trial);
+    let probe = |invocation| Probe { invocation, trial, environment: Vec::new() };
+    let by_standard_input = registration::probe(file, "beforeReadFile", trial);
     if cfg!(unix) {
-        vec![by(Transport::StandardInput), by(Transport::HereDocument)]
+        let (file, list) = (file.to_owned(), key(&["hooks", "beforeReadFile"]));
+        vec![by_standard_input, probe(Invocation::HereDocument { file, list })]
     } else if target.scope == Scope::Project {
-        let invocation = Invocation::Script(target.root.join(SCRIPT).with_extension("ps1"));
-        vec![Probe { invocation, trial, environment: Vec::new() }]
+        vec![probe(Invocation::Script(target.root.join(SCRIPT).with_extension("ps1")))]
     } else {
-        vec![by(Transport::StandardInput)]
+        vec![by_standard_input]
     }
 }

@@ -13,7 +13,7 @@ pub use entry::{
 };
 pub use file::{Content, MARKER, PlannedFile, Tolerance, first_existing};
 pub use hazard::{Condition, Effect, Hazard};
-pub use probe::{Invocation, Probe, Reply, Transport, Trial};
+pub use probe::{Invocation, Probe, Reply, Trial};
 pub use target::{NativeRules, Scope, Target};
 
 /// One agent's install at one scope. Without files, the agent has no such scope.

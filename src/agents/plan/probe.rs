@@ -20,8 +20,8 @@ pub struct Probe {
 pub enum Invocation {
     /// Our handler in this list: `command` or `exec` with `args`, or else a shell line.
     Handler { file: PathBuf, list: Key },
-    /// The shell line in one field of our handler in this list.
-    Line { file: PathBuf, list: Key, field: &'static str, transport: Transport },
+    /// Our handler's shell line, with the payload in a here-document that is appended to it.
+    HereDocument { file: PathBuf, list: Key },
     /// The start of the command with which the agent runs a shell line, its last argument.
     Command { program: PathBuf, arguments: Vec<String>, environment: Vec<(String, String)> },
     /// An executable file.
@@ -30,14 +30,6 @@ pub enum Invocation {
     /// `process.argv[1]` and the payload on standard input; it calls the plugin as the agent would,
     /// and answers as `readignore hook` would. Without Node, the binary is asked directly.
     Plugin { file: PathBuf, driver: &'static str },
-}
-
-/// How a shell line gets its payload.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Transport {
-    StandardInput,
-    /// One is appended to the line.
-    HereDocument,
 }
 
 #[derive(Debug, Clone, Copy)]

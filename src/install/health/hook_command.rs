@@ -7,7 +7,7 @@ use std::process::Command;
 use percent_encoding::{AsciiSet, CONTROLS, percent_encode};
 use serde_json::Value;
 
-use crate::agents::plan::{Content, Entry, Invocation, Key, Transport, handlers};
+use crate::agents::plan::{Content, Entry, Invocation, Key, handlers};
 use crate::host::environment::programs_named;
 use crate::host::paths::slashed;
 use crate::install::status::InstallStatus;
@@ -45,12 +45,9 @@ pub fn hook_command(
                 None => shell(program),
             }
         }
-        Invocation::Line { file, list, field, transport } => {
-            let line = planned_handler(status, file, list)?[field].as_str()?;
-            if *transport == Transport::HereDocument {
-                return Some((shell(&format!("{line} <<'END'\n{payload}\nEND")), String::new()));
-            }
-            shell(line)
+        Invocation::HereDocument { file, list } => {
+            let line = planned_handler(status, file, list)?["command"].as_str()?;
+            return Some((shell(&format!("{line} <<'END'\n{payload}\nEND")), String::new()));
         }
     };
     Some((command, payload.to_string()))

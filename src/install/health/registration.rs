@@ -195,7 +195,7 @@ fn examine_scope(
 
 fn file_of(probe: &Probe) -> &std::path::Path {
     let (Invocation::Handler { file, .. }
-    | Invocation::Line { file, .. }
+    | Invocation::HereDocument { file, .. }
     | Invocation::Script(file)
     | Invocation::Command { program: file, .. }
     | Invocation::Plugin { file, .. }) = &probe.invocation;
@@ -219,7 +219,8 @@ fn is_registered(probe: &Probe, status: &InstallStatus) -> bool {
         };
         !file.state.is_registered() && status.plan.files.iter().any(is_script)
     };
-    let may_call_script = matches!(probe.invocation, Invocation::Line { .. });
+    let may_call_script =
+        matches!(probe.invocation, Invocation::Handler { .. } | Invocation::HereDocument { .. });
     if may_call_script && status.files.iter().any(is_changed_script) {
         return false;
     }
