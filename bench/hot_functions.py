@@ -1,24 +1,25 @@
 #!/usr/bin/env python3
 """Rewrites startup/hot-functions.txt, the functions that build.rs places side by side. Needs Linux and valgrind."""
 
-import json
 import re
+import shlex
 import subprocess
 import sys
 import tempfile
+import time
+from collections.abc import Iterator
 from pathlib import Path
 
-from projects import SECRET, USUAL_RULES, Project
+from projects import SECRET, Workshop
+from suites import HOOK, hook_calls
+from timing import Process
+from whole_call import SCRIPT, claude_code_variables, hooks, set_up
+
+from agents import AGENTS, claude_output
 
 REPOSITORY = Path(__file__).resolve().parents[1]
-HEADER = "# The functions that an ordinary hook call runs, commonest call first. Written by bench/hot_functions.py.\n"
-CALLS: list[tuple[str, str, dict[str, str]]] = [
-    ("PreToolUse", "Read", {"file_path": "src/app.js"}),
-    ("PreToolUse", "Bash", {"command": 'cd src && cat app.js | head -5 && npm test "$HOME" 2>&1 | tail -20'}),
-    ("PreToolUse", "Bash", {"command": "cat .env"}),
-    ("PreToolUse", "Write", {"file_path": "src/app.js", "content": "x"}),
-    ("PostToolUse", "Bash", {"command": "npm test"}),
-]
+HEADER = "# The functions that ordinary hook calls run, commonest call first. Written by bench/hot_functions.py.\n"
+USUAL_CALLS = ["Read a file", "Shell pipeline", "Refuse `cat .env`", "Write 100 bytes"]
 
 
 def build() -> str:
@@ -40,28 +41,39 @@ def libc_members() -> dict[str, str]:
     return {name: "libc.a:" + re.sub(r"-(avx|evex).*", "-[ae]v*", member) for member, name in found}
 
 
+def calls(workshop: Workshop) -> Iterator[Process]:
+    """Under a short policy, and then all that a shell call starts after a plain `setup`."""
+    plain, full = workshop.fresh(), set_up(workshop.fresh(), AGENTS[:1])
+    # Until then, a folder is too new for its time to be trusted, and is listed on each call.
+    time.sleep(3)
+    for project in (plain, full):
+        payloads = hook_calls(str(project.root))
+        yield from (Process(project, HOOK, project.store(payloads[name][0])) for name in USUAL_CALLS)
+    for hook in hooks(AGENTS[0], full):
+        assert isinstance(hook, Process)
+        argv = shlex.split(hook.argv[2]) if hook.argv[1] == "-c" else hook.argv
+        yield Process(full, argv, hook.stdin, variables=hook.variables)
+    variables = claude_code_variables(full, "agent")
+    yield Process(full, ["readignore", SCRIPT.format("echo done")], variables=variables)
+    yield Process(full, HOOK, full.store(claude_output(str(full.root), f"401 for {SECRET}")))
+    yield Process(full, HOOK, full.store(hook_calls(str(full.root))["Narrow `grep -r`"][0]))
+
+
+def symbols_of(call: Process) -> list[str]:
+    profile = call.project.home / "profile"
+    options = ["--tool=callgrind", "--demangle=no", "--compress-strings=no", f"--callgrind-out-file={profile}"]
+    # The first run writes the index.
+    call.verify()
+    Process(call.project, ["valgrind", *options, *call.argv], call.stdin, variables=call.variables).verify()
+    return re.findall(r"^fn=([^'\n]*)", profile.read_text(), re.MULTILINE)
+
+
 def main() -> None:
     binary = sys.argv[1] if sys.argv[1:] else build()
     functions: dict[str, None] = {}
     members = libc_members()
-    with tempfile.TemporaryDirectory() as home:
-        project = Project(Path(home), "/usr/bin:/bin")
-        project.write(".readignore", "\n".join(USUAL_RULES.split()))
-        project.write("../.config/readignore/policy", (REPOSITORY / "src/install/starters/user.readignore").read_text())
-        for name, text in {
-            ".env": f"API_KEY={SECRET}",
-            "config/prod.yml": f"token: {SECRET}",
-            "src/app.js": "",
-        }.items():
-            project.write(name, text)
-        profile = Path(home) / "profile"
-        options = ["--tool=callgrind", "--demangle=no", "--compress-strings=no", f"--callgrind-out-file={profile}"]
-        for event, tool, arguments in CALLS:
-            call = {"cwd": str(project.root), "hook_event_name": event, "tool_name": tool, "tool_input": arguments}
-            payload = project.write("../payload", json.dumps(call | {"tool_response": {"stdout": f"key {SECRET}"}}))
-            with payload.open("rb") as stdin:
-                project.run(["valgrind", *options, binary, "hook", "claude-code"], stdin).check_returncode()
-            symbols = re.findall(r"^fn=([^'\n]*)", profile.read_text(), re.MULTILINE)
+    with tempfile.TemporaryDirectory() as scratch:
+        for symbols in map(symbols_of, calls(Workshop(Path(scratch), Path(binary), 0))):
             ours = (without_hashes(symbol) for symbol in symbols if symbol.startswith(("_Z", "_R")))
             functions |= dict.fromkeys(sorted([*ours, *(members[symbol] for symbol in symbols if symbol in members)]))
     (REPOSITORY / "startup/hot-functions.txt").write_text(HEADER + "".join(f"{function}\n" for function in functions))

@@ -1,7 +1,9 @@
 """Everything that a plain `setup` adds to one shell call: each registered hook, and the wrapper."""
 
 import json
+import os
 import re
+import shlex
 import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -18,7 +20,7 @@ CALL_EVENTS = re.compile(r"(?i)(pre|post)ToolUse$|PostToolBatch|(before|after)_?
 HOME_FOLDERS = {"claude-code": ".claude", "cline": ".cline", "windsurf": ".codeium/windsurf", "pi": ".pi/agent"}
 HOME_FOLDERS |= {"opencode": ".config/opencode", "kilocode": ".config/kilo"}
 # As Claude Code words a command for its shell.
-SCRIPT = "eval '{}' < /dev/null && pwd -P >| ../cwd"
+SCRIPT = "true && eval '{}' < /dev/null && pwd -P >| ../cwd"
 
 
 @dataclass
@@ -45,7 +47,26 @@ def hooks(agent: Agent, project: Project) -> Iterator[Subject]:
                 continue
             for entry in json.loads(file.read_text()).get("hooks", {}).get(event, []):
                 if is_for_shell(entry, payload):
-                    yield started(agent, project, entry, payload, passes)
+                    hook = started(agent, project, entry, payload, passes)
+                    yield as_claude_code_starts(hook) if agent.id == "claude-code" else hook
+
+
+def claude_code_variables(project: Project, caller: str) -> dict[str, str]:
+    variables: dict[str, str] = json.loads((project.home / ".claude/settings.json").read_text())["env"]
+    return variables | {"AI_AGENT": f"claude-code_{caller}", "SHELL": "/bin/bash"}
+
+
+def through_prefix(shell: str, line: str, variables: dict[str, str]) -> list[str]:
+    return [shell, "-c", shlex.join([variables["CLAUDE_CODE_SHELL_PREFIX"], line])]
+
+
+def as_claude_code_starts(hook: Process) -> Process:
+    """A hook that is a shell line goes through the prefix too."""
+    project = hook.project
+    hook.variables = claude_code_variables(project, "harness") | {"CLAUDE_PROJECT_DIR": str(project.root)}
+    if hook.argv[1] == "-c":
+        hook.argv = through_prefix(hook.argv[0], hook.argv[2], hook.variables)
+    return hook
 
 
 def is_for_shell(entry: Json, payload: Json) -> bool:
@@ -58,9 +79,8 @@ def wrapper(agent: Agent, project: Project) -> Sum:
 
     def wrapped(command: str) -> Process | None:
         if agent.id == "claude-code":
-            prefix = json.loads((project.home / agent.user_file).read_text())["env"]["CLAUDE_CODE_SHELL_PREFIX"]
-            variables = {"AI_AGENT": "claude-code_agent", "SHELL": "/bin/bash"}
-            return Process(project, [prefix, SCRIPT.format(command)], variables=variables)
+            variables = claude_code_variables(project, "agent")
+            return Process(project, through_prefix("bash", SCRIPT.format(command), variables), variables=variables)
         if agent.id == "codex":
             settings = tomllib.loads((project.home / ".codex/config.toml").read_text())
             variables = settings["shell_environment_policy"]["set"]
@@ -98,6 +118,9 @@ def call(bench: Bench) -> Iterator[Row]:
             for project, wrap in zip(projects, wrappers, strict=True)
         ]
         floor, alone, *times = medians([Process(projects[0], ["true"]), wrappers[0], *calls], bench.budget * 5)
+        if os.environ.get("PARTS"):
+            for part in calls[0].added + calls[0].anyway:
+                print(getattr(part, "argv", [""])[-1][:40], bench.ratios(Process(projects[0], ["true"]), [part]))
         processes = [it for it in calls[-1].added if isinstance(it, Process)]
         largest = max(processes, key=lambda it: it.peak_mebibytes() or 0, default=None)
         yield [

@@ -19,6 +19,7 @@ pub fn matches_text(glob: &[u8], text: &[u8], ignore_case: bool) -> bool {
 
 /// Splits `a{b,c}d` at the first list to close: what comes before it, its items, and what follows.
 pub fn brace_list(pattern: &str) -> Option<(&str, Vec<&str>, &str)> {
+    memchr::memchr(b'{', pattern.as_bytes())?;
     let mut open: Vec<Vec<usize>> = Vec::new();
     let mut bytes = pattern.bytes().enumerate();
     while let Some((at, byte)) = bytes.next() {

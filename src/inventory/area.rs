@@ -2,7 +2,7 @@
 
 use std::ffi::OsStr;
 use std::fs::Metadata;
-use std::path::{Path, PathBuf};
+use std::path::{self, Path, PathBuf};
 
 use crate::host::files::{self, Kind};
 use crate::host::paths::resolve;
@@ -105,11 +105,25 @@ pub struct Located {
 /// policy names dozens and every call asks.
 pub fn locate(places: &[Place], unjudged: &mut Vec<Unjudged>) -> Vec<Located> {
     let mut locator = Locator { located: Vec::new(), unjudged };
-    for same_root in places.chunk_by(|a, b| a.path.iter().next() == b.path.iter().next()) {
-        let root = same_root[0].path.ancestors().last().unwrap_or(&same_root[0].path);
-        locator.look_in(root, root.iter().count(), same_root);
+    let ways = places.iter().map(|place| {
+        let mut rest = place.path.iter();
+        let root = place.path.ancestors().last().unwrap_or(&place.path);
+        rest.nth(root.iter().count().saturating_sub(1));
+        Way { place, name: root.as_os_str(), rest }
+    });
+    let mut ways: Vec<_> = ways.collect();
+    for same_root in ways.chunk_by_mut(|a, b| a.name == b.name) {
+        locator.arrive(Path::new(same_root[0].name), Kind::Folder, same_root);
     }
     locator.located
+}
+
+/// How far the search for a place has come.
+struct Way<'a> {
+    place: &'a Place,
+    /// Empty once the place has been reached.
+    name: &'a OsStr,
+    rest: path::Iter<'a>,
 }
 
 struct Locator<'a> {
@@ -118,27 +132,25 @@ struct Locator<'a> {
 }
 
 impl Locator<'_> {
-    /// The first `depth` names of each place lead to the real folder `folder`.
-    fn look_in(&mut self, folder: &Path, depth: usize, places: &[Place]) {
-        let names: Vec<_> = places.iter().map(|it| (it.path.iter().nth(depth), it)).collect();
-        let groups = || names.chunk_by(|a, b| a.0 == b.0);
+    /// Each of the ways has led to the real path `real`.
+    fn arrive(&mut self, real: &Path, kind: Kind, ways: &mut [Way]) {
+        ways.iter_mut().for_each(|way| way.name = way.rest.next().unwrap_or(OsStr::new("")));
+        ways.sort_by_key(|way| way.name);
+        let (ended, ways) = ways.split_at_mut(ways.partition_point(|way| way.name.is_empty()));
+        for way in ended {
+            self.located.push(Located { place: way.place.clone(), real: real.to_owned(), kind });
+        }
+        if kind != Kind::Folder {
+            return;
+        }
         // Where listing fails, each name is asked for.
-        let listing = match groups().count() {
+        let listing = match ways.chunk_by(|a, b| a.name == b.name).count() {
             ..NAMES_WORTH_A_LISTING => None,
-            _ => files::list(folder).ok(),
+            _ => files::list(real).ok(),
         };
-        let mut rest = places;
-        for group in groups() {
-            let Some((places, name)) = rest.split_off(..group.len()).zip(group[0].0) else {
-                continue;
-            };
-            let Some((real, kind)) = self.find(folder, name, listing.as_deref()) else { continue };
-            let ending_here = places.partition_point(|it| it.path.iter().nth(depth + 1).is_none());
-            for place in &places[..ending_here] {
-                self.located.push(Located { place: place.clone(), real: real.clone(), kind });
-            }
-            if kind == Kind::Folder && ending_here < places.len() {
-                self.look_in(&real, depth + 1, &places[ending_here..]);
+        for same_name in ways.chunk_by_mut(|a, b| a.name == b.name) {
+            if let Some((next, kind)) = self.find(real, same_name[0].name, listing.as_deref()) {
+                self.arrive(&next, kind, same_name);
             }
         }
     }

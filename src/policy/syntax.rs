@@ -125,6 +125,10 @@ pub(super) fn has_other_readings(pattern: &str) -> bool {
 /// reading stands beside the other, so that neither guess drops protection.
 pub(super) fn readings(pattern: &str) -> Result<Vec<String>, Fault> {
     let mut found = Vec::new();
+    if memchr::memchr2(b'#', b'\\', pattern.as_bytes()).is_none() {
+        expand_braces(pattern, &mut found)?;
+        return Ok(found);
+    }
     for text in [without_comment(pattern, false), pattern] {
         for text in [with_forward_slashes(text), text.to_owned()] {
             expand_braces(&text, &mut found)?;
@@ -167,7 +171,7 @@ fn expand_braces(pattern: &str, found: &mut Vec<String>) -> Result<(), Fault> {
                 "use a wildcard instead",
             ));
         }
-        pending.extend(items.iter().rev().map(|item| format!("{before}{}{after}", item.trim())));
+        pending.extend(items.iter().rev().map(|item| [before, item.trim(), after].concat()));
     }
     Ok(())
 }
