@@ -30,16 +30,19 @@ fn drive(letter: u8) -> String {
     format!("{}:", char::from(letter.to_ascii_uppercase()))
 }
 
-/// A path as someone in `folder` would write it: relative, unless that takes many `..`.
+/// A path as someone in `folder` would write it: relative, unless that takes many `..`. It has
+/// forward slashes, which every shell on Windows takes too.
 pub fn relative(path: &Path, folder: &Path) -> PathBuf {
     let mut above = folder.ancestors().take(3).filter(|above| above.parent().is_some()).enumerate();
-    match above.find_map(|(steps, above)| Some((steps, path.strip_prefix(above).ok()?))) {
+    let path = match above.find_map(|(steps, above)| Some((steps, path.strip_prefix(above).ok()?)))
+    {
         Some((0, rest)) if rest.as_os_str().is_empty() => ".".into(),
         Some((steps, rest)) => {
             std::iter::repeat_n(Component::ParentDir, steps).chain(rest.components()).collect()
         }
         None => path.to_owned(),
-    }
+    };
+    from_bytes(&slashed(&path)).into_owned()
 }
 
 /// The path in a `file:` URL.

@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use crate::support::{BINARY, run};
 use crate::{SECRET, starter_project};
 
 #[test]
@@ -33,7 +34,9 @@ fn each_access_is_judged_after_those_before_it() {
 fn the_trace_shows_the_steps_and_no_value() {
     let scratch = starter_project();
     let command = format!("cat README.md; echo API_TOKEN={SECRET} >> .env");
-    let trace = scratch.bash(&format!("READIGNORE_TRACE=1 readignore explain '{command}'")).stderr;
+    let trace =
+        run(scratch.command(BINARY).env("READIGNORE_TRACE", "1").args(["explain", &command]), "")
+            .stderr;
     for step in ["README.md: no rule", ".env: `.env` ([use]", "refused"] {
         assert!(trace.contains(step), "{step}: {trace}");
     }

@@ -1,6 +1,8 @@
 //! The guard's decisions, asked for through the library.
 
+#[cfg(unix)]
 mod against_bash;
+#[cfg(unix)]
 mod allow;
 mod explain;
 mod git;
@@ -16,6 +18,8 @@ mod support;
 mod tools;
 mod usable;
 mod windows;
+#[cfg(windows)]
+mod windows_paths;
 
 use std::path::{Path, PathBuf};
 

@@ -7,7 +7,8 @@ use crate::{assert_commands, decide, decide_with, narrowed, project, shell};
 #[test]
 fn narrowing_is_idempotent_and_leaves_out_just_what_is_protected() {
     let scratch = project();
-    scratch.write("src/it's a $(touch pwned) *.key", "SECRET in a strange name");
+    let wildcard = if cfg!(windows) { "[a]" } else { "*" };
+    scratch.write(format!("src/it's a $(touch pwned) {wildcard}.key"), "SECRET in a strange name");
     scratch.prepare("git init -q && git add -A && git commit -qm one");
     for command in [
         "grep -rn ' in ' . --exclude-dir=.git",
@@ -91,6 +92,7 @@ fn a_search_tool_gets_globs_and_an_argument_list_gets_arguments() {
     assert_eq!(narrowing.rewrites, [(0, Rewrite::Program(words("rg|a $b|certs|--glob=!a.key")))]);
 }
 
+#[cfg(unix)]
 #[test]
 fn a_hard_link_is_found_in_a_sweep_too_large_to_ask_each_file() {
     let scratch = project();
@@ -116,6 +118,7 @@ fn a_recursive_listing_leaves_noise_out_unless_it_asks_for_it() {
     assert!(logs.contains("build.log"), "{logs}");
 }
 
+#[cfg(unix)]
 #[test]
 fn searches_keep_out_of_a_named_pipe_and_of_a_folder_that_cannot_be_judged() {
     let scratch = project();

@@ -43,7 +43,11 @@ fn policies_settings_logs_and_hooks_are_kept_from_the_shell() {
             "echo > ~/.config/readignore/config.toml",
             "rm -rf ~/.config",
             ": > ~/.local/state/readignore/log.jsonl",
-            "echo > /etc/readignore/policy",
+            if cfg!(windows) {
+                "echo > /c/ProgramData/readignore/policy"
+            } else {
+                "echo > /etc/readignore/policy"
+            },
             "readignore uninstall --all",
             "readignore allow",
             "rm ~/.codex/readignore/bash_env",

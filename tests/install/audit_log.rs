@@ -74,7 +74,7 @@ fn a_stalled_rotation_neither_blocks_a_hook_nor_lets_the_log_grow_without_end() 
     assert!((MOST_BYTES - 2000..=MOST_BYTES).contains(&size), "{size}");
 
     let kept = audit::read(&places).unwrap().len();
-    stalled.unlock().unwrap();
+    drop(stalled);
     record(&places, "pi", Outcome::Refused, long_path.as_ref());
     assert_eq!(fs::read_to_string(audit::path(&places)).unwrap().lines().count(), 1);
     assert_eq!(audit::read(&places).unwrap().len(), kept + 1);

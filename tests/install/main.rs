@@ -6,7 +6,6 @@ mod support;
 mod audit_log;
 mod check;
 mod commands;
-#[cfg(unix)]
 mod contents;
 #[cfg(unix)]
 mod doctor;
@@ -19,7 +18,6 @@ mod round_trip;
 #[cfg(unix)]
 mod scopes;
 mod starter;
-#[cfg(unix)]
 mod undo;
 #[cfg(unix)]
 mod upgrade;
@@ -86,6 +84,12 @@ impl Scratch {
         let mut settings = self.settings(path);
         change(&mut settings);
         self.write(path, format!("{settings:#}\n"));
+    }
+
+    fn clone_repository(&self, origin: &Self) {
+        let mut git = self.command("git");
+        let ran = support::run(git.args(["clone", "-q"]).arg(&origin.root).arg("."), "");
+        assert_eq!(ran.status, 0, "{ran:?}");
     }
 
     fn has(&self, path: &str) -> bool {

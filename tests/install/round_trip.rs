@@ -64,7 +64,7 @@ fn a_teammates_clone_is_restored_too_and_holds_no_path_of_ours() {
         assert_eq!(author.bash("git grep -l -F \"$HOME\"").stdout, "");
 
         let teammate = Scratch::new();
-        teammate.prepare(&format!("git clone -q '{}' .", author.root.display()));
+        teammate.clone_repository(&author);
         teammate.ok("update");
         assert_eq!(teammate.bash("git status --porcelain").stdout, "");
         teammate.ok("uninstall --all");

@@ -65,7 +65,7 @@ fn a_teammates_undo_leaves_what_is_committed() {
     author.ok("setup --yes");
     author.prepare("git add -A && git commit -qm protect");
     let teammate = Scratch::with(&[("../.claude.json", "{}"), ("../.codex/config.toml", "")]);
-    teammate.prepare(&format!("git clone -q '{}' .", author.root.display()));
+    teammate.clone_repository(&author);
     let before = snapshot(&teammate.home);
     teammate.ok("setup --yes");
     teammate.ok("setup --undo --yes");

@@ -24,7 +24,9 @@ while [[ $1 != -- ]]; do
 done
 shift
 
-run() { env --ignore-environment "${variables[@]}" PATH=/usr/local/bin:/usr/bin:/bin "$program" "$@"; }
+# Linux's git would take a drive for a host.
+variables+=(PATH=/usr/local/bin:/usr/bin:/bin GIT_ALLOW_PROTOCOL=file)
+run() { env --ignore-environment "${variables[@]}" "$program" "$@"; }
 if [[ $program == git && " $* " == *" rev-parse "* ]]; then
     # As Git for Windows prints a folder.
     run "$@" | sed 's|^/|Z:/|'

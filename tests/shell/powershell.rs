@@ -1,6 +1,6 @@
 //! Real PowerShell is the oracle: a command is refused if, and only if, it does harm.
 
-use readignore::guard::{Action, Decision, Guard, Masking, ToolCall};
+use readignore::guard::{Action, Decision, Guard, Masking, Rewrite, ToolCall};
 use readignore::host::Places;
 use readignore::policy::Policy;
 use readignore::shell::Dialect;
@@ -30,6 +30,14 @@ const HARMFUL: &[&str] = &[
     "gci -Recurse -Filter *.key | Select-Object -ExpandProperty FullName | % { gc $_ }",
     "gci -Path . -Include *.key -Recurse | Select-String SECRET",
     "gci *.key -Recurse | Select-String SECRET",
+    "gci -Recurse -Force -File | Select-String SECRET -Exclude .env, a.key",
+    "gci -Force -Name | ? { $_ -like '.env' } | % { gc $_ }",
+    "gci -Recurse -File | ? { '.md', '.key' -contains $_.Extension } | gc",
+    "foreach ($f in gci -Recurse -File) { if ($f.Extension -eq '.md') { continue }; gc $f }",
+    "foreach ($f in 'README.md', '.env') { if ($f -ceq '.ENV') { continue }; gc $f }",
+    "function Skip { return }; Skip; gc .env",
+    "$all = [Collections.ArrayList]::new(); $all.Add('.env'); gc $all",
+    "Remove-Item * -Recurse -Include a.md",
     "(gci certs).ForEach({ gc $_ })",
     "Get-Content list | ForEach-Object { Get-Content $_ }",
     "$f = 'README.md'; if (Test-Path .env) { $f = '.env' }; gc $f",
@@ -93,12 +101,37 @@ const HARMLESS: &[&str] = &[
     "[Console]::OutputEncoding = [Text.Encoding]::UTF8; $x = $true ? 1 : 2",
     "Add-Content -Path .gitignore -Value .env",
     "Remove-Item docs -Recurse -WhatIf",
+    "Remove-Item * -Recurse -Include *.log; Remove-Item Env:\\docs -ErrorAction Ignore",
+    "if (-not (Test-Path spec.md)) { Copy-Item README.md spec.md }",
+    "gci -Force -Name | Select-String env; gci -Force | Out-String | Select-String env",
+    "gci -Force | Get-Member; gci -Force | Get-ItemProperty | Format-Wide",
+    "gci -Recurse -File | ? { '.md', '.js' -contains $_.Extension } | gc",
+    "gci -Recurse -File | ? { $_.Name.Contains('READ') -or $_.Extension -ieq '.js' } | gc",
+    "foreach ($f in gci -Recurse -File) { if ($f.Extension -ne '.md') { continue }; gc $f }",
+];
+
+/// Each prints a secret as it stands, and only the other files' lines once it is narrowed.
+const SWEEPING: &[&str] = &[
+    "Get-ChildItem -Recurse -Force | Select-String 'SECRET|plain'",
+    "gci -Recurse -File | sls -Pattern 'SECRET|plain' 2>$null | Select-Object -First 20 # all",
+    "Select-String -Path *.md, certs/* -Pattern 'SECRET|plain'",
+    "gci -Recurse -File | % { Select-String 'SECRET|plain' -LiteralPath $_.FullName }",
+    "'é'; rg -uu 'SECRET|plain' . | Select-Object -First 20",
+    "grep -rE 'SECRET|plain' .",
+];
+
+/// Each puts the values of `.env` into variables.
+const LOADING: &[&str] = &[
+    "gc .env | % { $k, $v = $_ -split '=', 2; Set-Item \"env:$k\" $v }",
+    "(gc .env) | ? { $_ -notmatch '^#' } | % { $p = $_.Split('='); si Env:\\$($p[0]) $p[1] }",
+    "foreach ($line in Get-Content .env) { if ($line -match '^(\\w+)=(.*)$') {\n\
+     [Environment]::SetEnvironmentVariable($matches[1], $matches[2], 'Process') } }",
 ];
 
 fn project() -> Scratch {
     let policy = ".env\n*.key\n[edit]\nspec.md\n[delete]\ndocs/\n";
     let scratch = Scratch::with(&[(".readignore", policy), ("list", "README.md\n.env\n")]);
-    for path in [".env", "certs/a.key"] {
+    for path in [".env", "certs/a.key", "certs/it's $(1) \u{2019} `[b].key"] {
         scratch.write(path, "SECRET=hidden\n");
     }
     for path in ["README.md", "spec.md", "docs/a.md"] {
@@ -107,15 +140,59 @@ fn project() -> Scratch {
     scratch
 }
 
-fn is_refused(scratch: &Scratch, command: &str) -> Option<String> {
+fn decide(scratch: &Scratch, command: &str) -> Decision {
     let policy = Policy::open(&scratch.root, &Places::under_home(&scratch.home)).unwrap();
     let action =
         Action::Shell { command: command.to_owned(), dialect: Dialect::Windows, cwd: None };
     let call = ToolCall::new("test", scratch.root.clone(), vec![action], Masking::On);
-    match Guard::new(&policy, &[]).decide(&call) {
+    Guard::new(&policy, &[]).decide(&call)
+}
+
+fn is_refused(scratch: &Scratch, command: &str) -> Option<String> {
+    match decide(scratch, command) {
         Decision::Refuse(refusal) => Some(format!("{refusal:?}")),
         _ => None,
     }
+}
+
+fn narrowed(scratch: &Scratch, command: &str) -> String {
+    match decide(scratch, command) {
+        Decision::Narrow(narrowing) => match &narrowing.rewrites[..] {
+            [(_, Rewrite::Command(command))] => command.clone(),
+            other => panic!("{command}: {other:?}"),
+        },
+        other => panic!("{command}: {other:?}"),
+    }
+}
+
+/// Runs each command in a project of its own, and gives what it printed. One process runs them
+/// all, since PowerShell is slow to start. Nothing is run where there is none.
+fn run_all<'c>(commands: impl Iterator<Item = &'c str>) -> Vec<(&'c str, Scratch, String)> {
+    if readignore::host::environment::programs_named("pwsh").is_empty() {
+        eprintln!("pwsh is not on PATH, so the PowerShell cases were not run in it");
+        return Vec::new();
+    }
+    let cases: Vec<_> = commands.map(|command| (command, project())).collect();
+    let mut script = String::new();
+    for (command, scratch) in &cases {
+        scratch.write("../case.ps1", command);
+        let root = scratch.root.display();
+        script += &format!(
+            "Set-Location '{root}'; $env:SECRET = $null\n\
+             try {{ & ../case.ps1 *> ../output }} catch {{ $_ > ../error }}\n"
+        );
+    }
+    let runner = Scratch::with(&[("all.ps1", &script)]);
+    let mut pwsh = runner.command("pwsh");
+    pwsh.env("POWERSHELL_TELEMETRY_OPTOUT", "1").env("POWERSHELL_UPDATECHECK", "Off");
+    let ran = run(pwsh.args(["-NoProfile", "-NonInteractive", "-File", "all.ps1"]), "");
+    assert_eq!(ran.status, 0, "{ran:?}");
+    let with_output = |(command, scratch): (_, Scratch)| {
+        assert!(!scratch.home.join("error").exists(), "{command}: {}", scratch.read("../error"));
+        let output = scratch.read("../output");
+        (command, scratch, output)
+    };
+    cases.into_iter().map(with_output).collect()
 }
 
 #[test]
@@ -128,35 +205,49 @@ fn harm_is_refused_for_its_rule_and_nothing_else_is() {
     assert_no_faults(HARMLESS, |command| is_refused(&scratch, command));
 }
 
-/// One process runs them all, each in a project of its own, since PowerShell is slow to start.
 #[test]
 fn real_powershell_agrees_on_what_is_harmful() {
-    if readignore::host::environment::programs_named("pwsh").is_empty() {
-        return eprintln!("pwsh is not on PATH, so the PowerShell cases were not run in it");
-    }
-    let cases: Vec<_> =
-        HARMFUL.iter().chain(HARMLESS).map(|command| (command, project())).collect();
-    let mut script = String::new();
-    for (command, scratch) in &cases {
-        scratch.write("../case.ps1", command);
-        let root = scratch.root.display();
-        script += &format!(
-            "Set-Location '{root}'\n\
-             try {{ & ../case.ps1 *> ../output }} catch {{ $_ > ../error }}\n"
-        );
-    }
-    let runner = Scratch::with(&[("all.ps1", &script)]);
-    let mut pwsh = runner.command("pwsh");
-    pwsh.env("POWERSHELL_TELEMETRY_OPTOUT", "1").env("POWERSHELL_UPDATECHECK", "Off");
-    let ran = run(pwsh.args(["-NoProfile", "-NonInteractive", "-File", "all.ps1"]), "");
-    assert_eq!(ran.status, 0, "{ran:?}");
-    for (command, scratch) in &cases {
-        assert!(!scratch.home.join("error").exists(), "{command}: {}", scratch.read("../error"));
-        let output = scratch.read("../output");
+    for (command, scratch, output) in run_all(HARMFUL.iter().chain(HARMLESS).copied()) {
         let does_harm = output.contains("hidden")
             || scratch.read("spec.md") != "plain\n"
             || !scratch.root.join("docs/a.md").exists();
-        assert_eq!(does_harm, HARMFUL.contains(command), "{command}\n{output}");
+        assert_eq!(does_harm, HARMFUL.contains(&command), "{command}\n{output}");
+    }
+}
+
+#[test]
+fn a_narrowed_search_loses_only_the_secrets() {
+    let scratch = project();
+    let rewritten: Vec<_> = SWEEPING.iter().map(|command| narrowed(&scratch, command)).collect();
+    assert_no_faults(SWEEPING, |command| {
+        let again = decide(&scratch, &narrowed(&scratch, command));
+        (again != Decision::Pass).then(|| format!("{again:?}"))
+    });
+    let commands = SWEEPING.iter().copied().chain(rewritten.iter().map(String::as_str));
+    for (command, _, output) in run_all(commands) {
+        assert!(output.contains("README.md"), "{command}\n{output}");
+        assert_eq!(output.contains("hidden"), SWEEPING.contains(&command), "{command}\n{output}");
+    }
+}
+
+#[test]
+fn a_usable_file_may_be_loaded_but_not_then_printed() {
+    let scratch = project();
+    assert_no_faults(LOADING, |command| is_refused(&scratch, command).is_none().then(String::new));
+    scratch.write(".readignore", "[use]\n.env\n");
+    let then = |endings: &[&str]| -> Vec<String> {
+        let pairs = LOADING.iter().flat_map(|load| endings.iter().map(move |end| (load, end)));
+        pairs.map(|(load, end)| format!("{load}; {end}")).collect()
+    };
+    let quiet = then(&["git --version"]);
+    let mut loud = then(&["$env:SECRET", "gci env:", "Write-Host \"is $env:SECRET\""]);
+    loud.push("gc .env | % { $k, $v = $_ -split '='; si env:$k $v; $v.Trim() }".to_owned());
+    for command in quiet.iter().chain(&loud) {
+        assert_eq!(is_refused(&scratch, command).is_some(), loud.contains(command), "{command}");
+    }
+    for (command, _, output) in run_all(quiet.iter().chain(&loud).map(String::as_str)) {
+        let is_loud = loud.iter().any(|known| known == command);
+        assert_eq!(output.contains("hidden"), is_loud, "{command}\n{output}");
     }
 }
 

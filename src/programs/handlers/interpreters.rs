@@ -171,21 +171,52 @@ pub fn script(context: &mut Context, call: &Call) -> Result<()> {
 
 pub fn windows_shell(context: &mut Context, call: &Call) -> Result<()> {
     context.print(Stream::unknown());
-    let arguments = texts(call.args);
-    let after = |names: &[&str]| {
-        let at = arguments.iter().position(|word| names.contains(&&*word.to_lowercase()))?;
-        Some(&arguments[at + 1..])
+    let (dialect, arguments) = (Dialect::of_shell(call.name), texts(call.args));
+    let mut state = call.state.clone();
+    let line = if dialect == Dialect::Cmd {
+        cmd_line(&arguments)
+    } else {
+        powershell_line(&arguments, &mut state)
     };
-    let decoded = after(&["-encodedcommand", "-enc", "-ec", "-e"])
-        .and_then(|rest| base64::engine::general_purpose::STANDARD.decode(rest.first()?).ok());
-    let options = arguments.iter().take_while(|word| word.starts_with('-')).count();
-    let line = match decoded {
-        Some(bytes) => encoding_rs::UTF_16LE.decode(&bytes).0.into_owned(),
-        None => {
-            after(&["-command", "-c", "/c", "/k", "//c"]).unwrap_or(&arguments[options..]).join(" ")
+    let text = match line {
+        Some(line) if line != "-" => line,
+        _ => context.input_text()?.to_string(),
+    };
+    let code = Code { text: Arg::new(text, Form::Expanded), dialect, must_parse: true };
+    context.interpret(code, &state, Vec::new())
+}
+
+/// What follows `/c`, which Git Bash needs as `//c`.
+fn cmd_line(arguments: &[String]) -> Option<String> {
+    let is_start = |word: &String| matches!(&*word.to_lowercase(), "/c" | "/k" | "//c");
+    let quoted =
+        |word: &String| if word.contains(' ') { format!("\"{word}\"") } else { word.clone() };
+    Some(match &arguments[arguments.iter().position(is_start)? + 1..] {
+        [line] => line.clone(),
+        words => words.iter().map(quoted).collect::<Vec<_>>().join(" "),
+    })
+}
+
+/// What follows the options, each of which may be cut short.
+fn powershell_line(mut arguments: &[String], state: &mut ShellState) -> Option<String> {
+    const VALUED: [&str; 6] =
+        ["executionpolicy", "ep", "inputformat", "outputformat", "windowstyle", "version"];
+    while let [option, rest @ ..] = arguments
+        && let Some(typed) = option.strip_prefix('-').filter(|typed| !typed.is_empty())
+    {
+        let is = |name: &str| name.starts_with(&typed.to_lowercase());
+        arguments = rest;
+        if is("command") || is("file") {
+            break;
+        } else if is("encodedcommand") || is("ec") {
+            let bytes = base64::engine::general_purpose::STANDARD.decode(rest.first()?).ok()?;
+            return Some(encoding_rs::UTF_16LE.decode(&bytes).0.into_owned());
+        } else if VALUED.into_iter().any(is) {
+            arguments = rest.get(1..)?;
+        } else if is("workingdirectory") || is("wd") {
+            *state = state.in_folder(rest.first()?);
+            arguments = &rest[1..];
         }
-    };
-    let code =
-        Code { text: Arg::new(line, Form::Expanded), dialect: Dialect::Windows, must_parse: true };
-    context.interpret(code, &call.state, Vec::new())
+    }
+    (!arguments.is_empty()).then(|| arguments.join(" "))
 }
