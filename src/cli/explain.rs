@@ -171,6 +171,7 @@ fn row(cwd: &Path, access: &Access, decision: &Decision) -> Option<Row> {
             };
             (name, format!("{} files through git", sweep.files.len()))
         }
+        Access::Clean(cleaning) => ("remove", shown(&cleaning.path)),
         Access::Tamper(_) => ("alter", "readignore itself".to_owned()),
     };
     let rule = match decision {

@@ -95,6 +95,7 @@ impl Guard<'_> {
             }
             Access::Search(search) => self.narrow_search(search, edits, left_out),
             Access::Git(sweep) => self.narrow_git(sweep, edits, left_out),
+            Access::Clean(cleaning) => self.narrow_cleaning(cleaning, edits, left_out),
             Access::Tamper(what) => Err(Refusal::Tamper(what.clone())),
         }
     }

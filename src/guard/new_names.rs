@@ -100,6 +100,9 @@ impl Guard<'_> {
                     },
                 )
             }
+            Access::Clean(cleaning) => {
+                self.check_through(name, &Access::Path(cleaning.path.clone(), Effect::RemoveTree))
+            }
             Access::Git(_) | Access::Tamper(_) => Ok(()),
         }
     }

@@ -3,14 +3,17 @@
 use std::path::Path;
 
 use super::context::Guard;
+use super::decision::LeftOut;
 use super::lookups::may_exist;
 use super::refusal::{Advice, Attempt, Judged, Refusal};
 use super::throwaway::Throwaways;
 use crate::host::files::Kind;
 use crate::host::trace;
 use crate::inventory::Protected;
-use crate::policy::{Hit, Operation, Section, Spellings, Verdict, is_bulk_folder};
+use crate::policy::{Hit, Operation, Rule, Section, Spellings, Verdict, is_bulk_folder};
+use crate::programs::{Cleaning, Effect};
 use crate::secrets::formats::Format;
+use crate::shell::Edits;
 
 /// Says of a protected path below a folder that it stays protected where it is going.
 pub(super) type Survives<'a> = &'a dyn Fn(&Protected, &Hit) -> Judged<bool>;
@@ -19,6 +22,23 @@ impl Guard<'_> {
     pub(super) fn check_removal(&self, path: &Path, is_recursive: bool) -> Judged {
         self.check_leaving(path, is_recursive, &|_, _| Ok(false))?;
         self.check_keeps_masked_settings(path, is_recursive)
+    }
+
+    /// `setup` leaves ignored files of its own, which must not make every `git clean -x` fail.
+    pub(super) fn narrow_cleaning(
+        &self,
+        Cleaning { path, sparing }: &Cleaning,
+        edits: &mut Edits,
+        left_out: &mut LeftOut,
+    ) -> Judged {
+        match (self.check(path, &Effect::RemoveTree), sparing) {
+            (Err(Refusal::OwnFile { .. }), Some((option, after))) => {
+                edits.insert_after(*after, [option.clone()]);
+                left_out.add(&as_own_file(path), true);
+                Ok(())
+            }
+            (judged, _) => judged,
+        }
     }
 
     /// The agent has seen only markers, so it could not write a `[mask]` file's secrets back.
@@ -131,4 +151,21 @@ impl Guard<'_> {
         }
         Ok(false)
     }
+}
+
+/// No policy file has this rule, but a narrowing names one.
+fn as_own_file(path: &Path) -> Hit {
+    let rule = Rule {
+        section: Section::Delete,
+        text: "self-protection".to_owned(),
+        file: path.into(),
+        line: 0,
+        negated: false,
+        glob: "*".to_owned(),
+        base: path.into(),
+        anchored: true,
+        folders_only: false,
+        classified: false,
+    };
+    Hit { path: path.to_owned(), rule }
 }

@@ -71,6 +71,7 @@ pub enum Access {
     Transfer(Transfer),
     Search(Search),
     Git(GitSweep),
+    Clean(Cleaning),
     Tamper(Tampering),
 }
 
@@ -179,6 +180,14 @@ pub struct Operand {
     pub is_swept_up: bool,
     /// The word that gave it, if that can be replaced by a list of paths.
     pub word: Option<Span>,
+}
+
+/// One file or folder that `git clean` would remove.
+#[derive(Debug, Clone)]
+pub struct Cleaning {
+    pub path: PathBuf,
+    /// The option that spares it, quoted for the shell, and the word that the option can follow.
+    pub sparing: Option<(String, Span)>,
 }
 
 /// The files whose contents a git command would print or stage.

@@ -29,8 +29,8 @@ use std::path::Path;
 use std::rc::Rc;
 
 pub use access::{
-    Access, Analysis, Effect, GitNarrowing, GitSweep, Operand, Search, Searcher, Sweeping,
-    Tampering, Transfer, Unknown, Way,
+    Access, Analysis, Cleaning, Effect, GitNarrowing, GitSweep, Operand, Search, Searcher,
+    Sweeping, Tampering, Transfer, Unknown, Way,
 };
 pub use error::Error;
 pub use footprint::{Footprint, footprint};

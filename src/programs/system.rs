@@ -137,6 +137,7 @@ impl Files for Context<'_> {
     fn test_file(&mut self, path: &Path) -> Option<bool> {
         let removes = |access: &Access| match access {
             Access::Transfer(transfer) => transfer.way == Way::Move,
+            Access::Clean(_) => true,
             other => matches!(other, Access::Path(_, Effect::Remove | Effect::RemoveTree)),
         };
         if self.accesses.len() > MOST_ACCESSES_RECALLED

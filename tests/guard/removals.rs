@@ -1,6 +1,6 @@
 //! Secrets survive, and what can be made again may go.
 
-use crate::{SECRET, assert_commands, starter_project};
+use crate::{SECRET, assert_commands, narrowed, starter_project};
 
 #[test]
 fn a_secret_survives_whatever_would_take_it_along() {
@@ -46,6 +46,20 @@ fn a_mask_file_stays_while_it_holds_a_secret_that_git_lacks() {
         &["rm own/.envrc", "rm -rf own", "git clean -fdx own"],
         &["rm -rf shared", "rm -rf dist", "rm plain/.envrc", "mv own mine"],
     );
+}
+
+#[test]
+fn git_clean_spares_the_guards_own_files_and_removes_the_rest() {
+    for command in ["git clean -fdx -e .env", "git clean -fdX -e '!.env'"] {
+        let scratch = starter_project();
+        scratch.write(".git/info/exclude", "/.readignore.installed.local\n*.o\n");
+        scratch.write(".readignore.installed.local", "{}");
+        scratch.write("a.o", "");
+        scratch.bash(&narrowed(&scratch, command));
+        let left = scratch.bash("ls -A").stdout;
+        assert!(left.contains(".readignore\n") && left.contains(".local\n"), "{left}");
+        assert!(left.contains(".env\n") && !left.contains("a.o"), "{left}");
+    }
 }
 
 #[test]

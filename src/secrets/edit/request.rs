@@ -37,8 +37,8 @@ pub enum Author {
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error(
-        "it holds a secret, which would be lost. To replace it, the user runs this command with \
-         --prompt in place of the value, in a terminal of their own"
+        "it holds a secret, which would be lost. The user can replace it with `readignore set \
+         FILE KEY --prompt` in a terminal of their own, or remove it in an editor"
     )]
     HoldsSecret,
     #[error("the value is a readignore marker, and not what the marker hides")]

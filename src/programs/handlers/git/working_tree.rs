@@ -3,7 +3,9 @@
 use super::command::GitCall;
 use super::command::known_texts;
 use super::repository::{or_everything, required};
-use crate::programs::access::{Effect, GitNarrowing, Unknown, Way};
+use crate::host::glob::escape;
+use crate::host::paths::{normalize, slashed};
+use crate::programs::access::{Access, Cleaning, Effect, GitNarrowing, Unknown, Way};
 use crate::programs::handlers::copying::Placing;
 use crate::programs::handlers::patches::apply_diff;
 use crate::programs::long_lists;
@@ -12,6 +14,7 @@ use crate::programs::spec::meaning::Meaning;
 use crate::programs::spec::role::Role;
 use crate::shell::error::Result;
 use crate::shell::escapes::unescape;
+use crate::shell::quote;
 
 pub const WITHOUT_PATCH: &str = "Leave out -p, or name other paths.";
 
@@ -97,8 +100,18 @@ impl GitCall<'_, '_> {
             .map(unquoted)
             .collect();
         long_lists::shorten(self.context, self.state, &mut names, |name| Some(name));
+        let subcommand = self.call.args[parsed.after_subcommand - 1].word;
+        let after = subcommand.filter(|_| !self.context.is_repeated);
+        // Where only ignored files go, a file is spared by not being ignored.
+        let negation = if parsed.has(Meaning::OnlyIgnored) { "!" } else { "" };
         for name in names {
-            self.context.touch_path(repository.cwd.join(name), Effect::RemoveTree);
+            let path = normalize(&repository.cwd.join(name));
+            let sparing =
+                path.strip_prefix(&repository.root).ok().zip(after).map(|(inside, after)| {
+                    let pattern = escape(&String::from_utf8_lossy(&slashed(inside)));
+                    (quote(&format!("--exclude={negation}/{pattern}")).to_string(), after)
+                });
+            self.context.note(Access::Clean(Cleaning { path, sparing }));
         }
         Ok(())
     }
