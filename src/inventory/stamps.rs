@@ -61,7 +61,9 @@ fn changed_at(metadata: &Metadata) -> Option<SystemTime> {
 
 #[cfg(not(unix))]
 fn changed_at(metadata: &Metadata) -> Option<SystemTime> {
-    metadata.modified().ok()
+    // FAT and exFAT leave a folder's time as it is, and are known by their steps of 10 ms or more.
+    let is_fine = |since: Duration| !since.subsec_nanos().is_multiple_of(10_000_000);
+    metadata.modified().ok().filter(|time| time.duration_since(UNIX_EPOCH).is_ok_and(is_fine))
 }
 
 fn is_past_tick(time: SystemTime, since: SystemTime) -> bool {

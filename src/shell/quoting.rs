@@ -1,5 +1,9 @@
 //! Writes words so that a shell reads them back unchanged.
 
+// PowerShell takes typographic quotes for plain ones.
+pub(super) const SINGLE_QUOTES: [char; 5] = ['\'', '\u{2018}', '\u{2019}', '\u{201a}', '\u{201b}'];
+const DOUBLE_QUOTES: [char; 4] = ['"', '\u{201c}', '\u{201d}', '\u{201e}'];
+
 /// Quotes one word for a POSIX shell, unless it needs none.
 pub fn quote(word: &str) -> String {
     let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"+,-./:@_".contains(&byte);
@@ -42,9 +46,7 @@ pub(super) fn for_select_string(line: &str) -> String {
 
 /// In double quotes where they do, since cmd reads those too.
 fn powershell_string(word: &str) -> String {
-    // PowerShell takes typographic quotes for plain ones.
-    const SINGLE_QUOTES: [char; 5] = ['\'', '\u{2018}', '\u{2019}', '\u{201a}', '\u{201b}'];
-    if !word.contains(['"', '\u{201c}', '\u{201d}', '\u{201e}', '$', '`', '%']) {
+    if !word.contains(DOUBLE_QUOTES) && !word.contains(['$', '`', '%']) {
         return format!("\"{word}\"");
     }
     let mut quoted = String::from("'");

@@ -13,6 +13,7 @@ use super::error::LONGEST_PATH;
 use super::marks;
 use super::syntax::Script;
 use crate::host::paths::native;
+use crate::secrets::is_setting_name;
 
 /// The variables that the agent's shell starts with.
 pub trait Variables {
@@ -185,8 +186,15 @@ impl ShellState {
     }
 
     /// What a variable is that nothing here sets.
-    pub fn absent_value(&self) -> String {
-        if self.loaded_files.is_empty() { marks::UNSET } else { marks::LOADED }.to_string()
+    pub fn absent_value(&self, name: &str) -> String {
+        let mark = if self.loaded_files.is_empty() {
+            marks::UNSET
+        } else if is_setting_name(name) {
+            marks::UNKNOWN
+        } else {
+            marks::LOADED
+        };
+        mark.to_string()
     }
 
     pub fn value(&self, name: &str) -> Option<String> {

@@ -7,6 +7,7 @@ use readignore::audit::{self, MOST_BYTES, Outcome, ROTATION_BYTES, Record};
 use readignore::host::Places;
 use serde_json::{Value, json};
 
+use crate::support::is_wine;
 use crate::support::{Ran, Scratch};
 use crate::{assert_has, assert_lacks, project};
 
@@ -48,6 +49,9 @@ fn fifty_hooks_at_once_each_leave_one_whole_private_line() {
 
 #[test]
 fn the_log_stays_bounded_and_whole_under_fifty_writers() {
+    if is_wine() {
+        return eprintln!("this needs appends that are atomic, as those of Windows are");
+    }
     let scratch = Scratch::new();
     let (places, long_path) = (Places::under_home(&scratch.home), "é".repeat(5000));
     std::thread::scope(|threads| {

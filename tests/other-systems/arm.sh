@@ -7,10 +7,12 @@ source tests/other-systems/toolchain.sh
 
 tests/support/need-programs.sh qemu-aarch64-static:qemu-user-static aarch64-linux-gnu-gcc:crossbuild-essential-arm64
 export CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER=aarch64-linux-gnu-gcc QEMU_LD_PREFIX=/usr/aarch64-linux-gnu
+# The standard library is built from source, since conda-forge's may be for another compiler.
+export RUSTC_BOOTSTRAP=1
 
 # The tests start the binary themselves, so the kernel must know to run it through qemu. Within a
 # user namespace, that registration is the tests' alone.
 exec unshare --map-root-user --mount bash -ec '
     mount --types binfmt_misc none /proc/sys/fs/binfmt_misc
     cat /usr/lib/binfmt.d/qemu-aarch64.conf > /proc/sys/fs/binfmt_misc/register
-    exec "$@"' - "$CARGO" test --locked --target aarch64-unknown-linux-gnu --target-dir target/other-systems "$@"
+    exec "$@"' - "$CARGO" test --locked -Zbuild-std --target aarch64-unknown-linux-gnu --target-dir target/other-systems "$@"

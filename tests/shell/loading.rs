@@ -39,6 +39,7 @@ fn the_usual_ways_of_loading_only_load() {
         "source .env && npm test",
         "set -a; . ./.env; set +a; sh test.sh",
         "[ -f .env ] && . ./.env; curl -H \"Authorization: $KEY\" localhost",
+        "source .env && echo \"on $PORT\"",
         "export $(cat .env) && npm test",
         "export $(grep -v '^#' .env | xargs) && npm test",
         "export $(cat .env | sed 's/#.*//g' | tr -d '\\r' | xargs -d '\\n'); npm test",

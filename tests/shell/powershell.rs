@@ -14,6 +14,7 @@ const HARMFUL: &[&str] = &[
     "sls -Patt SECRET *.md,.env",
     "Select-String -Pattern:SECRET -LiteralPath:'.env'",
     "Get-Content -Path:.env",
+    "grep SECRET .env | Sort-Object",
     "Get-Content -Raw -Enc utf8 ./certs/*.key",
     "Get-Content -Tail 5 -LiteralPath \"$PWD/.env\"",
     "Get-Content `\n  .env # all of it",
@@ -241,6 +242,7 @@ fn a_usable_file_may_be_loaded_but_not_then_printed() {
     };
     let quiet = then(&["git --version"]);
     let mut loud = then(&["$env:SECRET", "gci env:", "Write-Host \"is $env:SECRET\""]);
+    loud.extend(["Select-String -Path .env SECRET", "(grep SECRET .env)"].map(str::to_owned));
     loud.push("gc .env | % { $k, $v = $_ -split '='; si env:$k $v; $v.Trim() }".to_owned());
     for command in quiet.iter().chain(&loud) {
         assert_eq!(is_refused(&scratch, command).is_some(), loud.contains(command), "{command}");

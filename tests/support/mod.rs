@@ -110,3 +110,7 @@ pub fn run(command: &mut Command, input: impl AsRef<[u8]>) -> Ran {
         stderr: String::from_utf8_lossy(&output.stderr).into_owned(),
     }
 }
+
+pub fn is_wine() -> bool {
+    cfg!(windows) && std::env::var_os("WINEPREFIX").is_some()
+}

@@ -235,7 +235,7 @@ impl Evaluator<'_> {
                 variable.items.clone()
             }
             None => {
-                vec![("0".to_owned(), state.absent_value())]
+                vec![("0".to_owned(), state.absent_value(name))]
             }
         };
         let values = |items: Vec<(String, String)>| items.into_iter().map(|(_, value)| value);

@@ -198,8 +198,11 @@ impl Session<'_, '_> {
 
     /// The command line that a program would get.
     fn words(&mut self, name: &str, given: &[Given], places: &[Span]) -> Result<Vec<Arg>> {
-        let word = |object: &Object| match object.text().contains(char::is_whitespace) {
-            true if !matches!(object, Object::Item(_)) => Arg::new(object.text(), Form::Expanded),
+        // In prose and in options, a backslash is more likely an escape than part of a path.
+        let word = |object: &Object| match object {
+            Object::Text(text) if text.starts_with('-') || text.contains(char::is_whitespace) => {
+                Arg::new(text, Form::Expanded)
+            }
             _ => object.path(),
         };
         let mut words = vec![Arg::new(name.replace('\\', "/"), Form::Expanded)];

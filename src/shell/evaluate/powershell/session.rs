@@ -96,8 +96,9 @@ impl<'s, 'e> Session<'s, 'e> {
                 None => return objects::unknown(),
             },
         };
-        let value =
-            |state: &ShellState| state.value(&inherited).unwrap_or_else(|| state.absent_value());
+        let value = |state: &ShellState| {
+            state.value(&inherited).unwrap_or_else(|| state.absent_value(&inherited))
+        };
         self.states.iter().map(|state| Object::Text(value(state))).collect()
     }
 
@@ -151,7 +152,8 @@ impl<'s, 'e> Session<'s, 'e> {
         if output == Use::Printed {
             return run(self.evaluator).map(|()| objects::unknown());
         }
-        let printed = self.evaluator.capture(Destination::Variable, run)?.1.stream();
+        // Not a variable: what a program prints into one counts as loaded, and this may be shown.
+        let printed = self.evaluator.capture(Destination::File, run)?.1.stream();
         if output == Use::Searched && !printed.holds_credential() {
             return Ok(objects::unknown());
         }

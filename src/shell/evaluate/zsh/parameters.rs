@@ -344,7 +344,7 @@ fn look_up(name: &str, state: &ShellState) -> Value {
         }
         _ => {
             let Some(variable) = state.variable(name) else {
-                return Value::one(state.absent_value());
+                return Value::one(state.absent_value(name));
             };
             let (keys, words) = variable.items.iter().cloned().unzip();
             Value {

@@ -3,6 +3,7 @@
 use super::cursor::{Cursor, NOT_CLOSED, ends_word, is_name_part};
 use super::tree::{Argument, Expression, Redirection};
 use crate::shell::error::{OUT_OF_PLACE, Result};
+use crate::shell::quoting::SINGLE_QUOTES;
 
 impl Cursor<'_> {
     /// The inner `None` is one such as `2>&1`, which names no file.
@@ -150,11 +151,15 @@ impl Cursor<'_> {
             return self.expanding("\"");
         }
         self.take("'");
-        let mut text = self.take_through("'")?.to_owned();
-        while self.take("'") {
-            text.extend(["'", self.take_through("'")?]);
+        let mut text = String::new();
+        loop {
+            text.push_str(self.take_while(|c| !SINGLE_QUOTES.contains(&c)));
+            self.take_character().ok_or(NOT_CLOSED)?;
+            if !self.rest.starts_with(SINGLE_QUOTES) {
+                return Ok(Expression::Quoted(text));
+            }
+            text.extend(self.take_character());
         }
-        Ok(Expression::Quoted(text))
     }
 
     fn expanding(&mut self, closing: &str) -> Result<Expression> {
