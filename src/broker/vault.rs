@@ -102,12 +102,13 @@ impl Vault {
     fn routing(&self) -> &Routing {
         self.routing.get_or_init(|| {
             let mut routing = Routing::default();
-            for entries in self.entries.values() {
-                let mut origins = entries.iter().map(|entry| &entry.credential.origin);
-                let encryption_key = origins.find(|origin| is_encryption_key(&origin.key));
-                for entry in entries {
-                    self.route(entry, encryption_key, &mut routing);
-                }
+            let entries = || self.entries.values().flatten();
+            let origins = entries().map(|entry| &entry.credential.origin);
+            let keys: Vec<_> = origins.filter(|origin| is_encryption_key(&origin.key)).collect();
+            for entry in entries() {
+                let key =
+                    keys.iter().find(|key| are_loaded_together(key, &entry.credential.origin));
+                self.route(entry, key.copied(), &mut routing);
             }
             routing
         })
@@ -147,6 +148,14 @@ impl Vault {
             server.ssl_mode = server.ssl_mode.max(ssl_mode);
             credentials.push(entry.credential.clone());
         }
+    }
+}
+
+/// An app loads the files of one folder, such as `.env` and `.env.local`, and the environment.
+fn are_loaded_together(one: &Origin, other: &Origin) -> bool {
+    match (&one.file, &other.file) {
+        (Some(one), Some(other)) => one.parent() == other.parent(),
+        _ => true,
     }
 }
 

@@ -80,3 +80,15 @@ fn a_database_waits_for_allow_where_an_encryption_key_is_a_stand_in() {
     bindings::confirm(&project.1, &suggested).unwrap();
     assert_eq!(project.routes(), ["localhost:5432"]);
 }
+
+#[test]
+fn so_it_does_where_the_key_is_in_another_file_of_the_app() {
+    let project = Project::with(".env", DATABASE);
+    bindings::confirm(&project.1, &project.suggested(".env")).unwrap();
+    for (file, is_brokered) in [(".env.local", false), ("other/.env", true)] {
+        let broker = Broker::new(&project.1).unwrap();
+        broker.load_file(&project.0.root.join(".env"), DATABASE.as_bytes());
+        broker.load_file(&project.0.root.join(file), b"ENCRYPTION_KEY=Lm9Rt4XvQ2p7wZk3\n");
+        assert_eq!(!broker.routes().is_empty(), is_brokered, "{file}");
+    }
+}

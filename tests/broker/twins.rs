@@ -102,3 +102,14 @@ fn only_secret_variables_get_stand_ins() {
     let changed = stand_ins_for(&variables.map(|(name, value)| (name.into(), value.into())));
     assert!(matches!(&changed[..], [(name, value)] if name == "API_TOKEN" && value != SECRET));
 }
+
+#[test]
+fn a_kubeconfig_keeps_its_names_and_the_authority_of_a_cluster_that_is_not_brokered() {
+    let (_, text) = include_str!("../../fuzz/seeds/twin/kubeconfig").split_once('\n').unwrap();
+    let text = text.replacen('§', SECRET, 1).replace('§', "Qw7Er9Ty2Ui4");
+    let made = Twin::new(Path::new(".kube/config"), text.as_bytes()).unwrap();
+    let secrets: Vec<_> = made.withheld.iter().map(|it| it.credential.real.as_str()).collect();
+    assert_eq!(secrets, [SECRET, "Qw7Er9Ty2Ui4"], "{}", made.text);
+    assert_eq!(made.withheld[0].suggested[0].to_string(), "https://127.0.0.1:6443");
+    assert!(made.text.contains("TFMwdExT") && !made.text.contains("QUJD"), "{}", made.text);
+}

@@ -24,7 +24,8 @@ fn run(protocol: u8, input: &[u8], server: &mut Vec<u8>, client: &mut Vec<u8>) -
         origin: Origin { file: None, key: "KEY".to_owned() },
         real: SECRET.to_owned(),
         stand_in: "s".repeat(SECRET.len()),
-        placement: Placement::Field, own_tls: Vec::new()
+        placement: Placement::Field,
+        own_tls: Vec::new(),
     };
     let mut scrubber = Scrubber::default();
     scrubber.add_credential(&credential);

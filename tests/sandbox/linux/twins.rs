@@ -182,6 +182,8 @@ fn a_stand_in_is_not_stored_by_accident() {
             assert!(!succeeded && output.contains("run_outside"), "{command}: {output}");
         }
         inside.ok("unset TF_VAR_token; docker compose logs && docker run redis && terraform plan");
+        inside.ok("put compose.yaml 'image: redis\\nports: [$PORT]'; docker compose up");
+        inside.fails("put compose.override.yaml 'key: ${API_TOKEN:-none}'; docker compose up");
         assert!(inside.run("(cd docs; docker compose up)").1.starts_with("ran compose up"));
         assert!(
             inside.ok("echo blue | vercel env add COLOR").starts_with("ran env add COLOR blue")

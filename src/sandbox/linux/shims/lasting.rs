@@ -17,8 +17,14 @@ use crate::sandbox::linux::run_folder::{RunFolder, STAND_INS};
 const LARGEST_INPUT: usize = 16 << 20;
 /// They start the program that their first operand names.
 const RUNNERS: [&str; 2] = ["npx", "bunx"];
-const COMPOSE_FILES: [&str; 4] =
-    ["compose.yaml", "compose.yml", "docker-compose.yaml", "docker-compose.yml"];
+#[rustfmt::skip]
+const COMPOSE_FILES: [&str; 8] = [
+    "compose.yaml", "compose.yml", "compose.override.yaml", "compose.override.yml",
+    "docker-compose.yaml", "docker-compose.yml", "docker-compose.override.yaml",
+    "docker-compose.override.yml",
+];
+/// With one of these, more than a Compose file's own text decides what is stored.
+const FAR_REACHING_WORDS: [&str; 3] = ["build", "extends", "include"];
 
 /// Where a command takes values from, beside its arguments and the files and variables that they
 /// name.
@@ -131,6 +137,17 @@ impl StandIns {
         text_of(file).is_some_and(|text| self.are_in(text.as_bytes()))
     }
 
+    /// Whether a Compose file's text may take one from this dotenv file.
+    fn are_taken_from(&self, file: &Path, compose: &str) -> bool {
+        let text = text_of(file).unwrap_or_default();
+        let is_named = |line: &str| {
+            let entry = line.trim_start_matches("export ").split_once('=');
+            entry.is_none_or(|(key, _)| compose.contains(key.trim()))
+        };
+        text.contains("COMPOSE_FILE")
+            || text.lines().any(|line| self.are_in(line.as_bytes()) && is_named(line))
+    }
+
     /// The first argument, file or variable of the command that holds one.
     fn in_named(&self, arguments: &str, source: Source) -> io::Result<Option<String>> {
         if self.are_in(arguments.as_bytes()) {
@@ -152,7 +169,13 @@ impl StandIns {
             let folder = fs::canonicalize(chosen.unwrap_or("."))?;
             let table = MountTable::own()?;
             let twins = table.mounts_of(placeholders::SOURCE);
-            files.extend(twins.filter(|twin| twin.parent() == Some(&folder)).map(Path::to_owned));
+            let has_compose_file = text.len() > arguments.len();
+            let takes_only_named = has_compose_file
+                && !names().any(|word| FAR_REACHING_WORDS.contains(&word))
+                && std::env::var_os("COMPOSE_FILE").is_none();
+            let is_taken = |twin: &&Path| !takes_only_named || self.are_taken_from(twin, &text);
+            let twins = twins.filter(|twin| twin.parent() == Some(&folder)).filter(is_taken);
+            files.extend(twins.map(Path::to_owned));
         }
         if let Some(file) = files.iter().find(|file| self.are_in_file(file)) {
             return Ok(Some(file.display().to_string()));
