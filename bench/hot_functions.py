@@ -6,7 +6,6 @@ import shlex
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -44,8 +43,6 @@ def libc_members() -> dict[str, str]:
 def calls(workshop: Workshop) -> Iterator[Process]:
     """Under a short policy, and then all that a shell call starts after a plain `setup`."""
     plain, full = workshop.fresh(), set_up(workshop.fresh(), AGENTS[:1])
-    # Until then, a folder is too new for its time to be trusted, and is listed on each call.
-    time.sleep(3)
     for project in (plain, full):
         payloads = hook_calls(str(project.root))
         yield from (Process(project, HOOK, project.store(payloads[name][0])) for name in USUAL_CALLS)

@@ -17,13 +17,13 @@ from projects import Workshop
 from suites import agents, commands, hook, large, peers, stream
 from table import Bench, Row
 from timing import WrongResultError
-from whole_call import call, scan
+from whole_call import call, scan, slow
 
 from broker import broker
 from sandbox import inside, start, window
 
 ROOT = Path(__file__).resolve().parent.parent
-IN_ORDER = (peers, call, hook, agents, commands, large, stream, scan, start, broker, inside, window)
+IN_ORDER = (peers, call, slow, hook, agents, commands, large, stream, scan, start, broker, inside, window)
 SUITES = {suite.__name__: suite for suite in IN_ORDER}
 
 

@@ -133,6 +133,9 @@ def large(bench: Bench) -> Iterator[Row]:
         f"Hook: {name[0].lower()}{name[1:]}": Process(project, HOOK, project.store(calls[name][0]), calls[name][1])
         for name in ["Read a file", "Shell pipeline", "Narrow `grep -r`", "Output of 100 bytes"]
     }
+    for command in ["mv src lib", "find . -name '*.js' -exec sed -i s/a/b/ {} +", "git ls-files src | xargs grep one"]:
+        payload = claude_call(str(project.root), "Bash", {"command": command})
+        hooks[f"Hook: `{command}`".replace("|", "\\|")] = Process(project, HOOK, project.store(payload), passes)
     status = Process(project, ["git", "status", "--short"])
     for name, process in (hooks | commands_in(project)).items():
         if bench.wanted(name):

@@ -52,13 +52,7 @@ class Process:
             raise WrongResultError(f"{' '.join(self.argv)} gave status {ran.returncode}: {output[:400]}")
 
     def seconds(self) -> float:
-        os.chdir(self.project.root)
-        streams = [(os.POSIX_SPAWN_OPEN, 0, str(self.stdin), os.O_RDONLY, 0)]
-        streams += [(os.POSIX_SPAWN_OPEN, number, os.devnull, os.O_WRONLY, 0) for number in (1, 2)]
-        environment = self.project.env | self.variables
-        start = time.perf_counter()
-        os.waitpid(os.posix_spawn(self.argv[0], self.argv, environment, file_actions=streams), 0)
-        return time.perf_counter() - start
+        return Together([self]).seconds()
 
     def peak_mebibytes(self) -> float | None:
         """By GNU time: a process that we start ourselves would be charged this interpreter's peak."""
@@ -69,6 +63,29 @@ class Process:
     def _run(self, prefix: list[str]) -> subprocess.CompletedProcess[bytes]:
         with self.stdin.open("rb") as stdin:
             return self.project.run([*prefix, *self.argv], stdin, self.variables)
+
+
+@dataclass
+class Together:
+    """Commands of one project that are started at once, timed until the last has ended."""
+
+    processes: list[Process]
+
+    def verify(self) -> None:
+        for process in self.processes:
+            process.verify()
+
+    def seconds(self) -> float:
+        os.chdir(self.processes[0].project.root)
+        outputs = [(os.POSIX_SPAWN_OPEN, number, os.devnull, os.O_WRONLY, 0) for number in (1, 2)]
+        starts = [
+            (it.argv, it.project.env | it.variables, [(os.POSIX_SPAWN_OPEN, 0, str(it.stdin), os.O_RDONLY, 0), *outputs])
+            for it in self.processes
+        ]
+        start = time.perf_counter()
+        for pid in [os.posix_spawn(argv[0], argv, env, file_actions=streams) for argv, env, streams in starts]:
+            os.waitpid(pid, 0)
+        return time.perf_counter() - start
 
 
 class Resident:

@@ -1,19 +1,20 @@
 """Everything that a plain `setup` adds to one shell call: each registered hook, and the wrapper."""
 
 import json
-import os
 import re
 import shlex
+import tempfile
+import time
 import tomllib
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from projects import SECRET, Project
 from table import Bench, Row, memory, milliseconds, ratio
-from timing import Process, Subject, medians
+from timing import Check, Process, Subject, Together, medians
 
-from agents import AGENTS, COMMAND, Agent, Json, installed, masks, passes, started
+from agents import AGENTS, COMMAND, Agent, Json, claude_call, claude_output, installed, masks, passes, started
 
 # The events of a shell call that succeeds, by any agent's name for them.
 CALL_EVENTS = re.compile(r"(?i)(pre|post)ToolUse$|PostToolBatch|(before|after)_?Tool$|tool[._]|ShellExec|run_command")
@@ -38,17 +39,30 @@ class Sum:
         return sum(it.seconds() for it in self.added) - sum(it.seconds() for it in self.anyway)
 
 
-def hooks(agent: Agent, project: Project) -> Iterator[Subject]:
+def hooks_by_event(agent: Agent, project: Project) -> list[list[Subject]]:
+    events = agent.events(str(project.root), COMMAND).items()
+    return [list(hooks_of(agent, project, event, payload)) for event, payload in events if CALL_EVENTS.search(event)]
+
+
+def hooks_of(agent: Agent, project: Project, event: str, payload: Json) -> Iterator[Subject]:
     files = [project.home / agent.user_file, project.root / agent.project_file]
-    for event, payload in agent.events(str(project.root), COMMAND).items():
-        for file in (file for file in files if file.exists() and CALL_EVENTS.search(event)):
-            if agent.started_by in ("plugin", "script"):
-                yield installed(agent, project, file, event, payload, passes)
-                continue
-            for entry in json.loads(file.read_text()).get("hooks", {}).get(event, []):
-                if is_for_shell(entry, payload):
-                    hook = started(agent, project, entry, payload, passes)
-                    yield as_claude_code_starts(hook) if agent.id == "claude-code" else hook
+    for file in (file for file in files if file.exists()):
+        if agent.started_by in ("plugin", "script"):
+            yield installed(agent, project, file, event, payload, passes)
+            continue
+        for entry in json.loads(file.read_text()).get("hooks", {}).get(event, []):
+            if is_for_shell(entry, payload):
+                hook = started(agent, project, entry, payload, passes)
+                yield as_claude_code_starts(hook) if agent.id == "claude-code" else hook
+
+
+def hooks(agent: Agent, project: Project) -> list[Subject]:
+    return [hook for event in hooks_by_event(agent, project) for hook in event]
+
+
+def side_by_side(agent: Agent, project: Project) -> list[Subject]:
+    """As Claude Code starts the hooks of one event."""
+    return [Together([it for it in event if isinstance(it, Process)]) for event in hooks_by_event(agent, project)]
 
 
 def claude_code_variables(project: Project, caller: str) -> dict[str, str]:
@@ -101,6 +115,8 @@ def set_up(project: Project, agents: list[Agent]) -> Project:
     for agent in agents:
         (project.home / HOME_FOLDERS.get(agent.id, f".{agent.id}")).mkdir(parents=True, exist_ok=True)
     project.prepare("readignore", "setup", "--yes")
+    # A folder that has only just changed is listed on each call.
+    time.sleep(3)
     return project
 
 
@@ -113,24 +129,51 @@ def call(bench: Bench) -> Iterator[Row]:
     for agent_id in dict.fromkeys(agent.id for agent in agents):
         parts = [agent for agent in agents if agent.id == agent_id]
         wrappers = [wrapper(parts[0], project) for project in projects]
-        calls = [
-            Sum([*(hook for part in parts for hook in hooks(part, project)), *wrap.added], wrap.anyway)
-            for project, wrap in zip(projects, wrappers, strict=True)
-        ]
-        floor, alone, *times = medians([Process(projects[0], ["true"]), wrappers[0], *calls], bench.budget * 5)
-        if os.environ.get("PARTS"):
-            for part in calls[0].added + calls[0].anyway:
-                print(getattr(part, "argv", [""])[-1][:40], bench.ratios(Process(projects[0], ["true"]), [part]))
-        processes = [it for it in calls[-1].added if isinstance(it, Process)]
-        largest = max(processes, key=lambda it: it.peak_mebibytes() or 0, default=None)
-        yield [
-            agent_id,
-            str(len(processes)),
-            milliseconds(floor),
-            ratio(alone / floor) if wrappers[0].added else "",
-            *(ratio(time / floor) for time in times),
-            memory(largest) if largest else "",
-        ]
+        ways = {agent_id: hooks}
+        if agent_id == "claude-code":
+            ways = {agent_id: side_by_side, f"{agent_id}, one process at a time": hooks}
+        everything = [hook for part in parts for hook in hooks(part, projects[-1])] + wrappers[-1].added
+        processes = [it for it in everything if isinstance(it, Process)]
+        for name, way in ways.items():
+            calls = [
+                Sum([*(hook for part in parts for hook in way(part, project)), *wrap.added], wrap.anyway)
+                for project, wrap in zip(projects, wrappers, strict=True)
+            ]
+            floor, alone, small = medians([Process(projects[0], ["true"]), wrappers[0], calls[0]], bench.budget * 3)
+            large_floor, *times = medians([Process(projects[0], ["true"]), *calls[1:]], bench.budget * 3)
+            largest = max(processes, key=lambda it: it.peak_mebibytes() or 0, default=None)
+            yield [
+                name,
+                str(len(processes)),
+                milliseconds(floor),
+                ratio(alone / floor) if wrappers[0].added else "",
+                ratio(small / floor),
+                *(ratio(seconds / large_floor) for seconds in times),
+                memory(largest) if largest else "",
+            ]
+
+
+def slow(bench: Bench) -> Iterator[Row]:
+    """With 1 ms added to each file-system call"""
+    files = bench.workshop.large // 2
+    yield [f"On {files // 10:,} folders", "With no index", "With the index"]
+    project = set_up(bench.workshop.fresh(files), AGENTS[:1])
+    root, calls = str(project.root), "%file,getdents64"
+    delay = ["strace", "-o", "/dev/null", f"--trace={calls}", f"--inject={calls}:delay_exit=1000"]
+    payloads: dict[str, tuple[Json, Check]] = {
+        "Read a file": (claude_call(root, "Read", {"file_path": "src/app.js"}), passes),
+        "Shell pipeline": (claude_call(root, "Bash", {"command": COMMAND}), passes),
+        "Output with a secret": (claude_output(root, f"401 for {SECRET}"), masks),
+    }
+    for name in filter(bench.wanted, payloads):
+        payload, check = payloads[name]
+        hook = Process(project, [*delay, "readignore", "hook", "claude-code"], project.store(payload), check)
+        first = replace(hook, variables={"XDG_CACHE_HOME": tempfile.mkdtemp(dir=project.home)})
+        start = time.perf_counter()
+        first.verify()
+        without_index = time.perf_counter() - start
+        project.prepare("readignore", "index")
+        yield [name, milliseconds(without_index), milliseconds(medians([hook], bench.budget)[0])]
 
 
 def scan(bench: Bench) -> Iterator[Row]:

@@ -186,8 +186,15 @@ impl ChangeReport {
         Ok(())
     }
 
+    /// Without the advice to install with `--global`, where that has been done too.
     pub fn notes(&self) -> impl Iterator<Item = &String> {
-        self.steps.iter().flat_map(|step| &step.notes)
+        self.steps.iter().flat_map(|step| {
+            let is_global = |other: &ReportedStep| {
+                other.subject == step.subject && other.scope == Scope::User && other.error.is_none()
+            };
+            let is_done = self.steps.iter().any(is_global);
+            step.notes.iter().filter(move |note| !(is_done && note.contains("--global")))
+        })
     }
 
     pub fn print_errors(&self) {
