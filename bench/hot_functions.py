@@ -29,7 +29,8 @@ def build() -> str:
 
 def without_hashes(symbol: str) -> str:
     """A glob that still matches after the code around the function has changed."""
-    return re.sub(r"Cs[0-9A-Za-z]+_", "Cs*_", re.sub(r"17h[0-9a-f]{16}E.*", "17h", symbol))
+    # Back-references count bytes, so they move with the length of a crate's hash.
+    return re.sub(r"(Cs|B)(?:(?<=s)[0-9A-Za-z]{9,11}|(?<=B)[0-9A-Za-z]{1,3})_", r"\1*_", symbol.partition(".")[0])
 
 
 def libc_members() -> dict[str, str]:
@@ -71,7 +72,7 @@ def main() -> None:
     members = libc_members()
     with tempfile.TemporaryDirectory() as scratch:
         for symbols in map(symbols_of, calls(Workshop(Path(scratch), Path(binary), 0))):
-            ours = (without_hashes(symbol) for symbol in symbols if symbol.startswith(("_Z", "_R")))
+            ours = (without_hashes(symbol) for symbol in symbols if symbol.startswith("_R"))
             functions |= dict.fromkeys(sorted([*ours, *(members[symbol] for symbol in symbols if symbol in members)]))
     (REPOSITORY / "startup/hot-functions.txt").write_text(HEADER + "".join(f"{function}\n" for function in functions))
 

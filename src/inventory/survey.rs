@@ -12,8 +12,10 @@ use super::tree::Tree;
 use crate::host::trace;
 use crate::policy::Policy;
 
+/// A project that is listed with less work than this gets no index.
+const WORK_WORTH_AN_INDEX: usize = 100;
 /// Saving an index costs about as much as listing this many entries.
-const WORK_WORTH_SAVING: usize = 100;
+const WORK_WORTH_SAVING: usize = 30;
 /// A tree of up to this many folders is listed afresh, which is cheaper than reading a large index.
 const SMALL_TREE: usize = 200;
 const CHECKPOINT: Duration = Duration::from_secs(2);
@@ -56,7 +58,11 @@ impl<'a> Survey<'a> {
         let Pass { tree, gathered, .. } = pass;
         trace!("{}: {gathered}", area.root.display());
 
-        let is_worth_saving = gathered.work >= WORK_WORTH_SAVING || gathered.has_news && !is_new;
+        let is_worth_saving = if is_new {
+            gathered.work >= WORK_WORTH_AN_INDEX
+        } else {
+            gathered.work >= WORK_WORTH_SAVING || gathered.has_news
+        };
         let grace = if part == Part::Links { LINKS_LIFE } else { Duration::ZERO };
         let is_due =
             gathered.is_cut_short || gathered.listing.has_unchecked && !store.is_resting(grace);
@@ -104,7 +110,7 @@ fn check_all(policy: &Policy, area: &Area, on_folder: OnFolder) -> Gathered {
     }
     let Pass { tree, gathered, .. } = pass;
     trace!("{}: {gathered}", area.root.display());
-    if (!is_new || gathered.work >= WORK_WORTH_SAVING)
+    if (!is_new || gathered.work >= WORK_WORTH_AN_INDEX)
         && let Some(lock) = lock.or_else(|| store.lock())
     {
         store.save_up_to(Part::All, &tree, &lock);
