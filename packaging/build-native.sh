@@ -6,6 +6,11 @@ cd "$(dirname "$0")/.."
 host=$(rustc --print host-tuple)
 # The profile and target that dist builds with, so that the binary is compiled once.
 build=(--locked --profile dist --target "$host")
+# dist sets RUSTFLAGS, even to nothing, and that replaces the flags of Cargo's configuration.
+if [[ $host == *-linux-gnu ]]; then
+    RUSTFLAGS=$(grep --only-matching -- '-C[^"]*' .cargo/config.toml | xargs)
+    export RUSTFLAGS
+fi
 readignore() { cargo run --quiet "${build[@]}" -- "$@"; }
 
 rm -rf target/extras

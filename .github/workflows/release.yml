@@ -17,7 +17,7 @@ defaults:
     shell: bash
 
 jobs:
-  # Each target is built on its own kind of machine: only a native Linux build is linked statically.
+  # Each target is built on its own kind of machine: only a native Linux build gets its functions ordered.
   native:
     strategy:
       matrix:

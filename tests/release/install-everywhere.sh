@@ -47,7 +47,7 @@ protects_a_project() {
 
 cargo_install() {
     # Cargo takes git and crate sources for unchanging, and would install an earlier run's binary.
-    cargo clean --quiet --release --package readignore --manifest-path "$source/Cargo.toml" --target-dir "$builds"
+    cargo clean --quiet --release --target host-tuple --package readignore --manifest-path "$source/Cargo.toml" --target-dir "$builds"
     cargo install --quiet --locked --target-dir "$builds" "$@"
 }
 
@@ -70,7 +70,9 @@ build_release() {
 }
 
 cargo_git() {
-    cargo_install --git "file://$source" --root "$home/.local" readignore
+    # Cargo does not read a git source's configuration, so this is the command of startup/README.md.
+    RUSTFLAGS=$(grep --only-matching -- '-C[^"]*' "$source/.cargo/config.toml" | xargs) \
+        cargo_install --target host-tuple --git "file://$source" --root "$home/.local" readignore
     protects_a_project
 }
 
