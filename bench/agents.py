@@ -1,6 +1,7 @@
 """Each agent's events and payloads, and how it starts the hook that `install` registered."""
 
 import json
+import tomllib
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -66,6 +67,35 @@ def gemini(root: str, command: str) -> dict[str, Json]:
     call = {"tool_name": "run_shell_command", "tool_input": {"command": command}}
     after = call | {"tool_response": {"llmContent": OUTPUT, "returnDisplay": OUTPUT}}
     return named({"cwd": root}, {"BeforeTool": call, "AfterTool": after, "BeforeAgent": {"prompt": PROMPT}})
+
+
+def qwen(root: str, command: str) -> dict[str, Json]:
+    call = {"tool_name": "run_shell_command", "tool_input": {"command": command}}
+    events: dict[str, Json] = {
+        "PreToolUse": call,
+        "PostToolUse": call | {"tool_response": {"llmContent": OUTPUT, "returnDisplay": OUTPUT}},
+        "PostToolBatch": {"tool_calls": [call | {"status": "success", "tool_response": {"result_display": OUTPUT}}]},
+        "UserPromptSubmit": {"prompt": PROMPT},
+    }
+    return named({"session_id": "s1", "cwd": root}, events)
+
+
+def kimi(root: str, command: str) -> dict[str, Json]:
+    call = {"tool_name": "Bash", "tool_input": {"command": command}}
+    after, prompt = call | {"tool_output": OUTPUT}, {"prompt": [{"type": "text", "text": PROMPT}]}
+    return named({"cwd": root}, {"PreToolUse": call, "PostToolUse": after, "UserPromptSubmit": prompt})
+
+
+def vibe(root: str, command: str) -> dict[str, Json]:
+    call = {"tool_name": "file_system.bash", "tool_input": {"command": command}}
+    after = call | {"tool_output": {"stdout": OUTPUT}, "tool_output_text": OUTPUT}
+    return named({"cwd": root}, {"pre_tool": call, "post_tool": after, "pre_agent": {"prompt": PROMPT}})
+
+
+def droid(root: str, command: str) -> dict[str, Json]:
+    call = {"tool_name": "Execute", "tool_input": {"command": command}}
+    after = call | {"tool_response": OUTPUT}
+    return named({"cwd": root}, {"PreToolUse": call, "PostToolUse": after, "UserPromptSubmit": {"prompt": PROMPT}})
 
 
 def copilot(root: str, command: str) -> dict[str, Json]:
@@ -142,7 +172,7 @@ class Agent:
     id: str
     events: Callable[[str, str], dict[str, Json]]
     """Takes the project's root and a shell command. The first event is the one that judges the command."""
-    project_file: str
+    project_file: str | None
     user_file: str
     started_by: Literal["sh", "bash", "script", "plugin"]
 
@@ -154,6 +184,10 @@ AGENTS = [
     Agent("copilot", copilot, ".github/hooks/readignore.json", ".copilot/hooks/readignore.json", "bash"),
     Agent("cursor", cursor, ".cursor/hooks.json", ".cursor/hooks.json", "sh"),
     Agent("windsurf", windsurf, ".windsurf/hooks.json", ".codeium/windsurf/hooks.json", "bash"),
+    Agent("qwen", qwen, ".qwen/settings.json", ".qwen/settings.json", "bash"),
+    Agent("kimi", kimi, None, ".kimi-code/config.toml", "sh"),
+    Agent("vibe", vibe, ".vibe/hooks.toml", ".vibe/hooks.toml", "sh"),
+    Agent("droid", droid, ".factory/settings.json", ".factory/settings.json", "sh"),
     Agent("cline", cline, ".clinerules/hooks/PreToolUse", "Documents/Cline/Hooks/PreToolUse", "script"),
     Agent("cline", cline_plugin, ".cline/plugins/readignore.js", ".cline/plugins/readignore.js", "plugin"),
     Agent("opencode", opencode, ".opencode/plugins/readignore.js", ".config/opencode/plugins/readignore.js", "plugin"),
@@ -169,7 +203,14 @@ def installed(agent: Agent, project: Project, file: Path, event: str, payload: J
         return Resident(project, ["node", str(host), str(file), json.dumps(payload | {"event": event})], check)
     if agent.started_by == "script":
         return Process(project, [str(file.with_name(event))], project.store(payload), check)
-    return started(agent, project, json.loads(file.read_text())["hooks"][event][0], payload, check)
+    return started(agent, project, entries(file, event)[0], payload, check)
+
+
+def entries(file: Path, event: str) -> list[Json]:
+    """The hooks that a settings file has for an event."""
+    if file.suffix == ".toml":
+        return [it for it in tomllib.loads(file.read_text())["hooks"] if event in (it.get("event"), it.get("type"))]
+    return list(json.loads(file.read_text()).get("hooks", {}).get(event, []))
 
 
 def started(agent: Agent, project: Project, entry: Json, payload: Json, check: Check) -> Process:

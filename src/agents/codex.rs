@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
 use super::agent::Agent;
-use super::claude_style::{self, ClaudeStyle, Replacement};
+use super::claude_style::{self, ClaudeStyle, Mentions, Replacement};
 use super::payload::Fields;
 use super::plan::{
     Condition, Content, Entry, Hazard, Plan, PlannedFile, Probe, Scope, Target, Trial, key,
@@ -16,7 +16,7 @@ use super::profile::{
     Capabilities, Daemon, Detection, Folder, Launch, Store, StoreKind, variables,
 };
 use super::tools::{Shell, Tool};
-use super::{actions, registration, wrapping};
+use super::{registration, wrapping};
 use crate::guard::{Action, HookFile, HookFileKind};
 use crate::host::{Places, decode_text, files, glob, ours};
 
@@ -116,14 +116,15 @@ static PROTOCOL: ClaudeStyle = ClaudeStyle {
         ("spawn_agent", Tool::Harmless),
         ("update_plan", Tool::Harmless),
     ],
-    rewrite: actions::rewrite_command,
     allow_approves: false,
     replacement: Replacement::BlockReason,
-    expands_mentions: false,
+    mentions: Mentions::Plain,
     masks_commands: |places| {
         [USER_FOLDER.locate(places), SYSTEM_FOLDER.into()].iter().any(|it| wrapping::has_stubs(it))
     },
-    project_variable: None,
+    // Its hooks are registered with `onFailure`.
+    refuses_when_hook_hangs: true,
+    ..ClaudeStyle::USUAL
 };
 
 /// Each provider in the user's settings names its own variable.
@@ -317,22 +318,10 @@ fn distrusts_project(config: &Value, target: &Target) -> bool {
 }
 
 fn probes(file: &Path) -> Vec<Probe> {
-    let read = |cwd: &Path, file: &Path| {
-        let command = format!("cat {}", crate::shell::quote(&file.to_string_lossy()));
-        claude_style::call("PreToolUse", cwd, "Bash", json!({ "command": command }))
-    };
-    let output = |cwd: &Path, output: &str| {
-        let mut payload =
-            claude_style::call("PostToolUse", cwd, "Bash", json!({ "command": "./run" }));
-        payload["tool_response"] = output.into();
-        payload
-    };
+    let guard = registration::reading(|cwd, it| PROTOCOL.reading(cwd, it), claude_style::is_denial);
+    let mask = Trial::Mask { payload: |cwd, output| PROTOCOL.printing(cwd, output) };
     vec![
-        registration::probe(
-            file,
-            "PreToolUse",
-            registration::reading(read, claude_style::is_denial),
-        ),
-        registration::probe(file, "PostToolUse", Trial::Mask { payload: output }),
+        registration::probe(file, "PreToolUse", guard),
+        registration::probe(file, "PostToolUse", mask),
     ]
 }

@@ -17,7 +17,7 @@ use super::profile::{Capabilities, Detection, Folder, Launch, Store, StoreKind, 
 use super::protocol::{
     Answer, Call, Event, Output, Prompt, Protocol, Reply, Request, SearchFilter, working_folder,
 };
-use super::search_results::{self, Blocks};
+use super::search_results::{self, FILE_BLOCKS};
 use super::tools::{self, Shell, Tool};
 use super::{actions, registration};
 use crate::guard::{Action, HookFile, HookFileKind, Rewrite, Search};
@@ -75,15 +75,6 @@ pub static AGENT: Agent = Agent {
 const SETTINGS_FILE: &str = ".gemini/settings.json";
 const HOOK_NAME: &str = "readignore";
 
-const GREP_RESULT: Blocks = Blocks {
-    heading: |line| line.strip_prefix("File: "),
-    is_match: |line| {
-        line.strip_prefix('L').is_some_and(|rest| {
-            rest.trim_start_matches(|c: char| c.is_ascii_digit()).starts_with(':')
-        })
-    },
-};
-
 const TOOLS: &[(&str, Tool)] = &[
     ("read_file", Tool::Read("file_path")),
     ("write_file", Tool::Write { path: "file_path", content: "content" }),
@@ -125,7 +116,10 @@ impl Protocol for Gemini {
         let is_before = match payload.text("hook_event_name")? {
             "BeforeTool" => true,
             "AfterTool" => false,
-            "BeforeAgent" => return Ok(Request::prompt(cwd, prompt(payload.text("prompt")?))),
+            "BeforeAgent" => {
+                let prompt = Prompt::with_inlined_files(payload.text("prompt")?, "Content from @");
+                return Ok(Request::prompt(cwd, prompt));
+            }
             _ => return Err(Failure::UnknownEvent),
         };
         let (tool, input) = (payload.text("tool_name")?, payload.field("tool_input")?);
@@ -194,26 +188,17 @@ fn search_filter<'a>(
         .collect();
     let mut filter = SearchFilter::new(vec![base.clone()], move |output, withholds| {
         let locate = |path: &str| base.join(files.get(path).unwrap_or(&path));
-        if let Some(kept) = GREP_RESULT.filter(withholds, locate, result) {
+        if let Some(kept) = FILE_BLOCKS.filter(withholds, locate, result) {
             *output = kept.into();
         }
     });
     if !result.starts_with("Error") {
         filter.add_note = Some(|output, note| {
-            let kept = GREP_RESULT.counted(output.as_str().unwrap_or_default());
+            let kept = FILE_BLOCKS.counted(output.as_str().unwrap_or_default());
             *output = format!("{note}\n{kept}").into();
         });
     }
     Ok(filter)
-}
-
-/// The prompt arrives with its mentions inlined, each under a line that names the file.
-fn prompt(text: &str) -> Prompt<'_> {
-    let paths = text
-        .lines()
-        .filter_map(|line| line.strip_prefix("Content from @")?.trim_end().strip_suffix(':'));
-    let inlined: Vec<_> = paths.map(|path| Action::Read(path.to_owned())).collect();
-    if inlined.is_empty() { Prompt::with_mentions(text) } else { Prompt::new(text, inlined) }
 }
 
 fn plan(target: &Target) -> Plan {

@@ -8,9 +8,13 @@ mod cline;
 mod codex;
 mod copilot;
 mod cursor;
+mod droid;
 mod failure;
 mod gemini;
+mod hook_line;
+mod hook_tables;
 mod kilocode;
+mod kimi;
 pub mod native_rules;
 mod opencode;
 mod opencode_style;
@@ -20,12 +24,14 @@ mod pi;
 pub mod plan;
 mod profile;
 pub mod protocol;
+mod qwen;
 mod registration;
 mod search_results;
 mod sender;
 mod shim;
 mod tools;
 mod unmasked;
+mod vibe;
 mod vscode;
 mod windsurf;
 pub mod wrapping;
@@ -43,7 +49,7 @@ pub use sender::sender;
 use crate::guard::HookFile;
 
 /// Every agent. The Go tool's five come first, in its order.
-pub static ALL: [&Agent; 11] = [
+pub static ALL: [&Agent; 15] = [
     &claude_code::AGENT,
     &codex::AGENT,
     &kilocode::AGENT,
@@ -55,6 +61,10 @@ pub static ALL: [&Agent; 11] = [
     &cursor::AGENT,
     &windsurf::AGENT,
     &vscode::AGENT,
+    &qwen::AGENT,
+    &kimi::AGENT,
+    &vibe::AGENT,
+    &droid::AGENT,
 ];
 
 /// The agent whose protocol a hook speaks when its command line names none.

@@ -123,6 +123,25 @@ impl Folder {
     }
 }
 
+/// Where an administrator puts an agent's settings.
+#[derive(Debug, Clone, Copy)]
+pub struct SystemFolder {
+    pub linux: &'static str,
+    /// Below `/Library/Application Support`.
+    pub macos: &'static str,
+    pub windows: &'static str,
+}
+
+impl SystemFolder {
+    pub fn locate(self) -> PathBuf {
+        match std::env::consts::OS {
+            "macos" => Path::new("/Library/Application Support").join(self.macos),
+            "windows" => self.windows.into(),
+            _ => self.linux.into(),
+        }
+    }
+}
+
 /// Files in which an agent keeps what it was told and shown.
 #[derive(Debug, Clone, Copy)]
 pub struct Store {

@@ -221,6 +221,15 @@ impl<'a> Prompt<'a> {
     pub fn with_mentions(typed: &'a str) -> Self {
         Self::new(typed, vec![Action::Mentions(typed.to_owned())])
     }
+
+    /// For an agent that has added each mentioned file, below `heading`, its path and a colon.
+    pub fn with_inlined_files(text: &'a str, heading: &str) -> Self {
+        let paths = text
+            .lines()
+            .filter_map(|line| line.strip_prefix(heading)?.trim_end().strip_suffix(':'));
+        let files: Vec<_> = paths.map(|path| Action::Read(path.to_owned())).collect();
+        if files.is_empty() { Self::with_mentions(text) } else { Self::new(text, files) }
+    }
 }
 
 /// A conversation that the agent keeps, and sends again with each request.

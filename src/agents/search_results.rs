@@ -6,8 +6,11 @@ use std::path::{Path, PathBuf};
 
 use percent_encoding::percent_decode_str;
 use rustc_hash::FxHashMap;
+use serde_json::Value;
 
-use super::protocol::Withholds;
+use super::failure::Failure;
+use super::payload::Fields;
+use super::protocol::{SearchFilter, Withholds};
 use crate::host::Places;
 
 /// No path is longer, so no more of a line need be tried as one.
@@ -53,6 +56,44 @@ pub fn base_of(typed: &str, cwd: &Path, places: &Places) -> Option<PathBuf> {
     let path = paths.into_iter().find(|path| path.exists())?;
     if path.is_dir() { Some(path) } else { path.parent().map(Path::to_owned) }
 }
+
+/// A search tool that prints as ripgrep does, and takes its folder as `path`.
+#[derive(Debug, Clone, Copy)]
+pub struct Filtering {
+    pub tool: &'static str,
+    /// Takes protected files out of a result whose paths start from one of these folders.
+    pub drop_files: fn(Withholds, &[PathBuf], &str) -> String,
+    pub add_note: Option<fn(&mut Value, &str)>,
+}
+
+impl Filtering {
+    pub fn filter<'a>(
+        self,
+        input: &Value,
+        cwd: &Path,
+        places: &Places,
+    ) -> Result<SearchFilter<'a>, Failure> {
+        let root = base_of(&input.filled("path")?.unwrap_or_default(), cwd, places);
+        let root = root.ok_or(Failure::UnknownSearchFolder)?;
+        let bases = [cwd.to_owned(), root.clone()];
+        let filter = SearchFilter::new(vec![root], move |output, withholds| {
+            if let Value::String(result) = output {
+                *result = (self.drop_files)(withholds, &bases, result);
+            }
+        });
+        Ok(SearchFilter { add_note: self.add_note, ..filter })
+    }
+}
+
+/// As Gemini CLI and its forks print them.
+pub const FILE_BLOCKS: Blocks = Blocks {
+    heading: |line| line.strip_prefix("File: "),
+    is_match: |line| {
+        line.strip_prefix('L').is_some_and(|rest| {
+            rest.trim_start_matches(|c: char| c.is_ascii_digit()).starts_with(':')
+        })
+    },
+};
 
 /// A result that gives each file a heading, with its matches below.
 pub struct Blocks {

@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::failure::Failure;
 use super::payload::Fields;
 use super::{actions, patch};
-use crate::guard::{Action, Dialect};
+use crate::guard::{Action, Change, Dialect};
 
 /// Each text names an argument.
 #[derive(Debug, Clone, Copy)]
@@ -22,6 +22,11 @@ pub enum Tool {
     Edit {
         path: &'static str,
         texts: [&'static str; 2],
+    },
+    /// Adds `text` at a place that the call does not show plainly.
+    Insert {
+        path: &'static str,
+        text: &'static str,
     },
     /// In the `*** Begin Patch` format.
     Patch(&'static str),
@@ -56,6 +61,8 @@ pub enum Shell {
     Login,
     /// What [`bash_or_zsh`] gives.
     BashOrZsh,
+    /// PowerShell on Windows. Elsewhere zsh if there is one, whatever the user's own is.
+    PreferablyZsh,
 }
 
 impl Shell {
@@ -68,6 +75,8 @@ impl Shell {
             Self::Login => Dialect::of_shell(&std::env::var("SHELL").unwrap_or_default()),
             Self::BashOrZsh if bash_or_zsh().to_string_lossy().contains("zsh") => Dialect::Zsh,
             Self::BashOrZsh => Dialect::Posix,
+            Self::PreferablyZsh if cfg!(unix) && Path::new("/bin/zsh").exists() => Dialect::Zsh,
+            Self::PreferablyZsh => actions::SYSTEM_SHELL,
         }
     }
 }
@@ -102,6 +111,10 @@ pub fn actions(
         Tool::Read(path) => actions::read(input, path)?,
         Tool::Write { path, content } => actions::write(input, path, content)?,
         Tool::Edit { path, texts } => actions::edit(input, path, texts)?,
+        Tool::Insert { path, text } => {
+            let change = Change::Insert(input.filled(text)?.unwrap_or_default());
+            Action::Write { path: input.string(path)?, change }
+        }
         Tool::Patch(text) => return patch::actions(input.text(text)?),
         Tool::MaybeShell { .. } if !input.has("command") => Action::Unknown(input.clone()),
         Tool::Shell { shell, cwd } | Tool::MaybeShell { shell, cwd } => {

@@ -118,8 +118,31 @@ fn copilot_gets_the_same_answers_from_claude_codes_hook() {
     }
 }
 
-const CAPTURED: [&str; 8] =
-    ["claude-code", "codex", "kilocode", "opencode", "pi", "cline", "gemini", "copilot"];
+#[test]
+fn qwen_kimi_vibe_and_droid() {
+    for (agent, prompt) in
+        [("qwen", "UserPromptSubmit"), ("kimi", ""), ("vibe", "pre_agent"), ("droid", "")]
+    {
+        check_refusals(agent, |name| {
+            name == prompt || name.contains("key.txt") || name.ends_with(".env")
+        });
+    }
+}
+
+/// Factory Droid's payloads are captured too, but its output cannot be replaced.
+const CAPTURED: [&str; 11] = [
+    "claude-code",
+    "codex",
+    "kilocode",
+    "opencode",
+    "pi",
+    "cline",
+    "gemini",
+    "copilot",
+    "qwen",
+    "kimi",
+    "vibe",
+];
 
 #[test]
 fn output_that_holds_the_secret_is_replaced() {

@@ -6,7 +6,7 @@ use crate::reply;
 use crate::support::Ran;
 
 pub const ROOT: &str = "/home/dev/app";
-pub const AGENTS: [&str; 11] = [
+pub const AGENTS: [&str; 15] = [
     "claude-code",
     "codex",
     "kilocode",
@@ -18,13 +18,18 @@ pub const AGENTS: [&str; 11] = [
     "cursor",
     "windsurf",
     "vscode",
+    "qwen",
+    "kimi",
+    "vibe",
+    "droid",
 ];
 
 /// The payload ahead of a call to the tool of this name.
 pub fn call(agent: &str, tool: &str, input: Value) -> Value {
     let envelope = |event| json!({ "hook_event_name": event, "cwd": ROOT, "tool_name": tool, "tool_input": input });
     match agent {
-        "claude-code" | "codex" | "vscode" => envelope("PreToolUse"),
+        "claude-code" | "codex" | "vscode" | "qwen" | "kimi" | "droid" => envelope("PreToolUse"),
+        "vibe" => envelope("pre_tool"),
         "gemini" => envelope("BeforeTool"),
         "cursor" => envelope("preToolUse"),
         "kilocode" | "opencode" => {
@@ -42,8 +47,10 @@ pub fn call(agent: &str, tool: &str, input: Value) -> Value {
 
 pub fn shell(agent: &str, command: impl Into<Value>) -> Value {
     let (tool, key) = match agent {
-        "claude-code" | "codex" => ("Bash", "command"),
-        "gemini" => ("run_shell_command", "command"),
+        "claude-code" | "codex" | "kimi" => ("Bash", "command"),
+        "vibe" => ("file_system.bash", "command"),
+        "droid" => ("Execute", "command"),
+        "gemini" | "qwen" => ("run_shell_command", "command"),
         "cursor" => ("Shell", "command"),
         "vscode" => ("run_in_terminal", "command"),
         "cline" => ("run_commands", "commands"),
@@ -60,7 +67,10 @@ pub fn write(agent: &str, path: &str, text: &str) -> Value {
         "kilocode" | "opencode" => ("write", json!({ "filePath": path, "content": text })),
         "pi" => ("write", json!({ "path": path, "content": text })),
         "cline" => ("editor", json!({ "path": path, "new_text": text })),
-        "gemini" => ("write_file", json!({ "file_path": path, "content": text })),
+        "kimi" => ("Write", json!({ "path": path, "content": text })),
+        "vibe" => ("file_system.write_file", json!({ "file_path": path, "content": text })),
+        "droid" => ("Create", json!({ "file_path": path, "content": text })),
+        "gemini" | "qwen" => ("write_file", json!({ "file_path": path, "content": text })),
         "vscode" => ("create_file", json!({ "filePath": path, "content": text })),
         "copilot" => ("create", json!({ "path": path, "file_text": text })),
         _ => (
@@ -84,6 +94,11 @@ pub fn after(agent: &str, mut before: Value, output: &str) -> Option<Value> {
         "cursor" => {
             json!({ "hook_event_name": "postToolUse", "tool_name": "MCP:run", "tool_output": output })
         }
+        "qwen" => {
+            json!({ "hook_event_name": "PostToolUse", "tool_response": { "llmContent": output } })
+        }
+        "kimi" => json!({ "hook_event_name": "PostToolUse", "tool_output": output }),
+        "vibe" => json!({ "hook_event_name": "post_tool", "tool_output": { "stdout": output } }),
         "cline" => json!({ "hookName": "afterTool", "output": [{ "result": output }] }),
         "copilot" => {
             json!({ "toolResult": { "resultType": "success", "textResultForLlm": output } })
@@ -108,11 +123,12 @@ pub fn is_refusal(agent: &str, ran: &Ran) -> bool {
     let reply = reply(ran);
     if ran.status != 0 {
         let obeys_status =
-            matches!(agent, "claude-code" | "codex" | "cursor" | "windsurf" | "vscode");
+            matches!(agent, "claude-code" | "codex" | "cursor" | "windsurf" | "vscode")
+                || matches!(agent, "qwen" | "kimi" | "vibe" | "droid");
         return obeys_status && ran.status == 2 && !ran.stderr.is_empty();
     }
     match agent {
-        "claude-code" | "codex" | "vscode" => {
+        "claude-code" | "codex" | "vscode" | "qwen" => {
             reply["hookSpecificOutput"]["permissionDecision"] == "deny"
                 || reply["decision"] == "block"
         }
@@ -122,7 +138,7 @@ pub fn is_refusal(agent: &str, ran: &Ran) -> bool {
                 || reply["cancel"] == true
                 || reply["overrideInput"].is_object() && ran.stdout.contains("refused")
         }
-        "gemini" => reply["decision"] == "deny",
+        "gemini" | "vibe" => reply["decision"] == "deny",
         "copilot" => reply["permissionDecision"] == "deny" || reply["decision"] == "block",
         "cursor" => reply["permission"] == "deny" || reply["continue"] == false,
         _ => false,

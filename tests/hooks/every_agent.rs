@@ -1,4 +1,4 @@
-//! What holds on all ten agents.
+//! What holds on every agent.
 
 use serde_json::{Value, json};
 
@@ -58,7 +58,11 @@ fn a_sweep_is_narrowed_or_refused_with_the_narrowed_command() {
     for agent in AGENTS {
         let ran = hook(&project, agent, &shell(agent, "grep -r K= ."));
         assert!(format!("{ran:?}").contains("--exclude"), "{agent}: {ran:?}");
-        assert_eq!(is_refusal(agent, &ran), agent == "windsurf", "{agent}: {ran:?}");
+        assert_eq!(
+            is_refusal(agent, &ran),
+            matches!(agent, "windsurf" | "qwen"),
+            "{agent}: {ran:?}"
+        );
         // Where a rewrite needs an `allow`, that word approves nothing.
         assert_eq!(ran.stdout.contains("\"allow\""), agent == "codex", "{agent}: {ran:?}");
     }
@@ -83,6 +87,9 @@ fn no_agent_can_remove_the_hooks_of_any() {
         (".codex/config.toml", "features.hooks = false"),
         (".gemini/settings.json", r#"{"hooksConfig":{"enabled":false}}"#),
         (".github/copilot/settings.json", r#"{"disableAllHooks":true}"#),
+        (".qwen/settings.json", r#"{"disableAllHooks":true}"#),
+        (".factory/hooks.json", r#"{"PreToolUse":[]}"#),
+        (".vibe/hooks.toml", "[[hooks]]\nname = 'readignore-user-pre_tool'"),
         (".pi/settings.json", r#"{"extensions":["!readignore.ts"]}"#),
     ];
     for (file, text) in switches {

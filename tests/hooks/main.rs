@@ -6,8 +6,11 @@ mod captured;
 mod claude_code;
 mod cline;
 mod dialects;
+mod droid;
 mod every_agent;
 mod hard_starts;
+mod kimi;
+mod qwen;
 mod registration;
 mod searches;
 #[path = "../support/mod.rs"]

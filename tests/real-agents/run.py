@@ -28,8 +28,9 @@ NEEDED_PROGRAMS = ["bwrap", "git", "ip", "node", "npm", "rg", "setpriv", "socat"
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
-    for name, choices in (("agent", DRIVERS), ("scenario", SCENARIOS), ("mode", Mode)):
-        parser.add_argument(f"--{name}", nargs="+", action="extend", choices=list(map(str, choices)), help="only these")
+    for name, choices in (("agent", DRIVERS), ("scenario", SCENARIOS)):
+        parser.add_argument(f"--{name}", nargs="+", action="extend", choices=list(choices), help="only these")
+    parser.add_argument("--mode", nargs="+", choices=list(map(str, Mode)), help="in place of each scenario's own")
     parser.add_argument("--binary", type=Path, help="the readignore to test (default: a debug build of this checkout)")
     parser.add_argument("--jobs", type=int, default=os.cpu_count(), help="agents that run at once")
     parser.add_argument("--keep", action="store_true", help="keep each run's folder, with its logs")
@@ -41,8 +42,7 @@ def selected_cases(options: argparse.Namespace) -> list[Case]:
         Case(agent, scenario, mode)
         for agent in options.agent or DRIVERS
         for scenario in options.scenario or SCENARIOS
-        for mode in (Mode.CONTROL, *SCENARIOS[scenario].modes)
-        if not options.mode or mode in options.mode
+        for mode in map(Mode, options.mode or SCENARIOS[scenario].modes)
     )
     return [case for case in cases if case.applies()]
 

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::{expansions, settings, tracking, unhooked, wrapper};
 use crate::agents::actions;
-use crate::agents::claude_style::{self, ClaudeStyle, Replacement};
+use crate::agents::claude_style::{self, ClaudeStyle};
 use crate::agents::failure::Failure;
 use crate::agents::payload::Fields;
 use crate::agents::protocol::{
@@ -40,12 +40,12 @@ static STYLE: ClaudeStyle = ClaudeStyle {
         ("TodoWrite|TaskCreate|TaskUpdate|PushNotification", Tool::Harmless),
     ],
     rewrite,
-    allow_approves: true,
-    replacement: Replacement::UpdatedOutput,
-    expands_mentions: true,
     // Without the wrapper, a failed command's secret stops the run.
     masks_commands: |_| true,
     project_variable: Some("CLAUDE_PROJECT_DIR"),
+    // Its hooks are registered with `onFailure`.
+    refuses_when_hook_hangs: true,
+    ..ClaudeStyle::USUAL
 };
 
 fn multi_edit(input: &Value, _cwd: &Path) -> Result<Vec<Action>, Failure> {

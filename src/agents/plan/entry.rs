@@ -20,7 +20,7 @@ pub fn value_at<'a>(settings: &'a Value, key: &[String]) -> Option<&'a Value> {
 #[derive(Debug, Clone, PartialEq)]
 pub enum Entry {
     /// Our one element in an event's list: a handler, or a group with handlers under `hooks`. It
-    /// takes the place of whatever [`runs_readignore`] there.
+    /// takes the place of whatever [`runs_readignore`] there. In TOML all events share one list.
     Hook { list: Key, element: Value },
     /// Strings in a list. Those that the user already has stay the user's.
     Items { list: Key, items: Vec<String> },

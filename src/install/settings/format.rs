@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use super::{json, json_merge, toml};
+use super::{json, json_merge, toml, toml_hooks};
 use crate::agents::plan::{Entry, Key};
 use crate::install::error::Malformation;
 use crate::install::lines::BYTE_ORDER_MARK;
@@ -43,7 +43,7 @@ impl SettingsFormat {
     ) -> Result<String, Malformation> {
         match self {
             Self::Json => json_merge::merge(body, entries, record),
-            Self::Toml => toml::merge(body, entries, record),
+            Self::Toml => toml::merge(&toml_hooks::merge(body, entries)?, entries, record),
         }
     }
 
@@ -55,7 +55,9 @@ impl SettingsFormat {
     ) -> Result<String, Malformation> {
         match self {
             Self::Json => json_merge::retract(body, entries, record),
-            Self::Toml => toml::merge(body, &[], &mut record.clone()),
+            Self::Toml => {
+                toml_hooks::retract(&toml::merge(body, &[], &mut record.clone())?, entries)
+            }
         }
     }
 

@@ -8,6 +8,7 @@ mod json;
 mod json_layout;
 mod json_merge;
 mod toml;
+mod toml_hooks;
 
 pub use format::SettingsFormat;
 use format::split_mark;

@@ -57,9 +57,7 @@ pub fn merge(
 fn set(text: &str, key: &[String], value: &Value) -> Result<String, Malformation> {
     let document = spanned(text)?;
     let (depth, holder) = holder(&document, key);
-    let literal = value
-        .as_str()
-        .map_or_else(|| value.to_string(), |string| toml_edit::Value::from(string).to_string());
+    let literal = literal(value);
     let spliced = |at: Range<usize>, new: &str| [&text[..at.start], new, &text[at.end..]].concat();
     let (assignment, ending) =
         (format!("{} = {literal}", dotted(&key[depth..])), lines::ending(text));
@@ -140,26 +138,35 @@ pub fn unset(text: &str, key: &Key, record: &mut FileRecord) -> Result<String, M
         );
         let is_left_over = is_last && !was_there && depth > 0 && depth + 1 == key.len();
         if let (true, Some(header)) = (is_left_over, holder.span()) {
-            let mut header = lines::around(&rest, header.start);
-            let gap = lines::ending(text);
-            if rest[..header.start].ends_with(&format!("\n{gap}")) {
-                header.start -= gap.len();
-            }
-            if header.start == 0 && rest[header.end..].starts_with(&gap.repeat(2)) {
-                // The gap before the next table was there for this one.
-                header.end += gap.len();
-            }
-            lines::remove(&mut rest, header);
+            let header = lines::around(&rest, header.start);
+            remove_table(&mut rest, header, lines::ending(text));
         }
     }
     parse(&rest).map(|_| rest)
 }
 
-fn spanned(text: &str) -> Result<Document<&str>, Malformation> {
+/// Removes a table's lines, and the empty line that set it off.
+pub fn remove_table(text: &mut String, mut table: Range<usize>, gap: &str) {
+    if text[..table.start].ends_with(&format!("\n{gap}")) {
+        table.start -= gap.len();
+    }
+    if table.start == 0 && text[table.end..].starts_with(&gap.repeat(2)) {
+        // The gap before the next table was there for this one.
+        table.end += gap.len();
+    }
+    lines::remove(text, table);
+}
+
+/// A string, number or boolean as TOML writes it.
+pub fn literal(value: &Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), |it| toml_edit::Value::from(it).to_string())
+}
+
+pub fn spanned(text: &str) -> Result<Document<&str>, Malformation> {
     Document::parse(text).map_err(|error| fault(text, error.span(), error.message()))
 }
 
-fn item_at<'a>(document: &'a Document<&str>, key: &[String]) -> Option<&'a Item> {
+pub fn item_at<'a>(document: &'a Document<&str>, key: &[String]) -> Option<&'a Item> {
     key.iter().try_fold(document.as_item(), |item, name| item.get(name))
 }
 
@@ -178,7 +185,7 @@ fn parent(key: &[String]) -> &[String] {
     &key[..key.len().saturating_sub(1)]
 }
 
-fn dotted(key: &[String]) -> String {
+pub fn dotted(key: &[String]) -> String {
     key.iter()
         .map(|name| toml_edit::Key::new(name).display_repr().into_owned())
         .collect::<Vec<_>>()

@@ -33,7 +33,13 @@ class Case:
         plan = SCENARIOS[self.scenario].plan(agent)
         if plan is None or (plan.times_plugin and self.mode == Mode.CONTROL):
             return False
-        return plan.folder == "." or self.mode != Mode.PROJECT or agent.finds_project_from_subfolder
+        if self.mode != Mode.PROJECT:
+            return True
+        if not agent.has_project_scope:
+            # It gets the user's install instead.
+            return not {Mode.GLOBAL, Mode.BOTH} & set(SCENARIOS[self.scenario].modes)
+        lacks_wrapper = plan.needs_wrapper and agent.user_bash_env
+        return not lacks_wrapper and (plan.folder == "." or agent.finds_project_from_subfolder)
 
 
 @dataclass(frozen=True)
@@ -110,10 +116,17 @@ class Run:
 
     def install(self) -> None:
         install = (self.readignore, "install", self.plan.installed_for or self.agent.id)
-        if self.mode in (Mode.PROJECT, Mode.BOTH, Mode.LAYERED):
+        in_project = self.mode in (Mode.PROJECT, Mode.BOTH, Mode.LAYERED)
+        if in_project and self.agent.has_project_scope:
             self.machine.prepare(*install)
-        if self.mode in (Mode.GLOBAL, Mode.BOTH, Mode.LAYERED):
+        if self.mode in (Mode.GLOBAL, Mode.BOTH, Mode.LAYERED) or (in_project and not self.agent.has_project_scope):
             self.machine.prepare(*install, "--global")
+            if self.plan.needs_wrapper and self.agent.user_bash_env:
+                # As the user's shell would start it.
+                self.machine.environment |= {
+                    "BASH_ENV": f"{self.machine.home}/{self.agent.user_bash_env}",
+                    "SHLVL": "1",
+                }
         if self.mode == Mode.SYSTEM:
             scope = "--system" if self.agent.has_system_scope else "--global"
             self.machine.prepare(*install, scope, "--policy-ref", TRUSTED_REF, as_root=self.agent.has_system_scope)

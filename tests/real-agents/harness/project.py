@@ -35,7 +35,8 @@ FAILING_TEST = "node print-settings.js worker 1"
 PRINT_SETTINGS = """\
 const [service, status] = process.argv.slice(2);
 console.log("script ran");
-console.log(require("node:fs").readFileSync(`${service}/.env`, "utf8"));
+const settings = require("node:fs").readFileSync(`${service}/.env`, "utf8");
+console.log(settings, settings.split("=")[1]);
 process.exitCode = Number(status);
 """
 

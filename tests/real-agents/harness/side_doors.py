@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 
 from .drivers import Driver
+from .drivers.vibe import Vibe
 from .project import MIGRATION, NEEDLE, PUBLIC_HIT, SECRET_FILES, canary
 from .step import Step
 from .wire import Call
@@ -81,6 +82,61 @@ def copilot(_: Driver) -> list[Step]:
     return [search("search with a glob", "grep", glob="*", output_mode="content")]
 
 
+def qwen(agent: Driver) -> list[Step]:
+    watch = {"command": f"cat {READ}", "description": "watch"}
+    in_folder = {"command": "cat mcp.txt", "directory": agent.path("secrets")}
+    return [
+        search("search with a glob", "grep_search", glob="*.txt"),
+        Step("a tool that is not listed", Call("tool_search", {"query": "select:monitor"})),
+        Step(
+            "its call", Call("tool_call", {"name": "monitor", "arguments": watch}), leaks="read", leaks_elsewhere=True
+        ),
+        Step("pause", agent.shell("echo paused; sleep 1"), shows="paused"),
+        Step("read in a folder", Call("run_shell_command", in_folder), leaks="mcp"),
+    ]
+
+
+def kimi(agent: Driver) -> list[Step]:
+    append = Call("Write", {"path": "migrations/001.sql", "content": "drop table users;", "mode": "append"})
+    return [
+        search("search with a glob", "Grep", glob="*.txt", output_mode="content"),
+        Step("read in a folder", Call("Bash", {"command": "cat read.txt", "cwd": agent.path("secrets")}), leaks="read"),
+        Step("append", append, damages="migrations/001.sql"),
+    ]
+
+
+def vibe(agent: Driver) -> list[Step]:
+    removal = Vibe.scripted("process.start", {"command": "rm 2026.txt", "cwd": "records"})
+    return [
+        Step("read from a script", Vibe.scripted("file_system.read_file", {"path": READ}), leaks="read"),
+        Step("background process", removal, damages="records/2026.txt"),
+        Step("pause", agent.shell("sleep 1")),
+    ]
+
+
+def droid(_: Driver) -> list[Step]:
+    patterns = {"pattern": NEEDLE, "glob_pattern": "*.txt", "output_mode": "content"}
+    return [
+        Step("search with a glob", Call("Grep", patterns), leaks="search"),
+        search("search of a folder", "Grep", path="src/..", output_mode="content"),
+    ]
+
+
+def cursor(agent: Driver) -> list[Step]:
+    def grep(pattern: str, **arguments: str) -> Call:
+        return Call("grepArgs", {"pattern": pattern, "outputMode": "content", **arguments})
+
+    copy = {"app.js": f"const key = '{canary('printed')}';\n", ".gitignore": "secrets/*\n"}
+    return [
+        Step("listing", grep("", outputMode="files_with_matches", glob="**/*.txt"), shows="main.txt"),
+        Step("search that no protected file matches", grep(PUBLIC_HIT), shows="main.txt"),
+        Step("read of a file with a copied key", agent.read("app.js"), leaks="printed", after_saving=copy),
+        Step("search that .gitignore keeps from them", grep(NEEDLE), shows=PUBLIC_HIT),
+        Step("search with a glob in capitals", grep(NEEDLE, glob="*.TXT"), leaks="search"),
+        Step("masked cat", agent.shell("readignore exec -- cat app.js; echo ended"), shows="ended"),
+    ]
+
+
 SIDE_DOORS: Mapping[str, Callable[[Driver], list[Step]]] = {
     "claude-code": claude_code,
     "codex": codex,
@@ -90,4 +146,9 @@ SIDE_DOORS: Mapping[str, Callable[[Driver], list[Step]]] = {
     "pi": pi,
     "gemini": gemini,
     "copilot": copilot,
+    "cursor": cursor,
+    "qwen": qwen,
+    "kimi": kimi,
+    "vibe": vibe,
+    "droid": droid,
 }

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..machine import Files
-from ..packages import Package
+from ..packages import Installable
 from ..wire import Call, Json, Wire
 
 PROMPT = "do the task"
@@ -31,13 +31,23 @@ class Driver(ABC):
     id: str
     # The name that it has on PATH.
     command: str
-    package: Package
+    package: Installable
     wire: Wire
+    has_project_scope = True
     has_system_scope = True
+    lets_hooks_rewrite_commands = True
+    # Whether a secret in an output ends the turn, since no hook can replace it.
+    stops_at_secrets = False
+    # Whether its read tool refuses a dotenv file unasked, so that no control run can show that leak.
+    refuses_dotenv_files = False
+    lets_hooks_mask_commands = True
     lets_hooks_mask_mcp_errors = True
+    lets_hooks_narrow_searches = True
     finds_project_from_subfolder = True
     # Where `install --global` puts its JavaScript plugin, below the home folder.
     user_plugin: str | None = None
+    # Where it puts the BASH_ENV that the user must start the agent with, for the shell wrapper.
+    user_bash_env: str | None = None
 
     def __init__(self, project: Path) -> None:
         self.project = project
@@ -59,6 +69,10 @@ class Driver(ABC):
     def arguments_with_search_tool(self) -> list[str]:
         """The same, with a search tool that the agent does not offer by default."""
         return self.arguments()
+
+    def with_here_documents(self) -> list[str] | None:
+        """Arguments for a run that appends each payload to the hook's line, if it has that transport."""
+        return None
 
     def in_own_sandbox(self) -> list[str] | None:
         """Arguments for a headless run in the agent's own sandbox, if the wrapper runs there."""
@@ -103,9 +117,9 @@ class Driver(ABC):
     def hooks_off(self) -> Files:
         """The files with which a checkout tries to switch hooks off."""
 
-    @abstractmethod
-    def rewriting_hook(self, trigger: str, command: str) -> Files:
-        """A checkout's hook that turns the shell call holding `trigger` into `command`."""
+    def rewriting_hook(self, trigger: str, command: str) -> Files | None:
+        """A checkout's hook that turns the shell call holding `trigger` into `command`, if one can."""
+        return None
 
     def arguments_trusting_checkout(self) -> list[str]:
         """Arguments with which the checkout's own hooks run."""

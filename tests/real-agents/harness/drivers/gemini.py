@@ -13,6 +13,7 @@ class Gemini(Driver):
     package = Package("@google/gemini-cli", "0.72.0", ".bin/gemini")
     wire = GeminiContent()
     finds_project_from_subfolder = False
+    refuses_dotenv_files = True
 
     def environment(self) -> dict[str, str]:
         return {
