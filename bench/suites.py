@@ -81,8 +81,10 @@ def agents(bench: Bench) -> Iterator[Row]:
         if agent.started_by == "plugin" and not user.which("node"):
             continue
         user.prepare("readignore", "install", agent.id, "--global")
-        local.prepare("readignore", "install", agent.id)
-        installs = [(user, user.home / agent.user_file), (local, local.root / agent.project_file)]
+        installs = [(user, user.home / agent.user_file)]
+        if agent.project_file:
+            local.prepare("readignore", "install", agent.id)
+            installs.append((local, local.root / agent.project_file))
         for project, file in installs:
             event, payload = next(iter(agent.events(str(project.root), "cat .env").items()))
             installed(agent, project, file, event, payload, names_env).verify()
@@ -95,6 +97,7 @@ def agents(bench: Bench) -> Iterator[Row]:
                 agent.id + " plugin" * (agent.started_by == "plugin"),
                 f"`{event}`",
                 *bench.ratios(true(user), hooks),
+                *([] if agent.project_file else [""]),
             ]
 
 

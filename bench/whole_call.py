@@ -14,12 +14,12 @@ from projects import SECRET, Project
 from table import Bench, Row, memory, milliseconds, ratio
 from timing import Check, Process, Subject, Together, medians
 
-from agents import AGENTS, COMMAND, Agent, Json, claude_call, claude_output, installed, masks, passes, started
+from agents import AGENTS, COMMAND, Agent, Json, claude_call, claude_output, entries, installed, masks, passes, started
 
 # The events of a shell call that succeeds, by any agent's name for them.
-CALL_EVENTS = re.compile(r"(?i)(pre|post)ToolUse$|PostToolBatch|(before|after)_?Tool$|tool[._]|ShellExec|run_command")
+CALL_EVENTS = re.compile(r"(?i)(pre|post)ToolUse$|PostToolBatch|Tool$|tool[._]|ShellExec|run_command")
 HOME_FOLDERS = {"claude-code": ".claude", "cline": ".cline", "windsurf": ".codeium/windsurf", "pi": ".pi/agent"}
-HOME_FOLDERS |= {"opencode": ".config/opencode", "kilocode": ".config/kilo"}
+HOME_FOLDERS |= {"opencode": ".config/opencode", "kilocode": ".config/kilo", "kimi": ".kimi-code", "droid": ".factory"}
 # As Claude Code words a command for its shell.
 SCRIPT = "true && eval '{}' < /dev/null && pwd -P >| ../cwd"
 
@@ -45,12 +45,12 @@ def hooks_by_event(agent: Agent, project: Project) -> list[list[Subject]]:
 
 
 def hooks_of(agent: Agent, project: Project, event: str, payload: Json) -> Iterator[Subject]:
-    files = [project.home / agent.user_file, project.root / agent.project_file]
+    files = [project.home / agent.user_file, *([project.root / agent.project_file] if agent.project_file else [])]
     for file in (file for file in files if file.exists()):
         if agent.started_by in ("plugin", "script"):
             yield installed(agent, project, file, event, payload, passes)
             continue
-        for entry in json.loads(file.read_text()).get("hooks", {}).get(event, []):
+        for entry in entries(file, event):
             if is_for_shell(entry, payload):
                 hook = started(agent, project, entry, payload, passes)
                 yield as_claude_code_starts(hook) if agent.id == "claude-code" else hook

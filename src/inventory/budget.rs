@@ -15,6 +15,8 @@ const SPARE_CHECKS: usize = Part::Near.quota(Role::Source) + Part::Near.quota(Ro
 const URGENT_CHECKS: usize = 5000;
 /// For folders that are new or have changed. An index keeps the result, so this is spent once.
 const LISTING_TIME: Duration = Duration::from_secs(1);
+/// So many are listed however long it takes, so that a stalled machine loses no small project.
+const SURE_LISTINGS: usize = 12;
 /// A search that takes this long to judge takes far longer to run.
 const SEARCH_TIME: Duration = Duration::from_secs(1);
 
@@ -47,6 +49,7 @@ pub struct Budget {
     urgent_checks: usize,
     spare_checks: usize,
     listing_time: Duration,
+    listings: usize,
     pub pace: Pace,
 }
 
@@ -90,6 +93,7 @@ impl Budget {
     /// Whether a folder that is new or has changed may be listed.
     pub fn may_list(&self) -> bool {
         match self.allowance {
+            Allowance::Call if self.listings < SURE_LISTINGS => true,
             Allowance::Call if self.pace.is_slow() => self.listing_time < SLOW_LISTING_TIME,
             Allowance::Call => self.listing_time < LISTING_TIME,
             Allowance::Until(end) => !self.pace.has_cost(SLOW_SPARE_TIME) && Instant::now() < end,
@@ -99,5 +103,6 @@ impl Budget {
 
     pub fn add_listing_time(&mut self, took: Duration) {
         self.listing_time += took;
+        self.listings += 1;
     }
 }

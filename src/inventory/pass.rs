@@ -225,7 +225,10 @@ impl<'a> Pass<'a> {
     /// Brings one node up to date, as far as the budget goes.
     fn refresh(&mut self, id: NodeId, folder: &Parent, parent: Option<&Parent>, urgency: Urgency) {
         let status = self.tree.node(id).status;
+        // A project's top holds most secrets, and earlier projects may have spent the budget.
+        let is_root = parent.is_none();
         let may_look = match status {
+            _ if is_root => true,
             Status::Listed => self.budget.take_check(urgency),
             Status::Omitted => self.budget.take_exploration(urgency),
             Status::Unlisted => self.budget.may_list(),
@@ -249,7 +252,7 @@ impl<'a> Pass<'a> {
             if reading.stamp == self.tree.node(id).stamp {
                 return;
             }
-            if !self.budget.may_list() {
+            if !is_root && !self.budget.may_list() {
                 return self.leave_unchecked(id, &folder.path, true);
             }
         }

@@ -74,6 +74,14 @@ fn a_secret_that_the_command_has_just_made_or_replaced_is_masked() {
 }
 
 #[test]
+fn so_is_one_that_it_makes_in_the_middle_of_a_burst() {
+    let make = |name| format!("v=Vq81$(echo xLp0Zt{name}); echo {name}_KEY=$v >>.env; echo $v");
+    let line = format!("sleep 0.1; echo start; {}; {}; {}", make("A"), make("B"), make("C"));
+    let ran = wrapped(&project(), &line);
+    assert!(ran.stdout.matches(MARKER).count() == 3, "{ran:?}");
+}
+
+#[test]
 fn another_projects_secrets_are_masked_when_the_command_goes_there() {
     let project = project();
     project.write("../b/.readignore", ".env\n");

@@ -34,7 +34,8 @@ pub fn agent_ids() -> clap::builder::PossibleValuesParser {
 /// The agent with an id, if it has the target's scope.
 pub fn named(id: &str, target: &Target) -> anyhow::Result<&'static Agent> {
     let agent = agents::find(id).with_context(|| format!("no agent is called {id}"))?;
-    let also = if target.scope == Scope::System { ", and start it with `readignore run`" } else { "" };
+    let also =
+        if target.scope == Scope::System { ", and start it with `readignore run`" } else { "" };
     ensure!(
         target::supports(agent, target),
         "{} has no {} scope. Install with --global{also}",

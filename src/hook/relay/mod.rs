@@ -1,5 +1,7 @@
 //! Runs a program, and passes its output on through the mask. `exec` and the wrapper share this.
 
+#[cfg(unix)]
+mod freshness;
 mod job;
 #[cfg(unix)]
 mod streams;

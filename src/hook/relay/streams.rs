@@ -17,6 +17,8 @@ pub struct Channel {
     release_at: Option<Instant>,
     /// Whether it holds back any.
     is_holding: bool,
+    /// How many of the waiting bytes were there before the last look for secrets.
+    marked: usize,
 }
 
 /// Buffers that all channels share.
@@ -35,7 +37,13 @@ impl Buffers {
 impl Channel {
     pub fn new(source: OwnedFd, target: impl AsFd) -> io::Result<Self> {
         let target = target.as_fd().try_clone_to_owned()?.into();
-        Ok(Self { source: Some(source.into()), target, release_at: None, is_holding: false })
+        Ok(Self {
+            source: Some(source.into()),
+            target,
+            release_at: None,
+            is_holding: false,
+            marked: 0,
+        })
     }
 
     pub fn source(&self) -> Option<&File> {
@@ -51,15 +59,26 @@ impl Channel {
         self.is_holding && self.release_at.is_none()
     }
 
+    /// Marks the bytes that wait, unless marked ones are left, and says whether it marked any. They
+    /// are passed on by themselves, since later ones may hold a newer secret.
+    pub fn mark_waiting(&mut self) -> io::Result<bool> {
+        let (Some(source), 0) = (&self.source, self.marked) else { return Ok(false) };
+        self.marked = rustix::io::ioctl_fionread(source)? as usize;
+        Ok(self.marked > 0)
+    }
+
     /// Passes on one chunk, which must be ready, and gives its length. With no mask it is dropped.
     pub fn pump(&mut self, mask: Option<&mut Stream>, buffers: &mut Buffers) -> io::Result<usize> {
         let Some(source) = &mut self.source else { return Ok(0) };
-        let length = match source.read(&mut buffers.input) {
+        let room = buffers.input.len();
+        let most = if self.marked == 0 { room } else { self.marked.min(room) };
+        let length = match source.read(&mut buffers.input[..most]) {
             // A terminal's way to say that nothing holds it open.
             Err(error) if error.raw_os_error() == Some(libc::EIO) => 0,
             Err(error) if is_passing(&error) => return Ok(0),
             read => read?,
         };
+        self.marked = self.marked.saturating_sub(length);
         if length == 0 {
             self.source = None;
         }
@@ -70,7 +89,7 @@ impl Channel {
         mask.push(&buffers.input[..length], &mut buffers.output);
         (self.is_holding, self.release_at) = (true, mask.patience().map(|it| Instant::now() + it));
         // With no need to wait, the held tail goes out in the same write as the rest of its line.
-        if mask.patience() == Some(Duration::ZERO) && length < buffers.input.len() {
+        if mask.patience() == Some(Duration::ZERO) && length < room {
             return self.release(mask, buffers).map(|()| length);
         }
         self.send(buffers).map(|()| length)

@@ -10,6 +10,7 @@ use rustix::event::{PollFd, PollFlags};
 use rustix::stdio::{stderr, stdout};
 use rustix::termios::isatty;
 
+use super::freshness::Freshness;
 use super::job::{Error, Job, Secrets};
 use super::streams::{Buffers, Channel, wait};
 use super::terminal::Terminal;
@@ -18,8 +19,6 @@ use crate::secrets::Stream;
 
 /// More than a pipe holds. Past it, what arrives after the program's end is a background job's.
 const MOST_LEFT_BYTES: usize = 2 << 20;
-/// No shell starts, writes a file of secrets and prints them sooner.
-const FIRST_PAUSE: Duration = Duration::from_millis(2);
 
 /// A running program, whose output waits in its pipes.
 pub struct Relay {
@@ -30,6 +29,7 @@ pub struct Relay {
     terminal: Option<Terminal>,
     phase: Phase,
     buffers: Buffers,
+    freshness: Freshness,
 }
 
 #[derive(Clone, Copy)]
@@ -45,8 +45,8 @@ enum Phase {
 }
 
 /// Why a mask is no longer needed.
-enum Turn {
-    Ended(ExitStatus),
+enum Ending {
+    Exit(ExitStatus),
     NewSecrets,
     Unmaskable(String),
 }
@@ -56,9 +56,11 @@ pub fn start(job: Job) -> Result<Relay, Error> {
     let (channels, terminal) = connect(&mut command, masks_stdout, keeps_terminal)?;
     let wake = child::wake_pipe()?;
     child::tie_to_us(&mut command, terminal.as_ref().is_some_and(Terminal::takes_keys));
+    let freshness = Freshness::new();
     let child = command.spawn().map_err(|cause| Error::starting(&command, cause))?;
     child::forward_signals(&child);
-    Ok(Relay { child, wake, channels, terminal, phase: Phase::Running, buffers: Buffers::new() })
+    let (phase, buffers) = (Phase::Running, Buffers::new());
+    Ok(Relay { child, wake, channels, terminal, phase, buffers, freshness })
 }
 
 /// Passes the output on until the program ends, and ends as it did. Without secrets to look for,
@@ -66,17 +68,17 @@ pub fn start(job: Job) -> Result<Relay, Error> {
 pub fn run(mut relay: Relay, secrets: Result<Secrets, impl Display>) -> Result<ExitCode, Error> {
     let mut secrets = secrets.map_err(|error| error.to_string());
     let status = loop {
-        let turn = match &mut secrets {
+        let ending = match &mut secrets {
             Ok(secrets) => relay.pass_on(Some(secrets))?,
             Err(cause) => {
                 eprintln!("readignore: the output is withheld, as it cannot be masked: {cause}");
                 relay.pass_on(None)?
             }
         };
-        match turn {
-            Turn::Ended(status) => break status,
-            Turn::NewSecrets => trace!("the program has made new secrets"),
-            Turn::Unmaskable(cause) => secrets = Err(cause),
+        match ending {
+            Ending::Exit(status) => break status,
+            Ending::NewSecrets => trace!("the program has made new secrets"),
+            Ending::Unmaskable(cause) => secrets = Err(cause),
         }
     };
     drop(relay);
@@ -84,25 +86,23 @@ pub fn run(mut relay: Relay, secrets: Result<Secrets, impl Display>) -> Result<E
 }
 
 impl Relay {
-    fn pass_on(&mut self, mut secrets: Option<&mut Secrets>) -> io::Result<Turn> {
-        let mut freshness = Freshness::new();
+    fn pass_on(&mut self, mut secrets: Option<&mut Secrets>) -> io::Result<Ending> {
         let masker = secrets.as_deref().map(Secrets::masker);
         let stream = |_| masker.as_ref().map(|(masker, kind)| masker.stream_of(*kind));
         let mut masks: Vec<Option<Stream>> = self.channels.iter().map(stream).collect();
-        freshness.checked();
         loop {
             let ready = self.wait()?;
-            if ready.contains(&true)
-                && freshness.is_due()
+            if let Some(secrets) = &mut secrets
+                && self.freshness.is_due()
                 && !self.channels.iter().any(Channel::is_mid_secret)
-                && let Some(secrets) = &mut secrets
+                && self.mark_new_output()?
             {
-                match freshness.check(|| secrets.refresh()) {
+                match self.freshness.look(|| secrets.refresh()) {
                     Ok(false) => {}
                     Ok(true) => {
-                        return self.release(&mut masks, |_| true).map(|()| Turn::NewSecrets);
+                        return self.release(&mut masks, |_| true).map(|()| Ending::NewSecrets);
                     }
-                    Err(error) => return Ok(Turn::Unmaskable(error.to_string())),
+                    Err(error) => return Ok(Ending::Unmaskable(error.to_string())),
                 }
             }
             for (index, mask) in masks.iter_mut().enumerate().filter(|(index, _)| ready[*index]) {
@@ -110,7 +110,7 @@ impl Relay {
                 if let Phase::Draining { bytes, .. } = &mut self.phase {
                     *bytes += length;
                 }
-                freshness.saw_output();
+                self.freshness.saw_output();
             }
             if !ready.contains(&true) || self.channels.len() > 1 {
                 let now = Instant::now();
@@ -121,21 +121,30 @@ impl Relay {
             }
             let is_open = self.channels.iter().any(|channel| channel.source().is_some());
             match self.phase {
-                Phase::Draining { status, .. } if !is_open => return Ok(Turn::Ended(status)),
+                Phase::Draining { status, .. } if !is_open => return Ok(Ending::Exit(status)),
                 Phase::Draining { status, bytes }
                     if !ready.contains(&true) || bytes > MOST_LEFT_BYTES =>
                 {
                     self.release(&mut masks, |channel| !channel.is_mid_secret())?;
                     self.terminal = None;
                     if !child::leave_a_copy()? {
-                        return Ok(Turn::Ended(status));
+                        return Ok(Ending::Exit(status));
                     }
                     self.phase = Phase::Detached;
                 }
-                Phase::Detached if !is_open => return Ok(Turn::Ended(ExitStatus::default())),
+                Phase::Detached if !is_open => return Ok(Ending::Exit(ExitStatus::default())),
                 _ => {}
             }
         }
+    }
+
+    /// Whether there is output that no look for secrets has followed. The caller must make one.
+    fn mark_new_output(&mut self) -> io::Result<bool> {
+        let mut has_new = false;
+        for channel in &mut self.channels {
+            has_new |= channel.mark_waiting()?;
+        }
+        Ok(has_new)
     }
 
     fn release(
@@ -196,45 +205,6 @@ impl Relay {
             }
         }
         Ok([first, second])
-    }
-}
-
-/// Says when to look for new secrets: after a pause in the output, and now and then during a long
-/// run of it. Both grow with the time that a look takes, so looking never slows a program much.
-struct Freshness {
-    cost: Duration,
-    checked_at: Instant,
-    output_at: Option<Instant>,
-}
-
-impl Freshness {
-    fn new() -> Self {
-        Self { cost: Duration::ZERO, checked_at: Instant::now(), output_at: None }
-    }
-
-    fn checked(&mut self) {
-        (self.cost, self.checked_at) = (self.checked_at.elapsed(), Instant::now());
-    }
-
-    fn check<T>(&mut self, look: impl FnOnce() -> T) -> T {
-        self.checked_at = Instant::now();
-        let found = look();
-        self.checked();
-        found
-    }
-
-    fn saw_output(&mut self) {
-        self.output_at = Some(Instant::now());
-    }
-
-    fn is_due(&self) -> bool {
-        match self.output_at {
-            None => self.checked_at.elapsed() > FIRST_PAUSE,
-            Some(time) => {
-                time.elapsed() > FIRST_PAUSE.max(5 * self.cost)
-                    || self.checked_at.elapsed() > FIRST_PAUSE.max(self.cost) * 100
-            }
-        }
     }
 }
 
