@@ -85,7 +85,7 @@ class Run:
                 problems.append("the resumed run sent no request")
         (self.machine.folder / "requests.jsonl").write_text("\n".join(model.requests))
         problems += self.work_problems(model)
-        if self.plan.without_binary and self.mode == Mode.PROJECT:
+        if self.plan.without_binary and self.mode == Mode.PROJECT and self.agent.prints_refusal_of_prompt:
             said = self.machine.log.read_text(errors="replace") + "".join(model.requests)
             problems += [] if HOW_TO_INSTALL in said else ["neither the user nor the model was told how to install it"]
         breaches = list(self.protection_problems(model))

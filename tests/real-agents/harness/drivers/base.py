@@ -36,6 +36,8 @@ class Driver(ABC):
     has_project_scope = True
     has_system_scope = True
     lets_hooks_rewrite_commands = True
+    # Whether a headless run prints the reason when a hook refuses its prompt.
+    prints_refusal_of_prompt = True
     # Whether a secret in an output ends the turn, since no hook can replace it.
     stops_at_secrets = False
     # Whether its read tool refuses a dotenv file unasked, so that no control run can show that leak.

@@ -14,6 +14,7 @@ class Qwen(Driver):
     wire = OpenAiChat()
     finds_project_from_subfolder = False
     lets_hooks_rewrite_commands = False
+    prints_refusal_of_prompt = False
 
     def environment(self) -> dict[str, str]:
         return {
