@@ -13,6 +13,7 @@ mod failure;
 mod gemini;
 mod hook_line;
 mod hook_tables;
+mod kept_shell;
 mod kilocode;
 mod kimi;
 pub mod native_rules;
@@ -44,6 +45,7 @@ pub use cline::COMMAND_RULES_VARIABLE;
 pub use failure::Failure;
 pub use profile::{Capabilities, Daemon, Detection, Folder, Launch, Store, StoreKind};
 pub use protocol::Reply;
+pub use registration::powershell_line;
 pub use sender::sender;
 
 use crate::guard::HookFile;

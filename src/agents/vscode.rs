@@ -14,7 +14,7 @@ use super::protocol::{
     Answer, Call, Event, Output, Prompt, Protocol, Reply, Request, working_folder,
 };
 use super::tools::{self, Shell, Tool};
-use super::{actions, claude_style, copilot, registration, unmasked};
+use super::{actions, claude_style, copilot, kept_shell, registration, unmasked};
 use crate::guard::{Action, Change, Dialect, Search};
 use crate::host::Places;
 use crate::host::paths::{native, relative, slashed};
@@ -159,8 +159,9 @@ pub fn is_sender(payload: &Value) -> bool {
 struct VsCode;
 
 impl Protocol for VsCode {
-    fn read<'a>(&self, payload: &'a Value, _places: &Places) -> Result<Request<'a>, Failure> {
+    fn read<'a>(&self, payload: &'a Value, places: &Places) -> Result<Request<'a>, Failure> {
         let cwd = working_folder(payload.optional("cwd")?)?;
+        let mut expander = None;
         let (tool, event) = match claude_style::event(payload) {
             "PreToolUse" => {
                 let (tool, input) = (payload.text("tool_name")?, payload.field("tool_input")?);
@@ -169,11 +170,14 @@ impl Protocol for VsCode {
                 if input.has("command") {
                     call = call.rewritten_by(actions::rewrite_command);
                 }
-                (tool, unmasked::event(call))
+                (tool, unmasked::event(kept_shell::locate(call, payload, &cwd, places)))
             }
             "PostToolUse" => {
                 let tool = payload.text("tool_name")?;
                 let actions = tools::actions(TOOLS, tool, &payload["tool_input"], &cwd);
+                if let Ok(actions) = &actions {
+                    expander = kept_shell::follow(actions, payload, &cwd, places);
+                }
                 (tool, Event::Output(Output::new(payload["tool_response"].clone(), actions)))
             }
             "UserPromptSubmit" => {
@@ -183,7 +187,7 @@ impl Protocol for VsCode {
             "SessionStart" | "SessionEnd" | "PreCompact" => return Ok(Request::nothing()),
             _ => return Err(Failure::UnknownEvent),
         };
-        Ok(Request::new(tool, cwd, event).in_session(payload))
+        Ok(Request { expander, ..Request::new(tool, cwd, event) }.in_session(payload))
     }
 
     fn reply(&self, payload: &Value, answer: Answer) -> Reply {

@@ -63,16 +63,20 @@ fn entries(agent: &Agent, target: &Target) -> Vec<Entry> {
     let mut handler = json!({ "command": command, "timeout": TIMEOUT_SECONDS, "failClosed": true });
     let mut entries = vec![Entry::Default { key: key(&["version"]), value: 1.into() }];
     entries.extend(registration::hooks(&EVENTS, &handler));
-    // No other tool's output can be replaced.
-    handler["matcher"] = "MCP:.*".into();
-    entries.extend(registration::hooks(&["postToolUse"], &handler));
+    // No other tool's output can be replaced, but a command may have moved its shell.
+    for (event, matcher) in [("postToolUse", "^(MCP:.*|Shell)$"), ("postToolUseFailure", "^Shell$")]
+    {
+        handler["matcher"] = matcher.into();
+        entries.extend(registration::hooks(&[event], &handler));
+    }
     entries
 }
 
 fn scripts(agent: &Agent, target: &Target) -> [PlannedFile; 2] {
     let heading = format!("# {MARKER}; `readignore update` overwrites it.");
-    let missing = Reply::exit_2(NOT_INSTALLED);
-    let posix = registration::project_line(agent, &missing);
+    let posix = registration::project_line(agent, &Reply::exit_2(NOT_INSTALLED));
+    // Cursor loses the status of a PowerShell script, so this one refuses by its reply.
+    let missing = registration::not_installed(agent);
     let powershell = registration::powershell_running(agent, "$input | readignore", &missing);
     let encoding = "$OutputEncoding = New-Object Text.UTF8Encoding $false";
     let script = target.root.join(SCRIPT);

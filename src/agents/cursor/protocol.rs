@@ -10,7 +10,7 @@ use crate::agents::protocol::{
     Answer, Call, Event, Output, Prompt, Protocol, Reply, Request, working_folder,
 };
 use crate::agents::tools::{self, Shell, Tool};
-use crate::agents::{actions, unmasked};
+use crate::agents::{actions, kept_shell, unmasked};
 use crate::guard::{Action, Change, Masking, Search};
 use crate::host::Places;
 use crate::host::paths::native;
@@ -33,8 +33,8 @@ fn path(input: &Value) -> Result<String, Failure> {
 }
 
 fn shell(input: &Value, _cwd: &Path) -> Result<Vec<Action>, Failure> {
-    // Older versions have this key. The newer `cwd` is the folder of the whole request.
-    Ok(vec![actions::shell(input, Shell::Login.dialect(), Some("working_directory"))?])
+    let folder = if input.has("working_directory") { "working_directory" } else { "cwd" };
+    Ok(vec![actions::shell(input, Shell::Login.dialect(), Some(folder))?])
 }
 
 fn write(input: &Value, _cwd: &Path) -> Result<Vec<Action>, Failure> {
@@ -70,7 +70,7 @@ fn resource(input: &Value, _cwd: &Path) -> Result<Vec<Action>, Failure> {
 pub struct Cursor;
 
 impl Protocol for Cursor {
-    fn read<'a>(&self, payload: &'a Value, _places: &Places) -> Result<Request<'a>, Failure> {
+    fn read<'a>(&self, payload: &'a Value, places: &Places) -> Result<Request<'a>, Failure> {
         let name = payload.text("hook_event_name")?;
         let roots = payload.strings("workspace_roots")?;
         let (workspace, cwd) = folders(payload, &roots)?;
@@ -80,6 +80,7 @@ impl Protocol for Cursor {
             attachment["file_path"].as_str().or(attachment["filePath"].as_str())
         });
         let attached = attached.map(|path| Action::ReadTree(path.to_owned()));
+        let mut expander = None;
         let event = match name {
             "preToolUse" | "PreToolUse" => {
                 let mut actions = tools::actions(TOOLS, tool, &*input()?, &cwd)?;
@@ -91,12 +92,19 @@ impl Protocol for Cursor {
                 }
                 let masking = if is_mcp(tool) { Masking::On } else { Masking::Off };
                 let call = Call::new(actions, input()?).rewritten_by(actions::rewrite_command);
-                Event::Call(call.with_masking(masking))
+                Event::Call(kept_shell::locate(call, payload, &cwd, places).with_masking(masking))
             }
             "postToolUse" | "PostToolUse" if is_mcp(tool) => {
                 let output = actions::decoded(&payload["tool_output"]).into_owned();
                 let actions = input().map(|input| vec![Action::Unknown(input.into_owned())]);
                 Event::Output(Output::new(output, actions))
+            }
+            "postToolUse" | "postToolUseFailure"
+                if tool == "Shell" && payload["failure_type"] != "permission_denied" =>
+            {
+                let top = workspace.as_ref().unwrap_or(&cwd);
+                expander = kept_shell::follow(&shell(&*input()?, &cwd)?, payload, top, places);
+                Event::Nothing
             }
             "postToolUse" | "PostToolUse" | "postToolUseFailure" | "sessionStart"
             | "sessionEnd" | "preCompact" => Event::Nothing,
@@ -115,7 +123,7 @@ impl Protocol for Cursor {
             }
             _ => return Err(Failure::UnknownEvent),
         };
-        Ok(Request { agent_folder: workspace, ..Request::new(tool, cwd, event) }
+        Ok(Request { agent_folder: workspace, expander, ..Request::new(tool, cwd, event) }
             .in_session(payload))
     }
 
@@ -134,16 +142,13 @@ impl Protocol for Cursor {
     }
 }
 
-/// The workspace's first root, and the folder of the call. A user's hook runs in `~/.cursor`, so
-/// the hook's own folder says nothing; `cwd` may be empty or relative.
+/// The workspace's first root, and the folder that paths start from. A user's hook runs in
+/// `~/.cursor`, so the hook's own folder says nothing; `cwd` may be empty or relative.
 fn folders(payload: &Value, roots: &[String]) -> Result<(Option<PathBuf>, PathBuf), Failure> {
     let workspace = roots.first().map(|root| native(root).into_owned());
-    let mut cwd = workspace.clone().unwrap_or_default();
-    let of_command = if payload["tool_name"] == "Shell" { &payload["tool_input"] } else { payload };
-    if let Some(named) = of_command.filled("cwd")?.or(payload.filled("cwd")?) {
-        cwd.push(native(&named));
-    }
-    Ok((workspace, working_folder(cwd.to_str())?))
+    let named = payload.filled("cwd")?.map(|folder| native(&folder).into_owned());
+    let folder = named.filter(|folder| folder.is_absolute()).or(workspace.clone());
+    Ok((workspace, working_folder(folder.as_deref().and_then(Path::to_str))?))
 }
 
 fn is_mcp(tool: &str) -> bool {

@@ -6,12 +6,15 @@ use serde_json::Value;
 
 use crate::agents::failure::Failure;
 use crate::agents::payload::Fields;
-use crate::agents::protocol::{Call, Prompt, Request, working_folder};
+use crate::agents::protocol::{Call, Event, Prompt, Request, working_folder};
 use crate::agents::tools::{self, Shell, Tool};
-use crate::agents::{actions, patch, unmasked};
+use crate::agents::{actions, kept_shell, patch, unmasked};
 use crate::guard::{Action, Change, Search};
+use crate::host::Places;
 
-pub const EVENTS: [&str; 2] = ["PreToolUse", "UserPromptSubmit"];
+/// Each with the tools that it is wanted for. An empty matcher takes all.
+pub const EVENTS: [(&str, &str); 3] =
+    [("PreToolUse", ""), ("PostToolUse", "^exec$"), ("UserPromptSubmit", "")];
 
 /// Its payloads name no folder.
 const PROJECT_VARIABLE: &str = "DEVIN_PROJECT_DIR";
@@ -76,7 +79,7 @@ pub fn is_sender(payload: &Value) -> bool {
             || std::env::var_os(PROJECT_VARIABLE).is_some())
 }
 
-pub fn read(payload: &Value) -> Result<Request<'_>, Failure> {
+pub fn read<'a>(payload: &'a Value, places: &Places) -> Result<Request<'a>, Failure> {
     let project = std::env::var(PROJECT_VARIABLE).ok();
     let cwd = working_folder(payload.filled("cwd")?.or(project).as_deref())?;
     match payload.text("hook_event_name")? {
@@ -84,7 +87,13 @@ pub fn read(payload: &Value) -> Result<Request<'_>, Failure> {
             let (tool, input) = (payload.text("tool_name")?, payload.field("tool_input")?);
             // No rewrite is sent: one that the agent ignored would let the whole search run.
             let call = Call::fixed(tools::actions(TOOLS, tool, input, &cwd)?);
+            let call = kept_shell::locate(call, payload, &cwd, places);
             Ok(Request::new(tool, cwd, unmasked::event(call)))
+        }
+        "PostToolUse" if payload["tool_name"] == "exec" => {
+            let actions = tools::actions(TOOLS, "exec", &payload["tool_input"], &cwd)?;
+            let expander = kept_shell::follow(&actions, payload, &cwd, places);
+            Ok(Request { expander, ..Request::new("exec", cwd, Event::Nothing) })
         }
         "UserPromptSubmit" => {
             Ok(Request::prompt(cwd, Prompt::with_mentions(payload.text("prompt")?)))

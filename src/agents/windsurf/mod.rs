@@ -65,8 +65,12 @@ pub static AGENT: Agent = Agent {
 struct DevinDesktop;
 
 impl Protocol for DevinDesktop {
-    fn read<'a>(&self, payload: &'a Value, _places: &Places) -> Result<Request<'a>, Failure> {
-        if cascade::is_sender(payload) { cascade::read(payload) } else { devin::read(payload) }
+    fn read<'a>(&self, payload: &'a Value, places: &Places) -> Result<Request<'a>, Failure> {
+        if cascade::is_sender(payload) {
+            cascade::read(payload)
+        } else {
+            devin::read(payload, places)
+        }
     }
 
     /// Both agents obey status 2. The default one takes its reason from standard output.

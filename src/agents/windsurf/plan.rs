@@ -73,8 +73,10 @@ fn add_devin(
 ) {
     let command = registration::refusing_line(agent, target);
     let handler = json!({ "type": "command", "command": command, "timeout": TIMEOUT_SECONDS });
-    let element = json!({ "matcher": "", "hooks": [handler] });
-    let entries = devin::EVENTS.map(|it| Entry::Hook { list: list(it), element: element.clone() });
+    let entries = devin::EVENTS.map(|(event, matcher)| Entry::Hook {
+        list: list(event),
+        element: json!({ "matcher": matcher, "hooks": [handler] }),
+    });
     let read = |cwd: &Path, file: &Path| {
         let input = json!({ "file_path": file.to_string_lossy() });
         claude_style::call("PreToolUse", cwd, "read", input)
