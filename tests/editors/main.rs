@@ -2,6 +2,7 @@
 #![cfg(unix)]
 
 mod cline;
+mod copilot;
 mod cursor;
 mod devin;
 mod powershell;

@@ -1,5 +1,7 @@
 //! GitHub Copilot CLI: hooks of its own, and the project's Claude Code hooks, which it also runs.
 
+mod own_commands;
+
 use std::path::Path;
 
 use serde_json::{Value, json};
@@ -41,7 +43,9 @@ pub static AGENT: Agent = Agent {
         tools: "all, MCP and subagents included",
         mentions: "prompt refused",
         narrowing: "shell and grep rewritten, results filtered",
-        mask: Some("all tools; no hook can replace an MCP error"),
+        mask: Some(
+            "all tools; a secret from a `!` command stops the prompt; no hook can replace an MCP error",
+        ),
         on_failure: "refused",
         needs_sandbox: Some("a project's hook can rewrite a call after ours has passed it"),
         tested_with: Some("1.0.102"),
@@ -112,6 +116,8 @@ const TOOLS: &[(&str, Tool)] = &[
     ("powershell", Tool::Shell { shell: Shell::Pwsh, cwd: None }),
     (SEARCH_TOOLS, Tool::Other(search)),
     ("glob|Glob|task|Agent|report_intent|ask_user|skill|update_todo", Tool::Harmless),
+    ("sql|session_store_sql|read_agent|write_agent|store_memory|web_search", Tool::Harmless),
+    ("task_complete|exit_plan_mode", Tool::Harmless),
 ];
 const SEARCH_TOOLS: &str = "grep|rg|Grep";
 
@@ -154,7 +160,12 @@ impl Protocol for Copilot {
             if payload.has("agentId") || payload.has("agent_id") {
                 return Ok(Request::nothing());
             }
-            return Ok(Request::prompt(cwd, Prompt::with_mentions(payload.text("prompt")?)));
+            let mut prompt = Prompt::with_mentions(payload.text("prompt")?);
+            if let Some(session) = payload.filled("sessionId")?.or(payload.filled("session_id")?) {
+                let folder = USER_FOLDER.locate(places).join("session-state").join(session);
+                prompt.inlined = own_commands::unsent_outputs(&folder.join("events.jsonl"))?;
+            }
+            return Ok(Request::prompt(cwd, prompt));
         }
         let (tool, input) =
             (payload.text(keys.tool)?, actions::decoded(payload.field(keys.input)?));
@@ -184,6 +195,7 @@ impl Protocol for Copilot {
             Answer::Narrow { input, note } => {
                 Reply::json(json!({ "modifiedArgs": input, "additionalContext": note }))
             }
+            Answer::Replace(_) if is_prompt(payload) => refuse(payload, own_commands::REFUSAL),
             Answer::Replace(text) => replace_result(text),
             Answer::Refuse(message) | Answer::Fail(message) => refuse(payload, &message),
         }
