@@ -103,7 +103,7 @@ fn every_probe_passes_from_a_subfolder_with_the_binary_in_an_awkward_place() {
     {
         let plan = plan_of(agent, &project, scope, &binary);
         write_files(&project, &plan);
-        assert!(!plan.probes.is_empty());
+        assert_eq!(!plan.probes.is_empty(), agent.capabilities.scopes.contains(&scope.name()));
         for probe in &plan.probes {
             let ask =
                 |payload: Value| run(&mut command(&project, &plan, probe), payload.to_string());
