@@ -1,10 +1,11 @@
 //! Turns one folder's listing into its records and its subfolders' roles.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use super::area::{Area, Extent};
+use super::data_files::{DataFiles, is_surplus};
 use super::tree::{Record, Role, Tag};
 use crate::host::files::{self, Kind, Listed};
 use crate::host::paths::{below, resolve, slashed};
@@ -47,11 +48,12 @@ impl Contents {
 pub struct Sorter<'a> {
     area: &'a Area,
     git_ignored: OnceCell<IgnoreList>,
+    data_files: RefCell<DataFiles>,
 }
 
 impl<'a> Sorter<'a> {
     pub fn new(area: &'a Area) -> Self {
-        Self { area, git_ignored: OnceCell::new() }
+        Self { area, git_ignored: OnceCell::new(), data_files: RefCell::default() }
     }
 
     pub fn sort(&self, folder: &Opened, mut entries: Vec<Listed>) -> Contents {
@@ -61,6 +63,9 @@ impl<'a> Sorter<'a> {
             return contents;
         }
         entries.sort_unstable_by(|a, b| a.name.as_encoded_bytes().cmp(b.name.as_encoded_bytes()));
+        let is_all_masked = folder.scope.inherited().masked_as().is_some();
+        let mut data_files = self.data_files.borrow_mut();
+        let mut data_count = is_all_masked.then(|| data_files.count_for(folder.path));
         let (mut records, mut path) = (Vec::new(), PathBuf::new());
         for Listed { name, kind, .. } in entries {
             folder.path.clone_into(&mut path);
@@ -75,6 +80,10 @@ impl<'a> Sorter<'a> {
                 contents.is_too_deep |= protection.masked_as().is_some();
             } else if kind == Kind::Link {
                 write_link(folder, &path, record, &mut records);
+            } else if kind == Kind::File
+                && data_count.as_mut().is_some_and(|it| is_surplus(&path, it))
+            {
+                Record { tag: Tag::Data, ..record }.write(&mut records);
             } else if is_of_note(folder, protection) {
                 record.write(&mut records);
             }

@@ -10,7 +10,7 @@ use rustc_hash::FxHasher;
 use super::tree::{Node, NodeId, ROLES, ROOT, Record, Role, Stamp, Status, Tag, Tree};
 
 /// Another release may judge paths differently.
-const MAGIC: &[u8] = concat!("readignore index 2 ", env!("CARGO_PKG_VERSION"), "\n").as_bytes();
+const MAGIC: &[u8] = concat!("readignore index 3 ", env!("CARGO_PKG_VERSION"), "\n").as_bytes();
 const NODE_BYTES: usize = 31;
 const STATUSES: [Status; 3] = [Status::Listed, Status::Unlisted, Status::Omitted];
 

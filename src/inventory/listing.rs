@@ -35,10 +35,12 @@ pub struct Listing {
     /// Each file under `[read]`, `[use]` or `[mask]` is here by itself. A folder under `[edit]` or
     /// `[delete]` stands for what it holds.
     pub protected: Vec<Protected>,
-    /// Every symbolic link, protected or not. Only a listing of all that is below a folder has them.
+    /// Every symbolic link, protected or not. Only a listing of all below a folder has them.
     pub links: Vec<PathBuf>,
     pub policy_files: Vec<PathBuf>,
     pub unjudged: Vec<Unjudged>,
+    /// The first file of a data set that a call's mask does not read. A call may not know of one.
+    pub surplus_data: Option<PathBuf>,
     /// Whether some folders were taken from the index without a look at them.
     pub has_unchecked: bool,
 }
@@ -48,6 +50,7 @@ impl Listing {
         self.protected.append(&mut other.protected);
         self.policy_files.append(&mut other.policy_files);
         self.unjudged.append(&mut other.unjudged);
+        self.surplus_data = self.surplus_data.take().or(other.surplus_data);
         self.has_unchecked |= other.has_unchecked;
     }
 

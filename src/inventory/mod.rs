@@ -4,6 +4,7 @@
 mod area;
 mod budget;
 mod contents;
+mod data_files;
 mod format;
 mod gathering;
 mod listing;

@@ -9,6 +9,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashSet;
 
 use super::area::{self, Area};
+use super::data_files::DATA_FILES_READ;
 use super::format::Part;
 use super::gathering::Gathering;
 use super::listing::{Listing, Protected};
@@ -157,7 +158,11 @@ impl Inventory<'_> {
         }
         // A call's part of the index has every masked file, but not every `[edit]` file.
         let part = if with_edit { Part::All } else { Part::Near };
-        let listing = self.gather(&key.0, part, &[], &mut |_| ());
+        let mut listing = self.gather(&key.0, part, &[], &mut |_| ());
+        // Nor the whole of a data set.
+        if part == Part::Near && listing.protected.len() >= DATA_FILES_READ {
+            listing = self.gather(&key.0, Part::All, &[], &mut |_| ());
+        }
         let mut shared = SharedFiles::default();
         for name in self.file_names(listing, with_edit) {
             if let Some(identity) = metadata(&name)?.as_ref().and_then(shared_identity) {

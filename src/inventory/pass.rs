@@ -379,6 +379,10 @@ impl<'a> Pass<'a> {
             let entry = |target| Protected { path: path(), target, kind, protection };
             match tag {
                 Tag::Protected => listing.protected.push(entry(None)),
+                Tag::Data => {
+                    listing.protected.push(entry(None));
+                    listing.surplus_data.get_or_insert_with(path);
+                }
                 Tag::Link => links.push(entry(Some(from_bytes(target).into_owned()))),
                 Tag::PolicyFile => listing.policy_files.push(path()),
                 Tag::PlainLink | Tag::Dependency | Tag::Rules | Tag::Fault => {}

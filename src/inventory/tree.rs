@@ -79,6 +79,8 @@ pub enum Tag {
     Rules,
     /// The folder could not be judged.
     Fault,
+    /// As [`Self::Protected`], for a file of a data set that calls do not read for secrets.
+    Data,
 }
 
 /// Something of note in a folder. Never a file's contents.
@@ -93,7 +95,7 @@ pub struct Record<'a> {
     pub target: &'a [u8],
 }
 
-const TAGS: [Tag; 7] = [
+const TAGS: [Tag; 8] = [
     Tag::Protected,
     Tag::Link,
     Tag::PlainLink,
@@ -101,6 +103,7 @@ const TAGS: [Tag; 7] = [
     Tag::Dependency,
     Tag::Rules,
     Tag::Fault,
+    Tag::Data,
 ];
 const KINDS: [Kind; 5] = [Kind::File, Kind::Folder, Kind::Link, Kind::Pipe, Kind::Other];
 
@@ -114,7 +117,7 @@ impl<'a> Record<'a> {
         match self.tag {
             Tag::Protected => self.protection.masked_as().is_some(),
             Tag::Link | Tag::PolicyFile | Tag::Fault => true,
-            Tag::PlainLink | Tag::Dependency | Tag::Rules => false,
+            Tag::PlainLink | Tag::Dependency | Tag::Rules | Tag::Data => false,
         }
     }
 

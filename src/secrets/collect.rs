@@ -112,6 +112,9 @@ impl<'a> Collector<'a> {
         for unjudged in &listing.unjudged {
             self.lack(&unjudged.folder, GapCause::Unreadable(unjudged.error.to_string()));
         }
+        if let Some(file) = &listing.surplus_data {
+            self.lack(file, GapCause::Limit);
+        }
         let mut candidates = Vec::new();
         for file in &listing.protected {
             match (file.protection.masked_as(), file.kind) {

@@ -184,3 +184,23 @@ fn a_key_that_a_test_has_made_is_its_own() {
         ["api/tmp/moved.key"]
     );
 }
+
+#[test]
+fn a_call_knows_the_start_of_a_data_set_and_all_else_beside_it() {
+    let scratch = Scratch::with(&[(".readignore", "[read]\n/data/\n/deploy/a/keys/\n")]);
+    for number in 0..900 {
+        scratch.write(format!("data/{}/{number}.csv", number / 100), "");
+    }
+    let others = ["data/8/.env", "data/8/token", "deploy/a/keys/users.csv"];
+    others.iter().for_each(|name| scratch.write(name, ""));
+    assert_eq!(index(&scratch).len(), 903);
+    let known = for_call(&scratch, &[]);
+    assert_eq!(known.len(), 203);
+    assert!(others.iter().all(|name| known.iter().any(|it| it.replace('\\', "/") == *name)));
+
+    #[cfg(unix)]
+    {
+        std::fs::hard_link(scratch.root.join("data/8/899.csv"), scratch.root.join("copy")).unwrap();
+        assert_eq!(scratch.readignore(&["match", "copy"]).status, 1);
+    }
+}
