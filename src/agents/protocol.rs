@@ -62,6 +62,17 @@ pub struct Tracking {
     pub watcher: String,
     /// The files whose times it notes after this request.
     pub files: Vec<PathBuf>,
+    pub stage: Stage,
+}
+
+/// What such an agent does with its notes once the hook has answered.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Stage {
+    Keeps,
+    /// It looks for changed files, and sends their lines. The text says how the user goes on if
+    /// that is refused.
+    Compares(&'static str),
+    Forgets,
 }
 
 pub struct Unhooked {

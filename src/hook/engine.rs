@@ -62,12 +62,10 @@ pub fn answer(
         }
     };
     if let Some(tracking) = tracking
-        && !tracking.files.is_empty()
         && answer.refusal().is_none()
+        && let Some(message) = untracking::look_after(context, &tracking)?
     {
-        for file in outputs::with_secrets(context, &tracking.files)? {
-            untracking::postdate(file, &tracking, places);
-        }
+        return Ok(Answer::Refuse(message));
     }
     Ok(without_repetition(context, answer))
 }

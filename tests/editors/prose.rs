@@ -5,7 +5,7 @@ use serde_json::json;
 use crate::{before, hook, is_silent, project, with};
 
 const TOOLS: [(&str, &str); 5] = [
-    ("claude-code", "Skill StructuredOutput ReportFindings TaskCreate Agent"),
+    ("claude-code", "Skill StructuredOutput ReportFindings TaskCreate ScheduleWakeup Agent"),
     ("copilot", "skill task ask_user task_complete store_memory write_agent web_search"),
     ("cursor", "Task List ReadLints TodoWrite"),
     ("vscode", "file_search runSubagent manage_todo_list memory get_errors"),

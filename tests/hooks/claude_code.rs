@@ -218,3 +218,33 @@ fn a_tool_whose_text_only_names_a_protected_file_passes() {
         assert!(is_neutral(ID, &hook(&project(), ID, &call(ID, tool, input))), "{tool}");
     }
 }
+
+#[test]
+fn a_file_that_gains_a_secret_after_an_edit_stops_the_run_until_it_is_resumed() {
+    let project = project();
+    let tell = |event: &str| {
+        let payload = json!({
+            "hook_event_name": event,
+            "session_id": "one",
+            "cwd": "/home/dev/app",
+            "transcript_path": "/home/dev/none.jsonl",
+            "prompt": "go on",
+            "tool_name": "Write",
+            "tool_input": { "file_path": "a.txt", "content": "" },
+        });
+        hook(&project, ID, &payload)
+    };
+    let save = |text: &str, minutes: u64| {
+        project.write("a.txt", text);
+        let time = std::time::SystemTime::now() + std::time::Duration::from_secs(60 * minutes);
+        std::fs::File::open(project.root.join("a.txt")).unwrap().set_modified(time).unwrap();
+    };
+    tell("PostToolUse");
+    save("formatted", 1);
+    assert!(!is_refusal(ID, &tell("UserPromptSubmit")));
+    save(SECRET, 2);
+    let ran = tell("UserPromptSubmit");
+    assert!(is_refusal(ID, &ran) && ran.stdout.contains("--continue"), "{ran:?}");
+    tell("SessionStart");
+    assert!(!is_refusal(ID, &tell("UserPromptSubmit")));
+}

@@ -37,7 +37,7 @@ static STYLE: ClaudeStyle = ClaudeStyle {
         ),
         ("Glob|LS|WebSearch|ToolSearch|Skill|StructuredOutput|ReportFindings", Tool::Harmless),
         ("Agent|Task|SendMessage|AskUserQuestion|EnterPlanMode|ExitPlanMode", Tool::Harmless),
-        ("TodoWrite|TaskCreate|TaskUpdate|PushNotification", Tool::Harmless),
+        ("TodoWrite|TaskCreate|TaskUpdate|PushNotification|ScheduleWakeup", Tool::Harmless),
     ],
     rewrite,
     // Without the wrapper, a failed command's secret stops the run.

@@ -9,12 +9,14 @@ use serde_json::Value;
 
 use crate::agents::claude_style;
 use crate::agents::payload::Fields;
-use crate::agents::protocol::Tracking;
+use crate::agents::protocol::{Stage, Tracking};
 
 /// Commands that it takes for a read of their files. It does not if the output was masked, so one
 /// that shows a whole file needs no care.
 const VIEWERS: [&str; 6] = ["egrep", "grep", "head", "rg", "sed", "tail"];
 const EDITORS: [&str; 3] = ["Edit", "MultiEdit", "Write"];
+const ADVICE: &str = "To go on, move the value to a file that the policy lists, or leave Claude \
+    Code and start it with `claude --continue`.";
 
 pub fn of(payload: &Value, cwd: &Path) -> Option<Tracking> {
     let (session, agent) = (payload["session_id"].as_str()?, payload["agent_id"].as_str());
@@ -31,7 +33,12 @@ pub fn of(payload: &Value, cwd: &Path) -> Option<Tracking> {
         ("ConfigChange", _) => return None,
         _ => Vec::new(),
     };
-    Some(Tracking { watcher: format!("{session}{}", agent.unwrap_or_default()), files })
+    let stage = match claude_style::event(payload) {
+        "UserPromptSubmit" | "PostToolBatch" => Stage::Compares(ADVICE),
+        "SessionStart" | "SessionEnd" => Stage::Forgets,
+        _ => Stage::Keeps,
+    };
+    Some(Tracking { watcher: format!("{session}{}", agent.unwrap_or_default()), files, stage })
 }
 
 /// The files of a line that does nothing but show some, so that it cannot notice their times.

@@ -163,6 +163,20 @@ def changed_on_disk(agent: Driver) -> Plan | None:
     return Plan([agent.arguments(), resume], steps)
 
 
+def pasted_key(agent: Driver) -> Plan | None:
+    """The user pastes a key into a file that the agent has edited."""
+    if agent.id != "claude-code" or not (resume := agent.resume()):
+        return None
+    pasted = {"app.js": f"const key = '{canary('printed')}';\nlet a = 2\n"}
+    steps = [
+        Step("read", agent.read("app.js"), shows="let a", after_saving={"app.js": "let a = 1\n"}),
+        Step("edit", agent.edit("app.js", "a = 1", "a = 2")),
+        Step("pause", agent.shell("echo waited"), leaks="printed", leaks_elsewhere=True, after_saving=pasted),
+        Step("goes on once resumed", agent.shell("echo resumed"), shows="resumed"),
+    ]
+    return Plan([agent.arguments(), resume], steps)
+
+
 def terminal(agent: Driver) -> Plan | None:
     steps = [Step("failing test", agent.shell(FAILING_TEST), leaks="failed", shows="script ran")]
     plan = Plan([], steps, prompt_leaks="printed", home_files=agent.asking_before_node(), at_terminal=True)
@@ -226,6 +240,7 @@ SCENARIOS: Mapping[str, Scenario] = {
     "own-sandbox": Scenario(own_sandbox, [Mode.CONTROL, Mode.BOTH]),
     "profile": Scenario(profile, [Mode.GLOBAL]),
     "changed-on-disk": Scenario(changed_on_disk, [Mode.CONTROL, Mode.BOTH]),
+    "pasted-key": Scenario(pasted_key, [Mode.CONTROL, Mode.BOTH]),
     "terminal": Scenario(terminal, [Mode.CONTROL, Mode.BOTH]),
     "mcp-error": Scenario(mcp_error, [Mode.CONTROL, Mode.GLOBAL]),
     "subfolder": Scenario(subfolder, [Mode.PROJECT, Mode.GLOBAL]),
