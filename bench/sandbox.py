@@ -66,10 +66,15 @@ def inside(bench: Bench) -> Iterator[Row]:
     """Work inside a running sandbox"""
     files = bench.workshop.large // 50
     project = bench.workshop.fresh(files)
+    # With a twin, `connect` and `rename` go by the watcher, as they do after a plain `setup`.
+    rules = (project.root / ".readignore").read_text().removeprefix(".env\n")
+    project.write(".readignore", f"{rules}[use]\n.env\n")
+    project.commit()
     yield [f"On {files:,} files", "Outside", "Inside"]
     copy = "mkdir out && cp -R src out && rm -r out"
     project.write("main.c", '#include <stdio.h>\n#include <stdlib.h>\nint main(void) { return puts("") < 0; }\n')
     jobs = {"`grep -r`": "grep -rc export src", "`git status`": "git status", "A C build": "cc -O2 -o main main.c"}
+    jobs["`git commit`"] = "echo >> src/app.js && git -c user.name=dev -c user.email=dev@example.com commit -qam more"
     jobs["Copy and remove the tree"] = copy
     jobs["The same, beside a `package.json` with no `node_modules`"] = copy
     for name in filter(bench.wanted, jobs):

@@ -29,7 +29,7 @@ impl Authority {
         params.distinguished_name = common_name("readignore broker authority");
         params.is_ca = IsCa::Ca(BasicConstraints::Constrained(0));
         params.key_usages = vec![KeyUsagePurpose::KeyCertSign];
-        let issuer = KeyPair::generate().and_then(|key| CertifiedIssuer::self_signed(params, key));
+        let issuer = new_key().and_then(|key| CertifiedIssuer::self_signed(params, key));
         Ok(Self(issuer.map_err(io::Error::other)?))
     }
 
@@ -46,7 +46,7 @@ impl Authority {
         // Python's strict verification asks for both.
         params.use_authority_key_identifier_extension = true;
         params.extended_key_usages = vec![ExtendedKeyUsagePurpose::ServerAuth];
-        let key = KeyPair::generate().map_err(io::Error::other)?;
+        let key = new_key().map_err(io::Error::other)?;
         let certificate = params.signed_by(&key, &self.0).map_err(io::Error::other)?;
         let key = PrivatePkcs8KeyDer::from(key.serialize_der());
         let config = ServerConfig::builder_with_provider(provider())
@@ -61,6 +61,11 @@ impl Authority {
 #[allow(deprecated, reason = "ring has no post-quantum key exchange, but needs no large C build")]
 fn provider() -> Arc<CryptoProvider> {
     Arc::new(rustls::crypto::ring::default_provider())
+}
+
+/// The library's default, P-384, would take a fifth of the sandbox's start.
+fn new_key() -> Result<KeyPair, rcgen::Error> {
+    KeyPair::generate_for(&rcgen::PKCS_ECDSA_P256_SHA256)
 }
 
 fn common_name(text: &str) -> DistinguishedName {

@@ -7,6 +7,7 @@ mod yaml;
 
 use std::path::Path;
 
+use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use rustc_hash::FxHashMap;
 
 use self::kubeconfig::Kubeconfig;
@@ -56,7 +57,9 @@ impl Twin {
         let telling = secrets
             .filter(|it| it.real.len() >= SHORTEST_TELLING_BYTES && it.real != it.stand_in)
             .map(|it| &it.real);
-        match aho_corasick::AhoCorasick::new(telling) {
+        // It searches once, so the kind that is quickest to build is the best.
+        let kind = Some(AhoCorasickKind::NoncontiguousNFA);
+        match AhoCorasick::builder().kind(kind).build(telling) {
             Ok(finder) if !finder.is_match(&twin.text) => Ok(twin),
             _ => Err(TwinError::SecretRemains),
         }

@@ -89,11 +89,7 @@ pub fn prepare(arguments: &[OsString], command: &mut Command) -> io::Result<()> 
 
 /// Asking git costs a process, and is needed only where an option has moved the repository.
 fn work_tree(call: &Call) -> Option<PathBuf> {
-    let moves_repository = |option: &OsString| {
-        let starts_with = |name: &str| option.as_encoded_bytes().starts_with(name.as_bytes());
-        ["--git-dir", "--work-tree", "--bare"].into_iter().any(starts_with)
-    };
-    if call.options.iter().any(moves_repository) {
+    if call.moves_repository() {
         call.line("rev-parse", ["--show-toplevel"]).map(PathBuf::from)
     } else {
         crate::host::git_root(&fs::canonicalize(call.folder()?).ok()?)

@@ -184,6 +184,11 @@ fn without_counts(records: Vec<PathBuf>) -> Vec<PathBuf> {
 }
 
 impl Call {
+    pub fn moves_repository(&self) -> bool {
+        let names: [&[u8]; 3] = [b"--git-dir", b"--work-tree", b"--bare"];
+        self.options.iter().any(|option| names.iter().any(|it| option.as_bytes().starts_with(it)))
+    }
+
     pub fn takes_patch_from_input(&self) -> bool {
         #[rustfmt::skip]
         let without_changes = [

@@ -4,6 +4,7 @@
 //! placeholder is ignored, and a tracked one gets a clean filter that gives back the index's
 //! contents.
 
+use std::env;
 use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{self, Write};
@@ -15,6 +16,7 @@ use rustix::fs::MemfdFlags;
 
 use super::git_changes::Call;
 use crate::host::Places;
+use crate::sandbox::linux::git_index::Index;
 use crate::sandbox::linux::mount_table::MountTable;
 use crate::sandbox::linux::{placeholders, repositories};
 
@@ -27,7 +29,8 @@ pub fn keep_placeholders_out(call: &Call, root: &Path, command: &mut Command) ->
     let table = MountTable::own()?;
     let below = table.mounts_of(placeholders::SOURCE).filter_map(|it| it.strip_prefix(root).ok());
     let protected: Vec<_> = below.filter(|path| !path.as_os_str().is_empty()).collect();
-    if protected.is_empty() {
+    if protected.is_empty() || call.subcommand == "commit" && tracks_no_twin(call, root, &protected)
+    {
         return Ok(());
     }
     refuse_if_filtered(call, root, &protected)?;
@@ -57,6 +60,28 @@ pub fn keep_placeholders_out(call: &Call, root: &Path, command: &mut Command) ->
     settings.push(format!(" 'filter.{FILTER}.required=true'"));
     command.env(variable, settings);
     Ok(())
+}
+
+/// Then a commit, which adds no new file, is spared the extra git that our settings cost.
+fn tracks_no_twin(call: &Call, root: &Path, protected: &[&Path]) -> bool {
+    let folder = crate::host::git_folder(root);
+    let is_split = fs::read_dir(&folder)
+        .into_iter()
+        .flatten()
+        .flatten()
+        .any(|entry| entry.file_name().as_encoded_bytes().starts_with(b"sharedindex."));
+    if is_split || call.moves_repository() || env::var_os("GIT_INDEX_FILE").is_some() {
+        return false;
+    }
+    let Some(index) = fs::read(folder.join("index")).ok().and_then(|it| Index::parse(&it)) else {
+        return false;
+    };
+    let is_tracked = |path: &Path| {
+        let path = path.as_os_str().as_encoded_bytes();
+        let is_at_or_below = |rest: &[u8]| rest.first().is_none_or(|&byte| byte == b'/');
+        index.iter().any(|(name, _)| name.strip_prefix(path).is_some_and(is_at_or_below))
+    };
+    !protected.iter().any(|path| File::open(root.join(path)).is_ok() && is_tracked(path))
 }
 
 /// The repository's own filter, such as git-crypt's, would win over ours and encrypt the twin.

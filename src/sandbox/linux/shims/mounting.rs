@@ -33,16 +33,19 @@ pub fn mount(
     let interpreter = folder.path.join("readignore");
 
     let folders = program_folders();
-    let found = names.iter().flat_map(|name| folders.iter().map(move |it| (*name, it.join(name))));
-    let programs = found.filter(|(_, program)| program.is_file() && !overmounts.hides(program));
-    for (number, (name, program)) in programs.enumerate() {
+    let found = folders
+        .iter()
+        .enumerate()
+        .flat_map(|(position, it)| names.iter().map(move |name| (position, *name, it.join(name))));
+    for (position, name, program) in found.filter(|(.., it)| it.is_file() && !overmounts.hides(it))
+    {
         let real = if program.is_symlink() {
             fs::canonicalize(&program)?
         } else {
-            move_aside(&program, &format!("prefix-{number}"), folder, overmounts)?
+            move_aside(&program, &format!("prefix-{position}"), folder, overmounts)?
         };
         let shim = Shim { name: name.into(), real: real.into(), run_outside: run_outside.into() };
-        let script = format!("shim-{number}");
+        let script = format!("shim-{position}-{name}");
         folder.write(&script, shim.text(&interpreter)?.as_bytes())?;
         folder.show_at(&script, &program, &overmounts.view)?;
         if name == "git"
@@ -89,10 +92,19 @@ fn move_aside(
         Ok(())
     };
     let bin = format!("{prefix}/bin");
-    fs::create_dir_all(folder.writable_path(&bin))?;
+    // The programs of one folder share it.
+    if fs::create_dir(folder.writable_path(prefix)).is_ok() {
+        fs::create_dir(folder.writable_path(&bin))?;
+        link_entries(program.ancestors().nth(2), prefix)?;
+    }
     let name = program.file_name().ok_or(io::ErrorKind::InvalidInput)?.display();
-    let real = folder.bind(program, &format!("{bin}/{name}"), &overmounts.view)?;
-    link_entries(program.ancestors().nth(2), prefix)?;
+    let place = format!("{bin}/{name}");
+    // A script before it may have brought a link of this name, which must not be written through.
+    match fs::remove_file(folder.writable_path(&place)) {
+        Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(error),
+        _ => {}
+    }
+    let real = folder.bind(program, &place, &overmounts.view)?;
     let mut start = [0; 2];
     if fs::File::open(program).and_then(|mut it| it.read_exact(&mut start)).is_ok()
         && start == *b"#!"
