@@ -34,7 +34,7 @@ impl Broker {
         })
     }
 
-    /// Takes a file's secrets, in place of those that it had. One with no twin is denied, and has none.
+    /// Takes a file's secrets, in place of those that it had. One with no twin has none.
     pub fn load_file(&self, path: &Path, bytes: &[u8]) {
         self.store(Some(path), Twin::new(path, bytes).map_or(Vec::new(), |twin| twin.withheld));
     }
@@ -73,7 +73,7 @@ impl Broker {
             Protocol::Https => http::serve(&mut client, endpoint, lender),
             _ => redis::serve(&mut client, endpoint, lender),
         };
-        // After an error there is no `close_notify`, which would vouch for a reply that was cut off.
+        // After an error there is no `close_notify`, which would vouch for a cut reply.
         outcome.map(|()| client.writer.close(Shutdown::Write))
     }
 

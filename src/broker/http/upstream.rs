@@ -9,7 +9,7 @@ use crate::broker::net::channel::{Channel, invalid};
 use crate::broker::net::tls::{self, OwnTls, Verification};
 use crate::broker::net::{dial, local_server};
 
-/// A request whose token stands for a client's key loses that token, and gets the key's certificate.
+/// A request whose token stands for a client's key loses it, and gets the key's certificate.
 pub fn tls_for(request: &mut Request, endpoint: &Endpoint, keys: &mut Keyring) -> OwnTls {
     let token = request.fields.single("authorization").and_then(|it| it.strip_prefix("Bearer "));
     let mut own = keys.credentials().iter().flat_map(|credential| {

@@ -28,7 +28,7 @@ pub struct Sources<'a> {
     pub home: &'a Path,
     pub library_bundles: &'a [PathBuf],
     pub run_outside: &'a [String],
-    /// Whether a `[use]` file may appear during the run. Variables and filters cannot be added then.
+    /// Whether a `[use]` file may appear during the run, when no variable can be added.
     pub expects_twins: bool,
 }
 

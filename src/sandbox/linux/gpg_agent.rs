@@ -41,8 +41,8 @@ impl GpgAgent {
         Some(Self { socket: fs::canonicalize(socket).ok()?, has_open_key })
     }
 
-    /// Puts the agent's restricted socket, which signs but exports nothing, over its usual one. That
-    /// is spared where every key has a passphrase, since it shares no cached one.
+    /// Puts the agent's restricted socket, which signs but exports nothing, over its usual one.
+    /// That is spared where every key has a passphrase, since it shares no cached one.
     pub fn restrict(&self, view: &View) -> io::Result<()> {
         if !self.has_open_key {
             return Ok(());
