@@ -2,7 +2,7 @@
 
     python3 tests/install/repositories.py --binary target/debug/readignore CHECKOUTS
 
-CHECKOUTS holds a clone of each repository in FILLINGS, under the name after the slash.
+CHECKOUTS holds clones of repositories in FILLINGS, each under the name after the slash.
 """
 
 import argparse
@@ -74,9 +74,31 @@ FILLINGS = {
     },
     "umami-software/umami": {".env": "DATABASE_URL=postgresql://umami:{}@localhost:5432/umami\nAPP_SECRET={}"},
     "dani-garcia/vaultwarden": {".env": "<.env.template", "data/config.json": '{"admin_token": "{}"}'},
+    "gothinkster/node-express-realworld-example-app": {
+        ".env": "DATABASE_URL=postgresql://conduit:{}@localhost/conduit\nJWT_SECRET={}\nNODE_ENV=development",
+        "e2e/login.http": "POST http://localhost:3000/api/user\nAuthorization: Token {}",
+    },
+    "miguelgrinberg/microblog": {
+        ".env": "SECRET_KEY={}\nMAIL_SERVER=localhost\nMAIL_PASSWORD={}\nMS_TRANSLATOR_KEY={}",
+        "instance/config.py": "SQLALCHEMY_DATABASE_URI = 'mysql+pymysql://microblog:{}@db/microblog'",
+        "deployment/supervisor/microblog.conf": 'environment=SECRET_KEY="{}"',
+    },
+    "koel/koel": {
+        ".env": "<.env.example",
+        "cypress.env.json": '{"adminPassword": "{}"}',
+        "~/.config/composer/auth.json": '{"github-oauth": {"github.com": "{}"}}',
+    },
 }
 # Committed, and rightly protected.
 COMMITTED_KEYS = {".github/workflows/check/master.key"}
+# Prints each file that its input names, after a line with its name.
+PRINTER = """
+import os, sys
+for name in sys.stdin.read().split("\\0"):
+    if os.path.isfile(name):
+        sys.stdout.buffer.write(f"\\n=== next file: {name}\\n".encode() + open(name, "rb").read())
+"""
+MARKER = re.compile(r"\[readignore:masked [^]]*]")
 FOLDER_NAMES = {"miniflux/v2": "miniflux", "symfony/demo": "symfony-demo"}
 
 
@@ -91,7 +113,7 @@ class Machine:
         environment = {"HOME": str(self.home), "PATH": f"{self.binary.parent}:/usr/bin:/bin"}
         folder = self.home / "app"
         return subprocess.run(
-            command, cwd=folder, env=environment, input=text, capture_output=True, text=True, check=True
+            command, cwd=folder, env=environment, input=text, capture_output=True, errors="replace", check=True
         ).stdout
 
     def path(self, name: str) -> Path:
@@ -122,8 +144,23 @@ def fill(machine: Machine, name: str, recipe: str, rng: random.Random) -> list[s
     return secrets
 
 
-def play(machine: Machine, recipes: dict[str, str], is_verbose: bool) -> tuple[int, int, list[str], list[str]]:
-    """Gives the numbers of secrets and of committed files, the leaks, and the committed files that are blocked."""
+@dataclass
+class Outcome:
+    secrets: int
+    leaks: list[str]
+    committed: int
+    blocked: list[str]
+    masked: list[str]
+
+
+def masked_files(machine: Machine, names: set[str]) -> list[str]:
+    """Each of these files that gets a mask when it is printed, with its first marker."""
+    shown = machine.run("readignore", "wrap", "--", sys.executable, "-c", PRINTER, text="\0".join(sorted(names)))
+    files = (part.split("\n", 1) for part in shown.split("\n=== next file: ")[1:])
+    return [f"{name}: {marker[0]}" for name, text in files if (marker := MARKER.search(text))]
+
+
+def play(machine: Machine, recipes: dict[str, str], is_verbose: bool) -> Outcome:
     machine.run("git", "init", "-q")
     machine.run("git", "add", "-A")
     (machine.home / ".claude").mkdir()
@@ -141,7 +178,7 @@ def play(machine: Machine, recipes: dict[str, str], is_verbose: bool) -> tuple[i
     rows = json.loads(machine.run("readignore", "ls", "--json"))
     closed = [row["path"] for row in rows if {"read", "use"} & {rule["section"] for rule in row["rules"]}]
     blocked = [name for name in committed if any(f"{name}/".startswith(f"{it.rstrip('/')}/") for it in closed)]
-    return sum(map(len, secrets.values())), len(committed), leaks, blocked
+    return Outcome(sum(map(len, secrets.values())), leaks, len(committed), blocked, masked_files(machine, committed))
 
 
 def main() -> int:
@@ -151,19 +188,24 @@ def main() -> int:
     parser.add_argument("--only", default="", help="repositories whose name holds this")
     parser.add_argument("--verbose", action="store_true", help="print what setup says")
     options = parser.parse_args()
-    totals = [0, 0, 0, 0]
+    outcomes = []
     for repository, recipes in FILLINGS.items():
-        if options.only not in repository:
+        checkout = options.checkouts / FOLDER_NAMES.get(repository, repository.split("/")[1])
+        if options.only not in repository or not checkout.is_dir():
             continue
-        with tempfile.TemporaryDirectory() as home:
-            checkout = options.checkouts / FOLDER_NAMES.get(repository, repository.split("/")[1])
+        # The index may still be written in the background.
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
             shutil.copytree(checkout, Path(home, "app"), symlinks=True)
-            machine = Machine(options.binary.resolve(), Path(home))
-            secrets, committed, leaks, blocked = play(machine, recipes, options.verbose)
-        print(repository, *(f"  leaks {it}" for it in leaks), *(f"  blocks {it}" for it in blocked), sep="\n")
-        totals = [sum(pair) for pair in zip(totals, (len(leaks), secrets, len(blocked), committed), strict=True)]
-    print("{} of {} secrets leak; {} of {} committed files are blocked".format(*totals))
-    return int(bool(totals[0] or totals[2]))
+            outcome = play(Machine(options.binary.resolve(), Path(home)), recipes, options.verbose)
+        faults = {"leaks": outcome.leaks, "blocks": outcome.blocked, "masks": outcome.masked}
+        print(repository, *(f"  {verb} {it}" for verb, items in faults.items() for it in items), sep="\n", flush=True)
+        outcomes.append(outcome)
+    leaks, secrets = sum(len(it.leaks) for it in outcomes), sum(it.secrets for it in outcomes)
+    blocked, masked = sum(len(it.blocked) for it in outcomes), sum(len(it.masked) for it in outcomes)
+    committed = sum(it.committed for it in outcomes)
+    print(f"{len(outcomes)} repositories: {leaks} of {secrets} secrets leak.")
+    print(f"Of {committed} committed files, {blocked} are blocked and {masked} get a mask.")
+    return int(bool(leaks or blocked or not outcomes))
 
 
 if __name__ == "__main__":
