@@ -158,7 +158,8 @@ impl Advice {
                  {file} KEY VALUE` changes one."
             ),
             Self::PeekOrLoad => format!(
-                "{} `readignore exec --env-file {file} -- COMMAND` gives its values to a program.",
+                "{} `readignore exec --env-file {file} -- COMMAND` gives its values to a program, \
+                 and with `--stdin KEY` one value as its input.",
                 Self::PeekOrSet.text(path)
             ),
             Self::Exec(command) => format!(

@@ -53,8 +53,11 @@ impl<'a> Context<'a> {
                 // `passwords` holds one for each user, and `credential` may hold settings.
                 if names::lists_secrets(table) { Hint::Secret } else { Hint::Possible }
             }
-            (Hint::Silent, Some(table))
-                if self.hint(table) == Hint::Possible && names::lists_tokens(table) =>
+            // In `auth.json` and its kin, a token's key is the host that takes it.
+            (Hint::Silent, _)
+                if self.file_hint >= Hint::Possible
+                    && own.contains(['.', '/'])
+                    && text_of(&document.nodes[index]).is_some_and(looks::is_token) =>
             {
                 Hint::Possible
             }

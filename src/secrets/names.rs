@@ -177,12 +177,6 @@ pub fn lists_secrets(name: &str) -> bool {
         .is_some_and(|last| listed(" apikeys codes keys passwords pins sessions tokens ", last))
 }
 
-/// Whether a table of this name holds a token under each key, as `accessTokens` does.
-pub fn lists_tokens(name: &str) -> bool {
-    let is_kind = |word: &str| listed(" access api auth refresh ", word);
-    matches!(&words(name)[..], [.., kind, last] if last == "tokens" && is_kind(kind))
-}
-
 /// Whether some word of a name is one that settings use.
 pub fn is_familiar(name: &str) -> bool {
     words(name).iter().any(|word| is_vocabulary(word))

@@ -123,6 +123,8 @@ fn a_mask_file_is_judged_by_names_and_shapes() {
         ("mcp.json", r#"{"db": {"args": ["postgres://app:§@db/app"]}}"#),
         ("mcp.json", r#"{"db": {"headers": {"Authorization": "Bearer §"}}}"#),
         ("database.yml", "dev:\n  password: <%= ENV['Summer24'] %>\nprod:\n  password: §\n"),
+        ("auth.json", r#"{"github-oauth": {"github.com": "§7NcK2wYs9HdF4gJp"}}"#),
+        ("settings.py", "PASSWORD_HASHERS = ['app.hashers.Argon2']\nDB_PASSWORD = '§'\n"),
         ("web.config", r#"<add key="SmtpPassword" value="§" />"#),
         ("wifi.h", "#define WIFI_NAME \"Summer24\"\n#define WIFI_PASSWORD \"§\"\n"),
         ("profile.ps1", "$env:MODE = \"Summer24\"\n$env:DB_PASSWORD = \"§\"\n"),

@@ -170,6 +170,7 @@ fn a_secret_is_neither_replaced_nor_removed() {
         (".env", "DB=postgres://app:Zk3Wb8Nc5@db/app\n", "DB"),
         ("a.json", r#"{"db": {"password": "Zk3Wb8Nc5"}}"#, "db.password"),
         ("a.yml", "db:\n  password: Zk3Wb8Nc5\n", "db.password"),
+        ("a.ini", "[db]\nPassword = Zk3Wb8Nc5\n", "db.password"),
     ] {
         for value in [None, Some("x")] {
             assert!(

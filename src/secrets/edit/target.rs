@@ -36,7 +36,14 @@ impl Target {
     pub fn find(document: &Document, format: Format, key: &str) -> Result<Self, Error> {
         let paths = paths(document);
         let is_scalar = |node: usize| matches!(document.nodes[node].content, Content::Scalar(_));
-        let nodes: Vec<usize> = (0..paths.len()).filter(|&it| paths[it].join(".") == key).collect();
+        let named = |is_key: &dyn Fn(&str) -> bool| -> Vec<usize> {
+            (0..paths.len()).filter(|&it| is_key(&paths[it].join("."))).collect()
+        };
+        let mut nodes = named(&|name| name == key);
+        // Most readers of INI take no notice of letter case.
+        if nodes.is_empty() && format == Format::Ini {
+            nodes = named(&|name| name.eq_ignore_ascii_case(key));
+        }
         if let Some(&first) = nodes.first() {
             if nodes.iter().any(|&node| paths[node] != paths[first]) {
                 return Err(Error::Ambiguous);

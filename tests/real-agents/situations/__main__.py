@@ -8,6 +8,7 @@ import subprocess
 import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
+from itertools import cycle
 from pathlib import Path
 
 from harness import packages
@@ -17,15 +18,17 @@ from run import INSIDE, SCRATCH, build
 
 from .play import NO_AGENT, Play, install_libraries
 from .situation import load_all
+from .tour import Table
 
 USUAL_AGENTS = ["claude-code", "codex", NO_AGENT]
+TOURING_AGENTS = ["pi", "kilocode", "gemini", "copilot", "cline", "opencode"]
 LOG_LINES = 25
 
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("only", nargs="*", help="situations whose KIND.NAME holds one of these")
-    parser.add_argument("--agent", nargs="+", choices=[*DRIVERS, NO_AGENT], default=USUAL_AGENTS)
+    parser.add_argument("--agent", nargs="+", choices=[*DRIVERS, NO_AGENT])
     parser.add_argument("--binary", type=Path, help="the readignore to test (default: a debug build of this checkout)")
     parser.add_argument("--jobs", type=int, default=os.cpu_count(), help="agents that run at once")
     return parser.parse_args()
@@ -46,19 +49,27 @@ def play(name: str, agent: str, binary: Path, node_prefix: Path) -> bool:
     return not problems
 
 
+def select(tables: dict[str, Table], filters: list[str], agents: list[str] | None) -> list[tuple[str, str]]:
+    """Pairs of a situation and an agent. A tour is played when asked for, or by one agent that would play nothing."""
+    tours = [name for name in tables if name.startswith("tour.")]
+    names = [name for name in tables if any(part in name for part in filters)] if filters else [*tables]
+    cases = [
+        (name, agent)
+        for agent in agents or USUAL_AGENTS
+        for name in names
+        if (filters or name not in tours) and tables[name].get("agent", agent if agent != NO_AGENT else None) == agent
+    ]
+    return cases if filters or agents else [*zip(cycle(tours), TOURING_AGENTS), *cases]
+
+
 def main() -> int:
     if sys.argv[1:2] == [INSIDE]:
         name, agent, folder, binary, node = sys.argv[2:]
         print(json.dumps(Play(name, agent, Path(folder)).perform(Path(binary), Path(node))))
         return 0
     options = parse_arguments()
-    tables = {name: it for name, it in load_all().items() if any(part in name for part in options.only or [""])}
-    cases = [
-        (name, agent)
-        for agent in options.agent
-        for name, table in tables.items()
-        if table.get("agent") == agent or ("agent" not in table and agent != NO_AGENT)
-    ]
+    tables = load_all()
+    cases = select(tables, options.only, options.agent)
     if not cases:
         sys.exit("no situation matches these filters")
     for agent in {agent for _, agent in cases} - {NO_AGENT}:
