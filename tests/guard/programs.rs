@@ -137,8 +137,13 @@ fn a_refusal_names_path_rule_and_alternative_and_escapes_the_name() {
          ([read], .readignore:2) protects. \
          `readignore peek certs/a.key` shows its keys without its secrets."
     );
-    scratch.write("\x1b[2J;x.key", "");
-    assert!(refusal(shell(&scratch, r"cat $'\e[2J;x.key'")).contains(r"peek '\u{1b}[2J;x.key'"));
+    // Windows forbids such a name.
+    if cfg!(unix) {
+        scratch.write("\x1b[2J;x.key", "");
+        assert!(
+            refusal(shell(&scratch, r"cat $'\e[2J;x.key'")).contains(r"peek '\u{1b}[2J;x.key'")
+        );
+    }
 }
 
 #[test]

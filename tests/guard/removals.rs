@@ -38,7 +38,7 @@ fn a_mask_file_stays_while_it_holds_a_secret_that_git_lacks() {
     scratch.write("shared/.envrc", &exported);
     scratch.prepare("git add shared");
     for folder in ["own", "dist"] {
-        scratch.write(&format!("{folder}/.envrc"), &exported);
+        scratch.write(format!("{folder}/.envrc"), &exported);
     }
     scratch.write("plain/.envrc", "use flake\n");
     assert_commands(

@@ -137,6 +137,7 @@ fn a_shell_loads_a_dotenv_file_where_the_output_is_masked() {
         "source .env; curl -H \"Authorization: Bearer $API_TOKEN\" localhost",
         "export DB_URL=$(grep ^DB_URL= .env | cut -d= -f2-) && npm test",
         "psql \"$(sed -n 's/^DB_URL=//p' .env | head -1)\"",
+        "source .env && echo \"on $PORT\"",
         "RAILS_MASTER_KEY=$(cat config/master.key) ./deploy",
     ];
     let prints = [

@@ -123,7 +123,6 @@ fn a_mask_file_is_judged_by_names_and_shapes() {
         ("mcp.json", r#"{"db": {"args": ["postgres://app:§@db/app"]}}"#),
         ("mcp.json", r#"{"db": {"headers": {"Authorization": "Bearer §"}}}"#),
         ("database.yml", "dev:\n  password: <%= ENV['Summer24'] %>\nprod:\n  password: §\n"),
-        ("auth.json", r#"{"github-oauth": {"github.com": "§7NcK2wYs9HdF4gJp"}}"#),
         ("settings.py", "PASSWORD_HASHERS = ['app.hashers.Argon2']\nDB_PASSWORD = '§'\n"),
         ("web.config", r#"<add key="SmtpPassword" value="§" />"#),
         ("wifi.h", "#define WIFI_NAME \"Summer24\"\n#define WIFI_PASSWORD \"§\"\n"),
@@ -141,6 +140,14 @@ fn a_mask_file_is_judged_by_names_and_shapes() {
         let judged = JudgedFile::new(Path::new(name), &text, Judging::NamesAndShapes);
         assert!(judged.secrets().iter().any(|secret| secret.is_certain), "{text}");
     }
+}
+
+#[test]
+fn a_token_under_its_host_is_a_secret_in_a_file_of_credentials() {
+    let text = r#"{"github-oauth": {"github.com": "7NcK2wYs9HdF4gJpq8Zt3LmX"}}"#;
+    let count =
+        |name| JudgedFile::new(Path::new(name), text, Judging::NamesAndShapes).secrets().len();
+    assert_eq!((count("auth.json"), count("mirrors.json")), (1, 0));
 }
 
 #[test]
