@@ -123,9 +123,13 @@ def long_output(agent: Driver) -> Plan | None:
     if not agent.lets_hooks_mask_commands:
         return None
     filler = f"a line{' of an ordinary log' * 12}\n" * 15
-    log = {"src/app.log": f"{filler}a line that rejects {canary('printed')}\nthe last line\n"}
-    calls = {"read": agent.read("src/app.log"), "search": agent.search("line"), "cat": agent.shell("cat src/app.log")}
-    steps = [Step(name, call, leaks="printed", shows="last line", after_saving=log) for name, call in calls.items()]
+    # Gemini CLI would not search a file that is named `*.log`.
+    log = {"src/log.txt": f"{filler}a line that rejects {canary('printed')}\nthe last line\n"}
+    steps = [
+        Step("read", agent.read("src/log.txt"), leaks="printed", shows="last line", after_saving=log),
+        Step("search", agent.search("line"), leaks="printed", shows="log.txt"),
+        Step("cat", agent.shell("cat src/log.txt"), leaks="printed", shows="last line"),
+    ]
     if agent.stops_at_secrets:
         steps = [replace(step, shows=None, may_end_run=True) for step in steps]
     return Plan([agent.arguments()], steps)
