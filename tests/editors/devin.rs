@@ -45,3 +45,13 @@ fn both_agents_get_their_files_at_each_scope() {
         assert!(settings(&project, file)["hooks"]["pre_read_code"].is_array());
     }
 }
+
+#[test]
+fn doctor_gives_no_tick_while_only_cascade_is_guarded() {
+    let project = project();
+    project.prepare("readignore install windsurf");
+    let in_force = || reply(&project.readignore(&["doctor", "--json"]))["in_force"].take();
+    assert_eq!(in_force(), true);
+    project.prepare("rm .devin/hooks.v1.json");
+    assert_eq!(in_force(), false);
+}

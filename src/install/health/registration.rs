@@ -170,6 +170,10 @@ fn examine_scope(
             continue;
         }
         if !is_enabled || !is_registered(probe, status) {
+            // Each trial of the guard stands for a way in which the agent calls it.
+            if matches!(probe.trial, Trial::Guard { .. }) {
+                guard = Some(false);
+            }
             continue;
         }
         let outcome = laboratory.try_hook(agent.id, status, probe);
