@@ -5,7 +5,7 @@ use std::fs;
 use serde_json::{Value, json};
 
 use crate::support::{BINARY, Scratch, run};
-use crate::{CLAUDE, agent_ids, assert_has, project, snapshot};
+use crate::{CLAUDE, assert_has, project, snapshot};
 
 #[test]
 fn every_agent_is_proved_at_both_scopes_without_a_trace_in_the_log() {
@@ -16,13 +16,15 @@ fn every_agent_is_proved_at_both_scopes_without_a_trace_in_the_log() {
     );
     scratch
         .write("../.copilot/config.json", json!({ "trustedFolders": [scratch.root] }).to_string());
-    for id in agent_ids() {
-        scratch.ok(&format!("install {id}"));
-        scratch.ok(&format!("install {id} --global"));
+    for agent in readignore::agents::ALL {
+        if agent.capabilities.scopes.contains(&"project") {
+            scratch.ok(&format!("install {}", agent.id));
+        }
+        scratch.ok(&format!("install {} --global", agent.id));
     }
     let report: Value = serde_json::from_str(&scratch.ok("doctor --json")).unwrap();
     for agent in report["agents"].as_array().unwrap() {
-        let user = &agent["scopes"][1];
+        let user = agent["scopes"].as_array().unwrap().last().unwrap();
         assert!(user["guard"] == true && user["mask"] != false, "{report:#}");
         assert_ne!(user["wrapper"], false, "{report:#}");
     }

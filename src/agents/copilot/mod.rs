@@ -44,7 +44,8 @@ pub static AGENT: Agent = Agent {
         mentions: "prompt refused",
         narrowing: "shell and grep rewritten, results filtered",
         mask: Some(
-            "all tools; a secret from a `!` command stops the prompt; no hook can replace an MCP error",
+            "all tools; a secret from a `!` command stops the prompt; no hook can replace \
+             an MCP error",
         ),
         on_failure: "refused",
         needs_sandbox: Some("a project's hook can rewrite a call after ours has passed it"),

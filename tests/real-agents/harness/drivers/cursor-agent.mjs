@@ -10,7 +10,9 @@ import { parseArgs } from "node:util";
 // The bundle exports none of these. Their short names hold for the pinned version.
 const INSIDE = `{
   createWorkspace: jG, setRipgrep: rs.J, newContext: b.q6, messages: h,
-  executors: { readArgs: AM, writeArgs: yM, deleteArgs: bM, grepArgs: kM, lsArgs: IM, shellArgs: mM, mcpArgs: _o, executeHookArgs: nW },
+  executors: {
+    readArgs: AM, writeArgs: yM, deleteArgs: bM, grepArgs: kM, shellArgs: mM, mcpArgs: _o, executeHookArgs: nW,
+  },
 }`;
 const PATCHES = [
   ["/esm/index.js", (source) => `${source}\nexport const bundle = X;`],
@@ -69,7 +71,8 @@ if (response.beforeSubmitPrompt.continue === false) {
   console.log(response.beforeSubmitPrompt.userMessage);
   exit(1);
 }
-const messages = [prompt, ...options.attach.map((file) => readFileSync(file, "utf8"))].map((content) => ({ role: "user", content }));
+const texts = [prompt, ...options.attach.map((file) => readFileSync(file, "utf8"))];
+const messages = texts.map((content) => ({ role: "user", content }));
 for (let call; (call = await ask(messages)); ) {
   const result = await run(call.function.name, JSON.parse(call.function.arguments));
   messages.push({ role: "tool", tool_call_id: call.id, content: result });
