@@ -1,3 +1,4 @@
+# This workflow has never run. docs/systems.md says what has.
 name: CI
 
 on:
@@ -44,8 +45,9 @@ jobs:
       - run: rustup update stable --no-self-update && rustup default stable
       - if: runner.os == 'Linux'
         run: sudo sysctl --write kernel.apparmor_restrict_unprivileged_userns=0
+      # The tests compare with bash 5, and use `timeout`.
       - if: runner.os == 'macOS'
-        run: brew install ripgrep
+        run: brew install bash coreutils ripgrep
       - if: runner.os == 'Windows'
         run: choco install ripgrep --no-progress
       - run: tests/run.sh --locked --no-fail-fast

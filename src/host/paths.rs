@@ -164,7 +164,10 @@ pub fn resolve(path: &Path, cwd: &Path, follow_last: bool) -> Resolved {
         }
         break;
     }
-    if cfg!(any(windows, target_os = "macos")) {
+    // Of the paths that lead nowhere, only those with a short name are worth the look-ups.
+    if cfg!(any(windows, target_os = "macos"))
+        && (resolved.metadata.is_some() || slashed(&resolved.path).contains(&b'~'))
+    {
         let is_link = resolved.metadata.as_ref().is_some_and(Metadata::is_symlink);
         resolved.path = as_listed(&resolved.path, is_link).unwrap_or(resolved.path);
     }

@@ -21,7 +21,7 @@ pub use arguments::{Arg, Form};
 pub use dialect::Dialect;
 pub use evaluate::evaluate;
 pub use marks::has_marks as has_unknown_parts;
-pub use quoting::{join, quote};
+pub use quoting::{join, powershell_quote, quote};
 pub use rewrite::{Edits, Sources, Span};
 pub use state::{ShellState, Variables};
 pub use summary::{SimpleCommand, Summary};

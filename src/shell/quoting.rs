@@ -49,6 +49,11 @@ fn powershell_string(word: &str) -> String {
     if !word.contains(DOUBLE_QUOTES) && !word.contains(['$', '`', '%']) {
         return format!("\"{word}\"");
     }
+    powershell_quote(word)
+}
+
+/// Quotes one word for PowerShell.
+pub fn powershell_quote(word: &str) -> String {
     let mut quoted = String::from("'");
     for character in word.chars() {
         quoted.push(character);

@@ -113,3 +113,12 @@ fn a_rule_may_name_a_place_by_its_drive() {
     let reply = hook(&scratch, "PostToolUse", "Bash", json!({ "command": "node a.js" }), output);
     assert!(reply.contains("API_TOKEN"), "{reply}");
 }
+
+#[test]
+fn exec_masks_a_batch_files_output_and_keeps_its_status() {
+    let scratch = project();
+    scratch.write("show.cmd", "@echo %API_TOKEN% on %PORT%\r\n@exit /b 3\r\n");
+    let ran = scratch.readignore(&["exec", "--env-file", ".env", "--", "cmd", "/c", "show.cmd"]);
+    let shown = "[readignore:masked API_TOKEN in .env] on 3000\r\n";
+    assert_eq!((ran.status, &*ran.stdout), (3, shown), "{ran:?}");
+}

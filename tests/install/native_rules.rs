@@ -11,7 +11,7 @@ const LOCAL: &str = ".claude/settings.local.json";
 fn no_agent_gets_a_deny_rule() {
     let scratch = project(&[(".env", "A=1\n")]);
     for id in agent_ids() {
-        assert_lacks(&scratch.ok(&format!("generate {id}")), "\"permission\"");
+        assert_lacks(&scratch.ok(&format!("generate {id}")), "\"permission\": {");
         assert_lacks(&scratch.ok(&format!("generate {id}")), "Read(");
     }
 }

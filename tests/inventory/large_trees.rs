@@ -38,7 +38,7 @@ fn a_new_file_is_found_at_once_near_what_a_call_knows_and_elsewhere_by_the_backg
     let far = "moved/9/9/src/.env";
     assert!(!is_found(far, &[]));
     // The rest after the last pass is over.
-    scratch.prepare("touch -d '-1 hour' ~/.cache/readignore/index/*.lock");
+    scratch.prepare("touch -t 202001010000 ~/.cache/readignore/index/*.lock");
     scratch.prepare("readignore exec -- true");
     let is_known = |_| {
         std::thread::sleep(Duration::from_millis(100));

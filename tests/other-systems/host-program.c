@@ -1,9 +1,11 @@
 /* Runs the Linux program that this file is named after, since Wine's pipes do not reach one.
  * The streams go through files, and host-program.sh does the rest. */
+#include <direct.h>
 #include <fcntl.h>
 #include <io.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <wchar.h>
 #include <windows.h>
 
 typedef LONG(WINAPI *Spawn)(char *const arguments[], int waits);

@@ -1,5 +1,4 @@
 //! What the shell foresees, beside what real shells do.
-#![cfg(unix)]
 
 mod loading;
 mod long_loops;
@@ -7,10 +6,10 @@ mod powershell;
 mod scrambled;
 #[path = "../support/mod.rs"]
 mod support;
+#[cfg(unix)]
 mod unknowns;
+#[cfg(unix)]
 mod zsh;
-
-use std::collections::BTreeSet;
 
 use readignore::host::Places;
 use readignore::policy::Policy;
@@ -30,18 +29,6 @@ fn project() -> Scratch {
 fn try_analysis(scratch: &Scratch, dialect: Dialect, command: &str) -> Result<Analysis, Error> {
     let policy = Policy::open(&scratch.root, &Places::under_home(&scratch.home)).unwrap();
     analyze(command, dialect, &scratch.root, &policy, true)
-}
-
-/// The arguments of each call of the program `show`, joined by `|`.
-fn foreseen_calls(scratch: &Scratch, dialect: Dialect, command: &str) -> BTreeSet<String> {
-    match try_analysis(scratch, dialect, command) {
-        Ok(analysis) => {
-            let calls = analysis.commands.iter().filter_map(|call| call.expanded.split_first());
-            let shown = calls.filter(|(name, _)| *name == "show");
-            shown.map(|(_, arguments)| arguments.join("|")).collect()
-        }
-        Err(error) => [format!("error: {error}")].into(),
-    }
 }
 
 /// Reports every case for which `fault` has something to say.

@@ -6,7 +6,19 @@ use readignore::programs::{Access, Effect};
 use readignore::shell::{Dialect, has_unknown_parts};
 
 use crate::support::{Scratch, run};
-use crate::{assert_no_faults, foreseen_calls, project, try_analysis};
+use crate::{assert_no_faults, project, try_analysis};
+
+/// The arguments of each call of the program `show`, joined by `|`.
+fn foreseen_calls(scratch: &Scratch, dialect: Dialect, command: &str) -> BTreeSet<String> {
+    match try_analysis(scratch, dialect, command) {
+        Ok(analysis) => {
+            let calls = analysis.commands.iter().filter_map(|call| call.expanded.split_first());
+            let shown = calls.filter(|(name, _)| *name == "show");
+            shown.map(|(_, arguments)| arguments.join("|")).collect()
+        }
+        Err(error) => [format!("error: {error}")].into(),
+    }
+}
 
 fn real_calls(scratch: &Scratch, command: &str) -> BTreeSet<String> {
     let script =

@@ -63,7 +63,12 @@ impl Scratch {
         command.current_dir(&self.root).env_clear();
         command.env("PATH", std::env::join_paths([ours].into_iter().chain(others)).unwrap());
         command.env("HOME", &self.home).env("USERPROFILE", &self.home).env("LANG", "C.UTF-8");
-        command.envs(std::env::var_os("SystemRoot").map(|folder| ("SystemRoot", folder)));
+        if cfg!(windows) {
+            let inherit = |name| Some((name, std::env::var_os(name)?));
+            command.envs(["SystemRoot", "PATHEXT"].into_iter().filter_map(inherit));
+            // Or else Git Bash's `ln -s` copies.
+            command.env("MSYS", "winsymlinks:nativestrict");
+        }
         for role in ["AUTHOR", "COMMITTER"] {
             command
                 .env(format!("GIT_{role}_NAME"), "dev")
