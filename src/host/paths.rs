@@ -137,7 +137,8 @@ pub struct Resolved {
 /// Resolves an absolute path as a process whose working folder is `cwd` would.
 pub fn resolve(path: &Path, cwd: &Path, follow_last: bool) -> Resolved {
     let mut resolved = Resolved { path: PathBuf::new(), through: Vec::new(), metadata: None };
-    let mut pending = path.to_owned();
+    // Windows folds `..` before it looks at any link.
+    let mut pending = if cfg!(windows) { normalize(path) } else { path.to_owned() };
     'links: loop {
         let mut components = pending.components();
         while let Some(component) = components.next() {

@@ -7,7 +7,6 @@ mod exec;
 mod files;
 mod loaders;
 mod peek;
-mod repositories;
 mod settings_output;
 mod shapes;
 mod spellings;
