@@ -40,7 +40,7 @@ impl Places {
         Self {
             home: home.to_owned(),
             xdg_config: home.join(".config"),
-            user_config: home.join(".config/readignore"),
+            user_config: home.join(".config").join("readignore"),
             system_config: system.into(),
             state: home.join(".local/state/readignore"),
             cache: home.join(".cache/readignore"),

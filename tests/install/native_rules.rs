@@ -53,7 +53,7 @@ fn the_list_follows_the_policy_and_a_session_that_began_without_it_is_refused() 
 
     scratch.write(".readignore", "plans.txt\n");
     assert_has(&prompt(&scratch, "two", "go"), "api/CLAUDE.md would send the model plans.txt");
-    let listed = json!([scratch.root.join("plans.txt")]);
+    let listed = json!([scratch.root.join("plans.txt").to_str().unwrap().replace('\\', "/")]);
     assert_eq!(scratch.settings(LOCAL)["claudeMdExcludes"], listed);
     assert_has(&prompt(&scratch, "two", "go on"), "the session has loaded a protected file");
     assert_eq!(prompt(&scratch, "three", "go"), "");

@@ -1,6 +1,6 @@
 //! `setup --undo` takes back what `setup` did, and no more.
 
-use crate::support::Scratch;
+use crate::support::{Scratch, is_wine};
 use crate::{CLAUDE, assert_has, assert_lacks, snapshot};
 
 fn machine() -> Scratch {
@@ -11,6 +11,10 @@ fn machine() -> Scratch {
         (".env", "DATABASE_URL=postgres://app:Marmalade4827@db.shop.test/app\n"),
         (".gitignore", ".env\n"),
     ]);
+    if is_wine() {
+        // Its hooks need PowerShell, so `setup` would find that they do not run.
+        std::fs::remove_dir_all(scratch.home.join(".codex")).unwrap();
+    }
     scratch.prepare("git init -q");
     scratch
 }
@@ -36,6 +40,9 @@ fn every_byte_comes_back() {
 
 #[test]
 fn earlier_installs_and_later_edits_stay() {
+    if is_wine() {
+        return eprintln!("this needs PowerShell, for Codex's hooks");
+    }
     let scratch = machine();
     scratch.ok("install codex --global");
     scratch.ok("setup --yes");
@@ -48,6 +55,9 @@ fn earlier_installs_and_later_edits_stay() {
 
 #[test]
 fn the_users_hooks_go_with_the_last_project() {
+    if is_wine() {
+        return eprintln!("this needs PowerShell, for Codex's hooks");
+    }
     let scratch = machine();
     scratch.prepare("git init -q ../other");
     let before = snapshot(&scratch.home);
@@ -61,6 +71,9 @@ fn the_users_hooks_go_with_the_last_project() {
 
 #[test]
 fn a_teammates_undo_leaves_what_is_committed() {
+    if is_wine() {
+        return eprintln!("this needs PowerShell, for Codex's hooks");
+    }
     let author = machine();
     author.ok("setup --yes");
     author.prepare("git add -A && git commit -qm protect");
