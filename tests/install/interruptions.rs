@@ -127,7 +127,7 @@ fn installs_at_the_same_time_lose_no_record() {
     let before = snapshot(&scratch.home);
     std::thread::scope(|threads| {
         let scratch = &scratch;
-        crate::agent_ids()
+        crate::project_agent_ids()
             .for_each(|id| drop(threads.spawn(move || scratch.ok(&format!("install {id}")))));
     });
     scratch.ok("uninstall --all");

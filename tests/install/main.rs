@@ -37,8 +37,15 @@ fn project(files: &[(&str, &str)]) -> Scratch {
     Scratch::with(&[&[(".readignore", POLICY)], files].concat())
 }
 
+#[cfg(unix)]
 fn agent_ids() -> impl Iterator<Item = &'static str> {
     readignore::agents::ALL.into_iter().map(|agent| agent.id)
+}
+
+/// Those that can be installed in a project.
+fn project_agent_ids() -> impl Iterator<Item = &'static str> {
+    let all = readignore::agents::ALL.into_iter();
+    all.filter(|agent| agent.capabilities.scopes.contains(&"project")).map(|agent| agent.id)
 }
 
 /// Every file, link and folder below `top`, with its contents and permissions.

@@ -3,14 +3,14 @@
 use serde_json::{Value, json};
 
 use crate::support::Scratch;
-use crate::{CLAUDE, agent_ids, assert_has, assert_lacks, project};
+use crate::{CLAUDE, assert_has, assert_lacks, project, project_agent_ids};
 
 const LOCAL: &str = ".claude/settings.local.json";
 
 #[test]
 fn no_agent_gets_a_deny_rule() {
     let scratch = project(&[(".env", "A=1\n")]);
-    for id in agent_ids() {
+    for id in project_agent_ids() {
         assert_lacks(&scratch.ok(&format!("generate {id}")), "\"permission\": {");
         assert_lacks(&scratch.ok(&format!("generate {id}")), "Read(");
     }

@@ -5,7 +5,7 @@ use std::fs;
 use serde_json::json;
 
 use crate::support::Scratch;
-use crate::{CLAUDE, agent_ids, assert_has, assert_lacks, project, snapshot};
+use crate::{CLAUDE, assert_has, assert_lacks, project, project_agent_ids, snapshot};
 
 const SETTINGS_FILES: [&str; 8] = [
     CLAUDE,
@@ -35,7 +35,7 @@ fn with_settings(layout: &str) -> Scratch {
 }
 
 fn install_everything(scratch: &Scratch, flags: &str) {
-    agent_ids().for_each(|id| drop(scratch.ok(&format!("install {id}{flags}"))));
+    project_agent_ids().for_each(|id| drop(scratch.ok(&format!("install {id}{flags}"))));
 }
 
 #[test]
@@ -44,7 +44,9 @@ fn install_is_idempotent_and_uninstall_restores_every_byte() {
         let before = snapshot(&scratch.home);
         install_everything(&scratch, "");
         let installed = snapshot(&scratch.home);
-        assert_lacks(&scratch.ok("check"), "not installed");
+        let report = scratch.ok("check");
+        project_agent_ids()
+            .for_each(|id| assert_lacks(&report, &format!("{id:<14} not installed")));
         install_everything(&scratch, " --force");
         scratch.ok("update");
         assert_eq!(snapshot(&scratch.home), installed);
