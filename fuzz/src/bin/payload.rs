@@ -89,6 +89,8 @@ fuzz_target!(|bytes: &[u8]| {
                     );
                 }
             }
+            // It takes no payload.
+            (Trial::Wrapper, _) => {}
             (Trial::Mask { payload }, _) => {
                 let (before, after) = text.split_at(text.floor_char_boundary(text.len() / 2));
                 let output = payload(&PROJECT, &format!("{before}{SECRET}{after}"));

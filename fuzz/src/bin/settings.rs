@@ -4,7 +4,9 @@
 use std::sync::LazyLock;
 
 use libfuzzer_sys::fuzz_target;
-use readignore::agents::plan::{Content, Entry, NativeRules, Scope, Target, key, our_handlers, value_at};
+use readignore::agents::plan::{
+    Content, Entry, NativeRules, Scope, Target, key, our_handlers, value_at,
+};
 use readignore::install::{FileRecord, SettingsFormat};
 use readignore_fuzz::{PROJECT, policy_at};
 use serde_json::Value;
