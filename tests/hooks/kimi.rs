@@ -56,7 +56,7 @@ fn a_long_output_is_checked_to_its_end() {
 
 #[test]
 fn an_output_that_cannot_be_fetched_says_that_it_was_cut() {
-    let output = format!("key {SECRET}\n{}", log_ending_in(""));
+    let output = format!("a line\nkey {SECRET}{}", " and more".repeat(SHOWN));
     let shown = replacement(&told_start(&project(), "mcp__fs__fetch", json!({}), &output));
     assert!(shown.contains(MARKER) && shown.contains("left out"), "{shown}");
 }

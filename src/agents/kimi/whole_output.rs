@@ -36,9 +36,7 @@ pub fn of(payload: &Value, cwd: &Path, home: &Path) -> Option<String> {
         "TaskOutput" => task_log(payload, home, |task, _| input["task_id"] == task),
         _ => None,
     };
-    // The last line may end within a secret.
-    let whole_lines = start.rsplit_once('\n').map_or(start, |(lines, _)| lines);
-    Some(whole.unwrap_or_else(|| format!("{whole_lines}\n{REST_IS_LEFT_OUT}")))
+    Some(whole.unwrap_or_else(|| format!("{start}\n{REST_IS_LEFT_OUT}")))
 }
 
 fn text_of(source: impl Read) -> Option<String> {
