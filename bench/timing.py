@@ -79,7 +79,11 @@ class Together:
         os.chdir(self.processes[0].project.root)
         outputs = [(os.POSIX_SPAWN_OPEN, number, os.devnull, os.O_WRONLY, 0) for number in (1, 2)]
         starts = [
-            (it.argv, it.project.env | it.variables, [(os.POSIX_SPAWN_OPEN, 0, str(it.stdin), os.O_RDONLY, 0), *outputs])
+            (
+                it.argv,
+                it.project.env | it.variables,
+                [(os.POSIX_SPAWN_OPEN, 0, str(it.stdin), os.O_RDONLY, 0), *outputs],
+            )
             for it in self.processes
         ]
         start = time.perf_counter()

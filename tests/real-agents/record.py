@@ -66,7 +66,9 @@ def main() -> None:
     DRIVERS[AGENT].package.install()
     with tempfile.TemporaryDirectory(dir=SCRATCH) as folder:
         arguments = map(str, (folder, binary.resolve(), packages.node_prefix()))
-        screen = subprocess.check_output([*namespace_command(), sys.executable, __file__, INSIDE, *arguments], text=True)
+        screen = subprocess.check_output(
+            [*namespace_command(), sys.executable, __file__, INSIDE, *arguments], text=True
+        )
     PICTURE.write_text(draw(screen.rstrip()))
 
 
