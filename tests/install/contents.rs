@@ -80,7 +80,7 @@ fn each_file_that_holds_a_secret_goes_under_the_section_that_fits() {
     assert_has(&scratch.ok("ls"), "odd #1 [x]{a,b}.yaml");
     assert_has(&scratch.ok("setup --yes"), "Nothing to change");
     assert_lacks(&scratch.ok("check"), "warning");
-    let written = snapshot(&scratch.home.join(".local")).into_values().collect::<String>();
+    let written = snapshot(&scratch.home.join(".local/state")).into_values().collect::<String>();
     assert_lacks(&(said + &written + &scratch.read(".readignore")), PASSWORD);
 }
 

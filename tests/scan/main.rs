@@ -4,6 +4,7 @@
 mod support;
 
 use std::fs;
+use std::time::{Duration, SystemTime};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
@@ -80,6 +81,11 @@ fn scrubbing_asks_and_then_changes_the_secrets_alone() {
     scratch.write(TRANSCRIPT, &before);
     let database = format!("SQLite format 3\0\x01{}\0", token());
     scratch.write("../.codex/state.sqlite", &database);
+    // On macOS and Windows a file of the last hour counts as in use.
+    for path in [TRANSCRIPT, "../.codex/state.sqlite"] {
+        let file = fs::File::options().write(true).open(scratch.root.join(path)).unwrap();
+        file.set_modified(SystemTime::now() - Duration::from_secs(7200)).unwrap();
+    }
     let modified = || fs::metadata(scratch.root.join(TRANSCRIPT)).unwrap().modified().unwrap();
     let time = modified();
     for answer in ["", "\n", "n\n"] {
