@@ -37,7 +37,11 @@ fn without_the_plugin_the_cli_refuses_what_only_the_plugin_could_handle() {
     assert!(ask(&search)["overrideInput"].is_object());
 
     project.write("../.cline/plugins/readignore.js", "");
-    assert_eq!((ask(&search), ask(printed)), (json!({}), json!({})));
+    assert_eq!(ask(&search), json!({}));
+    // The plugin has not seen that call, so Cline must have skipped it.
+    assert_eq!(ask(printed)["cancel"], true);
+    ask(&json!({ "hookName": "beforeTool", "tool": "search_codebase", "input": ["K"] }));
+    assert_eq!(ask(printed), json!({}));
     let input = ask(&mcp)["overrideInput"].take();
     assert!(
         ask(&json!({ "hookName": "beforeTool", "tool": "fs__read", "input": input }))["refuse"]

@@ -26,7 +26,9 @@ fn every_agent_is_proved_at_both_scopes_without_a_trace_in_the_log() {
     for agent in report["agents"].as_array().unwrap() {
         let user = agent["scopes"].as_array().unwrap().last().unwrap();
         assert!(user["guard"] == true && user["mask"] != false, "{report:#}");
-        assert_ne!(user["wrapper"], false, "{report:#}");
+        // Theirs needs a line in the user's shell profile.
+        let needs_profile = agent["id"] == "kimi" || agent["id"] == "droid";
+        assert!(user["wrapper"] != false || needs_profile, "{report:#}");
     }
     let project = &report["agents"][0]["scopes"][0];
     assert_eq!([&project["guard"], &project["mask"], &project["weakened"]], [true, true, false]);

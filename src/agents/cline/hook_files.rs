@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use super::plan::has_plugin;
 use super::plugin::{self, REFUSED};
+use super::roll_call;
 use super::tools::{self, actions_in_workspace, inlined_files};
 use crate::agents::failure::Failure;
 use crate::agents::payload::Fields;
@@ -22,7 +23,7 @@ pub struct Cline;
 impl Protocol for Cline {
     fn read<'a>(&self, payload: &'a Value, places: &Places) -> Result<Request<'a>, Failure> {
         if plugin::is_sender(payload) {
-            return plugin::read(payload);
+            return plugin::read(payload, places);
         }
         let (cwd, other_cwd) = folders(payload)?;
         let (tool, event) = match payload.text("hookName")? {
@@ -32,6 +33,7 @@ impl Protocol for Cline {
                 let actions = actions_in_workspace(payload, tool, input, &cwd)?;
                 let mut call = Call::new(actions, Cow::Borrowed(input));
                 call = if has_plugin(&cwd, places) {
+                    roll_call::call(&cwd, places);
                     call.rewritten_by(plugin::rewrite)
                 } else {
                     call.rewritten_by(tools::rewrite).with_masking(Masking::Off)
@@ -51,7 +53,9 @@ impl Protocol for Cline {
             }
             // The plugin, which runs next, masks the output and lets the run go on.
             "tool_result" | "PostToolUse"
-                if payload.has("tool_result") && has_plugin(&cwd, places) =>
+                if payload.has("tool_result")
+                    && has_plugin(&cwd, places)
+                    && !roll_call::is_unanswered(&cwd, places) =>
             {
                 return Ok(Request::nothing());
             }

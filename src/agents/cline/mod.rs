@@ -3,6 +3,7 @@
 mod hook_files;
 mod plan;
 mod plugin;
+mod roll_call;
 mod tools;
 
 use plan::USER_FOLDER;

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
+use super::roll_call;
 use super::tools::{self, actions_in_workspace, inlined_files};
 use crate::agents::failure::Failure;
 use crate::agents::payload::Fields;
@@ -14,6 +15,7 @@ use crate::agents::protocol::{
 use crate::agents::search_results::Blocks;
 use crate::agents::shim;
 use crate::guard::{Action, Rewrite};
+use crate::host::Places;
 
 /// The key of the input that a hook file puts in a refused call's place.
 pub const REFUSED: &str = "readignore_refused";
@@ -39,9 +41,12 @@ pub fn is_sender(payload: &Value) -> bool {
     matches!(payload["hookName"].as_str(), Some("beforeTool" | "afterTool" | "beforeModel"))
 }
 
-pub fn read(payload: &Value) -> Result<Request<'_>, Failure> {
+pub fn read<'a>(payload: &'a Value, places: &Places) -> Result<Request<'a>, Failure> {
     let tool = payload.optional("tool")?.unwrap_or("prompt");
     let cwd = working_folder(payload.optional("cwd")?)?;
+    if payload["hookName"] == "beforeTool" {
+        roll_call::answer(&cwd, places);
+    }
     let event = match payload.text("hookName")? {
         "beforeTool" if earlier_refusal(payload).is_some() => Event::Nothing,
         "beforeTool" => {
