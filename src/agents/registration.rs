@@ -10,7 +10,7 @@ use super::plan::{
 };
 use super::protocol::{Answer, Reply};
 use crate::host::{decode_text, files};
-use crate::shell::quote;
+use crate::shell::{powershell_quote, quote};
 
 /// How long an agent waits for us: well past our deadline, since most run the tool on a timeout.
 pub const TIMEOUT_SECONDS: u32 = 30;
@@ -74,13 +74,6 @@ pub fn powershell_running(agent: &Agent, program: &str, if_missing: &Reply) -> S
         .collect();
     let running = format!("{program} hook {}; exit $LASTEXITCODE", agent.id);
     format!("try {{ {running} }} catch {{ {printing}exit {status} }}")
-}
-
-/// PowerShell takes typographic apostrophes for quotes too.
-pub fn powershell_quote(text: &str) -> String {
-    let quotes = ["'", "\u{2018}", "\u{2019}", "\u{201a}", "\u{201b}"];
-    let doubled = quotes.iter().fold(text.to_owned(), |text, it| text.replace(it, &it.repeat(2)));
-    format!("'{doubled}'")
 }
 
 /// A project's hook for an event at which a missing binary is no cause for a message.

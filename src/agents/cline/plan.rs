@@ -11,7 +11,7 @@ use crate::agents::plan::{
 use crate::agents::profile::Folder;
 use crate::agents::{registration, shim};
 use crate::host::Places;
-use crate::shell::quote;
+use crate::shell::{powershell_quote, quote};
 
 const EVENTS: [&str; 3] = ["PreToolUse", "PostToolUse", "UserPromptSubmit"];
 const PLUGIN: &str = "plugins/readignore.js";
@@ -89,9 +89,7 @@ fn hook_file(
     };
     let (ending, template, quote): (_, _, fn(&str) -> String) = match kind {
         Script::Posix => ("", include_str!("../shims/cline.sh"), quote),
-        Script::PowerShell => {
-            (".ps1", include_str!("../shims/cline.ps1"), registration::powershell_quote)
-        }
+        Script::PowerShell => (".ps1", include_str!("../shims/cline.ps1"), powershell_quote),
     };
     let text = template
         .replace("{marker}", MARKER)
