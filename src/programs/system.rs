@@ -10,6 +10,7 @@ use super::long_lists;
 use crate::host::files::{self, Kind, LookupError};
 use crate::host::paths::{normalize, resolve};
 use crate::host::read_text;
+use crate::secrets::is_setting_name;
 use crate::shell::arguments::{Arg, Form};
 use crate::shell::error::{Error, Result};
 use crate::shell::glob;
@@ -28,6 +29,10 @@ pub struct Environment;
 impl Variables for Environment {
     fn value(&self, name: &str) -> Option<String> {
         std::env::var(name).ok()
+    }
+
+    fn names_setting(&self, name: &str) -> bool {
+        is_setting_name(name)
     }
 
     /// A static binary cannot use the system's user database.

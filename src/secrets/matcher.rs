@@ -129,7 +129,10 @@ impl Matcher {
             macro_rules! hits_at {
                 ($($at:literal)*) => {{
                     let mut hits = 0u32;
-                    $(hits = hits * 2 + u32::from(filter[hash(gram_at(block, $at)) & filter_mask]);)*
+                    $(
+                        let slot = hash(gram_at(block, $at)) & filter_mask;
+                        hits = hits * 2 + u32::from(filter[slot]);
+                    )*
                     hits
                 }};
             }

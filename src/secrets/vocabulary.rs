@@ -18,8 +18,9 @@ pub static POSSIBLE: WordSet<64> = WordSet::new(
 /// Words after which `key` means something to look up by.
 pub static LOOKUPS: WordSet<128> = WordSet::new(
     "cache column composite config cookie dedup feature field flag foreign hash header hot id \
-     idempotency index label lock lookup map name object partition prefix primary project queue range \
-     redis restore routing row s shard shortcut sort state tag topology translation unique",
+     idempotency index label lock lookup map name object partition prefix primary project queue \
+     range redis restore routing row s shard shortcut sort state tag topology translation \
+     unique",
 );
 
 /// Last words that say how a value is stored, and not what it is.
@@ -47,11 +48,12 @@ pub static NAMING: WordSet<64> = WordSet::new(
 pub static DESCRIPTIVE: WordSet<256> = WordSet::new(
     "age agent alg algorithm attempts backend ca cert certificate class color command count \
      created date days description driver enabled endpoint env environment expiration expires \
-     expiry field format from hash hasher hashers header helper hours index interval kind label length \
-     level lifetime limit locale location mechanism message method minutes mode ms origin \
-     origins page param pattern policy port profile provider regex required role root rounds \
-     route rules scheme scope scopes seconds server size source status store strategy strength \
-     subject template time timeout timezone title ttl type uri url urls validator validators view",
+     expiry field format from hash hasher hashers header helper hours index interval kind label \
+     length level lifetime limit locale location mechanism message method minutes mode ms \
+     origin origins page param pattern policy port profile provider regex required role root \
+     rounds route rules scheme scope scopes seconds server size source status store strategy \
+     strength subject template time timeout timezone title ttl type uri url urls validator \
+     validators view",
 );
 
 /// Defaults, switches and the words of placeholders. A value made of these alone is no secret.

@@ -13,7 +13,6 @@ use super::error::LONGEST_PATH;
 use super::marks;
 use super::syntax::Script;
 use crate::host::paths::native;
-use crate::secrets::is_setting_name;
 
 /// The variables that the agent's shell starts with.
 pub trait Variables {
@@ -22,6 +21,11 @@ pub trait Variables {
 
     /// `None` if the user's home folder is not known.
     fn home_of(&self, user: &str) -> Option<String>;
+
+    /// Whether a variable's name says that it holds no secret, as `PORT` does.
+    fn names_setting(&self, _name: &str) -> bool {
+        false
+    }
 }
 
 /// The variables that no part of the command has set. There are none after `env -i`.
@@ -189,7 +193,7 @@ impl ShellState {
     pub fn absent_value(&self, name: &str) -> String {
         let mark = if self.loaded_files.is_empty() {
             marks::UNSET
-        } else if is_setting_name(name) {
+        } else if self.inherited.0.as_ref().is_some_and(|it| it.names_setting(name)) {
             marks::UNKNOWN
         } else {
             marks::LOADED

@@ -4,8 +4,8 @@ use super::loose::Pair;
 use super::syntax::unquoted;
 
 /// The pairs in `--password VALUE`, `mysql -pVALUE`, `curl -u user:VALUE`, fish's
-/// `set -x NAME VALUE`, `tool config set NAME VALUE`, `#define NAME VALUE`, SQL's `PASSWORD 'VALUE'`,
-/// `| NAME | VALUE |` and a line of two words.
+/// `set -x NAME VALUE`, `tool config set NAME VALUE`, `#define NAME VALUE`, SQL's
+/// `PASSWORD 'VALUE'`, `| NAME | VALUE |` and a line of two words.
 pub fn pairs(line: &str) -> Vec<Pair<'_>> {
     let is_border = |word: &&str| word.chars().all(|c| "|│┃║.".contains(c));
     let words: Vec<&str> = line.split_whitespace().filter(|word| !is_border(word)).collect();
