@@ -291,7 +291,8 @@ impl<'a> Installer<'a> {
             if places(read_text(source)) != places(self.changes.read(source)) {
                 let source = source.display();
                 self.notes.push(format!(
-                    "Your own hooks in {source} have moved up, so tell the agent to trust them again."
+                    "Your own hooks in {source} have moved up, so tell the agent to trust them \
+                     again."
                 ));
             }
         }

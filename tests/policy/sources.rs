@@ -6,7 +6,7 @@ use readignore::host::Places;
 use readignore::inventory::Inventory;
 use readignore::policy::{Operation, Policy, Section, Verdict, Work};
 
-use crate::support::Scratch;
+use crate::support::{BINARY, Scratch, run};
 use crate::{assert_reads, open, outcome};
 
 #[test]
@@ -62,8 +62,9 @@ fn the_user_policy_applies_everywhere_and_no_variable_hides_it() {
         &[("a.pem", "read"), ("config/prod.yml", "read"), ("../.aws/config", "read")],
     );
     assert_reads(&scratch, &[(".aws/config", "allowed"), ("web/app/a.js", "hide")]);
-    let status = scratch.bash("XDG_CONFIG_HOME=$PWD/planted readignore match a.pem").status;
-    assert_eq!(status, 1);
+    let mut command = scratch.command(BINARY);
+    command.env("XDG_CONFIG_HOME", scratch.root.join("planted")).args(["match", "a.pem"]);
+    assert_eq!(run(&mut command, "").status, 1);
 }
 
 #[test]

@@ -17,7 +17,7 @@ impl Session<'_, '_> {
         let mut files = self.paths(&[bound.take_all("path"), items].concat())?;
         let (included, excluded) = (bound.named("include"), bound.named("exclude"));
         files.retain(|file| {
-            // Unlike other cmdlets it matches the whole path, so `-Exclude .env` leaves out nothing.
+            // Unlike other cmdlets it matches whole paths, so `-Exclude .env` leaves out nothing.
             let has_path = |patterns: &[Object]| {
                 let matches = |path: &String| {
                     patterns.iter().any(|pattern| glob::matches(&pattern.path().text, path, true))
