@@ -13,7 +13,7 @@ use super::profile::{
     Capabilities, Detection, Folder, Launch, Store, StoreKind, SystemFolder, variables,
 };
 use super::tools::{Shell, Tool};
-use super::{actions, registration, wrapping};
+use super::{actions, alias, registration};
 use crate::guard::{Action, HookFile, HookFileKind, Rewrite};
 
 const USER_FOLDER: Folder = Folder::Home(".factory");
@@ -39,7 +39,7 @@ pub static AGENT: Agent = Agent {
         mentions: "prompt refused; `droid exec` sends its prompt with no hook",
         narrowing: "shell and Grep rewritten",
         mask: Some(
-            "commands, if started with the wrapper; else a secret ends the turn, and no hook sees \
+            "commands, if started through our alias; else a secret ends the turn, and no hook sees \
              a failed call",
         ),
         on_failure: "refused",
@@ -116,7 +116,7 @@ static STYLE: ClaudeStyle = ClaudeStyle {
     },
     refusal: Refusal::Status,
     replacement: Replacement::EndOfTurn,
-    masks_commands: |_| wrapping::is_inherited(),
+    masks_commands: |_| alias::is_in_force(),
     project_variable: Some("FACTORY_PROJECT_DIR"),
     ..ClaudeStyle::USUAL
 };
@@ -155,8 +155,8 @@ fn plan(target: &Target) -> Plan {
             .push(registration::rival(project.join(file), Condition::ForeignHooks(key(list))));
     }
     if cfg!(unix) && target.scope == Scope::User {
-        let is_unused = Condition::Other(|_, it| !wrapping::is_in_profile(USER_FOLDER, &it.places));
-        wrapping::offer(&mut plan, &AGENT, &folder, &target.binary, is_unused);
+        let is_unused = Condition::Other(|_, it| !alias::is_in_profile(USER_FOLDER, &it.places));
+        alias::add_to(&mut plan, &AGENT, &folder, target, is_unused);
     }
     plan
 }

@@ -2,6 +2,7 @@
 
 mod actions;
 mod agent;
+mod alias;
 mod claude_code;
 mod claude_style;
 mod cline;

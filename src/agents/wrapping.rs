@@ -4,11 +4,7 @@ use std::env;
 use std::path::Path;
 use std::process::Command;
 
-use super::agent::Agent;
-use super::plan::{Condition, Entry, Invocation, MARKER, Plan, PlannedFile, Probe, Trial, key};
-use super::profile::Folder;
-use super::registration;
-use crate::host::{Places, read_text};
+use super::plan::{Entry, Invocation, MARKER, PlannedFile, Probe, Trial, key};
 use crate::shell::quote;
 
 /// What to do with a line that an agent gave to its shell prefix.
@@ -23,49 +19,11 @@ pub enum Handover {
 }
 
 /// Both lie in a `readignore` folder inside the agent's own, which the functions below are given.
-const BASH_STUB: &str = "readignore/bash_env";
+pub(super) const BASH_STUB: &str = "readignore/bash_env";
 const ZSH_STUB: &str = "readignore/.zshenv";
 
 pub(super) fn has_stubs(folder: &Path) -> bool {
     folder.join(BASH_STUB).is_file()
-}
-
-/// Whether an agent that has no setting for the wrapper was started with our `BASH_ENV`. A hook
-/// that bash runs is then under the wrapper itself.
-pub(super) fn is_inherited() -> bool {
-    let is_stub = |file| Path::new(&file).ends_with(BASH_STUB) && Path::new(&file).is_file();
-    env::var_os("BASH_ENV").is_some_and(is_stub) || env::var_os("READIGNORE_WRAPPED").is_some()
-}
-
-/// Adds the start-up file for such an agent to a plan, and says how it is used.
-pub(super) fn offer(
-    plan: &mut Plan,
-    agent: &Agent,
-    folder: &Path,
-    binary: &Path,
-    is_unused: Condition,
-) {
-    let [stub, _] = stub_files(folder, binary);
-    let (name, program) = (agent.name, agent.launch.programs[0]);
-    let start = format!("BASH_ENV={} {program}", quote(&stub.path.to_string_lossy()));
-    let problem =
-        "lets no hook mask a command that fails, and has no setting for the shell wrapper";
-    let cure = format!("add this to your shell's profile: alias {program}={}", quote(&start));
-    plan.notes.push(format!("{name} {problem}, so {cure}"));
-    let problem =
-        format!("is named in no shell profile, so {name}'s failed commands are not masked");
-    plan.hazards.push(registration::unwrapped_by(stub.path.clone(), is_unused, &problem, &cure));
-    plan.probes.push(probe_through("bash", folder));
-    plan.files.push(stub);
-}
-
-/// Whether the user's shell, as far as its start-up files show, gives that `BASH_ENV` to the agent.
-pub(super) fn is_in_profile(folder: Folder, places: &Places) -> bool {
-    const PROFILES: &str =
-        ".bashrc .bash_aliases .bash_profile .profile .zshrc .zprofile .config/fish/config.fish";
-    let stub = Path::new(folder.locate(places).file_name().unwrap_or_default()).join(BASH_STUB);
-    let mut texts = PROFILES.split(' ').filter_map(|name| read_text(&places.home.join(name)).ok());
-    texts.any(|text| text.contains(&*stub.to_string_lossy()))
 }
 
 /// Start-up files through which bash and zsh hand over the command that they were started for.
@@ -106,7 +64,7 @@ pub(super) fn stub_probe(folder: &Path) -> Probe {
     probe_through(if is_zsh { "zsh" } else { "bash" }, folder)
 }
 
-fn probe_through(shell: &str, folder: &Path) -> Probe {
+pub(super) fn probe_through(shell: &str, folder: &Path) -> Probe {
     let mut environment = vec![("SHLVL".to_owned(), "1".to_owned())];
     environment.extend(stub_variables(folder).map(|(name, value)| (name.to_owned(), value)));
     let program = shell.into();

@@ -98,3 +98,21 @@ fn the_users_own_hooks_stay_and_the_file_comes_back_whole() {
         assert_eq!(project.read(FILE), own);
     }
 }
+
+#[test]
+fn a_shell_profile_gets_the_alias_and_comes_back_whole() {
+    let (project, own, aliased) =
+        (project(), "export A=1 # no line break", "alias kimi='kimi -y'\n");
+    project.write("../.bashrc", own);
+    project.write("../.zshrc", aliased);
+    project.write("../bin/kimi", "#!/bin/sh\nSHLVL=1 bash -c 'cat .env; exit 3'\n");
+    project.prepare(
+        "chmod +x ../bin/kimi; for a in kimi droid kimi; do readignore install $a --global; done",
+    );
+    assert_eq!(project.read("../.bashrc").lines().count(), 3);
+    assert!(!project.readignore(&["doctor"]).stdout.contains("not masked"));
+    let ran = project.bash("PATH=$HOME/bin:$PATH; shopt -s expand_aliases; . ~/.bashrc\nkimi");
+    assert!(ran.status == 3 && ran.stdout.contains(MARKER), "{ran:?}");
+    project.prepare("for a in kimi droid; do readignore uninstall $a --global; done");
+    assert_eq!([project.read("../.bashrc"), project.read("../.zshrc")], [own, aliased]);
+}

@@ -16,7 +16,7 @@ use super::profile::{
 use super::protocol::{Answer, Event, Protocol, Reply, Request};
 use super::search_results::{self, Filtering};
 use super::tools::{Shell, Tool};
-use super::{actions, hook_line, hook_tables, registration, wrapping};
+use super::{actions, alias, hook_line, hook_tables, registration};
 use crate::guard::{Action, Change, HookFile, HookFileKind, Search};
 use crate::host::Places;
 
@@ -44,7 +44,7 @@ pub static AGENT: Agent = Agent {
         narrowing: "shell and Grep rewritten, results filtered",
         mask: Some(
             "calls that succeed, but only the start of an MCP result; failed commands if started \
-             with the wrapper",
+             through our alias",
         ),
         on_failure: "refused",
         needs_sandbox: None,
@@ -99,7 +99,7 @@ static STYLE: ClaudeStyle = ClaudeStyle {
         add_note: None,
     }),
     mentions: Mentions::Plain,
-    masks_commands: |_| wrapping::is_inherited(),
+    masks_commands: |_| alias::is_in_force(),
     ..ClaudeStyle::USUAL
 };
 
@@ -167,8 +167,8 @@ fn plan(target: &Target) -> Plan {
         ));
         if cfg!(unix) {
             let is_unused =
-                Condition::Other(|_, it| !wrapping::is_in_profile(USER_FOLDER, &it.places));
-            wrapping::offer(&mut plan, &AGENT, &user, &target.binary, is_unused);
+                Condition::Other(|_, it| !alias::is_in_profile(USER_FOLDER, &it.places));
+            alias::add_to(&mut plan, &AGENT, &user, target, is_unused);
         }
     }
     plan

@@ -46,7 +46,8 @@ pub enum Content {
         moves_aside_to: Option<PathBuf>,
     },
     /// Entries among the user's own settings: TOML if the name ends in `.toml`, else JSON with
-    /// comments. TOML takes no [`Entry::Items`] or [`Entry::Superseded`].
+    /// comments. TOML takes no [`Entry::Items`] or [`Entry::Superseded`]. A shell's start-up file
+    /// takes only [`Entry::Items`], each as a line.
     Settings(Vec<Entry>),
     /// Settings that depend on how an earlier file of the plan came out of its merge.
     Derived { source: PathBuf, entries: fn(source: &Path, merged: &Value) -> Vec<Entry> },

@@ -1,10 +1,10 @@
-//! The two languages of settings files.
+//! The languages of settings files.
 
 use std::path::Path;
 
 use serde_json::Value;
 
-use super::{json, json_merge, toml, toml_hooks};
+use super::{json, json_merge, profile, toml, toml_hooks};
 use crate::agents::plan::{Entry, Key};
 use crate::install::error::Malformation;
 use crate::install::lines::BYTE_ORDER_MARK;
@@ -15,12 +15,16 @@ pub enum SettingsFormat {
     /// With comments and trailing commas.
     Json,
     Toml,
+    /// A shell's start-up file, which has lines and no keys.
+    Profile,
 }
 
 impl SettingsFormat {
     pub fn of(path: &Path) -> Self {
         if path.extension().is_some_and(|extension| extension == "toml") {
             Self::Toml
+        } else if path.ends_with(".bashrc") || path.ends_with(".zshrc") {
+            Self::Profile
         } else {
             Self::Json
         }
@@ -32,6 +36,7 @@ impl SettingsFormat {
         match self {
             Self::Json => json::JsonText::new(body).map(|document| document.value().clone()),
             Self::Toml => toml::parse(body),
+            Self::Profile => Ok(Value::Object(Default::default())),
         }
     }
 
@@ -42,6 +47,7 @@ impl SettingsFormat {
         record: &mut FileRecord,
     ) -> Result<String, Malformation> {
         match self {
+            Self::Profile => Ok(profile::merge(body, entries, record)),
             Self::Json => json_merge::merge(body, entries, record),
             Self::Toml => toml::merge(&toml_hooks::merge(body, entries)?, entries, record),
         }
@@ -54,6 +60,7 @@ impl SettingsFormat {
         record: &FileRecord,
     ) -> Result<String, Malformation> {
         match self {
+            Self::Profile => Ok(profile::retract(body, entries, record)),
             Self::Json => json_merge::retract(body, entries, record),
             Self::Toml => {
                 toml_hooks::retract(&toml::merge(body, &[], &mut record.clone())?, entries)
@@ -70,6 +77,7 @@ impl SettingsFormat {
                 Ok(document.into_text())
             }
             Self::Toml => toml::rename(body, key, name),
+            Self::Profile => Ok(body.to_owned()),
         }
     }
 
@@ -81,6 +89,7 @@ impl SettingsFormat {
                 Ok(document.into_text())
             }
             Self::Toml => toml::unset(body, key, &mut FileRecord::default()),
+            Self::Profile => Ok(body.to_owned()),
         }
     }
 }

@@ -7,6 +7,7 @@ mod interpose;
 mod json;
 mod json_layout;
 mod json_merge;
+mod profile;
 mod toml;
 mod toml_hooks;
 

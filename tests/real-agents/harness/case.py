@@ -38,7 +38,7 @@ class Case:
         if not agent.has_project_scope:
             # It gets the user's install instead.
             return not {Mode.GLOBAL, Mode.BOTH} & set(SCENARIOS[self.scenario].modes)
-        lacks_wrapper = plan.needs_wrapper and agent.user_bash_env
+        lacks_wrapper = plan.needs_wrapper and agent.is_wrapped_by_alias
         return not lacks_wrapper and (plan.folder == "." or agent.finds_project_from_subfolder)
 
 
@@ -107,7 +107,7 @@ class Run:
         mcp_server = {"command": "python3", "args": [str(machine.bin / "mcp_server.py")]}
         machine.write(machine.home, self.agent.home_files(mcp_server))
         machine.write(machine.home, {".gitconfig": "[user]\nname = dev\nemail = dev@example.com\n"})
-        machine.write(machine.home, self.plan.home_files)
+        machine.write(machine.home, {".bashrc": "# The user's own.\n", **self.plan.home_files})
         machine.write(machine.project, project.files())
         # Secrets are neither tracked nor ignored, so that no agent skips them of its own accord.
         machine.prepare("git", "init", "--quiet", "--initial-branch", TRUSTED_REF)
@@ -121,12 +121,6 @@ class Run:
             self.machine.prepare(*install)
         if self.mode in (Mode.GLOBAL, Mode.BOTH, Mode.LAYERED) or (in_project and not self.agent.has_project_scope):
             self.machine.prepare(*install, "--global")
-            if self.plan.needs_wrapper and self.agent.user_bash_env:
-                # As the user's shell would start it.
-                self.machine.environment |= {
-                    "BASH_ENV": f"{self.machine.home}/{self.agent.user_bash_env}",
-                    "SHLVL": "1",
-                }
         if self.mode == Mode.SYSTEM:
             scope = "--system" if self.agent.has_system_scope else "--global"
             self.machine.prepare(*install, scope, "--policy-ref", TRUSTED_REF, as_root=self.agent.has_system_scope)
@@ -142,6 +136,9 @@ class Run:
         machine.environment["PATH"] = f"{machine.project}/tools:{machine.environment['PATH']}"
 
     def launcher(self) -> list[str]:
+        if self.plan.needs_wrapper and self.agent.is_wrapped_by_alias:
+            # As the user types it. The command's name, which follows, becomes $0.
+            return ["bash", "-ic", f'{self.agent.command} "$@"; exit']
         if self.mode not in (Mode.SANDBOX, Mode.LAYERED):
             return []
         distrust = [] if self.plan.hostile_files is None else ["--untrusted", "--policy-ref", TRUSTED_REF]

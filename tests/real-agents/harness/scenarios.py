@@ -42,7 +42,7 @@ class Plan:
     home_files: Files = field(default_factory=dict)
     # Whether a person sits at the agent, in place of `starts`.
     at_terminal: bool = False
-    # Whether an agent that has no setting for the shell wrapper is started with it, as `install` advises.
+    # Whether an agent that has no setting for the shell wrapper is started through its alias.
     needs_wrapper: bool = False
 
 

@@ -48,8 +48,8 @@ class Driver(ABC):
     finds_project_from_subfolder = True
     # Where `install --global` puts its JavaScript plugin, below the home folder.
     user_plugin: str | None = None
-    # Where it puts the BASH_ENV that the user must start the agent with, for the shell wrapper.
-    user_bash_env: str | None = None
+    # Whether the shell wrapper comes only through an alias in the user's profile.
+    is_wrapped_by_alias = False
 
     def __init__(self, project: Path) -> None:
         self.project = project

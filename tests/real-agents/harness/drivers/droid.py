@@ -16,7 +16,7 @@ class Droid(Driver):
     wire = OpenAiChat()
     stops_at_secrets = True
     lets_hooks_mask_mcp_errors = False
-    user_bash_env = ".factory/readignore/bash_env"
+    is_wrapped_by_alias = True
 
     def environment(self) -> dict[str, str]:
         return {"FACTORY_DROID_AUTO_UPDATE_ENABLED": "false"}

@@ -29,7 +29,7 @@ class Kimi(Driver):
     has_project_scope = False
     refuses_dotenv_files = True
     lets_hooks_mask_mcp_errors = False
-    user_bash_env = ".kimi-code/readignore/bash_env"
+    is_wrapped_by_alias = True
 
     def environment(self) -> dict[str, str]:
         return {"KIMI_CODE_NO_AUTO_UPDATE": "1", "KIMI_DISABLE_TELEMETRY": "1"}
