@@ -44,6 +44,22 @@ fn its_hooks_keep_working() {
 }
 
 #[test]
+fn doctor_proves_its_user_hooks_as_they_stand() {
+    let scratch = before_setup();
+    write_stage(&scratch, "after");
+    let is_proved = || {
+        let report = scratch.readignore(&["doctor"]).stdout;
+        assert!(report.contains("readignore update claude-code --global"), "{report}");
+        report.contains("claude-code   user      ✓ hard")
+    };
+    assert!(is_proved());
+
+    let user = "../.claude/settings.json";
+    scratch.write(user, scratch.read(user).replace("\"*\"", "\"Read\""));
+    assert!(!is_proved());
+}
+
+#[test]
 fn it_uninstalls_to_its_original_bytes_with_or_without_an_update() {
     for upgrade in [&[][..], &["update", "update --global"], &["setup --yes"]] {
         let scratch = before_setup();

@@ -7,10 +7,12 @@ use std::process::Command;
 use percent_encoding::{AsciiSet, CONTROLS, percent_encode};
 use serde_json::Value;
 
-use crate::agents::plan::{Content, Entry, Invocation, Key, handlers};
+use crate::agents::plan::{Content, Entry, Invocation, Key, handlers, our_handlers, value_at};
 use crate::host::environment::programs_named;
 use crate::host::paths::slashed;
-use crate::install::status::InstallStatus;
+use crate::install::changes::read_text;
+use crate::install::settings::SettingsFormat;
+use crate::install::status::{FileState, InstallStatus};
 
 const NOT_IN_URLS: &AsciiSet = &CONTROLS.add(b' ').add(b'%').add(b'#').add(b'?');
 
@@ -33,7 +35,7 @@ pub fn hook_command(
             None => with(&status.target.binary, ["hook", agent]),
         },
         Invocation::Handler { file, list } => {
-            let handler = planned_handler(status, file, list)?;
+            let handler = handler(status, file, list)?;
             let fields: &[_] = if cfg!(windows) {
                 &["exec", "powershell", "command"]
             } else {
@@ -46,20 +48,35 @@ pub fn hook_command(
             }
         }
         Invocation::HereDocument { file, list } => {
-            let line = planned_handler(status, file, list)?["command"].as_str()?;
+            let handler = handler(status, file, list)?;
+            let line = handler["command"].as_str()?;
             return Some((shell(&format!("{line} <<'END'\n{payload}\nEND")), String::new()));
         }
     };
     Some((command, payload.to_string()))
 }
 
-fn planned_handler<'a>(status: &'a InstallStatus, file: &Path, list: &Key) -> Option<&'a Value> {
+/// The planned handler, or the one that stands in its place in an outdated file.
+fn handler(status: &InstallStatus, file: &Path, list: &Key) -> Option<Value> {
     let planned = status.plan.files.iter().find(|it| it.path == file)?;
     let Content::Settings(entries) = &planned.content else { return None };
-    entries.iter().find_map(|entry| match entry {
-        Entry::Hook { list: key, element } if key == list => handlers(element).first(),
+    let element = entries.iter().find_map(|entry| match entry {
+        Entry::Hook { list: key, element } if key == list => Some(element),
         _ => None,
-    })
+    })?;
+    if !status.files.iter().any(|it| it.path == file && it.state == FileState::Outdated) {
+        return handlers(element).first().cloned();
+    }
+    let settings = SettingsFormat::of(file).parse(&read_text(file).ok()??).ok()?;
+    let registered = value_at(&settings, list)?;
+    // A trial cannot show that the agent would start the handler for every call.
+    let runs_always = |group: &Value, handler: &Value| {
+        group["matcher"] == element["matcher"]
+            && handler["if"].is_null()
+            && handler["async"] != true
+    };
+    let mut ours = our_handlers(registered);
+    ours.find(|(group, _, it)| runs_always(&registered[*group], it)).map(|(_, _, it)| it.clone())
 }
 
 fn shell(line: &str) -> Command {

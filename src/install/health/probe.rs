@@ -38,8 +38,8 @@ impl Laboratory {
         Ok(Self { folder, project, has_command_rules: false })
     }
 
-    /// Runs a hook as its agent would. The caller has made sure that the planned hook is the
-    /// registered one, so no command that a checkout chose is ever run.
+    /// Runs a hook as its agent would. The caller has made sure that a project's hook is the
+    /// planned one, so no command that a checkout chose is ever run.
     pub(super) fn try_hook(
         &self,
         agent: &str,

@@ -140,7 +140,9 @@ fn examine_scope(
         findings.push(Finding::warning(&target.binary, weakness, target::SYSTEM_BINARY_CURE));
         weakened = true;
     }
-    let mut is_wrapped = status.files.iter().all(|file| file.state != FileState::Unwrapped);
+    let lacks_wrapper =
+        |file: &FileStatus| matches!(file.state, FileState::Unwrapped | FileState::Outdated);
+    let mut is_wrapped = !status.files.iter().any(lacks_wrapper);
     for hazard in status.plan.hazards.iter().filter(|hazard| has_arisen(hazard, target)) {
         let finding = Finding::warning(
             &hazard.path,
@@ -207,12 +209,15 @@ fn file_of(probe: &Probe) -> &std::path::Path {
 }
 
 fn is_registered(probe: &Probe, status: &InstallStatus) -> bool {
-    // An agent may have the same hook in two files, and need only one to load.
-    let is_loaded = |file: &FileStatus| {
-        file.holds_hook && file.state.is_registered() && file.ignored_for.is_none()
+    // The user's and the system's hooks are trusted, so one that differs is tried as it stands.
+    let is_trusted = status.target.scope != Scope::Project;
+    let may_run = |file: &FileStatus| {
+        file.state.is_registered() || is_trusted && file.state == FileState::Outdated
     };
-    let own =
-        status.files.iter().find(|file| file.path == file_of(probe) && file.state.is_registered());
+    // An agent may have the same hook in two files, and need only one to load.
+    let is_loaded =
+        |file: &FileStatus| file.holds_hook && may_run(file) && file.ignored_for.is_none();
+    let own = status.files.iter().find(|file| file.path == file_of(probe) && may_run(file));
     let is_twin = |file: &&FileStatus| file.path.extension() == file_of(probe).extension();
     // The handler may call a script of ours, and a checkout may have changed that.
     let is_changed_script = |file: &FileStatus| {
@@ -221,7 +226,7 @@ fn is_registered(probe: &Probe, status: &InstallStatus) -> bool {
                 && !planned.is_for_wrapper
                 && matches!(planned.content, Content::Whole { executable: true, .. })
         };
-        !file.state.is_registered() && status.plan.files.iter().any(is_script)
+        !may_run(file) && status.plan.files.iter().any(is_script)
     };
     let may_call_script =
         matches!(probe.invocation, Invocation::Handler { .. } | Invocation::HereDocument { .. });

@@ -110,7 +110,11 @@ impl Additions {
 
     /// Extends a certificate bundle that a package has brought during the run.
     pub fn trust(&self, bundle: &Path, overmounts: &mut Overmounts) -> io::Result<()> {
-        if self.network.is_some() { trust::cover(bundle, &self.folder, overmounts) } else { Ok(()) }
+        if self.network.is_some() {
+            trust::replace_bundle(bundle, &self.folder, overmounts)
+        } else {
+            Ok(())
+        }
     }
 
     pub fn descriptors(&self) -> [BorrowedFd<'_>; 3] {

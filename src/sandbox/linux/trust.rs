@@ -81,14 +81,18 @@ pub fn extend(
     }
     if !system.is_empty() {
         for bundle in libraries.iter().chain(&installed_for_python(home)) {
-            cover(bundle, folder, overmounts)?;
+            replace_bundle(bundle, folder, overmounts)?;
         }
     }
     Ok(variables)
 }
 
 /// Shows our roots in place of a library's own. The package can still be removed.
-pub fn cover(bundle: &Path, folder: &RunFolder, overmounts: &mut Overmounts) -> io::Result<()> {
+pub fn replace_bundle(
+    bundle: &Path,
+    folder: &RunFolder,
+    overmounts: &mut Overmounts,
+) -> io::Result<()> {
     if bundle.is_file() && !overmounts.hides(bundle) && overmounts.shows_unprotected(bundle) {
         folder.show_at("roots.pem", bundle, &overmounts.view)?;
         overmounts.disposable.add(bundle, &rustix::fs::stat(folder.writable_path("roots.pem"))?);
