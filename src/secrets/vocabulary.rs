@@ -58,15 +58,15 @@ pub static DESCRIPTIVE: WordSet<256> = WordSet::new(
 
 /// Defaults, switches and the words of placeholders. A value made of these alone is no secret.
 pub static COMMONPLACE: WordSet<256> = WordSet::new(
-    "a access add admin an anonymous api app auth auto bar basic bcrypt be bearer change \
-     changeit changeme client config database db debug default demo dev development disabled \
-     docker dummy elastic empty enabled enter env example fake false fill fixme foo goes guest \
-     here id in info insert is it jwt key keys local localhost main mariadb me minio minioadmin \
-     mock mongo mongodb my mysql name nil no none not now null off on optional oracle pass \
-     passwd password placeholder please postgres postgresql private prod production public put \
-     rabbitmq read redacted redis refresh replace required root sa sample secret server service \
-     set some staging string tbd test testing the this to todo token true undefined unset user \
-     username value with write yes your",
+    "a access add admin allow an anonymous api app ask auth auto bar basic bcrypt be bearer \
+     change changeit changeme client config database db debug default demo deny dev development \
+     disabled docker dummy elastic empty enabled enter env example fake false fill fixme foo \
+     goes guest here id in info insert is it jwt key keys local localhost main mariadb me minio \
+     minioadmin mock mongo mongodb my mysql name nil no none not now null off on optional \
+     oracle pass passwd password placeholder please postgres postgresql private prod production \
+     public put rabbitmq read redacted redis refresh replace required root sa sample secret \
+     server service set some staging string tbd test testing the this to todo token true \
+     undefined unset user username value with write yes your",
 );
 
 /// With the commonplace words, what manuals and tests make their passwords of.

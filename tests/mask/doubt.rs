@@ -124,6 +124,7 @@ fn a_mask_file_is_judged_by_names_and_shapes() {
         ("mcp.json", r#"{"db": {"headers": {"Authorization": "Bearer §"}}}"#),
         ("database.yml", "dev:\n  password: <%= ENV['Summer24'] %>\nprod:\n  password: §\n"),
         ("settings.py", "PASSWORD_HASHERS = ['app.hashers.Argon2']\nDB_PASSWORD = '§'\n"),
+        ("tool.json", r#"{"read": {"*.key": "deny", "secret": "allow"}, "password": "§"}"#),
         ("web.config", r#"<add key="SmtpPassword" value="§" />"#),
         ("wifi.h", "#define WIFI_NAME \"Summer24\"\n#define WIFI_PASSWORD \"§\"\n"),
         ("profile.ps1", "$env:MODE = \"Summer24\"\n$env:DB_PASSWORD = \"§\"\n"),
