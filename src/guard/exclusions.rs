@@ -5,11 +5,11 @@ use std::path::Path;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::reach::found::{Found, Reach};
+use super::reach::found::{Found, Reached};
 use crate::host::glob::{escape, matches_path};
 
 /// More exclusions or paths than these would bury the command.
-pub(super) const MOST_WORDS: usize = 400;
+pub(super) const MOST_EXCLUSIONS: usize = 400;
 /// Above this many files of one rule, the rule's own pattern is tried in their place.
 const MANY_OF_ONE_RULE: usize = 8;
 /// The same, where not all ordinary names are known, and so the pattern may catch some.
@@ -46,7 +46,7 @@ pub(super) struct ByName<'a> {
 
 impl<'a> ByName<'a> {
     /// `spared` are other names that the exclusions must not catch.
-    pub fn new(reaches: &[&'a Reach], spared: &[&str]) -> Self {
+    pub fn new(reaches: &[&'a Reached], spared: &[&str]) -> Self {
         let all = || {
             reaches.iter().enumerate().flat_map(|(position, reach)| {
                 reach.found.iter().map(move |found| (position, found))
@@ -137,7 +137,7 @@ pub(super) fn ripgrep_globs(operand: &str, inside: &str, cwd: &Path) -> Vec<Stri
 }
 
 /// The fewest paths that stand for everything in a sweep but `avoided`.
-pub(super) fn all_but(reach: &Reach, avoided: &[&Found]) -> Vec<String> {
+pub(super) fn all_but(reach: &Reached, avoided: &[&Found]) -> Vec<String> {
     let split: FxHashSet<&[u8]> = avoided
         .iter()
         .flat_map(|found| {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::context::Guard;
 use super::decision::LeftOut;
-use super::exclusions::{MOST_WORDS, literal_glob};
+use super::exclusions::{MOST_EXCLUSIONS, literal_glob};
 use super::refusal::{Advice, Attempt, Judged, Refusal};
 use crate::host::glob;
 use crate::host::paths::{normalize, slashed};
@@ -75,10 +75,10 @@ impl Guard<'_> {
                 left_out.add(&hit, is_required);
             }
         }
-        if sweep.is_partial || pathspecs.len() > MOST_WORDS {
+        if sweep.is_partial || pathspecs.len() > MOST_EXCLUSIONS {
             let by_rule = self.rule_pathspecs(sweep, &left_out)?;
             left_out.is_required |= !by_rule.is_empty();
-            if pathspecs.len() > MOST_WORDS {
+            if pathspecs.len() > MOST_EXCLUSIONS {
                 pathspecs.clear();
             }
             pathspecs.extend(by_rule);
@@ -86,7 +86,7 @@ impl Guard<'_> {
         match sweep.narrowing {
             _ if pathspecs.is_empty() => Ok(()),
             GitNarrowing::Pathspecs { after: Some(after), first }
-                if pathspecs.len() <= 2 * MOST_WORDS =>
+                if pathspecs.len() <= 2 * MOST_EXCLUSIONS =>
             {
                 edits.insert_after(
                     after,

@@ -1,7 +1,7 @@
 //! The options and operands that make one grep or ripgrep pass over what was found.
 
-use super::exclusions::{ByName, MOST_WORDS, all_but, literal_glob, ripgrep_globs};
-use super::reach::found::{Found, Reach};
+use super::exclusions::{ByName, MOST_EXCLUSIONS, all_but, literal_glob, ripgrep_globs};
+use super::reach::found::{Found, Reached};
 use crate::policy::Hit;
 use crate::programs::{self, Operand, Searcher};
 use crate::shell::{Span, quote};
@@ -12,7 +12,7 @@ pub(super) struct Root<'a> {
     /// Set if the operand itself is to be left out.
     pub forbidden: Option<Hit>,
     pub is_folder: bool,
-    pub reach: Reach,
+    pub reach: Reached,
 }
 
 /// The words that narrow one grep or ripgrep, already quoted.
@@ -68,7 +68,7 @@ impl Plan {
                 // Grep knows only names, so the folder is given as the paths around the namesakes.
                 (Searcher::Grep, None) if namesakes.iter().any(|found| found.is_required) => {
                     let kept = all_but(&root.reach, &namesakes);
-                    if is_replaceable && kept.len() <= MOST_WORDS {
+                    if is_replaceable && kept.len() <= MOST_EXCLUSIONS {
                         paths[position] = Some(
                             kept.iter()
                                 .map(|inside| operand_below(&root.operand.text, inside))

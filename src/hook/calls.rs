@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, Read};
 
 use super::context::Context;
-use super::masking::Reach;
+use super::masking::Touched;
 use super::{outputs, repeats};
 use crate::agents::Failure;
 use crate::agents::protocol::{Answer, Call, Prompt, Unhooked};
@@ -36,7 +36,7 @@ pub fn prompt(context: &Context, prompt: Prompt) -> Result<Answer, Failure> {
         return Ok(Answer::Refuse(message));
     }
     let mut inlined = prompt.inlined;
-    let found = outputs::mask(context, &policy, &Reach::default(), &mut inlined)?;
+    let found = outputs::mask(context, &policy, &Touched::default(), &mut inlined)?;
     Ok(if found.is_some() { Answer::Replace(inlined) } else { Answer::Pass })
 }
 
@@ -153,7 +153,7 @@ fn secret_in(
     if texts.iter().all(|(_, text)| text.is_empty()) {
         return Ok(None);
     }
-    let mask = Reach::default().mask(policy)?;
+    let mask = Touched::default().mask(policy)?;
     Ok(texts.iter().find_map(|&(file, text)| {
         let mut sources = mask.known_in(text);
         // The user has seen what they typed, but maybe not a token in a file.

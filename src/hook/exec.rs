@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 use std::{env, thread};
 
-use super::masking::Reach;
+use super::masking::Touched;
 use super::relay::{self, Job, Secrets};
 use super::wrapper::WRAPPED_VARIABLE;
 use crate::guard::Action;
@@ -65,12 +65,12 @@ impl Exec {
         }
         let words = [&self.program].into_iter().chain(&self.arguments);
         let words = words.map(|word| word.to_string_lossy().into_owned()).collect();
-        let reach = Reach::of(&[Action::Program(words)], policy.cwd());
+        let touched = Touched::of(&[Action::Program(words)], policy.cwd());
         let (mut collector, mut variables) = (Collector::new(&policy), BTreeMap::new());
         for file in &self.env_files {
             load(file, &mut variables, &mut collector)?;
         }
-        collector.add_projects(&reach.paths)?;
+        collector.add_projects(&touched.paths)?;
         collector.add_environment();
 
         let mut command = Command::new(locate(&self.program));
@@ -82,7 +82,7 @@ impl Exec {
         let masks_stdout = !self.is_masked_later(&policy) && !is_stdout_a_data_file();
         trace!("standard output is masked here: {masks_stdout}");
         let relay = relay::start(Job { command, masks_stdout, keeps_terminal: false })?;
-        Ok(relay::run(relay, Ok::<_, ExecError>(Secrets { collector, reach }))?)
+        Ok(relay::run(relay, Ok::<_, ExecError>(Secrets { collector, touched }))?)
     }
 
     /// Under the wrapper, a pipe or a file is the command's own business, and keeps real values.

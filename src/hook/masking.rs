@@ -13,20 +13,20 @@ use crate::shell::{self, Dialect};
 
 /// What a call shows about its output.
 #[derive(Debug, Default)]
-pub struct Reach {
+pub struct Touched {
     /// Their projects' secrets may be in it.
     pub paths: Vec<PathBuf>,
     pub kind: OutputKind,
 }
 
-impl Reach {
+impl Touched {
     pub fn of(actions: &[Action], cwd: &Path) -> Self {
-        let mut reach = Self::default();
-        actions.iter().for_each(|action| reach.add(action, cwd));
-        if reach.kind == OutputKind::Text {
-            reach.kind = OutputKind::of_files(&reach.paths);
+        let mut touched = Self::default();
+        actions.iter().for_each(|action| touched.add(action, cwd));
+        if touched.kind == OutputKind::Text {
+            touched.kind = OutputKind::of_files(&touched.paths);
         }
-        reach
+        touched
     }
 
     pub fn mask<'a>(&self, policy: &'a Policy) -> Result<Mask<'a>, secrets::Error> {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::context::Context;
-use super::masking::{self, Reach};
+use super::masking::{self, Touched};
 use super::{repeats, stopped};
 use crate::agents::Failure;
 use crate::agents::protocol::{Answer, FixedOutput, Output, SearchFilter};
@@ -26,7 +26,8 @@ pub fn output(context: &Context, output: Output) -> Result<Answer, Failure> {
         filter_search(context, &policy, filter, &actions, &mut value);
         is_changed = value != unfiltered;
     }
-    is_changed |= mask(context, &policy, &Reach::of(&actions, policy.cwd()), &mut value)?.is_some();
+    is_changed |=
+        mask(context, &policy, &Touched::of(&actions, policy.cwd()), &mut value)?.is_some();
     Ok(if is_changed { Answer::Replace(value) } else { Answer::Pass })
 }
 
@@ -39,15 +40,15 @@ pub fn fixed_output(context: &Context, fixed: FixedOutput) -> Result<Answer, Fai
     let session = history.as_ref().map_or_else(String::new, |history| history.session.clone());
     // The marker comes first, so that it is there however this process ends.
     let marker = history.map(|history| stopped::Marker::set(&history, context.places));
-    let reach = Reach::of(&actions, &context.cwd);
+    let touched = Touched::of(&actions, &context.cwd);
     let checked = context.policy().and_then(|policy| {
-        let origin = mask(context, &policy, &reach, &mut value)?;
+        let origin = mask(context, &policy, &touched, &mut value)?;
         Ok((origin, is_guessing(context, &policy, &session, guessed)))
     });
     if let Some(marker) = &marker {
         match checked {
             Ok((None, _)) => marker.remove(),
-            _ => marker.remember(&reach),
+            _ => marker.remember(&touched),
         }
     }
     let message = match checked? {
@@ -85,14 +86,14 @@ pub fn session_end(
     session: &str,
     transcripts: &[PathBuf],
 ) -> Result<Answer, Failure> {
-    let Some(reach) = stopped::reach_of_markers(session, context.places) else {
+    let Some(touched) = stopped::touched_by_markers(session, context.places) else {
         stopped::forget(session, context.places);
         return Ok(Answer::Pass);
     };
     let policy = context.policy()?;
     for transcript in transcripts {
         stopped::mask_transcript(transcript, |records| {
-            Ok(mask(context, &policy, &reach, records)?.is_some())
+            Ok(mask(context, &policy, &touched, records)?.is_some())
         })?;
     }
     // Our hook at another scope may have been quicker, and then tells the user itself.
@@ -101,14 +102,14 @@ pub fn session_end(
     }
     // In a headless run, a refusal here is the only message that the user gets.
     let message = "readignore stopped a run in this session before an output that may hold a \
-        secret could reach the model. The transcript is now masked, so `--continue` can go on.";
+        secret could touched the model. The transcript is now masked, so `--continue` can go on.";
     Ok(Answer::Refuse(message.to_owned()))
 }
 
 /// Those of the files that hold a secret, or are listed as the place for one.
 pub fn with_secrets<'a>(context: &Context, files: &'a [PathBuf]) -> Result<Vec<&'a Path>, Failure> {
     let policy = context.policy()?;
-    let mask = Reach { paths: files.to_vec(), ..Reach::default() }.mask(&policy)?;
+    let mask = Touched { paths: files.to_vec(), ..Touched::default() }.mask(&policy)?;
     let has_secrets = |file: &&Path| {
         let protection = policy.protection(file, false);
         !protection.is_ok_and(|protection| protection.masked_as().is_none())
@@ -124,13 +125,13 @@ pub fn with_secrets<'a>(context: &Context, files: &'a [PathBuf]) -> Result<Vec<&
 pub fn mask(
     context: &Context,
     policy: &Policy,
-    reach: &Reach,
+    touched: &Touched,
     output: &mut Value,
 ) -> Result<Option<String>, Failure> {
     if masking::is_blank(output) {
         return Ok(None);
     }
-    let sources = reach.mask(policy)?.apply_json(output);
+    let sources = touched.mask(policy)?.apply_json(output);
     let mut origins: Vec<_> = sources.iter().map(|source| source.origin.to_string()).collect();
     origins.sort();
     origins.dedup();

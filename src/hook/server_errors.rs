@@ -10,7 +10,7 @@ use rustix::net::{RecvFlags, recv};
 use rustix::stdio::stdin;
 use serde_json::Value;
 
-use super::masking::Reach;
+use super::masking::Touched;
 use crate::agents::Failure;
 use crate::host::{Places, child, trace};
 use crate::policy::Policy;
@@ -68,5 +68,5 @@ fn mask_error(message: &mut Value) -> Result<bool, Failure> {
     let Some(error) = message.get_mut(part) else { return Ok(false) };
     let cwd = std::env::current_dir().map_err(Failure::NoFolder)?;
     let policy = Policy::open(&cwd, &Places::from_environment())?;
-    Ok(!Reach::default().mask(&policy)?.apply_json(error).is_empty())
+    Ok(!Touched::default().mask(&policy)?.apply_json(error).is_empty())
 }

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::masking::Reach;
+use super::masking::Touched;
 use crate::agents::Failure;
 use crate::agents::protocol::{History, Speaker};
 use crate::host::{Places, files, read_text};
@@ -51,10 +51,11 @@ impl Marker {
 
     /// Notes what the transcript will have to be masked for. A word of a command that is no
     /// folder could be a secret, so only folders are written.
-    pub fn remember(&self, reach: &Reach) {
-        let folders = reach.paths.iter().filter_map(|path| path.ancestors().find(|it| it.is_dir()));
+    pub fn remember(&self, touched: &Touched) {
+        let folders =
+            touched.paths.iter().filter_map(|path| path.ancestors().find(|it| it.is_dir()));
         let mut lines: Vec<_> = folders.map(Path::to_string_lossy).collect();
-        if reach.kind == OutputKind::Settings {
+        if touched.kind == OutputKind::Settings {
             lines.push(SETTINGS_LINE.into());
         }
         // If it cannot be written, `advice` says so already.
@@ -85,19 +86,19 @@ pub fn objection(history: &History, places: &Places) -> Option<String> {
 }
 
 /// What the outputs that stopped a session could hold, if any did.
-pub fn reach_of_markers(session: &str, places: &Places) -> Option<Reach> {
-    let mut reach = None;
+pub fn touched_by_markers(session: &str, places: &Places) -> Option<Touched> {
+    let mut touched = None;
     for marker in markers(session, &[Speaker::Session, Speaker::Subagent], places) {
-        let reach: &mut Reach = reach.get_or_insert_default();
+        let touched: &mut Touched = touched.get_or_insert_default();
         // It is gone if our hook at another scope has masked the transcript.
         for line in read_text(&marker).iter().flat_map(|text| text.lines()) {
             match line {
-                SETTINGS_LINE => reach.kind = OutputKind::Settings,
-                folder => reach.paths.push(folder.into()),
+                SETTINGS_LINE => touched.kind = OutputKind::Settings,
+                folder => touched.paths.push(folder.into()),
             }
         }
     }
-    reach
+    touched
 }
 
 /// Notes a call that guessed at a file's text, and says whether another has in this session.

@@ -4,7 +4,7 @@ use std::env;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 
-use super::masking::Reach;
+use super::masking::Touched;
 use super::relay::{self, Job, Secrets};
 use crate::agents::wrapping::Handover;
 use crate::agents::{self, Failure};
@@ -77,10 +77,10 @@ fn agent_folder() -> Option<PathBuf> {
 }
 
 fn secrets_of(policy: &Policy, action: Action) -> Result<Secrets<'_>, crate::secrets::Error> {
-    let (mut collector, reach) = (Collector::new(policy), Reach::of(&[action], policy.cwd()));
-    collector.add_projects(&reach.paths)?;
+    let (mut collector, touched) = (Collector::new(policy), Touched::of(&[action], policy.cwd()));
+    collector.add_projects(&touched.paths)?;
     collector.add_environment();
-    Ok(Secrets { collector, reach })
+    Ok(Secrets { collector, touched })
 }
 
 /// Returns only if the program cannot be run.

@@ -151,7 +151,9 @@ impl<'a> Context<'a> {
 
     /// Whether the program at hand runs another.
     pub fn is_wrapper(&self) -> bool {
-        self.steps.iter().any(|step| !matches!(step, Step::Print(_) | Step::Load(_)))
+        self.steps
+            .iter()
+            .any(|step| !matches!(step, Step::Print(_) | Step::Load(_) | Step::Succeed))
     }
 
     /// Runs a command on behalf of the program at hand. It may start with `NAME=value` words.
@@ -364,6 +366,10 @@ impl<'a> Context<'a> {
         if self.noted.insert((path.clone(), effect.clone())) {
             self.accesses.push(Access::Path(path, effect));
         }
+    }
+
+    pub fn succeed(&mut self) {
+        self.steps.push(Step::Succeed);
     }
 
     /// `[ -f .env ] || cp .env.example .env` writes nothing where the file is there.

@@ -118,7 +118,7 @@ impl Matcher {
         if self.needles.is_empty() {
             return;
         }
-        let mut search = Search { matcher: self, text, found, grown: Vec::new() };
+        let mut search = Scanning { matcher: self, text, found, grown: Vec::new() };
         let filter_mask = self.filter.len() - 1;
         let filter = &self.filter[..=filter_mask];
 
@@ -148,7 +148,7 @@ impl Matcher {
     }
 }
 
-struct Search<'a> {
+struct Scanning<'a> {
     matcher: &'a Matcher,
     text: &'a [u8],
     found: &'a mut Found,
@@ -156,7 +156,7 @@ struct Search<'a> {
     grown: Vec<(u32, usize)>,
 }
 
-impl Search<'_> {
+impl Scanning<'_> {
     fn try_at(&mut self, at: usize) {
         let (matcher, gram) = (self.matcher, gram_at(self.text, at));
         for anchor in matcher.bucket(gram).filter(|anchor| anchor.gram == gram) {

@@ -80,6 +80,8 @@ pub enum Step {
     Print(Stream),
     /// It passes a secret file's entries on to [`Destination::Environment`].
     Load(PathBuf),
+    /// Its status is sure to be 0.
+    Succeed,
     /// It runs another program, as `timeout` and `xargs` do.
     Run(Invocation),
     /// It is the same as another command, as with a git alias. That one is not listed again.

@@ -92,6 +92,25 @@ fn an_append_adds_new_keys_only() {
 }
 
 #[test]
+fn an_append_that_a_test_for_its_key_rules_out_passes() {
+    assert_commands(
+        &starter_project(),
+        &[
+            "grep -q ^PORT= .env && echo PORT=1 >> .env",
+            "grep -q ^PORT= .env; echo PORT=1 >> .env",
+            "grep -q ^OTHER= .env || echo PORT=1 >> .env",
+            "grep -qv ^PORT= .env || echo PORT=1 >> .env",
+            "grep -q ^PORT= .env || cat .env",
+        ],
+        &[
+            "grep -q '^PORT=' .env || echo PORT=1 >> .env",
+            "if ! grep -q PORT .env; then echo PORT=1 >> .env; fi",
+            "grep -q ^NEW= .env || echo NEW=1 >> .env",
+        ],
+    );
+}
+
+#[test]
 fn an_append_never_joins_the_last_line() {
     let scratch = starter_project();
     scratch.write(".env", format!("API_TOKEN={SECRET}"));

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::by_pattern;
 use super::by_walk::Walked;
-use super::found::{Found, Purpose, Reach, Sweep};
+use super::found::{Found, Purpose, Reached, Sweep};
 use crate::guard::context::Guard;
 use crate::guard::refusal::Judged;
 use crate::host::files::{self, Kind};
@@ -69,7 +69,7 @@ impl Guard<'_> {
             Purpose::Secrets => self.inventory.below(sweep.root, &mut |_| ()),
         };
         trace!("the index has {} entries below {}", listing.protected.len(), sweep.root.display());
-        let mut reach = Reach::default();
+        let mut reach = Reached::default();
         reach.is_partial = true;
         let mut entries = listing.protected;
         // The sweep passes over a link, and meets its target if that is in the tree.
@@ -154,7 +154,7 @@ fn add_neighbours(
     sweep: Sweep,
     closed: Vec<Vec<u8>>,
     chooser: &mut Chooser,
-    reach: &mut Reach,
+    reach: &mut Reached,
 ) -> Judged {
     let placed = reach.found.iter().filter(|found| found.is_placed());
     let closed = closed.iter().map(|inside| String::from_utf8_lossy(inside).into_owned());

@@ -4,7 +4,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::found::{NamePattern, Reach, Sweep};
+use super::found::{NamePattern, Reached, Sweep};
 use crate::guard::call::Masking;
 use crate::guard::context::Guard;
 use crate::guard::refusal::{Advice, Attempt, Judged, Refusal};
@@ -16,7 +16,7 @@ pub fn add_rules(
     guard: &Guard,
     sweep: Sweep,
     policy_files: &[PathBuf],
-    reach: &mut Reach,
+    reach: &mut Reached,
 ) -> Judged<Vec<PathBuf>> {
     let mut files = guard.policy.files_above(sweep.root)?;
     for folder in policy_files.iter().filter_map(|file| file.parent()) {

@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use rustc_hash::FxHashSet;
 
-use super::found::{Found, Purpose, Reach, Sweep};
+use super::found::{Found, Purpose, Reached, Sweep};
 use crate::guard::context::Guard;
 use crate::guard::refusal::Judged;
 use crate::host::files::{self, Kind};
@@ -47,7 +47,7 @@ impl Limit {
 
 #[derive(Default)]
 pub struct Walked {
-    pub reach: Reach,
+    pub reach: Reached,
     pub linked_folders: Vec<PathBuf>,
     pub unjudged: Vec<Unjudged>,
     /// Whether it passed its limit, and so tells nothing.

@@ -45,7 +45,7 @@ pub struct NamePattern {
 }
 
 #[derive(Default)]
-pub struct Reach {
+pub struct Reached {
     pub found: Vec<Found>,
     pub patterns: Vec<NamePattern>,
     /// Whether the ordinary entries are only those around the ones that [`Found::is_placed`].
@@ -78,7 +78,7 @@ impl Found {
     }
 }
 
-impl Reach {
+impl Reached {
     /// Each path from the root, and whether it is a folder.
     pub fn ordinary(&self) -> impl Iterator<Item = (&[u8], bool)> {
         let entries = self.ordinary.iter();

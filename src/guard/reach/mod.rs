@@ -8,7 +8,7 @@ pub(super) mod found;
 use std::path::{Path, PathBuf};
 
 use by_walk::{Limit as WalkLimit, Walked};
-use found::{Found, Purpose, Reach, Sweep};
+use found::{Found, Purpose, Reached, Sweep};
 use rustc_hash::FxHashMap;
 
 use super::context::Guard;
@@ -29,7 +29,7 @@ struct Followed {
 
 impl Guard<'_> {
     /// What a search must leave out, and the noise that it should.
-    pub(super) fn reach(&self, root: &Path, selection: &Selection) -> Judged<Reach> {
+    pub(super) fn reach(&self, root: &Path, selection: &Selection) -> Judged<Reached> {
         self.sweep(root, selection, Purpose::Search, &mut Followed::default())
     }
 
@@ -77,7 +77,7 @@ impl Guard<'_> {
         selection: &Selection,
         purpose: Purpose,
         followed: &mut Followed,
-    ) -> Judged<Reach> {
+    ) -> Judged<Reached> {
         let spellings = self.policy.spellings(root, true);
         let verdict = self.inventory.judge_spellings(&spellings, true, Operation::Read)?;
         let leaves_out_noise = purpose == Purpose::Search && verdict == Verdict::Allowed;

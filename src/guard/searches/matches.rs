@@ -8,14 +8,14 @@ use std::path::{Path, PathBuf};
 
 use regex_lite::RegexBuilder;
 
-use crate::guard::reach::found::Reach;
+use crate::guard::reach::found::Reached;
 use crate::host::{decode_text, files};
 
 const MOST_ENTRIES: usize = 500;
 const MOST_BYTES: usize = 256 << 10;
 
 /// True in doubt. A pattern counts both as plain text and as a regular expression, in any case.
-pub fn may_match(patterns: &[String], root: &Path, reach: &Reach) -> bool {
+pub fn may_match(patterns: &[String], root: &Path, reach: &Reached) -> bool {
     let found = reach.found.iter().filter(|found| found.is_required);
     match texts_below(found.map(|found| root.join(&found.inside)).collect()) {
         Some(texts) if reach.patterns.is_empty() => {

@@ -8,8 +8,8 @@ use std::path::Path;
 use super::call::Search;
 use super::context::Guard;
 use super::decision::{LeftOut, Rewrite};
-use super::exclusions::{ByName, MOST_WORDS, literal_glob, ripgrep_globs};
-use super::reach::found::{Found, Reach};
+use super::exclusions::{ByName, MOST_EXCLUSIONS, literal_glob, ripgrep_globs};
+use super::reach::found::{Found, Reached};
 use super::refusal::{Advice, Attempt, Judged, Refusal};
 use super::search_plan::{Plan, Root};
 use crate::host::paths::native;
@@ -64,7 +64,7 @@ impl Guard<'_> {
         for (hit, is_required) in reaches.iter().flat_map(|(_, reach)| reach.hits()) {
             left_out.add(hit, is_required);
         }
-        if globs.len() > MOST_WORDS {
+        if globs.len() > MOST_EXCLUSIONS {
             return self
                 .refuse_if_required(&left_out, Advice::SearchLess)
                 .map(|()| LeftOut::default());
@@ -105,7 +105,7 @@ impl Guard<'_> {
             return Err(self.read_refusal(hit));
         }
         match (
-            Plan::new(search, &roots).filter(|plan| plan.options.len() <= MOST_WORDS),
+            Plan::new(search, &roots).filter(|plan| plan.options.len() <= MOST_EXCLUSIONS),
             search.options_after,
         ) {
             (Some(plan), Some(after)) => {
@@ -147,7 +147,7 @@ impl Guard<'_> {
         noise.truncate(if matches!(lister, Lister::Find { .. }) {
             MOST_PRUNED
         } else {
-            MOST_WORDS
+            MOST_EXCLUSIONS
         });
         if noise.is_empty() {
             return;
@@ -195,7 +195,7 @@ impl Guard<'_> {
             let reach = if is_searched && is_folder && forbidden.is_none() {
                 self.reach(&path, &search.selection)?
             } else {
-                Reach::default()
+                Reached::default()
             };
             roots.push(Root { operand, forbidden, is_folder, reach });
         }

@@ -3,7 +3,7 @@
 use std::io;
 use std::process::Command;
 
-use crate::hook::masking::Reach;
+use crate::hook::masking::Touched;
 use crate::host::printable;
 use crate::secrets::{Collector, Masker, OutputKind};
 
@@ -18,18 +18,18 @@ pub struct Job {
 /// The secrets of a running program, which may make new ones.
 pub struct Secrets<'a> {
     pub collector: Collector<'a>,
-    pub reach: Reach,
+    pub touched: Touched,
 }
 
 impl Secrets<'_> {
     pub(super) fn masker(&self) -> (Masker, OutputKind) {
-        (self.collector.finish(), self.reach.kind)
+        (self.collector.finish(), self.touched.kind)
     }
 
     /// Reads the files again, and says whether they hold anything new.
     #[cfg(unix)]
     pub(super) fn refresh(&mut self) -> Result<bool, crate::secrets::Error> {
-        self.collector.refresh(&self.reach.paths)
+        self.collector.refresh(&self.touched.paths)
     }
 }
 

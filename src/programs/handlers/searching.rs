@@ -17,8 +17,10 @@ use crate::programs::selection::{Globs, Selection};
 use crate::programs::spec::meaning::Meaning;
 use crate::shell::error::Result;
 use crate::shell::stream::Stream;
+use crate::shell::system::Files;
 use crate::shell::{Arg, Form, marks};
 
+const LARGEST_DOTENV: usize = 2 << 20;
 /// To learn whether `grep -l` would list a file, it is searched up to this size.
 const LARGEST_MATCHED: usize = 16 << 20;
 
@@ -168,6 +170,9 @@ fn search(context: &mut Context, call: &Call, method: Method) {
     let patterns = pattern.iter().copied().chain(parsed.values(Meaning::Pattern));
     let filter = LineFilter::new(parsed, patterns, method.syntax);
     if only_tests_for_key(call, pattern, files) {
+        if finds_key(context, call) == Some(true) {
+            context.succeed();
+        }
         return context.print(Stream::unknown());
     }
     let searches_here = match (method.folders, method.searcher) {
@@ -249,6 +254,22 @@ fn only_tests_for_key(call: &Call, pattern: &[&Arg], files: &[&Arg]) -> bool {
         && matches!(pattern, [pattern] if is_key(pattern))
         && !files.is_empty()
         && files.iter().all(is_dotenv)
+}
+
+/// Lets `grep -q ^KEY= .env || echo KEY=1 >> .env` pass where it appends nothing.
+fn finds_key(context: &mut Context, call: &Call) -> Option<bool> {
+    let [option, pattern, file] = call.args else { return None };
+    let path = call.state.locate(&file.text)?;
+    if !matches!(&*option.text, "-q" | "-qs" | "-sq" | "-qE" | "-Eq") {
+        return None;
+    }
+    context.test_file(&path)?;
+    let bytes = files::read(&path, LARGEST_DOTENV).ok()??;
+    let holds = |line: &[u8]| match pattern.text.strip_prefix('^') {
+        Some(start) => line.starts_with(start.as_bytes()),
+        None => memchr::memmem::find(line, pattern.text.as_bytes()).is_some(),
+    };
+    Some(bytes.split(|byte| *byte == b'\n').any(holds))
 }
 
 /// The operands whose paths can be told.

@@ -186,8 +186,8 @@ impl Evaluator<'_> {
         if let Some(endings) = self.builtin(args, &state)? {
             return Ok(endings);
         }
-        self.run_program(args, &state)?;
-        Ok(Endings::either(vec![state]))
+        let succeeds = self.run_program(args, &state)?;
+        Ok(Endings::by_answer(succeeds, state))
     }
 }
 

@@ -10,7 +10,8 @@ use crate::shell::state::ShellState;
 use crate::shell::summary::SimpleCommand;
 
 impl Evaluator<'_> {
-    pub(super) fn run_program(&mut self, args: &[Arg], state: &ShellState) -> Result<()> {
+    /// Returns whether the program succeeds, if that is known.
+    pub(super) fn run_program(&mut self, args: &[Arg], state: &ShellState) -> Result<Option<bool>> {
         let input = self.input.as_ref().and_then(|input| input.stream.known_text());
         if !state.loaded_files.is_empty() && input.is_some_and(|text| text.contains(LOADED)) {
             self.system.show_loaded(state);
@@ -24,11 +25,13 @@ impl Evaluator<'_> {
         })
     }
 
-    fn invoke(&mut self, invocation: &Invocation) -> Result<()> {
+    fn invoke(&mut self, invocation: &Invocation) -> Result<Option<bool>> {
+        let mut succeeds = None;
         for step in self.system.run(invocation)? {
             match step {
                 Step::Print(stream) => self.print(stream),
                 Step::Load(file) => self.output.loaded.push(file),
+                Step::Succeed => succeeds = Some(true),
                 Step::Run(inner) => {
                     // `xargs` only tidies the entries while it runs `echo`.
                     if inner.args.first().is_none_or(|name| name.text != "echo")
@@ -39,14 +42,14 @@ impl Evaluator<'_> {
                     self.note_command(|| SimpleCommand::of(&inner.args));
                     self.nested(|this| this.invoke(&inner))?;
                 }
-                Step::Become(other) => self.nested(|this| this.invoke(&other))?,
+                Step::Become(other) => succeeds = self.nested(|this| this.invoke(&other))?,
                 Step::Interpret(code, shell) => match self.interpret(&code, shell) {
                     Err(Error::Syntax(_)) if !code.must_parse => {}
                     result => result?,
                 },
             }
         }
-        Ok(())
+        Ok(succeeds)
     }
 
     /// Runs text in a new shell.

@@ -146,7 +146,7 @@ impl<'s, 'e> Session<'s, 'e> {
         let run = |evaluator: &mut Evaluator| {
             let input = input.or_else(|| evaluator.input.clone());
             evaluator.with_input(input, |evaluator| {
-                states.iter().try_for_each(|state| evaluator.run_program(command, state))
+                states.iter().try_for_each(|state| evaluator.run_program(command, state).map(drop))
             })
         };
         if output == Use::Printed {

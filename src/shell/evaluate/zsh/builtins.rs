@@ -79,6 +79,6 @@ impl Evaluator<'_> {
             }
         };
         let command = ["printf", "--", format].map(|word| Arg::new(word, Form::Literal));
-        self.run_program(&[&command[..], &words].concat(), state)
+        self.run_program(&[&command[..], &words].concat(), state).map(drop)
     }
 }
