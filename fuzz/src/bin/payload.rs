@@ -68,16 +68,14 @@ fuzz_target!(|bytes: &[u8]| {
     if text.contains(&SECRET[..8]) {
         return;
     }
-    answer(agent, &PROJECT, bytes);
+    let reply = as_agent_sees(answer(agent, &PROJECT, bytes));
     let parsed = payload::read(bytes);
+    // An agent may have several dialects, and such a payload does not tell which is spoken.
+    let is_refused = |trial| matches!(trial, Trial::Guard { refuses, .. } if refuses(&reply));
+    assert!(parsed.is_ok() || trials(agent).any(is_refused), "a malformed payload passed");
     for trial in trials(agent) {
         match (trial, &parsed) {
-            (Trial::Guard { refuses, .. }, Err(_)) => {
-                assert!(
-                    refuses(&as_agent_sees(answer(agent, &PROJECT, bytes))),
-                    "a malformed payload passed"
-                );
-            }
+            (Trial::Guard { .. }, Err(_)) => {}
             (Trial::Guard { payload, refuses }, Ok(extra)) => {
                 for (root, file) in [(&*PROJECT, ".env"), (&*BROKEN_PROJECT, "src/app.js")] {
                     let mut call = payload(root, &root.join(file));

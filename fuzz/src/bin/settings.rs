@@ -59,7 +59,10 @@ fn check(format: SettingsFormat, text: &str, entries: &[Entry]) {
     for entry in entries {
         let is_there = match entry {
             Entry::Hook { list, .. } => {
-                value_at(&after, list).is_some_and(|list| our_handlers(list).count() == 1)
+                let is_for_list =
+                    |it: &&Entry| matches!(it, Entry::Hook { list: own, .. } if own == list);
+                let planned = entries.iter().filter(is_for_list).count();
+                value_at(&after, list).is_some_and(|list| our_handlers(list).count() == planned)
             }
             Entry::Pin { key, value } => value_at(&after, key) == Some(value),
             _ => true,
