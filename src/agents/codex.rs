@@ -15,6 +15,7 @@ use super::plan::{
 use super::profile::{
     Capabilities, Daemon, Detection, Folder, Launch, Store, StoreKind, variables,
 };
+use super::protocol::Reply;
 use super::tools::{Shell, Tool};
 use super::{registration, wrapping};
 use crate::guard::{Action, HookFile, HookFileKind};
@@ -149,17 +150,19 @@ fn plan(target: &Target) -> Plan {
         Scope::System => SYSTEM_FOLDER.into(),
     };
     let hooks_file = folder.join("hooks.json");
-    let command = registration::login_shell_line(&AGENT, target);
-    let handler = json!({
-        "type": "command",
-        "command": command,
-        "timeout": registration::TIMEOUT_SECONDS,
-        "onFailure": "block",
-    });
-    let hooks = registration::hooks(
-        &EVENTS.map(|(event, _)| event),
-        &json!({ "matcher": "*", "hooks": [handler] }),
-    );
+    let hook = |(event, _)| {
+        // `codex exec` does not say why a prompt was refused, so a missing binary is told of at the
+        // first tool call.
+        let command = if event == "UserPromptSubmit" && target.scope == Scope::Project {
+            registration::project_line(&AGENT, &Reply::default())
+        } else {
+            registration::login_shell_line(&AGENT, target)
+        };
+        let timeout = registration::TIMEOUT_SECONDS;
+        let handler = json!({ "type": "command", "command": command, "timeout": timeout, "onFailure": "block" });
+        registration::hooks(&[event], &json!({ "matcher": "*", "hooks": [handler] }))
+    };
+    let hooks = EVENTS.into_iter().flat_map(hook).collect();
     let mut plan = Plan {
         files: vec![PlannedFile::settings(hooks_file.clone(), hooks)],
         probes: probes(&hooks_file),

@@ -291,7 +291,17 @@ impl Scanner<'_> {
 
 /// Whether a word ends in a `}` that it has not opened.
 fn closes_group(word: &str) -> bool {
-    word.ends_with('}')
-        && !word.ends_with("\\}")
-        && word.matches('}').count() > word.matches('{').count()
+    let (mut bytes, mut quote, mut depth) = (word.bytes(), None, 0_usize);
+    while let Some(byte) = bytes.next() {
+        match (byte, quote) {
+            (_, Some(open)) if byte == open => quote = None,
+            (b'\\', None | Some(b'"')) => drop(bytes.next()),
+            (b'\'' | b'"', None) => quote = Some(byte),
+            (b'{', None) => depth += 1,
+            (b'}', None) if depth == 0 && bytes.len() == 0 => return true,
+            (b'}', None) => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+    }
+    false
 }
