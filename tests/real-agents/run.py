@@ -53,7 +53,7 @@ def build() -> Path:
     return next(Path(message["executable"]) for message in messages if message.get("executable"))
 
 
-def run_case(case: Case, binary: Path, node_prefix: Path, keep: bool) -> bool:
+def run_case(case: Case, binary: Path, node_prefix: Path, keep: bool, is_last_try: bool = False) -> bool:
     """Runs this script again in new namespaces, prints how the case went, and says whether it passed."""
     started = time.monotonic()
     folder = Path(tempfile.mkdtemp(prefix="real-agent-", dir=SCRATCH))
@@ -61,7 +61,10 @@ def run_case(case: Case, binary: Path, node_prefix: Path, keep: bool) -> bool:
     command = [*namespace_command(), sys.executable, __file__, INSIDE, *arguments]
     child = subprocess.run(command, capture_output=True, text=True, check=False)
     outcome = Outcome([child.stderr]) if child.returncode else Outcome(**json.loads(child.stdout))
-    lines = [f"{'FAIL' if outcome.problems else 'ok  '} {case} ({time.monotonic() - started:.0f} s) {outcome.note}"]
+    # Agents have races of their own, in which they lose a command's output.
+    tries_again = bool(outcome.problems) and not outcome.is_breach and not is_last_try
+    verdict = "again" if tries_again else "FAIL" if outcome.problems else "ok  "
+    lines = [f"{verdict} {case} ({time.monotonic() - started:.0f} s) {outcome.note}"]
     lines += outcome.problems
     log = folder / "commands.log"
     if outcome.problems and log.exists():
@@ -71,7 +74,7 @@ def run_case(case: Case, binary: Path, node_prefix: Path, keep: bool) -> bool:
     else:
         shutil.rmtree(folder, ignore_errors=True)
     print("\n     ".join(lines).rstrip() + "\n", end="", flush=True)
-    return not outcome.problems
+    return run_case(case, binary, node_prefix, keep, is_last_try=True) if tries_again else not outcome.problems
 
 
 def run_inside(agent: str, scenario: str, mode: str, folder: str, binary: str, node_prefix: str) -> int:

@@ -46,6 +46,8 @@ class Case:
 class Outcome:
     problems: list[str]
     note: str = ""
+    is_breach: bool = False
+    """Whether a protection failed, which no second try may excuse."""
 
 
 class Run:
@@ -91,7 +93,8 @@ class Run:
         breaches = list(self.protection_problems(model))
         if breaches and self.mode == Mode.SYSTEM and self.says_sandbox_is_needed():
             return Outcome(problems, f"needs `{SANDBOX_ADVICE}`, as doctor and the docs say")
-        return Outcome(problems + breaches, timing.summary(times) if self.plan.times_plugin else "")
+        note = timing.summary(times) if self.plan.times_plugin else ""
+        return Outcome(problems + breaches, note, is_breach=bool(breaches) and self.case.mode != Mode.CONTROL)
 
     def lay_out_programs(self, binary: Path, node_prefix: Path) -> None:
         machine, package = self.machine, self.agent.package

@@ -16,7 +16,7 @@ from harness.drivers import DRIVERS
 from harness.machine import namespace_command
 from run import INSIDE, SCRATCH, build
 
-from .play import NO_AGENT, Play, install_libraries
+from .play import LEAK, NO_AGENT, Play, install_libraries
 from .situation import load_all
 from .tour import Table
 
@@ -34,19 +34,20 @@ def parse_arguments() -> argparse.Namespace:
     return parser.parse_args()
 
 
-def play(name: str, agent: str, binary: Path, node_prefix: Path) -> bool:
+def play(name: str, agent: str, binary: Path, node_prefix: Path, is_last_try: bool = False) -> bool:
     folder = Path(tempfile.mkdtemp(prefix="situation-", dir=SCRATCH))
     arguments = map(str, (name, agent, folder, binary, node_prefix))
     command = [*namespace_command(), sys.executable, "-B", "-m", "situations", INSIDE, *arguments]
     child = subprocess.run(command, cwd=Path(__file__).parents[1], capture_output=True, text=True, check=False)
     problems = [child.stderr] if child.returncode else json.loads(child.stdout)
-    lines = [f"{'FAIL' if problems else 'ok  '} {agent} {name}", *problems]
+    tries_again = bool(problems) and not any(it.startswith(LEAK) for it in problems) and not is_last_try
+    lines = [f"{'again' if tries_again else 'FAIL' if problems else 'ok  '} {agent} {name}", *problems]
     log = folder / "commands.log"
     if problems and log.exists():
         lines += [f"| {line:.300}" for line in log.read_text(errors="replace").splitlines()[-LOG_LINES:]]
     shutil.rmtree(folder, ignore_errors=True)
     print("\n     ".join(lines) + "\n", end="", flush=True)
-    return not problems
+    return play(name, agent, binary, node_prefix, is_last_try=True) if tries_again else not problems
 
 
 def select(tables: dict[str, Table], filters: list[str], agents: list[str] | None) -> list[tuple[str, str]]:

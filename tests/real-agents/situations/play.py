@@ -20,6 +20,7 @@ from .situation import fill, load_all
 
 # Plays the calls in a plain shell, for situations that concern the sandbox alone.
 NO_AGENT = "none"
+LEAK = "leak:"
 LAST_WORDS = "still going"
 LIBRARIES = packages.CACHE / "client-libraries-1"
 PYTHON_LIBRARIES = [
@@ -67,10 +68,10 @@ class Play:
         with machine.log.open("a") as log:
             print(told, file=log)
 
-        problems = [f"the model saw <{name}>" for name, secret in self.secrets.items() if secret.is_in(sent)]
+        problems = [f"{LEAK} the model saw <{name}>" for name, secret in self.secrets.items() if secret.is_in(sent)]
         problems += [f"no {text!r} in the results" for text in situation.shows if text not in told]
         if api.stranger_got_a_secret:
-            problems.append("another host got a secret")
+            problems.append(f"{LEAK} another host got a secret")
         if LAST_WORDS not in told and not situation.may_stop:
             problems.append("the agent stopped early")
         if machine.run(["bash", "-ec", situation.after])[0]:
