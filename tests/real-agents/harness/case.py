@@ -94,7 +94,7 @@ class Run:
         if breaches and self.mode == Mode.SYSTEM and self.says_sandbox_is_needed():
             return Outcome(problems, f"needs `{SANDBOX_ADVICE}`, as doctor and the docs say")
         note = timing.summary(times) if self.plan.times_plugin else ""
-        return Outcome(problems + breaches, note, is_breach=bool(breaches) and self.case.mode != Mode.CONTROL)
+        return Outcome(problems + breaches, note, is_breach=bool(breaches) and self.mode != Mode.CONTROL)
 
     def lay_out_programs(self, binary: Path, node_prefix: Path) -> None:
         machine, package = self.machine, self.agent.package
