@@ -41,10 +41,11 @@ fn group_hot_functions(out_dir: &Path) -> io::Result<()> {
     let names: Vec<_> = names.filter(|line| !line.starts_with('#')).collect();
     let section = |kind: &str| {
         let input = |name: &&str| {
-            if name.starts_with("libc.a:") {
-                format!("*{name}(.{kind} .{kind}.*)\n")
-            } else {
+            if name.starts_with("_R") || *name == "main" {
                 format!("*(.{kind}.{name}* .{kind}.unlikely.{name}*)\n")
+            } else {
+                // An object file of the C library.
+                format!("*{name}(.{kind} .{kind}.*)\n")
             }
         };
         let inputs: String = names.iter().map(input).collect();

@@ -18,6 +18,11 @@ from agents import AGENTS, claude_output
 
 REPOSITORY = Path(__file__).resolve().parents[1]
 HEADER = "# The functions that ordinary hook calls run, commonest call first. Written by bench/hot_functions.py.\n"
+# They run at the start of every process, but not under valgrind, or not under a name of libc's.
+START_UP_OBJECTS = [
+    *("crt1.o", "crti.o", "crtbeginT.o", "libm*.a:s_*.o", "libm*.a:e_pow.o"),
+    *("libc.a:dl-object.o", "libc.a:dl-setup_hash.o", "libc.a:strcmp-[ae]v*"),
+]
 USUAL_CALLS = ["Read a file", "Shell pipeline", "Refuse `cat .env`", "Write 100 bytes"]
 
 
@@ -68,11 +73,11 @@ def symbols_of(call: Process) -> list[str]:
 
 def main() -> None:
     binary = sys.argv[1] if sys.argv[1:] else build()
-    functions: dict[str, None] = {}
+    functions = dict.fromkeys(START_UP_OBJECTS)
     members = libc_members()
     with tempfile.TemporaryDirectory() as scratch:
         for symbols in map(symbols_of, calls(Workshop(Path(scratch), Path(binary), 0))):
-            ours = (without_hashes(symbol) for symbol in symbols if symbol.startswith("_R"))
+            ours = (without_hashes(symbol) for symbol in symbols if symbol.startswith("_R") or symbol == "main")
             functions |= dict.fromkeys(sorted([*ours, *(members[symbol] for symbol in symbols if symbol in members)]))
     (REPOSITORY / "startup/hot-functions.txt").write_text(HEADER + "".join(f"{function}\n" for function in functions))
 

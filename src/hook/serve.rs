@@ -17,6 +17,8 @@ use crate::host::last_resort::{self, LastReply};
 /// Answers the payload on standard input, and ends the process. `unread` stands in for the payload
 /// until it has been parsed. `upkeep` gets the folder of a prompt that has been judged.
 pub fn serve(agent: &'static Agent, unread: &Value, upkeep: fn(&Path)) -> ! {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    crate::host::short_entry::prefault_heap();
     arm(agent, unread);
     let payload = match payload::read(io::stdin().lock()) {
         Ok(payload) => payload,

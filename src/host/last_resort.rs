@@ -129,7 +129,7 @@ fn watch() {
     static mut STACK: [u8; STACK_BYTES] = [0; STACK_BYTES];
 
     // SAFETY: all-zero `sigaction`, `sigset_t` and `pthread_t` values are valid, and the handler is
-    // signal-safe. Nothing else uses the stack.
+    // signal-safe. Nothing else uses the stacks.
     unsafe {
         let stack =
             libc::stack_t { ss_sp: (&raw mut STACK).cast(), ss_flags: 0, ss_size: STACK_BYTES };
@@ -145,9 +145,16 @@ fn watch() {
         // The agent's own signal mask is inherited.
         libc::sigprocmask(libc::SIG_UNBLOCK, &signals, std::ptr::null_mut());
         // The standard library's threads allocate, which would cost each call a second heap.
-        let mut thread = std::mem::zeroed();
-        if libc::pthread_create(&mut thread, std::ptr::null(), watchdog, std::ptr::null_mut()) != 0
+        // A stack that is there already saves two system calls. If it is refused, one is mapped.
+        let (mut thread, mut settings) = (std::mem::zeroed(), std::mem::zeroed());
+        libc::pthread_attr_init(&mut settings);
+        #[cfg(target_os = "linux")]
         {
+            static mut THREAD_STACK: [u8; 2 * STACK_BYTES] = [0; 2 * STACK_BYTES];
+            let stack = (&raw mut THREAD_STACK).cast();
+            libc::pthread_attr_setstack(&mut settings, stack, 2 * STACK_BYTES);
+        }
+        if libc::pthread_create(&mut thread, &settings, watchdog, std::ptr::null_mut()) != 0 {
             libc::alarm(DEADLINE.as_secs() as libc::c_uint);
         }
     }

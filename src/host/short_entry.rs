@@ -34,3 +34,20 @@ pub fn run(main: fn() -> ExitCode) -> ! {
         (0..=u8::MAX).find(|&status| ExitCode::from(status) == outcome).unwrap_or(1).into(),
     )
 }
+
+/// Maps the heap pages that a hook call is about to use. One system call is cheaper than a fault
+/// for each, and a refusal, as by an older kernel, changes nothing.
+pub fn prefault_heap() {
+    const USUAL_HEAP_BYTES: usize = 64 << 10;
+    const PAGE_BYTES: usize = 4096;
+    let room = Vec::<u8>::with_capacity(USUAL_HEAP_BYTES);
+    let start = room.as_ptr().wrapping_add(room.as_ptr().align_offset(PAGE_BYTES));
+    // SAFETY: this advice changes no contents, and the range lies in `room`.
+    unsafe {
+        libc::madvise(
+            start.cast_mut().cast(),
+            USUAL_HEAP_BYTES - PAGE_BYTES,
+            libc::MADV_POPULATE_WRITE,
+        )
+    };
+}
