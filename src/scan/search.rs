@@ -11,7 +11,8 @@ use sha2::{Digest, Sha256};
 use super::records::Record;
 use crate::secrets::{Masker, Origin, Source};
 
-const BLOCK_BYTES: u64 = 1 << 20;
+/// Small enough to stay in the processor's cache through every search of it.
+const BLOCK_BYTES: u64 = 512 << 10;
 /// Read on each side of a block, for a secret that crosses its edge. A large RSA key fits.
 const MARGIN_BYTES: u64 = 16 << 10;
 const MOST_THREADS: usize = 8;

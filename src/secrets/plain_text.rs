@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use memchr::memchr2_iter;
+use memchr::{memchr_iter, memmem};
 
 const ESCAPE: u8 = 0x1b;
 
@@ -16,7 +16,7 @@ impl PlainText {
     /// None if the text is plain already.
     pub fn of(text: &[u8]) -> Option<Self> {
         let (mut plain, mut copied) = (Self { bytes: Vec::new(), changes: Vec::new() }, 0);
-        for at in memchr2_iter(ESCAPE, b'\\', text) {
+        for at in escape_starts(text) {
             if at < copied {
                 continue;
             }
@@ -68,6 +68,16 @@ impl PlainText {
         let last = self.changes[..passed].last();
         last.map_or(at, |(plain, original)| original.end + at.saturating_sub(plain.end))
     }
+}
+
+/// Three searches are quicker than a stop at each backslash, of which JSON is full.
+fn escape_starts(text: &[u8]) -> Vec<usize> {
+    let mut starts: Vec<_> = memchr_iter(ESCAPE, text).collect();
+    if memchr::memchr(b'\\', text).is_some() {
+        starts.extend([br"\x", br"\u"].iter().flat_map(|start| memmem::find_iter(text, start)));
+        starts.sort();
+    }
+    starts
 }
 
 enum Meant {
