@@ -125,9 +125,11 @@ def call(bench: Bench) -> Iterator[Row]:
     sizes = [100, bench.workshop.large, bench.workshop.large * 10]
     yield ["Agent", "Processes", "`true`", "Wrapper alone", *(f"{size:,} files" for size in sizes), "Memory"]
     agents = [agent for agent in AGENTS if bench.wanted(agent.id)]
-    projects = [set_up(bench.workshop.fresh(size), agents) for size in sizes]
+    # A large project takes long to make, so all agents share it.
+    large = [set_up(bench.workshop.fresh(size), agents) for size in sizes[1:]]
     for agent_id in dict.fromkeys(agent.id for agent in agents):
         parts = [agent for agent in agents if agent.id == agent_id]
+        projects = [set_up(bench.workshop.fresh(sizes[0]), parts), *large]
         wrappers = [wrapper(parts[0], project) for project in projects]
         ways = {agent_id: hooks}
         if agent_id == "claude-code":
