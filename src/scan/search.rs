@@ -75,7 +75,7 @@ fn search_block(
     file.read_exact(buffer)?;
 
     let mut found = Vec::new();
-    for occurrence in masker.find(buffer) {
+    for occurrence in masker.find_keys(buffer) {
         let range = from + occurrence.range.start as u64..from + occurrence.range.end as u64;
         let source = occurrence.source;
         if (start..start + BLOCK_BYTES).contains(&range.start) && is_worth_rotating(&source) {

@@ -8,7 +8,7 @@ use super::files::is_shell_history;
 use super::matcher::{Matcher, Tuning};
 use super::pick;
 use super::plain_text::PlainText;
-use super::shapes::find_shapes;
+use super::shapes::{find_keys, find_shapes};
 use super::source::{Origin, Source};
 use super::span::{Evidence, Found};
 
@@ -56,10 +56,18 @@ pub(super) fn named_in(output: &[u8]) -> Matcher {
 
 /// Every shape in `text`, and every value of the `matchers`.
 pub(super) fn search<'a>(text: &[u8], matchers: impl IntoIterator<Item = &'a Matcher>) -> Found {
+    search_for(find_shapes, text, matchers)
+}
+
+fn search_for<'a>(
+    add_shapes: fn(&[u8], &mut Found),
+    text: &[u8],
+    matchers: impl IntoIterator<Item = &'a Matcher>,
+) -> Found {
     let (mut found, plain) = (Found::default(), PlainText::of(text));
     let searched = plain.as_ref().map_or(text, |plain| &plain.bytes);
     matchers.into_iter().for_each(|matcher| matcher.find(searched, &mut found));
-    find_shapes(searched, &mut found);
+    add_shapes(searched, &mut found);
     if let Some(plain) = &plain {
         found.spans.iter_mut().for_each(|span| span.range = plain.original(&span.range));
         found.open_from = found.open_from.map(|from| plain.original_start(from));
@@ -71,8 +79,16 @@ pub(super) fn search<'a>(text: &[u8], matchers: impl IntoIterator<Item = &'a Mat
 impl Masker {
     /// Every secret in `text`, in order and not overlapping.
     pub fn find(&self, text: &[u8]) -> Vec<Occurrence> {
-        let spans = search(text, [&self.matcher]).spans.into_iter();
-        spans
+        self.occurrences(search(text, [&self.matcher]))
+    }
+
+    /// As [`Self::find`], without the searches for strangers' passwords in URLs and headers.
+    pub fn find_keys(&self, text: &[u8]) -> Vec<Occurrence> {
+        self.occurrences(search_for(find_keys, text, [&self.matcher]))
+    }
+
+    fn occurrences(&self, found: Found) -> Vec<Occurrence> {
+        (found.spans.into_iter())
             .map(|span| Occurrence {
                 source: self.source(span.evidence).into_owned(),
                 range: span.range,

@@ -8,4 +8,4 @@ mod private_keys;
 mod scan;
 mod tokens;
 
-pub use scan::find_shapes;
+pub use scan::{find_keys, find_shapes};

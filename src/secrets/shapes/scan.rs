@@ -15,3 +15,11 @@ pub fn find_shapes(text: &[u8], found: &mut Found) {
         private_keys::find(text, found);
     }
 }
+
+/// Adds only issuers' tokens, web tokens, labelled keys and private keys.
+pub fn find_keys(text: &[u8], found: &mut Found) {
+    if text.len() >= LEAST_TEXT_BYTES {
+        tokens::find(text, found);
+        private_keys::find(text, found);
+    }
+}
