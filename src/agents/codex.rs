@@ -158,8 +158,12 @@ fn plan(target: &Target) -> Plan {
         } else {
             registration::login_shell_line(&AGENT, target)
         };
-        let timeout = registration::TIMEOUT_SECONDS;
-        let handler = json!({ "type": "command", "command": command, "timeout": timeout, "onFailure": "block" });
+        let handler = json!({
+            "type": "command",
+            "command": command,
+            "timeout": registration::TIMEOUT_SECONDS,
+            "onFailure": "block",
+        });
         registration::hooks(&[event], &json!({ "matcher": "*", "hooks": [handler] }))
     };
     let hooks = EVENTS.into_iter().flat_map(hook).collect();
