@@ -7,7 +7,7 @@ programs=(git node:nodejs rg:ripgrep)
 [[ $(uname) == *_NT* ]] || programs+=(zsh)
 if [[ $(uname) == Linux ]]; then
     programs+=(bwrap:bubblewrap cc:build-essential curl jq make openssl perl python3)
-    programs+=(bindfs ip:iproute2 script:bsdutils strace unshare:util-linux)
+    programs+=(bindfs ip:iproute2 script:bsdutils ssh-keygen:openssh-client strace unshare:util-linux)
     # Each program that is installed is an oracle for its own spec.
     programs+=(fdfind:fd-find gawk hexdump:bsdextrautils rsync /usr/bin/time:time tree ugrep unzip xxd zip)
 fi
