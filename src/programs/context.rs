@@ -58,6 +58,8 @@ pub struct Context<'a> {
     pub made: FxHashMap<PathBuf, Option<Stream>>,
     /// Files that a test has found to be there.
     pub found_present: Vec<PathBuf>,
+    /// Files in which a test has found a key. That may have changed, so it excuses appends alone.
+    pub found_with_key: Vec<PathBuf>,
     pub is_ruled_out: bool,
     /// By the folder that a long list of files lies in.
     pub notable_names: FxHashMap<PathBuf, Option<Rc<NotableNames>>>,
@@ -120,6 +122,7 @@ impl<'a> Context<'a> {
             has_changed_tree: false,
             made: FxHashMap::default(),
             found_present: Vec::new(),
+            found_with_key: Vec::new(),
             is_ruled_out: false,
             noted: FxHashSet::default(),
             deferred: Vec::new(),
@@ -352,8 +355,12 @@ impl<'a> Context<'a> {
     pub fn touch_path(&mut self, path: PathBuf, mut effect: Effect) {
         let devices = ["/dev/null", "/dev/stdin", "/dev/stdout", "/dev/stderr", "/dev/tty"];
         let writes = effect.writes();
+        let is_needless_append = self.is_ruled_out
+            && matches!(effect, Effect::Append(_))
+            && self.found_with_key.contains(&normalize(&path));
         if path.to_str().is_some_and(|path| devices.contains(&path))
             || writes && self.is_spared(&path)
+            || is_needless_append
         {
             return;
         }

@@ -101,6 +101,8 @@ fn an_append_that_a_test_for_its_key_rules_out_passes() {
             "grep -q ^OTHER= .env || echo PORT=1 >> .env",
             "grep -qv ^PORT= .env || echo PORT=1 >> .env",
             "grep -q ^PORT= .env || cat .env",
+            "readignore unset .env PORT; grep -q ^PORT= .env || echo PORT=1 > .env",
+            "grep -q ^PORT= .env < missing || cp .env.example .env",
         ],
         &[
             "grep -q '^PORT=' .env || echo PORT=1 >> .env",

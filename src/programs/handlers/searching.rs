@@ -264,6 +264,7 @@ fn finds_key(context: &mut Context, call: &Call) -> Option<bool> {
         return None;
     }
     context.test_file(&path)?;
+    context.found_with_key.extend(context.found_present.pop());
     let bytes = files::read(&path, LARGEST_DOTENV).ok()??;
     let holds = |line: &[u8]| match pattern.text.strip_prefix('^') {
         Some(start) => line.starts_with(start.as_bytes()),
