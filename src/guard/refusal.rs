@@ -55,7 +55,7 @@ pub enum Refusal {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Attempt {
     Read,
-    /// Reached it in a search that cannot be narrowed.
+    /// Reach it in a search that cannot be narrowed.
     Sweep,
     /// Put it into a prompt, by an `@` mention.
     Mention,

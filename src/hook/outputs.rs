@@ -102,7 +102,7 @@ pub fn session_end(
     }
     // In a headless run, a refusal here is the only message that the user gets.
     let message = "readignore stopped a run in this session before an output that may hold a \
-        secret could touched the model. The transcript is now masked, so `--continue` can go on.";
+        secret could reach the model. The transcript is now masked, so `--continue` can go on.";
     Ok(Answer::Refuse(message.to_owned()))
 }
 
