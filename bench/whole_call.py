@@ -14,7 +14,7 @@ from projects import SECRET, Project
 from table import Bench, Row, memory, milliseconds, ratio
 from timing import Check, Process, Subject, Together, medians
 
-from agents import AGENTS, COMMAND, Agent, Json, claude_call, claude_output, entries, installed, masks, passes, started
+from agents import AGENTS, COMMAND, OUTPUT, Agent, Json, claude_call, claude_output, entries, installed, masks, passes, started
 
 # The events of a shell call that succeeds, by any agent's name for them.
 CALL_EVENTS = re.compile(r"(?i)(pre|post)ToolUse$|PostToolBatch|Tool$|tool[._]|ShellExec|run_command")
@@ -22,6 +22,7 @@ HOME_FOLDERS = {"claude-code": ".claude", "cline": ".cline", "windsurf": ".codei
 HOME_FOLDERS |= {"opencode": ".config/opencode", "kilocode": ".config/kilo", "kimi": ".kimi-code", "droid": ".factory"}
 # As Claude Code words a command for its shell.
 SCRIPT = "true && eval '{}' < /dev/null && pwd -P >| ../cwd"
+PRINTING = f'echo "{OUTPUT}"'
 
 
 @dataclass
@@ -101,12 +102,12 @@ def wrapper(agent: Agent, project: Project) -> Sum:
             return Process(project, ["bash", "-c", SCRIPT.format(command)], variables=variables)
         return None
 
-    proof, timed = wrapped(f"echo {SECRET}"), wrapped("true")
+    proof, timed = wrapped(f"echo {SECRET}"), wrapped(PRINTING)
     if proof is None or timed is None:
         return Sum([])
     proof.check = masks
     proof.verify()
-    return Sum([timed], [Process(project, ["bash", "-c", SCRIPT.format("true")])])
+    return Sum([timed], [Process(project, ["bash", "-c", SCRIPT.format(PRINTING)])])
 
 
 def set_up(project: Project, agents: list[Agent]) -> Project:
