@@ -9,6 +9,8 @@ tests/support/need-programs.sh qemu-aarch64-static:qemu-user-static aarch64-linu
 export CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER=aarch64-linux-gnu-gcc QEMU_LD_PREFIX=/usr/aarch64-linux-gnu
 # The standard library is built from source, since conda-forge's may be for another compiler.
 export RUSTC_BOOTSTRAP=1
+# Emulated and unoptimised, a hook call would miss its deadline.
+export CARGO_PROFILE_DEV_OPT_LEVEL=1
 
 # The tests start the binary themselves, so the kernel must know to run it through qemu. Within a
 # user namespace, that registration is the tests' alone.
