@@ -1,5 +1,6 @@
 //! Why a payload could not be judged.
 
+use crate::host::files::LookupError;
 use crate::{policy, secrets};
 
 /// The largest payload that is judged. Agents cut tool output far below this.
@@ -37,6 +38,12 @@ pub enum Failure {
 impl From<secrets::Error> for Failure {
     fn from(error: secrets::Error) -> Self {
         Self::Mask(error.to_string())
+    }
+}
+
+impl From<LookupError> for Failure {
+    fn from(error: LookupError) -> Self {
+        Self::Unchecked(error.to_string())
     }
 }
 

@@ -1,7 +1,7 @@
 //! Answers about what is yet to happen: tool calls and prompts.
 
-use std::fs::File;
-use std::io::{self, Read};
+use std::borrow::Cow;
+use std::path::Path;
 
 use super::context::Context;
 use super::masking::Touched;
@@ -10,12 +10,15 @@ use crate::agents::Failure;
 use crate::agents::protocol::{Answer, Call, Prompt, Unhooked};
 use crate::audit::{Outcome, consent};
 use crate::guard::{Action, Decision, Guard, Masking, Refusal, ToolCall};
+use crate::host::files::{self, Lookup};
 use crate::host::paths::normalize;
 use crate::policy::Policy;
 use crate::secrets::{Origin, Source, as_text};
 
-/// More of a file than fits a model's context.
-const MOST_INLINED_BYTES: u64 = 8 << 20;
+/// Enough of a file to tell whether it is text.
+const TELLING_BYTES: usize = 8 << 10;
+/// The largest text that can be searched well within the deadline.
+const LARGEST_MENTIONED: usize = 256 << 20;
 
 pub fn call(context: &Context, call: Call) -> Result<Answer, Failure> {
     if let Some(other) = &call.other_cwd {
@@ -70,13 +73,17 @@ fn refusal_to_send(
     }
     let mut texts = Vec::new();
     for path in paths.iter().map(|path| normalize(path)).filter(|path| path.is_file()) {
-        let unchecked = |error: io::Error| Failure::Unchecked(error.to_string());
-        let mut start = Vec::new();
-        let file = File::open(&path).map_err(unchecked)?;
-        file.take(MOST_INLINED_BYTES).read_to_end(&mut start).map_err(unchecked)?;
-        texts.extend(as_text(&start).map(|text| (path, text.into_owned())));
+        texts.extend(whole_text(&path)?.map(|text| (path, text)));
     }
     unhooked(context, policy, Unhooked { commands: Vec::new(), texts })
+}
+
+/// A mention may ask for any lines of a text. `None` for a binary file, whatever its size.
+fn whole_text(path: &Path) -> Lookup<Option<String>> {
+    if files::read_start(path, TELLING_BYTES)?.is_none_or(|start| as_text(&start).is_none()) {
+        return Ok(None);
+    }
+    Ok(files::read(path, LARGEST_MENTIONED)?.and_then(|it| as_text(&it).map(Cow::into_owned)))
 }
 
 /// Why the agent may not send or run these, if there is a reason.

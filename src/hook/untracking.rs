@@ -15,7 +15,7 @@ use super::outputs;
 use crate::agents::Failure;
 use crate::agents::protocol::{Stage, Tracking};
 use crate::audit::Outcome;
-use crate::host::{Places, printable, read_text, trace};
+use crate::host::{Places, decode_text, files, printable, read_text, trace};
 
 /// Longer than any session.
 const LEAD: Duration = Duration::from_secs(400 * 24 * 3600);
@@ -34,7 +34,7 @@ pub fn look_after(context: &Context, tracking: &Tracking) -> Result<Option<Strin
         Stage::Keeps => {}
         // There need not be one.
         Stage::Forgets => drop(fs::remove_file(&list)),
-        Stage::Compares(_) => files.extend(changed_files(&list)),
+        Stage::Compares(_) => files.extend(changed_files(&list)?),
     }
     if files.is_empty() {
         return Ok(None);
@@ -61,14 +61,19 @@ pub fn look_after(context: &Context, tracking: &Tracking) -> Result<Option<Strin
 }
 
 /// A file's last record counts. It has no time if the file was postdated.
-fn changed_files(list: &Path) -> Vec<PathBuf> {
-    let records = read_text(list).unwrap_or_default();
+fn changed_files(list: &Path) -> Result<Vec<PathBuf>, Failure> {
+    let records = match files::read(list, usize::MAX) {
+        // Nothing can have been noted in a folder that is closed to us.
+        Err(error) if error.is_denied() && !list.exists() => None,
+        records => records?,
+    };
+    let records = decode_text(records.as_deref().unwrap_or_default());
     let times: BTreeMap<PathBuf, Option<SystemTime>> =
         records.lines().flat_map(serde_json::from_str::<(_, _)>).collect();
     let changed = times.into_iter().filter(|(file, noted)| {
         noted.is_some_and(|noted| time_of(file).is_ok_and(|time| time > noted))
     });
-    changed.map(|(file, _)| file).collect()
+    Ok(changed.map(|(file, _)| file).collect())
 }
 
 fn append(list: &Path, record: &impl serde::Serialize) -> io::Result<()> {

@@ -100,6 +100,23 @@ fn a_mention_of_an_unlisted_file_that_holds_a_secret_is_refused() {
 }
 
 #[test]
+fn a_mentioned_text_is_searched_to_its_end() {
+    let project = project();
+    project.write("server.txt", format!("{}key {SECRET}\n", "all is well\n".repeat(800_000)));
+    let prompt = json!({ "prompt": "explain @server.txt#L800001" });
+    let ran = event(&project, "UserPromptSubmit", prompt);
+    assert!(is_refusal(ID, &ran) && ran.stdout.contains("server.txt"), "{ran:?}");
+}
+
+#[test]
+fn a_list_of_edited_files_that_cannot_be_read_is_not_taken_for_an_empty_one() {
+    let project = project();
+    assert!(is_neutral(ID, &batch(&project, "")));
+    project.write("../.local/state/readignore/noted-s_1/in-the-way", "");
+    assert_eq!(batch(&project, "").status, 2);
+}
+
+#[test]
 fn a_withheld_output_keeps_its_shape() {
     let project = project();
     project.write(".readignore", "[raed]\n");

@@ -48,6 +48,6 @@ fn objection(found: Result<Expansions, ExpansionError>, check: UnhookedCheck) ->
         Ok(Expansions { refusal: None, commands, texts }) => check(Unhooked { commands, texts }),
         Ok(Expansions { refusal, .. }) => Ok(refusal),
         Err(ExpansionError::Policy(error)) => Err(error.into()),
-        Err(ExpansionError::Lookup(error)) => Err(Failure::Unchecked(error.to_string())),
+        Err(ExpansionError::Lookup(error)) => Err(error.into()),
     }
 }
