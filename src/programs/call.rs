@@ -30,6 +30,17 @@ pub fn identify(program: &str) -> Option<(&str, &'static Spec)> {
     [name, unversioned].into_iter().find_map(|name| Some((name, index::find(name)?)))
 }
 
+/// Whether a command keeps its input as a secret, and never prints it.
+pub fn stores_input(command: &[Arg]) -> bool {
+    let is_launcher = |word: &&Arg| matches!(&*word.text, "npx" | "bunx" | "pnpx" | "-y" | "--yes");
+    let [program, args @ ..] = &command[command.iter().take_while(is_launcher).count()..] else {
+        return false;
+    };
+    identify(&program.text).is_some_and(|(_, spec)| {
+        !spec.subcommands.is_empty() && parse(spec, args, Flavor::POSSIBLE[0]).spec.stores_input
+    })
+}
+
 impl<'a> Call<'a> {
     pub fn new(program: &'a Arg, args: &'a [Arg], state: &ShellState, flavor: Flavor) -> Self {
         let (name, spec) = identify(&program.text).unwrap_or((&program.text, &UNLISTED));

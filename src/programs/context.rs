@@ -76,9 +76,9 @@ pub struct Context<'a> {
     steps: Vec<Step>,
 }
 
-/// Whether text that goes here only becomes variables.
+/// Whether text that goes here only becomes variables, or a program's stored secret.
 pub fn is_load(destination: &Destination) -> bool {
-    *destination.end() == Destination::Environment
+    matches!(destination.end(), Destination::Environment | Destination::SecretStore)
         && destination.stages().all(|program| program.is_some_and(is_line_filter))
 }
 
@@ -241,6 +241,11 @@ impl<'a> Context<'a> {
     pub fn is_consumed(&self) -> bool {
         *self.output.end() != Destination::Model
             || self.output.stages().flatten().any(|program| SEARCH_PROGRAMS.contains(&program))
+    }
+
+    /// Whether the output goes to a program that keeps it as a secret, and nowhere else.
+    pub fn is_stored(&self) -> bool {
+        *self.output.end() == Destination::SecretStore && is_load(&self.output)
     }
 
     pub fn print(&mut self, stream: Stream) {

@@ -49,7 +49,10 @@ fn apply(context: &mut Context, call: &Call) -> Result<()> {
     apply_options(context, call)?;
     apply_operands(context, call)?;
     print_credentials(context, call)?;
-    if repeats_arguments(call) && call.args.iter().any(|arg| arg.text.contains(LOADED)) {
+    if repeats_arguments(call)
+        && call.args.iter().any(|arg| arg.text.contains(LOADED))
+        && !context.is_stored()
+    {
         context.reveal_environment(&call.state);
     }
     match (spec.handler, spec.prints) {

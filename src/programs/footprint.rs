@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 
-use super::call::Call;
+use super::call::{self, Call};
 use super::disclosure::{self, Shown};
 use super::error::Error;
 use super::roles::names_in;
@@ -48,6 +48,10 @@ impl Footprint {
 }
 
 impl Programs for Footprint {
+    fn stores_input(&self, command: &[Arg]) -> bool {
+        call::stores_input(command)
+    }
+
     fn run(&mut self, invocation: &Invocation) -> Result<Vec<Step>> {
         let Invocation { args, state, output, .. } = invocation;
         let Some((program, arguments)) = args.split_first() else { return Ok(Vec::new()) };

@@ -4,6 +4,7 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use super::access::{Access, Effect, Unknown, Way};
+use super::call;
 use super::context::{Context, is_load};
 use super::dispatch;
 use super::long_lists;
@@ -178,6 +179,10 @@ impl Files for Context<'_> {
 }
 
 impl Programs for Context<'_> {
+    fn stores_input(&self, command: &[Arg]) -> bool {
+        call::stores_input(command)
+    }
+
     fn run(&mut self, invocation: &Invocation) -> Result<Vec<Step>> {
         let Invocation { args, state, output, .. } = invocation;
         // A refusal of `source .env && CMD` offers `readignore exec` with that command.

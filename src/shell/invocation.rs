@@ -37,6 +37,8 @@ pub enum Destination {
     /// A substitution whose `NAME=value` words become variables, as in `export $(...)`,
     /// `env $(...) program`, `eval "$(...)"` and `source <(...)`.
     Environment,
+    /// The input of a program that keeps it as a secret, as `gh secret set` does.
+    SecretStore,
     Pipe(Rc<Pipe>),
 }
 

@@ -63,6 +63,9 @@ pub trait Files: Folders + Texts {
 pub trait Programs {
     /// What the program prints and what it runs in turn, in order.
     fn run(&mut self, invocation: &Invocation) -> Result<Vec<Step>>;
+
+    /// Whether a command keeps its input as a secret, and never prints it.
+    fn stores_input(&self, command: &[Arg]) -> bool;
 }
 
 /// How the shell opens a file for output.

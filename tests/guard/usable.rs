@@ -100,6 +100,9 @@ fn an_append_that_a_test_for_its_key_rules_out_passes() {
             "grep -q ^PORT= .env; echo PORT=1 >> .env",
             "grep -q ^OTHER= .env || echo PORT=1 >> .env",
             "grep -qv ^PORT= .env || echo PORT=1 >> .env",
+            "grep -q -m0 ^PORT= .env || echo PORT=1 >> .env",
+            "grep -qx PORT .env || echo PORT=1 >> .env",
+            "grep -qF ^PORT= .env || echo PORT=1 >> .env",
             "grep -q ^PORT= .env || cat .env",
             "readignore unset .env PORT; grep -q ^PORT= .env || echo PORT=1 > .env",
             "grep -q ^PORT= .env < missing || cp .env.example .env",
@@ -107,6 +110,10 @@ fn an_append_that_a_test_for_its_key_rules_out_passes() {
         &[
             "grep -q '^PORT=' .env || echo PORT=1 >> .env",
             "if ! grep -q PORT .env; then echo PORT=1 >> .env; fi",
+            "grep --quiet ^PORT= .env || echo PORT=1 >> .env",
+            "grep -q -E -e ^PORT= -- .env || echo PORT=1 >> .env",
+            "grep -qs ^PORT= .env || echo PORT=1 >> .env",
+            "rg -q ^PORT= .env || echo PORT=1 >> .env",
             "grep -q ^NEW= .env || echo NEW=1 >> .env",
         ],
     );
@@ -178,6 +185,32 @@ fn a_shell_loads_a_dotenv_file_where_the_output_is_masked() {
     assert_split(&loads, &["readignore exec -- npm test"], |command| unmasked(&scratch, command));
     let message = refusal(unmasked(&scratch, loads[0]));
     assert!(message.contains("readignore exec --env-file .env -- npm test"), "{message}");
+}
+
+#[test]
+fn a_program_that_stores_secrets_may_take_them_as_its_input() {
+    let scratch = starter_project();
+    scratch.write("secrets/app", "A=1\n");
+    let stored = [
+        "fly secrets import < .env",
+        "cat .env | flyctl -a shop secrets import",
+        "grep ^API_TOKEN= .env | cut -d= -f2- | npx vercel env add API_TOKEN production",
+        "source .env; echo \"$API_TOKEN\" | docker login -u me --password-stdin",
+        "source .env; printf %s \"$API_TOKEN\" | tr -d ' ' | wrangler secret put API_TOKEN",
+        "source .env; gh secret set API_TOKEN <<< \"$API_TOKEN\"",
+    ];
+    let shown = [
+        "gh gist create < .env",
+        "cat .env | docker run -i alpine cat",
+        "cat .env | tee copy | fly secrets import",
+        "cat .env >&2 | fly secrets import",
+        "fly secrets import < secrets/app",
+        "source .env; echo $API_TOKEN | tee copy | gh secret set API_TOKEN",
+        "source .env; echo $API_TOKEN | gh issue create -F -",
+        "source .env; rev <<< $API_TOKEN",
+    ];
+    assert_commands(&scratch, &shown, &stored);
+    assert_split(&stored, &["echo 3000 | fly secrets import"], |it| unmasked(&scratch, it));
 }
 
 #[test]

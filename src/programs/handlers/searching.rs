@@ -15,6 +15,7 @@ use crate::programs::context::Context;
 use crate::programs::long_lists;
 use crate::programs::selection::{Globs, Selection};
 use crate::programs::spec::meaning::Meaning;
+use crate::programs::spec::parse::Flag;
 use crate::shell::error::Result;
 use crate::shell::stream::Stream;
 use crate::shell::system::Files;
@@ -168,9 +169,10 @@ fn search(context: &mut Context, call: &Call, method: Method) {
     let pattern_count = usize::from(!parsed.lacks_first_operand());
     let Some((pattern, files)) = parsed.operands.split_at_checked(pattern_count) else { return };
     let patterns = pattern.iter().copied().chain(parsed.values(Meaning::Pattern));
-    let filter = LineFilter::new(parsed, patterns, method.syntax);
-    if only_tests_for_key(call, pattern, files) {
-        if finds_key(context, call) == Some(true) {
+    let patterns: Vec<_> = patterns.collect();
+    let filter = LineFilter::new(parsed, patterns.iter().copied(), method.syntax);
+    if only_tests_for_key(call, &patterns, files) {
+        if finds_key(context, call, &filter, files) == Some(true) {
             context.succeed();
         }
         return context.print(Stream::unknown());
@@ -257,20 +259,28 @@ fn only_tests_for_key(call: &Call, pattern: &[&Arg], files: &[&Arg]) -> bool {
 }
 
 /// Lets `grep -q ^KEY= .env || echo KEY=1 >> .env` pass where it appends nothing.
-fn finds_key(context: &mut Context, call: &Call) -> Option<bool> {
-    let [option, pattern, file] = call.args else { return None };
+fn finds_key(
+    context: &mut Context,
+    call: &Call,
+    filter: &LineFilter,
+    files: &[&Arg],
+) -> Option<bool> {
+    let ([file], Some(matches)) = (files, filter.text_matcher()) else { return None };
     let path = call.state.locate(&file.text)?;
-    if !matches!(&*option.text, "-q" | "-qs" | "-sq" | "-qE" | "-Eq") {
+    // Any of these may turn a line that matches into a failure.
+    let may_fail = |flag: &Flag| {
+        flag.value.is_some() && !flag.means(Meaning::Pattern)
+            || flag.spec.is_none() && !matches!(&*flag.name, "-s" | "--no-messages")
+    };
+    if call.parsed.flags.iter().any(may_fail)
+        || call.parsed.has_any(&[Meaning::ListNotMatching, Meaning::NullInput])
+    {
         return None;
     }
     context.test_file(&path)?;
     context.found_with_key.extend(context.found_present.pop());
     let bytes = files::read(&path, LARGEST_DOTENV).ok()??;
-    let holds = |line: &[u8]| match pattern.text.strip_prefix('^') {
-        Some(start) => line.starts_with(start.as_bytes()),
-        None => memchr::memmem::find(line, pattern.text.as_bytes()).is_some(),
-    };
-    Some(bytes.split(|byte| *byte == b'\n').any(holds))
+    Some(String::from_utf8_lossy(&bytes).split('\n').any(matches))
 }
 
 /// The operands whose paths can be told.

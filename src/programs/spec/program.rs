@@ -30,6 +30,8 @@ pub struct Spec {
     pub prints: Prints,
     /// Whether it never adds or removes a file, except as its roles say.
     pub only_looks: bool,
+    /// Whether it keeps its input as a secret, and never prints it.
+    pub stores_input: bool,
     /// For what the other fields cannot say. It runs after the roles, and prints for itself.
     pub handler: Option<Handler>,
     pub examples: Examples,
@@ -108,6 +110,7 @@ pub const fn program(names: &'static [&'static str], operands: &'static [Role]) 
         shares_options: true,
         prints: Prints::Unknown,
         only_looks: false,
+        stores_input: false,
         handler: None,
         examples: Examples { refused: &[], narrowed: &[], passed: &[], masked: &[] },
     }
@@ -170,6 +173,12 @@ pub const fn lookup(names: &'static [&'static str]) -> Spec {
         .refuses(&["DB_PASSWORD"])
         .passes(&["DB_PASSWORD=$($0 DB_PASSWORD) deploy"])
         .masks(&["PORT"])
+}
+
+/// A command that takes a secret as its input, to keep it or to log in with it.
+pub const fn secret_store(names: &'static [&'static str]) -> Spec {
+    let spec = program(names, &[Role::Word]).passes(&["gh auth token | $0"]);
+    Spec { stores_input: true, ..spec }
 }
 
 /// A command that prints settings.

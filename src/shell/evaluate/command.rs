@@ -118,12 +118,15 @@ impl Evaluator<'_> {
         let keeps_redirections = args.len() == 1 && args[0].text == "exec";
         let mut input_after = None;
         let program = args.first().map(|name| name.text.as_str());
-        let mut endings = self.redirected(
-            script,
-            &parts.redirections,
-            program.map_or(Reader::Group, Reader::Program),
-            state,
-            |this, mut state| {
+        let reader = match program {
+            None => Reader::Group,
+            Some(_) if !parts.redirections.is_empty() && self.system.stores_input(&args) => {
+                Reader::SecretStore
+            }
+            Some(program) => Reader::Program(program),
+        };
+        let mut endings =
+            self.redirected(script, &parts.redirections, reader, state, |this, mut state| {
                 if parts.declares() {
                     this.declare(script, &args, &parts.declared, &mut state)?;
                     return Ok(Endings::either(vec![state]));
@@ -132,8 +135,7 @@ impl Evaluator<'_> {
                     input_after = Some(this.input.clone());
                 }
                 this.dispatch(&args, state)
-            },
-        )?;
+            })?;
         self.input = input_after.unwrap_or_else(|| self.input.take());
         if program.is_some_and(|name| !keeps_variables(name))
             && before.loaded_files.len() > loaded_before

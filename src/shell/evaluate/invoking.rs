@@ -3,7 +3,7 @@
 use super::evaluator::{Evaluator, origin_of};
 use crate::shell::arguments::Arg;
 use crate::shell::error::{Error, Result};
-use crate::shell::invocation::{Code, Invocation, Step};
+use crate::shell::invocation::{Code, Destination, Invocation, Step};
 use crate::shell::marks::LOADED;
 use crate::shell::rewrite::Origin;
 use crate::shell::state::ShellState;
@@ -13,7 +13,11 @@ impl Evaluator<'_> {
     /// Returns whether the program succeeds, if that is known.
     pub(super) fn run_program(&mut self, args: &[Arg], state: &ShellState) -> Result<Option<bool>> {
         let input = self.input.as_ref().and_then(|input| input.stream.known_text());
-        if !state.loaded_files.is_empty() && input.is_some_and(|text| text.contains(LOADED)) {
+        if !state.loaded_files.is_empty() && input.is_some_and(|text| text.contains(LOADED))
+            // Whatever printed it has been judged by the whole way to the store.
+            && *self.output.destination.end() != Destination::SecretStore
+            && !self.system.stores_input(args)
+        {
             self.system.show_loaded(state);
         }
         self.invoke(&Invocation {

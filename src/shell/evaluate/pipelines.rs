@@ -11,6 +11,7 @@ use super::combinations;
 use super::evaluator::Evaluator;
 use super::merging::Endings;
 use super::redirection::destination_of;
+use crate::shell::arguments::{Arg, Form};
 use crate::shell::dialect::Dialect;
 use crate::shell::error::Result;
 use crate::shell::invocation::Destination;
@@ -20,6 +21,7 @@ use crate::shell::syntax::Script;
 
 /// Stages of a pipeline that may refer to one another.
 const LONGEST_CHAIN: usize = 64;
+const MOST_LEADING_WORDS: usize = 12;
 
 impl Evaluator<'_> {
     pub(super) fn pipeline(
@@ -56,6 +58,8 @@ impl Evaluator<'_> {
             let is_cut = count % LONGEST_CHAIN == LONGEST_CHAIN - 1;
             destinations.push(if is_cut {
                 Destination::pipe(None, then.end().clone())
+            } else if self.system.stores_input(&typed_words(reader)) {
+                Destination::SecretStore
             } else {
                 pipe_into(reader, then)
             });
@@ -92,6 +96,16 @@ impl Evaluator<'_> {
         stage(self, last, input, fresh)?;
         Ok(Endings::either(states))
     }
+}
+
+/// A simple command's first words, which is enough to tell its subcommand.
+fn typed_words(stage: &Command) -> Vec<Arg> {
+    let Command::Simple(simple) = stage else { return Vec::new() };
+    let items = simple.suffix.iter().flat_map(|suffix| &suffix.0);
+    let words =
+        items.filter_map(|item| if let Item::Word(word) = item { Some(word) } else { None });
+    let words = simple.word_or_name.iter().chain(words).take(MOST_LEADING_WORDS);
+    words.map(|word| Arg::new(&word.value, Form::Literal)).collect()
 }
 
 /// The pipe into a stage that prints to `then`, unless it is redirected.

@@ -24,6 +24,8 @@ pub(super) enum Reader<'a> {
     Program(&'a str),
     /// A loop that makes a variable of each line.
     Exports,
+    /// A program that keeps its input as a secret.
+    SecretStore,
     Group,
 }
 
@@ -56,7 +58,7 @@ impl Evaluator<'_> {
         let mut streams = Streams::default();
         for redirection in redirections {
             self.substituting(Destination::Argument, |this| {
-                this.open(script, redirection, &mut state, &mut streams)
+                this.open(script, redirection, reader, &mut state, &mut streams)
             })?;
         }
         // In zsh, a pipe gets the output as well as the files do.
@@ -66,6 +68,7 @@ impl Evaluator<'_> {
         let into = match reader {
             Reader::Program(name) => Destination::pipe(Some(name.to_owned()), destination.clone()),
             Reader::Exports => Destination::Environment,
+            Reader::SecretStore => Destination::SecretStore,
             Reader::Group => Destination::pipe(None, destination.clone()),
         };
         for file in &streams.read {
@@ -105,6 +108,7 @@ impl Evaluator<'_> {
         &mut self,
         script: &Rc<Script>,
         redirection: &IoRedirect,
+        reader: Reader,
         state: &mut ShellState,
         streams: &mut Streams,
     ) -> Result<()> {
@@ -118,7 +122,12 @@ impl Evaluator<'_> {
                 (None, if *appends { &Kind::Append } else { &Kind::Write }, word)
             }
             IoRedirect::HereString(_, word) => {
-                streams.input = Some(Some(self.document(script, word, state)?.into()));
+                let text = self.document(script, word, state)?;
+                let is_loaded = text.known_text().is_some_and(|text| text.contains(LOADED));
+                if is_loaded && reader != Reader::SecretStore {
+                    self.system.show_loaded(state);
+                }
+                streams.input = Some(Some(text.into()));
                 return Ok(());
             }
             IoRedirect::File(_, _, Target::Fd(_)) => return Ok(()),
@@ -199,9 +208,6 @@ impl Evaluator<'_> {
             Some(Lifted::Document { text, .. }) => self.expand_document(script, text, state)?,
             _ => self.expand_text(script, &word.value, state)?.text + "\n",
         };
-        if text.contains(LOADED) {
-            self.system.show_loaded(state);
-        }
         Ok(Stream::known(text))
     }
 }

@@ -125,6 +125,7 @@ const DOCKER_COMMANDS: &[Spec] = &[
         .passes(&["-t secrets --secret id=a,src=.env ."]),
     remote_copy(&["cp", "container cp"]),
     compose(&["compose"]),
+    secret_store(&["login", "secret create"]),
     settings(&[
         "inspect",
         "container inspect",

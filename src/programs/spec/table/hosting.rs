@@ -45,6 +45,7 @@ pub const SPECS: &[Spec] = &[
             AUTH_STATUS,
             lookup(&["config get", "variable get"]),
             settings(&["variable list"]),
+            secret_store(&["secret set", "auth login"]),
         ])
         .refuses(&["gist create .env", "issue create --body-file .env"])
         .passes(&["issue create -t .env -b .env", "secret list"]),
@@ -53,6 +54,7 @@ pub const SPECS: &[Spec] = &[
         AUTH_STATUS,
         lookup(&["config get", "variable get"]),
         settings(&["variable export", "variable list"]),
+        secret_store(&["variable set", "variable update", "auth login"]),
     ]),
     service(&["heroku"]).options(&[text(&["-a", "--app", "-r", "--remote", "-m"])]).subcommands(&[
         settings(&["config", "releases:info", "ci:config"]),
@@ -76,7 +78,10 @@ pub const SPECS: &[Spec] = &[
             value(&["--cwd"], Folder),
             text(&["-m", "-e", "--environment", "--git-branch", "-S", "--scope", "-t", "--token"]),
         ])
-        .subcommands(&[env_download(&["env pull"], ".env.local")]),
+        .subcommands(&[
+            env_download(&["env pull"], ".env.local"),
+            secret_store(&["env add", "env update"]),
+        ]),
     service(&["netlify", "ntl"])
         .options(&[text(&["-c", "--context", "-s", "--scope"])])
         .subcommands(&[lookup(&["env:get"]), settings(&["env:list"])]),
@@ -107,6 +112,7 @@ pub const SPECS: &[Spec] = &[
         &[
             credential(&["auth token", "tokens create", "redis status"]),
             settings(&["config env", "config show"]),
+            secret_store(&["secrets import", "secrets set"]),
             remote_command(&["ssh console"])
                 .options(&[text(&["-C", "--command"]).means(CommandWords)])
                 .refuses(&["-C 'printenv DB_PASSWORD'"])
@@ -119,11 +125,13 @@ pub const SPECS: &[Spec] = &[
         .subcommands(&[settings(&["variables", "variable", "vars"]), injector(&["run"])]),
     service(&["wrangler"]).subcommands(&[
         credential(&["auth token"]),
-        program(&["secret bulk", "pages secret bulk"], &[EnvFile]).passes(&[".env"]),
+        secret_store(&["secret put", "pages secret put"]),
+        secret_store(&["secret bulk", "pages secret bulk"]).operands(&[EnvFile]).passes(&[".env"]),
     ]),
     service(&["firebase"]).options(&[text(&["-P", "--project"])]).subcommands(&[
         credential(&["functions:secrets:access", "apphosting:secrets:access", "login:ci"]),
         settings(&["functions:config:get", "login:list"]),
+        secret_store(&["functions:secrets:set", "apphosting:secrets:set"]),
     ]),
     service(&["supabase"])
         .subcommands(&[credential(&["projects api-keys"]), settings(&["status"])]),
