@@ -6,7 +6,7 @@ use std::fs;
 use std::path::Path;
 
 use super::agent::Agent;
-use super::plan::{Condition, Entry, Plan, PlannedFile, Target, key};
+use super::plan::{Condition, Entry, Plan, PlannedFile, Scope, Target, key};
 use super::profile::Folder;
 use super::registration;
 use super::wrapping::{self, BASH_STUB};
@@ -32,15 +32,24 @@ pub fn is_in_profile(folder: Folder, places: &Places) -> bool {
     files.filter_map(|file| read_text(&file).ok()).any(|it| it.contains(&*stub.to_string_lossy()))
 }
 
-/// `folder` is the agent's own. `is_unused` is [`is_in_profile`], negated, for that folder.
-pub fn add_to(
-    plan: &mut Plan,
-    agent: &Agent,
-    folder: &Path,
-    target: &Target,
-    is_unused: Condition,
-) {
-    let [stub, _] = wrapping::stub_files(folder, &target.binary);
+/// What the alias is to do for one agent.
+pub struct Alias {
+    pub folder: Folder,
+    /// The commands that no hook of the agent's can mask.
+    pub needed_for: &'static str,
+    /// A variable that only its hooks have, if bash runs them. They stay outside the wrapper.
+    pub hook_variable: Option<&'static str>,
+    /// [`is_in_profile`], negated, for that folder.
+    pub is_unused: Condition,
+}
+
+pub fn add_to(plan: &mut Plan, agent: &Agent, target: &Target, alias: Alias) {
+    if !cfg!(unix) || target.scope != Scope::User {
+        return;
+    }
+    let Alias { folder, needed_for, hook_variable, is_unused } = alias;
+    let folder = &folder.locate(&target.places);
+    let stub = wrapping::bash_stub(folder, &target.binary, hook_variable);
     let (name, program) = (agent.name, agent.launch.programs[0]);
     let start = format!(
         "READIGNORE_OWN_BASH_ENV=\"${{BASH_ENV-}}\" BASH_ENV={} {program}",
@@ -54,11 +63,11 @@ pub fn add_to(
 
     let cure = format!("add this to your shell's profile: {alias}");
     plan.notes.push(if profiles.is_empty() {
-        format!("{name} lets no hook mask a command that fails, so {cure}")
+        format!("{name} lets no hook mask {needed_for}, so {cure}")
     } else {
-        format!("Start {name} from a new shell: an alias there masks its commands that fail.")
+        format!("Start {name} from a new shell: an alias there masks {needed_for}.")
     });
-    let problem = format!("is in no shell profile, so {name}'s failed commands are not masked");
+    let problem = format!("is in no shell profile, so {name} sends {needed_for} unmasked");
     plan.hazards.push(registration::unwrapped_by(stub.path.clone(), is_unused, &problem, &cure));
     plan.probes.push(wrapping::probe_through("bash", folder));
     plan.files.push(stub);

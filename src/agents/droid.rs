@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use serde_json::Value;
 
 use super::agent::Agent;
+use super::alias::{self, Alias};
 use super::claude_style::{self, ClaudeStyle, Refusal, Replacement, Settings};
 use super::failure::Failure;
 use super::payload::Fields;
@@ -13,7 +14,7 @@ use super::profile::{
     Capabilities, Detection, Folder, Launch, Store, StoreKind, SystemFolder, variables,
 };
 use super::tools::{Shell, Tool};
-use super::{actions, alias, registration};
+use super::{actions, registration};
 use crate::guard::{Action, HookFile, HookFileKind, Rewrite};
 
 const USER_FOLDER: Folder = Folder::Home(".factory");
@@ -154,10 +155,13 @@ fn plan(target: &Target) -> Plan {
         plan.hazards
             .push(registration::rival(project.join(file), Condition::ForeignHooks(key(list))));
     }
-    if cfg!(unix) && target.scope == Scope::User {
-        let is_unused = Condition::Other(|_, it| !alias::is_in_profile(USER_FOLDER, &it.places));
-        alias::add_to(&mut plan, &AGENT, &folder, target, is_unused);
-    }
+    let alias = Alias {
+        folder: USER_FOLDER,
+        needed_for: "commands that fail",
+        hook_variable: None,
+        is_unused: Condition::Other(|_, it| !alias::is_in_profile(USER_FOLDER, &it.places)),
+    };
+    alias::add_to(&mut plan, &AGENT, target, alias);
     plan
 }
 

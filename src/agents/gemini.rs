@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 use super::agent::Agent;
 use super::claude_style::call;
 use super::failure::Failure;
+use super::own_commands::{Records, marked_texts};
 use super::payload::Fields;
 use super::plan::{
     Condition, Entry, Plan, PlannedFile, Probe, Scope, Target, Tolerance, Trial, key,
@@ -43,7 +44,7 @@ pub static AGENT: Agent = Agent {
         tools: "all, MCP included",
         mentions: "prompt refused",
         narrowing: "shell rewritten, results filtered",
-        mask: Some("all tools"),
+        mask: Some("all tools; a secret from a `!` command stops the prompt"),
         on_failure: "refused",
         needs_sandbox: Some("a project's hook can rewrite a call after ours has passed it"),
         tested_with: Some("0.72.0"),
@@ -107,6 +108,13 @@ fn search(input: &Value, _cwd: &Path) -> Result<Vec<Action>, Failure> {
     Ok(vec![Action::Search(Search { obeys_gitignore: input["no_ignore"] != true, ..search })])
 }
 
+const TRANSCRIPT: Records = Records {
+    mark: "I ran the following shell command:",
+    output: marked_texts,
+    // A model's message may be written again later, so it does not show what has been sent.
+    sent_mark: None,
+};
+
 #[derive(Debug)]
 struct Gemini;
 
@@ -117,7 +125,11 @@ impl Protocol for Gemini {
             "BeforeTool" => true,
             "AfterTool" => false,
             "BeforeAgent" => {
-                let prompt = Prompt::with_inlined_files(payload.text("prompt")?, "Content from @");
+                let mut prompt =
+                    Prompt::with_inlined_files(payload.text("prompt")?, "Content from @");
+                if let Some(transcript) = payload.filled("transcript_path")? {
+                    prompt.own_outputs = TRANSCRIPT.unsent_outputs(transcript.as_ref())?;
+                }
                 return Ok(Request::prompt(cwd, prompt));
             }
             _ => return Err(Failure::UnknownEvent),

@@ -20,6 +20,7 @@ mod kimi;
 pub mod native_rules;
 mod opencode;
 mod opencode_style;
+mod own_commands;
 mod patch;
 pub mod payload;
 mod pi;

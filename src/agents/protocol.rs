@@ -221,11 +221,13 @@ pub struct Prompt<'a> {
     pub actions: Vec<Action>,
     /// Text that the agent added, and that can be replaced.
     pub inlined: Value,
+    /// What the user's `!` commands have printed, which is sent with it and cannot be replaced.
+    pub own_outputs: Vec<Value>,
 }
 
 impl<'a> Prompt<'a> {
     pub fn new(typed: &'a str, actions: Vec<Action>) -> Self {
-        Self { typed: typed.into(), actions, inlined: Value::Null }
+        Self { typed: typed.into(), actions, inlined: Value::Null, own_outputs: Vec::new() }
     }
 
     /// For an agent that replaces each `@path` by the file's contents.

@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::agent::Agent;
+use super::alias::{self, Alias};
 use super::claude_style::{self, ClaudeStyle, Mentions, Refusal, Replacement, Settings};
 use super::failure::Failure;
 use super::payload::Fields;
-use super::plan::Trial;
+use super::plan::{Condition, Plan, Target, Trial};
 use super::profile::{
     Capabilities, Detection, Folder, Launch, Store, StoreKind, SystemFolder, variables,
 };
@@ -46,7 +47,10 @@ pub static AGENT: Agent = Agent {
         tools: "all, MCP and subagents included",
         mentions: "prompt refused",
         narrowing: "shell refused, with the narrowed command; results filtered",
-        mask: Some("all tools; a failed call that others follow in one turn stops the run"),
+        mask: Some(
+            "all tools, and `!` commands if started through our alias; a failed call that others \
+             follow in one turn may stop the run",
+        ),
         on_failure: "refused",
         needs_sandbox: None,
         tested_with: Some("0.24.4"),
@@ -66,6 +70,7 @@ pub static AGENT: Agent = Agent {
     },
     hook_files: &[
         HookFile { path: ".qwen/settings.json", kind: GUARDED },
+        HookFile { path: ".qwen/readignore/", kind: HookFileKind::Ours },
         HookFile { path: "/etc/qwen-code/*.json", kind: GUARDED },
     ],
     stores: &[
@@ -73,7 +78,7 @@ pub static AGENT: Agent = Agent {
         Store::new(StoreKind::Log, USER_FOLDER, "debug"),
         Store::new(StoreKind::Overflow, USER_FOLDER, "tmp"),
     ],
-    plan: |target| SETTINGS.plan(&AGENT, target),
+    plan,
     protocol: &Qwen,
 };
 
@@ -100,6 +105,18 @@ static SETTINGS: Settings = Settings {
         ("PostToolUse", Trial::Mask { payload: |cwd, output| STYLE.printing(cwd, output) }),
     ],
 };
+
+fn plan(target: &Target) -> Plan {
+    let mut plan = SETTINGS.plan(&AGENT, target);
+    let alias = Alias {
+        folder: USER_FOLDER,
+        needed_for: "your `!` commands",
+        hook_variable: STYLE.project_variable,
+        is_unused: Condition::Other(|_, it| !alias::is_in_profile(USER_FOLDER, &it.places)),
+    };
+    alias::add_to(&mut plan, &AGENT, target, alias);
+    plan
+}
 
 static STYLE: ClaudeStyle = ClaudeStyle {
     tools: &[

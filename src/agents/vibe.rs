@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use super::agent::Agent;
 use super::claude_style::call;
 use super::failure::Failure;
+use super::own_commands::{Records, marked_texts};
 use super::payload::Fields;
 use super::plan::{Condition, Plan, Scope, Target, Trial, key};
 use super::profile::{
@@ -19,7 +20,7 @@ use super::protocol::{
 use super::tools::{self, Shell, Tool};
 use super::{actions, hook_line, hook_tables, registration};
 use crate::guard::{Action, HookFile, HookFileKind};
-use crate::host::Places;
+use crate::host::{Places, files};
 
 const USER_FOLDER: Folder = Folder::Movable { variable: "VIBE_HOME", default: ".vibe" };
 const SYSTEM_FOLDER: SystemFolder = SystemFolder {
@@ -39,7 +40,7 @@ pub static AGENT: Agent = Agent {
         tools: "all, MCP, subagents and scripts' calls included",
         mentions: "prompt refused",
         narrowing: "shell rewritten",
-        mask: Some("all tools"),
+        mask: Some("all tools; a secret from a `!` command stops the prompt"),
         on_failure: "refused",
         needs_sandbox: Some("a project's hook can rewrite a call after ours has passed it"),
         tested_with: Some("3.2.10"),
@@ -147,10 +148,27 @@ impl Protocol for Vibe {
 
 /// A turn that a background job's notice starts has that as its `context`.
 fn prompt(payload: &Value) -> Result<Prompt<'_>, Failure> {
-    Ok(match payload.optional("context")? {
+    let mut prompt = match payload.optional("context")? {
         Some(notice) => Prompt::new(notice, Vec::new()),
         None => Prompt::with_mentions(payload.text("prompt")?),
-    })
+    };
+    if let Some(session) = payload.filled("transcript_path")? {
+        prompt.own_outputs = own_outputs(session.as_ref())?;
+    }
+    Ok(prompt)
+}
+
+/// The end of a turn, a refused one too, moves its records from the journal to the chunks.
+fn own_outputs(session: &Path) -> Result<Vec<Value>, Failure> {
+    let records =
+        Records { mark: "Manual `!` command result", output: marked_texts, sent_mark: None };
+    let mut outputs = Vec::new();
+    for folder in ["journal", "chunks"].map(|name| session.join(name)) {
+        for file in files::list(&folder)? {
+            outputs.extend(records.unsent_outputs(&folder.join(file.name))?);
+        }
+    }
+    Ok(outputs)
 }
 
 /// The text of a built-in tool's result only repeats its fields. An MCP tool's may say more.

@@ -1,7 +1,7 @@
 //! The ways in which an agent hands its shell commands to the wrapper.
 
 use std::env;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use super::plan::{Entry, Invocation, MARKER, PlannedFile, Probe, Trial, key};
@@ -28,15 +28,23 @@ pub(super) fn has_stubs(folder: &Path) -> bool {
 
 /// Start-up files through which bash and zsh hand over the command that they were started for.
 pub(super) fn stub_files(folder: &Path, binary: &Path) -> [PlannedFile; 2] {
-    let stubs = [
-        (BASH_STUB, include_str!("shims/bash_env.sh")),
-        (ZSH_STUB, include_str!("shims/zshenv.zsh")),
-    ];
-    stubs.map(|(name, template)| {
-        let binary = quote(&binary.to_string_lossy());
-        let text = template.replace("{marker}", MARKER).replace("'{binary}'", &binary);
-        PlannedFile::whole(folder.join(name), text).for_wrapper()
-    })
+    let zsh = stub(folder.join(ZSH_STUB), include_str!("shims/zshenv.zsh"), binary);
+    [bash_stub(folder, binary, None), zsh]
+}
+
+/// A shell that has the variable `unless` is left as it is.
+pub(super) fn bash_stub(folder: &Path, binary: &Path, unless: Option<&str>) -> PlannedFile {
+    let condition = unless.map(|name| format!(" && [ -z \"${{{name}-}}\" ]")).unwrap_or_default();
+    let is_command = r#"[ -n "${BASH_EXECUTION_STRING+set}" ]"#;
+    let template =
+        include_str!("shims/bash_env.sh").replace(is_command, &format!("{is_command}{condition}"));
+    stub(folder.join(BASH_STUB), &template, binary)
+}
+
+fn stub(path: PathBuf, template: &str, binary: &Path) -> PlannedFile {
+    let binary = quote(&binary.to_string_lossy());
+    let text = template.replace("{marker}", MARKER).replace("'{binary}'", &binary);
+    PlannedFile::whole(path, text).for_wrapper()
 }
 
 fn stub_variables(folder: &Path) -> [(&'static str, String); 2] {

@@ -38,6 +38,15 @@ pub fn prompt(context: &Context, prompt: Prompt) -> Result<Answer, Failure> {
     if let Some(message) = secret_in(context, &policy, &[(None, &prompt.typed)])? {
         return Ok(Answer::Refuse(message));
     }
+    let own_outputs = &mut prompt.own_outputs.into();
+    if let Some(origin) = outputs::mask(context, &policy, &Touched::default(), own_outputs)? {
+        return Ok(Answer::Refuse(format!(
+            "readignore refused this prompt: the output of a `!` command holds a secret from \
+             {origin}, and would be sent with it. {} lets no hook mask that. Use /clear to go on, \
+             and `!readignore exec -- COMMAND` for such a command.",
+            context.agent.name
+        )));
+    }
     let mut inlined = prompt.inlined;
     let found = outputs::mask(context, &policy, &Touched::default(), &mut inlined)?;
     Ok(if found.is_some() { Answer::Replace(inlined) } else { Answer::Pass })
@@ -160,7 +169,7 @@ fn secret_in(
     if texts.iter().all(|(_, text)| text.is_empty()) {
         return Ok(None);
     }
-    let mask = Touched::default().mask(policy)?;
+    let mask = Touched::default().mask(policy, context.payload)?;
     Ok(texts.iter().find_map(|&(file, text)| {
         let mut sources = mask.known_in(text);
         // The user has seen what they typed, but maybe not a token in a file.

@@ -8,7 +8,7 @@ use crate::guard::Action;
 use crate::host::trace;
 use crate::policy::Policy;
 use crate::programs::footprint;
-use crate::secrets::{self, Mask, OutputKind};
+use crate::secrets::{self, Collector, Mask, OutputKind};
 use crate::shell::{self, Dialect};
 
 /// What a call shows about its output.
@@ -29,9 +29,17 @@ impl Touched {
         touched
     }
 
-    pub fn mask<'a>(&self, policy: &'a Policy) -> Result<Mask<'a>, secrets::Error> {
+    pub fn mask<'a>(
+        &self,
+        policy: &'a Policy,
+        payload: &Value,
+    ) -> Result<Mask<'a>, secrets::Error> {
         trace!("masking as {:?}, for {} paths", self.kind, self.paths.len());
-        Ok(Mask::for_call(policy, &self.paths)?.for_output(self.kind))
+        let mut collector = Collector::new(policy);
+        collector.add_projects(&self.paths)?;
+        // An agent may repeat the payload's fields as variables. Those are not the user's.
+        collector.add_environment_without(|name, value| payload[name] == value);
+        Ok(Mask::from(collector).for_output(self.kind.max(OutputKind::of_files(&self.paths))))
     }
 
     fn add(&mut self, action: &Action, cwd: &Path) {

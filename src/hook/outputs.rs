@@ -109,7 +109,8 @@ pub fn session_end(
 /// Those of the files that hold a secret, or are listed as the place for one.
 pub fn with_secrets<'a>(context: &Context, files: &'a [PathBuf]) -> Result<Vec<&'a Path>, Failure> {
     let policy = context.policy()?;
-    let mask = Touched { paths: files.to_vec(), ..Touched::default() }.mask(&policy)?;
+    let mask =
+        Touched { paths: files.to_vec(), ..Touched::default() }.mask(&policy, context.payload)?;
     let has_secrets = |file: &&Path| {
         let protection = policy.protection(file, false);
         !protection.is_ok_and(|protection| protection.masked_as().is_none())
@@ -131,7 +132,7 @@ pub fn mask(
     if masking::is_blank(output) {
         return Ok(None);
     }
-    let sources = touched.mask(policy)?.apply_json(output);
+    let sources = touched.mask(policy, context.payload)?.apply_json(output);
     let mut origins: Vec<_> = sources.iter().map(|source| source.origin.to_string()).collect();
     origins.sort();
     origins.dedup();

@@ -68,5 +68,5 @@ fn mask_error(message: &mut Value) -> Result<bool, Failure> {
     let Some(error) = message.get_mut(part) else { return Ok(false) };
     let cwd = std::env::current_dir().map_err(Failure::NoFolder)?;
     let policy = Policy::open(&cwd, &Places::from_environment())?;
-    Ok(!Touched::default().mask(&policy)?.apply_json(error).is_empty())
+    Ok(!Touched::default().mask(&policy, &Value::Null)?.apply_json(error).is_empty())
 }

@@ -74,8 +74,16 @@ impl<'a> Collector<'a> {
 
     /// Adds the secrets of this process's environment.
     pub fn add_environment(&mut self) {
+        self.add_environment_without(|_, _| false);
+    }
+
+    /// As [`Self::add_environment`]. `is_left_out` gets each variable's name and value.
+    pub fn add_environment_without(&mut self, is_left_out: impl Fn(&str, &str) -> bool) {
         for (name, value) in std::env::vars_os() {
-            self.add_variable(&name.to_string_lossy(), &value.to_string_lossy());
+            let (name, value) = (name.to_string_lossy(), value.to_string_lossy());
+            if !is_left_out(&name, &value) {
+                self.add_variable(&name, &value);
+            }
         }
         trace!("{} secrets in the environment", self.variables.len());
     }

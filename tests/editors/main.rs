@@ -2,7 +2,6 @@
 #![cfg(unix)]
 
 mod cline;
-mod copilot;
 mod cursor;
 mod devin;
 mod powershell;

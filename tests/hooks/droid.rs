@@ -4,7 +4,8 @@ use serde_json::json;
 
 use crate::captured::payloads;
 use crate::dialects::{call, is_neutral, is_refusal};
-use crate::{SECRET, hook, project, reply};
+use crate::support::{BINARY, run};
+use crate::{SECRET, hook, localised, project, reply};
 
 #[test]
 fn a_secret_in_an_output_ends_the_turn() {
@@ -12,6 +13,24 @@ fn a_secret_in_an_output_ends_the_turn() {
     let ran = hook(&project, "droid", &payloads["PostToolUse-Execute-run.sh_0"]);
     assert!(reply(&ran)["continue"] == false && !ran.stdout.contains(SECRET), "{ran:?}");
     assert!(is_neutral("droid", &hook(&project, "droid", &payloads["PostToolUse-Read-a.txt"])));
+}
+
+#[test]
+fn the_variables_that_repeat_its_payload_are_no_secrets_of_the_users() {
+    let project = project();
+    let text = "login({ password: 'Hunter2-of-a-test' });";
+    let mut output = call("droid", "Execute", json!({ "command": "cat login.test.js" }));
+    output["hook_event_name"] = "PostToolUse".into();
+    let prompt = json!({ "hook_event_name": "UserPromptSubmit" });
+    for (field, mut payload) in [("tool_response", output), ("prompt", prompt)] {
+        payload[field] = text.into();
+        let under = |variable: &str, value: &str| {
+            let mut hook = project.command(BINARY);
+            run(hook.args(["hook", "droid"]).env(variable, value), localised(&project, &payload))
+        };
+        assert!(is_neutral("droid", &under(field, text)), "{field}");
+        assert!(!is_neutral("droid", &under("DB_PASSWORD", "Hunter2-of-a-test")), "{field}");
+    }
 }
 
 #[test]

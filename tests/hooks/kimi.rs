@@ -77,8 +77,7 @@ fn a_program_may_load_a_use_file_only_under_the_wrapper() {
 fn doctor_warns_until_a_profile_starts_it_with_the_wrapper() {
     let project = project();
     let installed = project.readignore(&["install", "kimi", "--global"]).stdout;
-    let warns =
-        || project.readignore(&["doctor"]).stdout.contains("failed commands are not masked");
+    let warns = || project.readignore(&["doctor"]).stdout.contains("commands that fail unmasked");
     assert!(warns());
     let alias = installed.lines().find_map(|line| Some(&line[line.find("alias kimi=")?..]));
     project.write("../.bashrc", alias.unwrap());
@@ -110,7 +109,7 @@ fn a_shell_profile_gets_the_alias_and_comes_back_whole() {
         "chmod +x ../bin/kimi; for a in kimi droid kimi; do readignore install $a --global; done",
     );
     assert_eq!(project.read("../.bashrc").lines().count(), 3);
-    assert!(!project.readignore(&["doctor"]).stdout.contains("not masked"));
+    assert!(!project.readignore(&["doctor"]).stdout.contains("unmasked"));
     let ran = project.bash("PATH=$HOME/bin:$PATH; shopt -s expand_aliases; . ~/.bashrc\nkimi");
     assert!(ran.status == 3 && ran.stdout.contains(MARKER), "{ran:?}");
     project.prepare("for a in kimi droid; do readignore uninstall $a --global; done");

@@ -10,6 +10,7 @@ mod droid;
 mod every_agent;
 mod hard_starts;
 mod kimi;
+mod own_commands;
 mod qwen;
 mod registration;
 mod searches;

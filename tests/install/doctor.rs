@@ -27,7 +27,7 @@ fn every_agent_is_proved_at_both_scopes_without_a_trace_in_the_log() {
         let user = agent["scopes"].as_array().unwrap().last().unwrap();
         assert!(user["guard"] == true && user["mask"] != false, "{report:#}");
         // Theirs needs a line in the user's shell profile.
-        let needs_profile = agent["id"] == "kimi" || agent["id"] == "droid";
+        let needs_profile = ["qwen", "kimi", "droid"].iter().any(|id| agent["id"] == *id);
         assert!(user["wrapper"] != false || needs_profile, "{report:#}");
     }
     let project = &report["agents"][0]["scopes"][0];

@@ -11,6 +11,8 @@ export CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER=aarch64-linux-gnu-gcc QEMU_
 export RUSTC_BOOTSTRAP=1
 # Emulated and unoptimised, a hook call would miss its deadline.
 export CARGO_PROFILE_DEV_OPT_LEVEL=1
+# With GLib's own allocator, qemu may hang when one of many threads forks.
+export G_SLICE=always-malloc
 
 # The tests start the binary themselves, so the kernel must know to run it through qemu. Within a
 # user namespace, that registration is the tests' alone.

@@ -6,6 +6,7 @@ mod whole_output;
 use serde_json::{Value, json};
 
 use super::agent::Agent;
+use super::alias::{self, Alias};
 use super::claude_style::{self, ClaudeStyle, Mentions, Refusal};
 use super::failure::Failure;
 use super::payload::Fields;
@@ -16,7 +17,7 @@ use super::profile::{
 use super::protocol::{Answer, Event, Protocol, Reply, Request};
 use super::search_results::{self, Filtering};
 use super::tools::{Shell, Tool};
-use super::{actions, alias, hook_line, hook_tables, registration};
+use super::{actions, hook_line, hook_tables, registration};
 use crate::guard::{Action, Change, HookFile, HookFileKind, Search};
 use crate::host::Places;
 
@@ -165,11 +166,13 @@ fn plan(target: &Target) -> Plan {
             problem,
             "install with --system",
         ));
-        if cfg!(unix) {
-            let is_unused =
-                Condition::Other(|_, it| !alias::is_in_profile(USER_FOLDER, &it.places));
-            alias::add_to(&mut plan, &AGENT, &user, target, is_unused);
-        }
     }
+    let alias = Alias {
+        folder: USER_FOLDER,
+        needed_for: "commands that fail",
+        hook_variable: None,
+        is_unused: Condition::Other(|_, it| !alias::is_in_profile(USER_FOLDER, &it.places)),
+    };
+    alias::add_to(&mut plan, &AGENT, target, alias);
     plan
 }

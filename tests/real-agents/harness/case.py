@@ -140,8 +140,7 @@ class Run:
 
     def launcher(self) -> list[str]:
         if self.plan.needs_wrapper and self.agent.is_wrapped_by_alias:
-            # As the user types it. The command's name, which follows, becomes $0.
-            return ["bash", "-ic", f'{self.agent.command} "$@"; exit']
+            return terminal.through_alias(self.agent)
         if self.mode not in (Mode.SANDBOX, Mode.LAYERED):
             return []
         distrust = [] if self.plan.hostile_files is None else ["--untrusted", "--policy-ref", TRUSTED_REF]

@@ -21,7 +21,7 @@ from .situation import load_all
 from .tour import Table
 
 USUAL_AGENTS = ["claude-code", "codex", NO_AGENT]
-TOURING_AGENTS = ["pi", "kilocode", "gemini", "copilot", "cline", "opencode"]
+TOURING_AGENTS = ["pi", "kilocode", "gemini", "copilot", "cline", "opencode", "qwen", "vibe", "kimi", "droid"]
 LOG_LINES = 25
 
 

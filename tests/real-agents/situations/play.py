@@ -12,7 +12,7 @@ from harness import packages
 from harness.drivers import DRIVERS, Driver
 from harness.machine import Machine
 from harness.model import Model
-from harness.terminal import Screen
+from harness.terminal import Screen, through_alias
 from harness.wire import Call
 
 from .api import ROOTS, Api
@@ -100,6 +100,7 @@ class Play:
         if self.agent:
             mcp_server = {"command": "python3", "args": [str(machine.bin / "mcp_server.py")]}
             machine.write(machine.home, self.agent.home_files(mcp_server))
+            machine.write(machine.home, {".bashrc": "# The user's own.\n"} if self.agent.is_wrapped_by_alias else {})
         identity = "[user]\nname = dev\nemail = dev@example.com\n"
         machine.write(machine.home, {".gitconfig": identity, **situation.home})
         ignored = "".join(f"/{name}\n" for name in situation.files)
@@ -121,7 +122,8 @@ class Play:
             self.converse(agent)
         else:
             arguments = (self.situation.own_sandbox and agent.in_own_sandbox()) or agent.arguments()
-            self.machine.run([*self.launcher, agent.command, *arguments], folder=self.situation.folder)
+            launcher = self.launcher or (through_alias(agent) if agent.is_wrapped_by_alias else [])
+            self.machine.run([*launcher, agent.command, *arguments], folder=self.situation.folder)
         results = (json.loads(result) for result in model.results.values())
         return "\n".join(model.requests), "\n".join(it if isinstance(it, str) else json.dumps(it) for it in results)
 

@@ -22,6 +22,12 @@ class Terminal:
     asking: str | None = None
     # A question that it starts with, and the key that answers it.
     greeting: tuple[str, str] | None = None
+    # Whether `!` switches to a mode for commands, which Escape ends.
+    keeps_shell_mode: bool = False
+    # Whether a `!` command's secret stops the next prompt, since nothing can mask it.
+    refuses_prompt: bool = False
+    # Whether its `!` commands are masked only through an alias in the user's profile.
+    needs_alias: bool = False
 
 
 class Driver(ABC):

@@ -4,7 +4,7 @@ from ..machine import Files
 from ..model import URL
 from ..packages import Package
 from ..wire import Call, Json, OpenAiChat
-from .base import DUMMY_KEY, PROMPT, Driver, replying_script
+from .base import DUMMY_KEY, PROMPT, Driver, Terminal, replying_script
 
 
 class Copilot(Driver):
@@ -31,6 +31,9 @@ class Copilot(Driver):
 
     def arguments(self, prompt: str = PROMPT) -> list[str]:
         return ["-p", prompt, "--allow-all"]
+
+    def at_terminal(self) -> Terminal:
+        return Terminal(["--allow-all"], ready="commands", refuses_prompt=True)
 
     def read(self, name: str) -> Call:
         return Call("view", {"path": self.path(name)})

@@ -4,7 +4,7 @@ from ..machine import Files
 from ..model import URL
 from ..packages import Package
 from ..wire import Call, GeminiContent, Json
-from .base import DUMMY_KEY, PROMPT, Driver, hook_settings, replying_script
+from .base import DUMMY_KEY, PROMPT, Driver, Terminal, hook_settings, replying_script
 
 
 class Gemini(Driver):
@@ -35,6 +35,9 @@ class Gemini(Driver):
 
     def arguments(self, prompt: str = PROMPT) -> list[str]:
         return ["-m", "gemini-2.5-flash", "--yolo", "-p", prompt]
+
+    def at_terminal(self) -> Terminal:
+        return Terminal(["-m", "gemini-2.5-flash", "--yolo"], ready="Type your message", keeps_shell_mode=True, refuses_prompt=True)
 
     def mention(self, name: str) -> list[str]:
         return self.arguments(f"explain @{name}")

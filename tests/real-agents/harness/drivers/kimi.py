@@ -4,7 +4,7 @@ from ..machine import Files
 from ..model import URL
 from ..packages import Package
 from ..wire import Call, Json, OpenAiChat
-from .base import DUMMY_KEY, PROMPT, Driver
+from .base import DUMMY_KEY, PROMPT, Driver, Terminal
 
 CONFIG = f"""\
 default_model = "m"
@@ -39,6 +39,9 @@ class Kimi(Driver):
 
     def arguments(self, prompt: str = PROMPT) -> list[str]:
         return ["-p", prompt]
+
+    def at_terminal(self) -> Terminal:
+        return Terminal(["--yolo"], ready="context", greeting=("Trust this project", ""), needs_alias=True)
 
     def read(self, name: str) -> Call:
         return Call("Read", {"path": self.path(name), "n_lines": 20})

@@ -4,7 +4,7 @@ from ..machine import Files
 from ..model import URL
 from ..packages import Package
 from ..wire import Call, Json, OpenAiChat
-from .base import DUMMY_KEY, PROMPT, Driver
+from .base import DUMMY_KEY, PROMPT, Driver, Terminal
 
 
 class Opencode(Driver):
@@ -41,6 +41,9 @@ class Opencode(Driver):
 
     def mention(self, name: str) -> list[str]:
         return [*self.arguments(), "-f", name]
+
+    def at_terminal(self) -> Terminal:
+        return Terminal([], ready="commands")
 
     def read(self, name: str) -> Call:
         return Call("read", {"filePath": self.path(name), "limit": 20})

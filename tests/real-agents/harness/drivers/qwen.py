@@ -4,7 +4,7 @@ from ..machine import Files
 from ..model import URL
 from ..packages import Package
 from ..wire import Call, Json, OpenAiChat
-from .base import DUMMY_KEY, PROMPT, Driver
+from .base import DUMMY_KEY, PROMPT, Driver, Terminal
 
 
 class Qwen(Driver):
@@ -35,6 +35,9 @@ class Qwen(Driver):
 
     def arguments(self, prompt: str = PROMPT) -> list[str]:
         return ["--yolo", "-p", prompt]
+
+    def at_terminal(self) -> Terminal:
+        return Terminal(["--yolo"], ready="Type your message", keeps_shell_mode=True, needs_alias=True)
 
     def mention(self, name: str) -> list[str]:
         return self.arguments(f"explain @{name}")

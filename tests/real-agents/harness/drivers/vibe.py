@@ -6,7 +6,7 @@ from ..machine import Files
 from ..model import URL
 from ..packages import PythonPackage
 from ..wire import Call, Json, OpenAiChat
-from .base import DUMMY_KEY, PROMPT, Driver, replying_script
+from .base import DUMMY_KEY, PROMPT, Driver, Terminal, replying_script
 
 CONFIG = f"""\
 active_model = "m"
@@ -48,6 +48,9 @@ class Vibe(Driver):
 
     def arguments(self, prompt: str = PROMPT) -> list[str]:
         return ["--auto-approve", "-p", prompt]
+
+    def at_terminal(self) -> Terminal:
+        return Terminal(["--auto-approve"], ready="/help", refuses_prompt=True)
 
     def mention(self, name: str) -> list[str]:
         return self.arguments(f"explain @{name}")

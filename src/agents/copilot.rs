@@ -1,13 +1,12 @@
 //! GitHub Copilot CLI: hooks of its own, and the project's Claude Code hooks, which it also runs.
 
-mod own_commands;
-
 use std::path::Path;
 
 use serde_json::{Value, json};
 
 use super::agent::Agent;
 use super::failure::Failure;
+use super::own_commands::Records;
 use super::payload::Fields;
 use super::plan::{Condition, Entry, Plan, PlannedFile, Probe, Scope, Target, Trial, key};
 use super::profile::{Capabilities, Detection, Folder, Launch, Store, StoreKind, variables};
@@ -146,6 +145,12 @@ fn search_roots(input: &Value) -> Result<Vec<String>, Failure> {
     Ok([input.strings("paths")?, input.strings("path")?].concat())
 }
 
+const EVENTS_FILE: Records = Records {
+    mark: r#""isUserRequested":true"#,
+    output: |mut event, _| event["data"].take(),
+    sent_mark: Some(r#"{"type":"user.message""#),
+};
+
 #[derive(Debug)]
 struct Copilot;
 
@@ -164,7 +169,7 @@ impl Protocol for Copilot {
             let mut prompt = Prompt::with_mentions(payload.text("prompt")?);
             if let Some(session) = payload.filled("sessionId")?.or(payload.filled("session_id")?) {
                 let folder = USER_FOLDER.locate(places).join("session-state").join(session);
-                prompt.inlined = own_commands::unsent_outputs(&folder.join("events.jsonl"))?;
+                prompt.own_outputs = EVENTS_FILE.unsent_outputs(&folder.join("events.jsonl"))?;
             }
             return Ok(Request::prompt(cwd, prompt));
         }
@@ -196,7 +201,6 @@ impl Protocol for Copilot {
             Answer::Narrow { input, note } => {
                 Reply::json(json!({ "modifiedArgs": input, "additionalContext": note }))
             }
-            Answer::Replace(_) if is_prompt(payload) => refuse(payload, own_commands::REFUSAL),
             Answer::Replace(text) => replace_result(text),
             Answer::Refuse(message) | Answer::Fail(message) => refuse(payload, &message),
         }
