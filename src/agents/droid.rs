@@ -1,5 +1,6 @@
 //! Factory Droid: Claude-style hooks that cannot replace an output, and never see a failed call's.
 
+use std::borrow::Cow;
 use std::path::PathBuf;
 
 use serde_json::Value;
@@ -121,6 +122,16 @@ static STYLE: ClaudeStyle = ClaudeStyle {
     project_variable: Some("FACTORY_PROJECT_DIR"),
     ..ClaudeStyle::USUAL
 };
+
+/// Its script ends a command whose owner has died, and is given the command as an argument.
+pub fn typed_command(arguments: &[Cow<str>]) -> Option<String> {
+    match arguments {
+        [name, _owner, _shell, command, ..] if name == "factory-execute-supervisor" => {
+            Some(command.to_string())
+        }
+        _ => None,
+    }
+}
 
 fn grep(input: &Value) -> Result<Action, Failure> {
     let mut search = actions::search(input, "path", "glob_pattern")?;

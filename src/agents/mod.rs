@@ -39,6 +39,7 @@ mod vscode;
 mod windsurf;
 pub mod wrapping;
 
+use std::borrow::Cow;
 use std::ffi::OsStr;
 use std::path::Path;
 
@@ -92,10 +93,12 @@ pub fn handover(program: &OsStr, line: &OsStr) -> Option<wrapping::Handover> {
     claude_code::wrapper::handover(&claude_code::AGENT, program, line)
 }
 
-/// The model's own command, out of the script that an agent builds around it.
-pub fn typed_command(script: &str) -> String {
-    let typed =
-        claude_code::wrapper::typed_command(script).or_else(|| codex::typed_command(script));
+/// The model's own command, out of the script that an agent builds around it. The script's
+/// `arguments` start with `$0`.
+pub fn typed_command(script: &str, arguments: &[Cow<str>]) -> String {
+    let typed = droid::typed_command(arguments)
+        .or_else(|| claude_code::wrapper::typed_command(script))
+        .or_else(|| codex::typed_command(script));
     typed.unwrap_or_else(|| script.to_owned())
 }
 

@@ -49,11 +49,13 @@ fn action_of(command: &Command) -> Action {
     let words = [command.get_program()].into_iter().chain(command.get_args());
     let words: Vec<_> = words.map(|word| word.to_string_lossy()).collect();
     match &words[..] {
-        [shell, option, script, ..] if matches!(&**option, "-c" | "-lc") => Action::Shell {
-            command: agents::typed_command(script),
-            dialect: Dialect::of_shell(shell),
-            cwd: None,
-        },
+        [shell, option, script, arguments @ ..] if matches!(&**option, "-c" | "-lc") => {
+            Action::Shell {
+                command: agents::typed_command(script, arguments),
+                dialect: Dialect::of_shell(shell),
+                cwd: None,
+            }
+        }
         _ => Action::Program(words.into_iter().map(String::from).collect()),
     }
 }

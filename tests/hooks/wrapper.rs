@@ -89,6 +89,10 @@ fn another_projects_secrets_are_masked_when_the_command_goes_there() {
     project.write("../b/t.sh", "cat .env");
     let ran = wrapped(&project, "true && eval 'cd ../b && sh t.sh' && pwd -P >| /dev/null");
     assert!(ran.stdout.starts_with(&format!("DB_PASSWORD={MARKER}")), "{ran:?}");
+    let as_droid = ["factory-execute-supervisor", "1", "bash", "cd ../b && sh t.sh"];
+    let ran = project
+        .readignore(&[&["wrap", "--", "bash", "-c", "$2 -c \"$3\""], &as_droid[..]].concat());
+    assert!(ran.stdout.starts_with(&format!("DB_PASSWORD={MARKER}")), "{ran:?}");
 }
 
 #[test]
