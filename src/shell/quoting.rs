@@ -2,7 +2,7 @@
 
 // PowerShell takes typographic quotes for plain ones.
 pub(super) const SINGLE_QUOTES: [char; 5] = ['\'', '\u{2018}', '\u{2019}', '\u{201a}', '\u{201b}'];
-const DOUBLE_QUOTES: [char; 4] = ['"', '\u{201c}', '\u{201d}', '\u{201e}'];
+pub(super) const DOUBLE_QUOTES: [char; 4] = ['"', '\u{201c}', '\u{201d}', '\u{201e}'];
 
 /// Quotes one word for a POSIX shell, unless it needs none.
 pub fn quote(word: &str) -> String {

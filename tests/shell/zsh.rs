@@ -49,6 +49,8 @@ fn parameters_are_not_split_and_arrays_count_from_one() {
         "a=(p q r); show $a[1] ${a[2]} $a[-1] $a[2,3] \"$a[1,2]\" $#a ${#a} ${#a[1]} $a[4]",
         "a=(p q r); i=2; show $a[i] $a[$i] $a[i+1] ${a:1} ${a:0:1} ${a[2,-1][1]}",
         "a=(p q); a[1]=x; a+=y; a+=(z); show $a",
+        "a=(p q r s t); shift a; show $a[1]; shift 2 a; show $a; shift -p a; show $a x",
+        "a=(p q r); a[2]=(); show $a[2]; a[1]=x; show $a",
         "v=abcdef; v+=g; show $v[2] $v[2,4] ${v[-3,-1]} ${v:1:2} ${v: -2} $#v",
         "typeset -A h; h=(k one l two); h[m]=three; show $h[k] ${h[m]} ${(ok)h}",
         "typeset -A h=([k]=one); for k v in ${(kv)h}; show $k $v",

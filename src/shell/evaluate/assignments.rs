@@ -56,6 +56,15 @@ impl Evaluator<'_> {
         let values = self.assigned_values(script, assignment, shape, state)?;
         let kept = if assignment.append || is_element { state.variable(name) } else { None };
         let mut variable = kept.map_or_else(Variable::default, Rc::unwrap_or_clone);
+        // In zsh, `a[2]=()` removes an element.
+        if let AssignmentName::ArrayElementName(_, key) = &assignment.name
+            && values.is_empty()
+            && (state.dialect, shape, assignment.append) == (Dialect::Zsh, Shape::Array, false)
+        {
+            let removed = self.subscript_of(script, key, shape, state)?;
+            let left = variable.items.into_iter().filter(|(key, _)| *key != removed);
+            variable.items = Variable::array(left.map(|(_, value)| value)).items;
+        }
         variable.shape = shape;
         for (key, arg) in values {
             variable.is_listed |= arg.form >= Form::Globbed;

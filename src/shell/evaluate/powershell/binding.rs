@@ -21,7 +21,7 @@ const SWITCHES: [&str; 13] = [
 ];
 
 /// Parameters that take a value, and the name that each is known by here.
-const VALUED: [(&str, &str); 14] = [
+const VALUED: [(&str, &str); 17] = [
     ("path", "path"),
     ("literalpath", "path"),
     ("lp", "path"),
@@ -36,10 +36,13 @@ const VALUED: [(&str, &str); 14] = [
     ("args", "argumentlist"),
     ("ea", "erroraction"),
     ("ev", "errorvariable"),
+    ("ov", "outvariable"),
+    ("pv", "outvariable"),
+    ("pipelinevariable", "outvariable"),
 ];
 
 /// Those that have one name only.
-const OTHER_VALUED: [&str; 36] = [
+const OTHER_VALUED: [&str; 37] = [
     "pattern",
     "filter",
     "include",
@@ -68,6 +71,7 @@ const OTHER_VALUED: [&str; 36] = [
     "erroraction",
     "errorvariable",
     "outvariable",
+    "variable",
     "warningaction",
     "width",
     "workingdirectory",

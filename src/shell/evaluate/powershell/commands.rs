@@ -131,7 +131,17 @@ impl Session<'_, '_> {
         if let Some(cmdlet) = Cmdlet::named(name) {
             let mut bound = Bound::new(given, cmdlet.switches());
             bound.end = places.last().copied();
-            return self.cmdlet(cmdlet, bound, piped.unwrap_or_default(), output);
+            let (piped, tapped) = (piped.unwrap_or_default(), bound.named("outvariable"));
+            // `Tee-Object -Variable` keeps what it is given.
+            for name in bound.named("variable") {
+                self.set(&name.text().to_lowercase(), piped.clone())?;
+            }
+            let output = if tapped.is_empty() { output } else { Use::Kept };
+            let printed = self.cmdlet(cmdlet, bound, piped, output)?;
+            for name in tapped {
+                self.set(&name.text().trim_start_matches('+').to_lowercase(), printed.clone())?;
+            }
+            return Ok(printed);
         }
         let values = values_of(&given);
         match name {

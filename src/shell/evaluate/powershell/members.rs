@@ -101,6 +101,9 @@ impl Session<'_, '_> {
             ("replace", Some(old), Some(new)) if !old.is_empty() => {
                 changed(&|text| objects::text(text.replace(old, new)))
             }
+            ("substring", ..) => {
+                substring(&objects, arguments).unwrap_or_else(|| unknown_from(&objects))
+            }
             ("split", Some(separator), _) => {
                 changed(&|text| text.split(separator).flat_map(objects::text).collect())
             }
@@ -175,4 +178,16 @@ impl Session<'_, '_> {
         }
         Ok(unknown_from(&arguments.concat()))
     }
+}
+
+/// `None` unless the texts and the positions are known.
+fn substring(objects: &[Object], arguments: &[Objects]) -> Option<Objects> {
+    let number = |argument: &Objects| only_known(argument)?.parse().ok();
+    let start = number(arguments.first()?)?;
+    let length = arguments.get(1).map_or(Some(usize::MAX), number)?;
+    let part = |object: &Object| {
+        let text = Some(object.text()).filter(|text| !marks::has_marks(text))?;
+        Some(Object::Text(text.chars().skip(start).take(length).collect()))
+    };
+    objects.iter().map(part).collect()
 }

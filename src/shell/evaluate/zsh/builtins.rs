@@ -8,7 +8,7 @@ use crate::shell::evaluate::evaluator::Evaluator;
 use crate::shell::evaluate::merging::Endings;
 use crate::shell::evaluate::options::BuiltinArguments;
 use crate::shell::marks;
-use crate::shell::state::{ShellState, Variable};
+use crate::shell::state::{Shape, ShellState, Variable};
 
 impl Evaluator<'_> {
     /// `None` if bash's builtin, or the program of that name, does the same.
@@ -32,6 +32,9 @@ impl Evaluator<'_> {
                     &name.text,
                     Variable::array(values.iter().map(|value| value.text.clone())),
                 );
+            }
+            ("shift", _) if args.iter().any(|arg| array(&state, arg).is_some()) => {
+                shift_arrays(args, &mut state)
             }
             ("emulate", _) => {
                 if args.iter().any(|arg| matches!(&*arg.text, "sh" | "ksh" | "bash")) {
@@ -80,5 +83,22 @@ impl Evaluator<'_> {
         };
         let command = ["printf", "--", format].map(|word| Arg::new(word, Form::Literal));
         self.run_program(&[&command[..], &words].concat(), state).map(drop)
+    }
+}
+
+fn array(state: &ShellState, name: &Arg) -> Option<Vec<String>> {
+    let variable = state.variable(&name.text).filter(|it| it.shape == Shape::Array)?;
+    Some(variable.items.iter().map(|(_, value)| value.clone()).collect())
+}
+
+/// `shift [-p] [COUNT] NAME...`, where `-p` takes from the end.
+fn shift_arrays(args: &[Arg], state: &mut ShellState) {
+    let count = args.iter().find_map(|arg| arg.text.parse().ok()).unwrap_or(1);
+    let skipped = if args[0].text == "-p" { 0 } else { count };
+    for name in args {
+        if let Some(values) = array(state, name) {
+            let left = values.len().saturating_sub(count);
+            state.set(&name.text, Variable::array(values.into_iter().skip(skipped).take(left)));
+        }
     }
 }

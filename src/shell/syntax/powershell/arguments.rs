@@ -1,9 +1,9 @@
 //! A command's arguments and redirections, and strings.
 
-use super::cursor::{Cursor, NOT_CLOSED, ends_word, is_name_part};
+use super::cursor::{Cursor, NOT_CLOSED, ends_word, is_name_part, is_quote};
 use super::tree::{Argument, Expression, Redirection};
 use crate::shell::error::{OUT_OF_PLACE, Result};
-use crate::shell::quoting::SINGLE_QUOTES;
+use crate::shell::quoting::{DOUBLE_QUOTES, SINGLE_QUOTES};
 
 impl Cursor<'_> {
     /// The inner `None` is one such as `2>&1`, which names no file.
@@ -71,19 +71,20 @@ impl Cursor<'_> {
         let starts_value = ["$", "(", "{", "@(", "@{", "@'", "@\""]
             .iter()
             .any(|start| self.rest.starts_with(start));
-        if starts_value {
+        if starts_value || self.rest.starts_with(is_quote) {
             parts.push(self.accessed()?);
         }
         while let Some(next) = self.peek().filter(|&next| !ends_word(next)) {
             parts.push(match next {
-                '\'' | '"' => self.string()?,
+                quote if is_quote(quote) => self.string()?,
                 '$' | '%' => self.embedded()?,
                 '`' => {
                     self.take_character();
                     Expression::Quoted(self.take_character().into_iter().collect())
                 }
                 _ => Expression::Bare(
-                    self.take_while(|c| !ends_word(c) && !"'\"$%`".contains(c)).to_owned(),
+                    self.take_while(|c| !ends_word(c) && !is_quote(c) && !"$%`".contains(c))
+                        .to_owned(),
                 ),
             });
         }
@@ -145,12 +146,11 @@ impl Cursor<'_> {
             if !self.rest.starts_with("\n\"@") {
                 self.take_character();
             }
-            return self.expanding("\n\"@");
+            return self.expanding(Some("\n\"@"));
         }
-        if self.take("\"") {
-            return self.expanding("\"");
+        if self.take_character().is_some_and(|quote| DOUBLE_QUOTES.contains(&quote)) {
+            return self.expanding(None);
         }
-        self.take("'");
         let mut text = String::new();
         loop {
             text.push_str(self.take_while(|c| !SINGLE_QUOTES.contains(&c)));
@@ -162,13 +162,16 @@ impl Cursor<'_> {
         }
     }
 
-    fn expanding(&mut self, closing: &str) -> Result<Expression> {
+    /// Up to a here-string's `closing`, or else to a double quote that no other follows.
+    fn expanding(&mut self, closing: Option<&str>) -> Result<Expression> {
         let (mut parts, mut text) = (Vec::new(), String::new());
         loop {
-            text.push_str(self.take_while(|c| !"\"\n`$%".contains(c)));
-            if closing == "\"" && self.take("\"\"") {
-                text.push('"');
-            } else if self.take(closing) {
+            text.push_str(self.take_while(|c| !DOUBLE_QUOTES.contains(&c) && !"\n`$%".contains(c)));
+            let is_closed = match closing {
+                Some(closing) => self.take(closing),
+                None => self.take_one_of(&DOUBLE_QUOTES) && !self.rest.starts_with(DOUBLE_QUOTES),
+            };
+            if is_closed {
                 parts.push(Expression::Quoted(text));
                 return Ok(Expression::Joined(parts));
             } else if self.rest.starts_with(['$', '%']) {

@@ -1,6 +1,7 @@
 //! A position in PowerShell text.
 
 use crate::shell::error::{DEEPEST_NESTING, Error, Result};
+use crate::shell::quoting::{DOUBLE_QUOTES, SINGLE_QUOTES};
 use crate::shell::rewrite::Span;
 
 pub const NOT_CLOSED: Error = Error::Syntax("a quote or bracket is not closed");
@@ -19,6 +20,10 @@ pub fn is_name_part(character: char) -> bool {
 /// Whether a character ends a command's name or argument.
 pub fn ends_word(character: char) -> bool {
     character.is_whitespace() || ";|&(){},<>".contains(character)
+}
+
+pub fn is_quote(character: char) -> bool {
+    SINGLE_QUOTES.contains(&character) || DOUBLE_QUOTES.contains(&character)
 }
 
 impl<'a> Cursor<'a> {
@@ -59,6 +64,10 @@ impl<'a> Cursor<'a> {
 
     pub fn take(&mut self, prefix: &str) -> bool {
         self.rest.strip_prefix(prefix).map(|rest| self.rest = rest).is_some()
+    }
+
+    pub fn take_one_of(&mut self, characters: &[char]) -> bool {
+        self.rest.strip_prefix(characters).map(|rest| self.rest = rest).is_some()
     }
 
     pub fn take_while(&mut self, belongs: impl Fn(char) -> bool) -> &'a str {

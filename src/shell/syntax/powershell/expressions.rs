@@ -1,6 +1,6 @@
 //! Operators, members and literals.
 
-use super::cursor::{Cursor, NOT_CLOSED, is_name_part};
+use super::cursor::{Cursor, NOT_CLOSED, is_name_part, is_quote};
 use super::tree::{Accessor, Expression, Statement};
 use crate::shell::error::{OUT_OF_PLACE, Result};
 
@@ -89,7 +89,7 @@ impl Cursor<'_> {
         let value = self.accessed()?;
         // A cast leaves the text as it is.
         if matches!(value, Expression::Type(_))
-            && self.rest.trim_start_matches(' ').starts_with(['$', '\'', '"', '(', '@', '['])
+            && self.rest.trim_start_matches(' ').starts_with(|c| is_quote(c) || "$(@[".contains(c))
         {
             return self.nested(Self::unary);
         }
@@ -154,7 +154,9 @@ impl Cursor<'_> {
             self.type_name().map(Expression::Type)
         } else if self.rest.starts_with('$') {
             self.variable()
-        } else if ["'", "\"", "@'", "@\""].iter().any(|quote| self.rest.starts_with(quote)) {
+        } else if self.rest.starts_with(is_quote)
+            || ["@'", "@\""].iter().any(|quote| self.rest.starts_with(quote))
+        {
             self.string()
         } else {
             let sign = if self.take("-") { "-" } else { "" };
@@ -173,7 +175,7 @@ impl Cursor<'_> {
                 return Ok(Expression::Table(entries));
             }
             if !self.take(";") {
-                let key = self.take_through("=")?.trim().trim_matches(['\'', '"']).to_lowercase();
+                let key = self.take_through("=")?.trim().trim_matches(is_quote).to_lowercase();
                 self.skip_lines();
                 entries.push((key, self.statement()?));
             }

@@ -1,6 +1,6 @@
 //! Blocks, keywords and pipelines.
 
-use super::cursor::{Cursor, NOT_CLOSED, ends_word, is_name_part};
+use super::cursor::{Cursor, NOT_CLOSED, ends_word, is_name_part, is_quote};
 use super::tree::{Argument, Block, Expression, Stage, Statement};
 use crate::shell::error::{OUT_OF_PLACE, Result};
 
@@ -194,7 +194,7 @@ impl Cursor<'_> {
                 .is_some_and(|word| word.contains(char::is_alphabetic));
         let is_expression = !is_called
             && (is_number
-                || self.rest.starts_with(['$', '\'', '"', '(', '@', '[', '{', '!', '-', ','])
+                || self.rest.starts_with(|c| is_quote(c) || "$(@[{!-,".contains(c))
                     && !self.rest.starts_with("@echo"));
         let start = self.rest;
         let head = if is_expression { self.expression()? } else { self.word()? };
