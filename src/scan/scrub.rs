@@ -52,6 +52,8 @@ pub fn scrub(
 
     let new = new.into_inner()?;
     new.as_file().set_permissions(old.metadata()?.permissions())?;
+    // Windows replaces no file that is open.
+    drop(old);
     // Agents sort their sessions by this.
     new.as_file().set_modified(record.modified)?;
     new.as_file().sync_all()?;
