@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 
 use super::agent::Agent;
 use super::claude_style::call;
+use super::denying::Denying;
 use super::failure::Failure;
 use super::own_commands::{Records, marked_texts};
 use super::payload::Fields;
@@ -152,21 +153,7 @@ impl Protocol for Gemini {
     }
 
     fn reply(&self, _payload: &Value, answer: Answer) -> Reply {
-        let reason = match answer {
-            Answer::Pass | Answer::Approve | Answer::Narrow { input: None, .. } => {
-                return Reply::default();
-            }
-            Answer::Narrow { input, note } => {
-                let specific = json!({ "tool_input": input });
-                return Reply::json(
-                    json!({ "systemMessage": note, "hookSpecificOutput": specific }),
-                );
-            }
-            // After a tool, the reason takes the place of its result.
-            Answer::Replace(output) => actions::as_text(output),
-            Answer::Refuse(message) | Answer::Fail(message) => message,
-        };
-        Reply::json(json!({ "decision": "deny", "reason": reason }))
+        Denying { note_key: "systemMessage", input_key: "hookSpecificOutput" }.reply(answer)
     }
 
     fn joins_replies(&self) -> bool {

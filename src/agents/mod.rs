@@ -9,6 +9,7 @@ mod cline;
 mod codex;
 mod copilot;
 mod cursor;
+mod denying;
 mod droid;
 mod failure;
 mod gemini;

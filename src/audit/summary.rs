@@ -4,19 +4,17 @@ use std::path::{Path, PathBuf};
 
 use crate::guard::{Action, ToolCall};
 use crate::policy::Policy;
-use crate::secrets::{Judging, Mask, judge_value};
+use crate::secrets::{Judging, LEAST_BYTES, Mask, judge_value};
 use crate::{programs, shell};
 
 const MOST_BYTES: usize = 4000;
-/// The mask passes over anything shorter.
-const SHORTEST_SECRET: usize = 4;
 const HIDDEN: &str = "[hidden]";
 
 pub(super) fn summary(policy: &Policy, call: &ToolCall, refused: Option<&Path>) -> String {
     let text = call.actions.iter().map(describe).collect::<Vec<_>>().join("\n");
     // Building the mask would double the cost of the commonest refusals.
     let is_public = |word: &str| {
-        word.len() < SHORTEST_SECRET
+        word.len() < LEAST_BYTES
             || refused.is_some_and(|path| path.ends_with(word))
             || programs::spec::index::find(word).is_some()
             || call.actions.iter().any(|action| action.name() == word)

@@ -47,7 +47,7 @@ pub use masker::{Masker, Occurrence, OutputKind};
 pub use names::{is_secret_name, is_setting_name, is_variable};
 pub use outline::{Disclosure, Holds, Key, Missing, Outline};
 pub use peeking::{PeekError, peek};
-pub use secret::Judging;
+pub use secret::{Judging, LEAST_BYTES};
 pub use source::{MARKER_PREFIX, Origin, Source};
 pub use stream::Stream;
 pub use words::words;
