@@ -22,6 +22,11 @@ pub trait Protocol: std::fmt::Debug + Sync {
         false
     }
 
+    /// Whether a project's hook and the user's both get each payload.
+    fn runs_hooks_of_two_scopes(&self) -> bool {
+        true
+    }
+
     /// Whether the agent goes no further when a hook does not end in time.
     fn refuses_when_hook_hangs(&self) -> bool {
         false

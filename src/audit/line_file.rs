@@ -82,8 +82,12 @@ impl LineFile {
 }
 
 fn open(path: &Path) -> io::Result<File> {
-    let mut options = OpenOptions::new();
-    options.append(true).create(true).read(cfg!(windows));
+    open_private(path, OpenOptions::new().append(true).read(cfg!(windows)))
+}
+
+/// Opens a file of the state folder, and makes it and its folder where they are missing.
+pub fn open_private(path: &Path, options: &mut OpenOptions) -> io::Result<File> {
+    options.create(true);
     #[cfg(unix)]
     {
         use std::os::unix::fs::OpenOptionsExt;

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::context::Context;
 use super::repeats::Turn;
-use super::{calls, outputs, stopped, untracking};
+use super::{calls, outputs, shared_pass, stopped, untracking};
 use crate::agents::protocol::{Answer, Event, Request};
 use crate::agents::{Agent, Failure};
 use crate::audit::Outcome;
@@ -31,6 +31,8 @@ pub fn answer(
     if let Some(reason) = resumes.and_then(|history| stopped::objection(&history, places)) {
         return Ok(Answer::Refuse(reason));
     }
+    // A plugin, which knows when its agent began, asks once however often it is installed.
+    let may_come_twice = started.is_none() && agent.protocol.runs_hooks_of_two_scopes();
     let started = started.or_else(|| transcript?.metadata().and_then(|file| file.created()).ok());
     let work = Work { folder: agent_folder.unwrap_or_else(|| cwd.clone()), started };
     let (hook_files, turn) = (OnceCell::new(), OnceCell::new());
@@ -47,6 +49,9 @@ pub fn answer(
         Event::Call(call) => calls::call(context, call)?,
         Event::Prompt(prompt) => calls::prompt(context, prompt)?,
         Event::Attachments(parts) => calls::attachments(context, parts)?,
+        Event::Output(output) if may_come_twice => {
+            shared_pass::or_else(places, payload, || outputs::output(context, output))?
+        }
         Event::Output(output) => outputs::output(context, output)?,
         Event::FixedOutput(output) => outputs::fixed_output(context, output)?,
         Event::SessionEnd { session, transcripts } => {

@@ -12,6 +12,7 @@ mod repeats;
 mod serve;
 #[cfg(unix)]
 mod server_errors;
+mod shared_pass;
 mod stopped;
 mod untracking;
 mod wrapper;

@@ -272,6 +272,25 @@ fn with_hooks_at_two_scopes_a_masked_output_is_given_once() {
 }
 
 #[test]
+fn with_hooks_at_two_scopes_only_the_other_hooks_pass_of_that_very_output_is_taken_over() {
+    let printed = |text: &str| after("codex", shell("codex", "./run"), text).unwrap();
+    // The policy breaks after the first hook, so a later one passes only if it does not look.
+    let passes_after_first = |later: &[(bool, &str)]| {
+        let project = project();
+        assert!(is_neutral("codex", &ask_at(false, &project, "codex", &printed("ok"))));
+        project.write(".readignore", "[raed]\n");
+        let passes = |&(is_project, text): &(bool, &str)| {
+            is_neutral("codex", &ask_at(is_project, &project, "codex", &printed(text)))
+        };
+        later.iter().map(passes).collect::<Vec<_>>()
+    };
+    // The record lapses soon, which on a busy machine may be too soon.
+    assert!((0..10).any(|_| passes_after_first(&[(true, "ok"), (true, "ok")]) == [true, false]));
+    assert_eq!(passes_after_first(&[(false, "ok")]), [false]);
+    assert_eq!(passes_after_first(&[(true, "other")]), [false]);
+}
+
+#[test]
 fn with_hooks_at_two_scopes_codex_gets_each_refusal_once_even_if_ids_repeat() {
     let (project, mut payload) = (project(), shell("codex", "cat .env"));
     payload["tool_use_id"] = "call_1".into();

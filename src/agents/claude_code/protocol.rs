@@ -145,6 +145,11 @@ impl Protocol for ClaudeCode {
         STYLE.refuses_when_hook_hangs()
     }
 
+    /// The wrapper ends a project's line where the machine has hooks of its own.
+    fn runs_hooks_of_two_scopes(&self) -> bool {
+        false
+    }
+
     fn upkeep_folder(&self, payload: &Value) -> Option<PathBuf> {
         match claude_style::event(payload) {
             "UserPromptSubmit" => payload["cwd"].as_str().map(PathBuf::from),
