@@ -28,6 +28,8 @@ impl ToolCall {
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Masking {
     On,
+    /// Only what a command prints that succeeds, and has ended.
+    Partial,
     #[default]
     Off,
 }

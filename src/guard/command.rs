@@ -11,7 +11,7 @@ use super::new_names::NewName;
 use super::refusal::{Judged, Refusal};
 use super::{markers, permissions};
 use crate::host::trace;
-use crate::programs::{self, Access, Effect};
+use crate::programs::{self, Access, Effect, Output};
 use crate::shell::Edits;
 
 /// What the accesses of a command have added up to so far.
@@ -45,7 +45,9 @@ impl Guard<'_> {
     fn judge_in(&self, command: &str, dialect: Dialect, cwd: &Path) -> Judged<LeftOut> {
         let (limits, has_marker) = (self.command_rules()?, markers::has_marker(command));
         let keeps_commands = has_marker || !limits.is_empty();
-        let analysis = programs::analyze(command, dialect, cwd, self.policy, keeps_commands)?;
+        let output = if self.masking == Masking::Off { Output::Unmasked } else { Output::Masked };
+        let analysis =
+            programs::analyze_for(output, command, dialect, cwd, self.policy, keeps_commands)?;
         limits.iter().try_for_each(|rules| permissions::check(rules, command, &analysis))?;
         let mut progress = Progress::default();
         for access in &analysis.accesses {
@@ -56,6 +58,9 @@ impl Guard<'_> {
         }
         if let Some(program) = analysis.shown_credentials.first() {
             return Err(Refusal::Credential(program.clone()));
+        }
+        if let Some(exposure) = analysis.exposure {
+            return Err(Refusal::Exposure(exposure));
         }
         analysis.unknowns.iter().for_each(|unknown| trace!("cannot tell {unknown}"));
         if has_marker {

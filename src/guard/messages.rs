@@ -11,6 +11,7 @@ use super::refusal::{Advice, AppendFault, Attempt, CommandBreach, Limit, OwnRole
 use crate::host::paths::relative;
 use crate::host::printable;
 use crate::policy::Section;
+use crate::programs::Exposure;
 use crate::shell::quote;
 
 /// A notice names this many files, and counts the rest.
@@ -57,6 +58,12 @@ impl Refusal {
                  needs it, as in `TOKEN=$({program} ...) PROGRAM` or `{program} ... | PROGRAM \
                  --password-stdin`."
             ),
+            Self::Exposure(exposure) => format!(
+                "{}, and nothing masks this agent's commands. Run it through the mask: \
+                 `readignore wrap -- COMMAND`, or `readignore wrap -- sh -c 'COMMAND'` if it names \
+                 a variable.",
+                exposed(exposure)
+            ),
             Self::SecretInPrompt(source) => format!(
                 "it holds the value of {source}, which would reach the model. Write the key's \
                  name in its place."
@@ -98,6 +105,7 @@ impl Refusal {
             Self::OwnFile { .. } | Self::Tamper(_) => Some("self-protection".to_owned()),
             Self::Marker(_) => Some("a marker in place of a value".to_owned()),
             Self::Credential(program) => Some(format!("`{program}` prints a credential")),
+            Self::Exposure(exposure) => Some(exposed(exposure)),
             Self::SecretInPrompt(source) | Self::SecretInFile { source, .. } => {
                 Some(format!("the value of {source}"))
             }
@@ -302,5 +310,13 @@ fn marker_text(path: Option<&Path>, cwd: &Path) -> String {
         None => "it would hand on a readignore marker in place of a masked secret. `readignore \
                  exec --stdin KEY -- PROGRAM` gives a program the real value as its input."
             .to_owned(),
+    }
+}
+
+fn exposed(exposure: &Exposure) -> String {
+    match exposure {
+        Exposure::Variable => "it would print a secret variable".to_owned(),
+        Exposure::Settings(program) => format!("`{program}` prints settings with their secrets"),
+        Exposure::GitSetting => "it would print a token in git's configuration".to_owned(),
     }
 }

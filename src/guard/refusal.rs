@@ -37,6 +37,8 @@ pub enum Refusal {
     Marker(Option<PathBuf>),
     /// This program would print a credential where the model sees it.
     Credential(String),
+    /// The command would print secrets that only a mask could hide, and it has none.
+    Exposure(programs::Exposure),
     /// A prompt holds the value of this secret, as the mask names it.
     SecretInPrompt(String),
     /// A file that would be sent with no mask holds the value of this secret.
@@ -192,6 +194,7 @@ impl Refusal {
             Self::UnlistedCommits(_)
             | Self::Command { .. }
             | Self::Credential(_)
+            | Self::Exposure(_)
             | Self::SecretInPrompt(_)
             | Self::SecretInFile { .. } => true,
             Self::OwnFile { .. }

@@ -38,7 +38,7 @@ impl Guard<'_> {
     pub(super) fn unmaskable(&self, file: &Spellings) -> Judged<Option<Hit>> {
         match self.masking {
             Masking::On => Ok(None),
-            Masking::Off => self.masked_secret(file),
+            Masking::Partial | Masking::Off => self.masked_secret(file),
         }
     }
 

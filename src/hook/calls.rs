@@ -101,7 +101,7 @@ pub fn unhooked(
     policy: &Policy,
     unhooked: Unhooked,
 ) -> Result<Option<String>, Failure> {
-    if let Some(message) = refusal_of(context, policy, unhooked.commands, Masking::Off) {
+    if let Some(message) = refusal_of(context, policy, unhooked.commands, Masking::Partial) {
         return Ok(Some(message));
     }
     let names: Vec<_> = unhooked.texts.iter().map(|(file, _)| file.to_string_lossy()).collect();

@@ -18,10 +18,22 @@ pub struct Analysis {
     pub unknowns: Vec<Unknown>,
     /// The programs whose output is a credential and would reach the model.
     pub shown_credentials: Vec<String>,
+    pub exposure: Option<Exposure>,
     /// Every simple command, wrapped ones included. Kept only on request.
     pub commands: Vec<SimpleCommand>,
     pub has_redirection: bool,
     pub sources: Sources,
+}
+
+/// Secrets that a command would print, and that lie in no file which it names.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Exposure {
+    /// Of the agent's environment.
+    Variable,
+    /// This program prints settings, among which secrets usually are.
+    Settings(String),
+    /// A token in git's configuration.
+    GitSetting,
 }
 
 /// A part of a command that cannot be judged. It displays as the end of "cannot tell ...".

@@ -5,7 +5,8 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::access::{Access, Effect, Unknown};
+use super::access::{Access, Effect, Exposure, Unknown};
+use super::exposure::{Watch, reaches_model};
 use super::git_state::{GitAnswers, RepositoryChange};
 use crate::host::paths::normalize;
 
@@ -50,6 +51,8 @@ pub struct Context<'a> {
     /// The latest program that printed a credential.
     pub credential: Option<String>,
     pub shown_credentials: Vec<String>,
+    /// Only where nothing masks the command's output.
+    pub watch: Option<Watch>,
     pub repository_change: RepositoryChange,
     pub git_answers: GitAnswers,
     /// Whether something has run that may add or remove files.
@@ -117,6 +120,7 @@ impl<'a> Context<'a> {
             notable_names: FxHashMap::default(),
             credential: None,
             shown_credentials: Vec::new(),
+            watch: None,
             repository_change: RepositoryChange::None,
             git_answers: GitAnswers::default(),
             has_changed_tree: false,
@@ -246,6 +250,22 @@ impl<'a> Context<'a> {
     /// Whether the output goes to a program that keeps it as a secret, and nowhere else.
     pub fn is_stored(&self) -> bool {
         *self.output.end() == Destination::SecretStore && is_load(&self.output)
+    }
+
+    /// Whether the output would reach the model as it is.
+    pub fn is_exposed(&self, state: &ShellState) -> bool {
+        self.watch.is_some() && reaches_model(&self.output, state)
+    }
+
+    pub fn expose(&mut self, exposure: Exposure) {
+        if let Some(watch) = &mut self.watch {
+            watch.found.get_or_insert(exposure);
+        }
+    }
+
+    /// Whether any text in the command may stand for a credential.
+    pub fn has_credentials(&self) -> bool {
+        self.credential.is_some() || self.watch.as_ref().is_some_and(Watch::has_secret_variables)
     }
 
     pub fn print(&mut self, stream: Stream) {

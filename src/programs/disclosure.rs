@@ -9,6 +9,8 @@ use crate::secrets::{Judging, judge_value};
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Shown {
     Nothing,
+    /// As [`Self::Settings`], where a secret is the exception.
+    Status,
     /// Names and values, which the mask can tell apart.
     Settings,
     /// A secret with no name beside it.
@@ -35,18 +37,20 @@ pub fn of(call: &Call) -> Shown {
     };
     let names_secret = || parsed.operands.iter().any(|name| is_secret_name(&name.text));
     match (call.spec().prints, call.spec().handler) {
+        (Prints::Status, _) => Shown::Status,
         (Prints::Settings, _) => Shown::Settings,
         (Prints::Credential(when), _) => match when {
             When::Always => Shown::Credential,
             When::Asked => credential_if(parsed.has(Meaning::Reveals), Shown::Nothing),
             When::Named => credential_if(!parsed.operands.is_empty(), Shown::Nothing),
             When::ToOutput => credential_if(parsed.has(Meaning::Output), Shown::Nothing),
-            When::SecretName => credential_if(names_secret(), Shown::Settings),
+            When::SecretName if parsed.operands.is_empty() => Shown::Settings,
+            When::SecretName => credential_if(names_secret(), Shown::Status),
         },
         // Without a name or `-json`, Terraform itself hides the outputs that are sensitive.
         (_, Some(Handler::TerraformOutput)) => {
             let prints_all = parsed.has(Meaning::Reveals) && parsed.operands.is_empty();
-            credential_if(prints_all || names_secret(), Shown::Settings)
+            credential_if(prints_all || names_secret(), Shown::Status)
         }
         (_, Some(Handler::KubectlGet)) => of_kubectl_get(call),
         (_, Some(Handler::ComposeConfig)) if !parsed.has(Meaning::NamesOnly) => Shown::Settings,
@@ -87,7 +91,7 @@ fn of_kubectl_get(call: &Call) -> Shown {
     } else if kinds.any(is_secret) {
         Shown::Credential
     } else {
-        Shown::Settings
+        Shown::Status
     }
 }
 

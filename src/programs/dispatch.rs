@@ -1,6 +1,6 @@
 //! Applies a program's spec to one command.
 
-use super::access::Effect;
+use super::access::{Effect, Exposure};
 use super::call::Call;
 use super::context::Context;
 use super::disclosure::{self, Shown};
@@ -119,9 +119,13 @@ fn repeats_arguments(call: &Call) -> bool {
 
 /// Prints the credential that the program fetches, or one that it is given and repeats.
 fn print_credentials(context: &mut Context, call: &Call) -> Result<()> {
-    if disclosure::of(call) == Shown::Credential {
+    let shown = disclosure::of(call);
+    if shown == Shown::Settings && context.is_exposed(&call.state) {
+        context.expose(Exposure::Settings(call.title()));
+    }
+    if shown == Shown::Credential {
         context.credential = Some(call.title());
-    } else if context.credential.is_none() || !repeats_credential(context, call) {
+    } else if !context.has_credentials() || !repeats_credential(context, call) {
         return Ok(());
     }
     match call.output_file() {

@@ -82,7 +82,7 @@ fn prints_settings(call: &Call) -> bool {
         handler => handler == Some(Handler::PrintEnvironment) && call.name == "printenv",
     };
     prints_variables
-        || disclosure::of(call) == Shown::Settings
+        || matches!(disclosure::of(call), Shown::Status | Shown::Settings)
         || call.args.iter().any(|arg| is_shell_history(arg.text.as_ref()))
 }
 
@@ -111,6 +111,7 @@ fn inner_step(call: &Call, invocation: &Invocation) -> Option<Step> {
         | Handler::Injector
         | Handler::DotenvRun
         | Handler::OwnExec
+        | Handler::OwnWrap
         | Handler::Xargs
         | Handler::Watch => rest,
         _ => return None,

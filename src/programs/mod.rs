@@ -8,6 +8,7 @@ mod context;
 mod dispatch;
 mod env_files;
 mod error;
+mod exposure;
 
 mod file_types;
 mod footprint;
@@ -29,8 +30,8 @@ use std::path::Path;
 use std::rc::Rc;
 
 pub use access::{
-    Access, Analysis, Cleaning, Effect, GitNarrowing, GitSweep, Operand, Search, Searcher,
-    Sweeping, Tampering, Transfer, Unknown, Way,
+    Access, Analysis, Cleaning, Effect, Exposure, GitNarrowing, GitSweep, Operand, Search,
+    Searcher, Sweeping, Tampering, Transfer, Unknown, Way,
 };
 pub use error::Error;
 pub use footprint::{Footprint, footprint};
@@ -40,6 +41,7 @@ pub use selection::{Globs, Selection, Selector};
 pub use system::matching_paths;
 
 use self::context::Context;
+use self::exposure::Watch;
 use self::system::Environment;
 use crate::policy::Policy;
 use crate::shell::{self, Dialect, ShellState, Summary};
@@ -52,18 +54,39 @@ pub fn analyze(
     policy: &Policy,
     keeps_commands: bool,
 ) -> Result<Analysis, Error> {
+    analyze_for(Output::Masked, command, dialect, cwd, policy, keeps_commands)
+}
+
+/// How a command's output reaches the model.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Output {
+    Masked,
+    /// Then [`Analysis::exposure`] is worked out too.
+    Unmasked,
+}
+
+pub fn analyze_for(
+    output: Output,
+    command: &str,
+    dialect: Dialect,
+    cwd: &Path,
+    policy: &Policy,
+    keeps_commands: bool,
+) -> Result<Analysis, Error> {
     let mut state = ShellState::new(dialect, cwd, Rc::new(Environment));
     state.export("HOME", policy.places().home.to_string_lossy());
     let mut context = Context::new(policy);
+    context.watch = (output == Output::Unmasked).then(|| Watch::start(&mut state));
     let Summary { commands, has_redirection, sources } =
         shell::evaluate(command, state, &mut context, keeps_commands)?;
-    let Context { accesses, listings, unknowns, shown_credentials, .. } = context;
+    let Context { accesses, listings, unknowns, shown_credentials, watch, .. } = context;
     crate::host::trace!("{dialect:?}: {} accesses, {} unknowns", accesses.len(), unknowns.len());
     Ok(Analysis {
         accesses,
         listings,
         unknowns,
         shown_credentials,
+        exposure: watch.and_then(|watch| watch.found),
         commands,
         has_redirection,
         sources,

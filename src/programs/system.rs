@@ -3,7 +3,7 @@
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use super::access::{Access, Effect, Unknown, Way};
+use super::access::{Access, Effect, Exposure, Unknown, Way};
 use super::call;
 use super::context::{Context, is_load};
 use super::dispatch;
@@ -231,10 +231,10 @@ impl Observer for Context<'_> {
     }
 
     fn show_credential(&mut self) {
-        if let Some(program) = &self.credential
-            && !self.shown_credentials.contains(program)
-        {
-            self.shown_credentials.push(program.clone());
+        match &self.credential {
+            Some(program) if self.shown_credentials.contains(program) => {}
+            Some(program) => self.shown_credentials.push(program.clone()),
+            None => self.expose(Exposure::Variable),
         }
     }
 

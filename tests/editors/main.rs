@@ -4,6 +4,7 @@
 mod cline;
 mod cursor;
 mod devin;
+mod exposure;
 mod powershell;
 mod prose;
 #[path = "../support/mod.rs"]

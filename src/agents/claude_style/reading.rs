@@ -10,7 +10,7 @@ use crate::agents::failure::Failure;
 use crate::agents::payload::Fields;
 use crate::agents::protocol::{Call, Event, FixedOutput, Output, Prompt, Request, working_folder};
 use crate::agents::{tools, unmasked};
-use crate::guard::Action;
+use crate::guard::{Action, Masking};
 use crate::host::Places;
 
 /// The Go tool's hook needs no event name.
@@ -65,11 +65,12 @@ impl ClaudeStyle {
         let (tool, input) = (payload.text("tool_name")?, payload.field("tool_input")?);
         let actions = tools::actions(self.tools, tool, input, cwd)?;
         let call = Call::new(actions, Cow::Borrowed(input)).rewritten_by(self.rewrite);
-        let is_masked = match call.actions[..] {
-            [Action::Shell { .. }] => (self.masks_commands)(places),
-            _ => self.replacement != Replacement::EndOfTurn,
-        };
-        Ok(if is_masked { Event::Call(call) } else { unmasked::event(call) })
+        Ok(match call.actions[..] {
+            [Action::Shell { .. }] if (self.masks_commands)(places) => Event::Call(call),
+            [Action::Shell { .. }] => Event::Call(call.with_masking(Masking::Partial)),
+            _ if self.replacement == Replacement::EndOfTurn => unmasked::event(call),
+            _ => Event::Call(call),
+        })
     }
 
     fn result_in<'a>(

@@ -36,7 +36,7 @@ impl Protocol for Cline {
                     roll_call::call(&cwd, places);
                     call.rewritten_by(plugin::rewrite)
                 } else {
-                    call.rewritten_by(tools::rewrite).with_masking(Masking::Off)
+                    call.rewritten_by(tools::rewrite).with_masking(Masking::Partial)
                 };
                 if tool == "run_commands" {
                     let command = failing_command("refused");

@@ -25,7 +25,7 @@ pub fn add_rules(
     }
     let sections: &[_] = match guard.masking {
         Masking::On => &Section::UNREADABLE,
-        Masking::Off => &Section::MASKED,
+        Masking::Partial | Masking::Off => &Section::MASKED,
     };
     let mut spelled_out = Vec::new();
     let rules = files.iter().flat_map(|file| file.rules());

@@ -92,6 +92,7 @@ pub fn run(handler: Handler, context: &mut Context, call: &Call) -> Result<()> {
         Handler::Uninstall => own::uninstall,
         Handler::OwnSetup => own::setup,
         Handler::OwnTool => own::tool,
+        Handler::OwnWrap => own::wrap,
         Handler::OwnExec => own::exec,
         Handler::Git(command) => return git::run(command, context, call),
     };

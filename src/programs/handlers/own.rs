@@ -28,13 +28,20 @@ pub fn tool(context: &mut Context, call: &Call) -> Result<()> {
 }
 
 pub fn exec(context: &mut Context, call: &Call) -> Result<()> {
-    let state = with_default_env_file(&call.state);
+    let mut state = with_default_env_file(&call.state);
+    context.watch.iter().for_each(|watch| watch.enter_mask(&mut state));
     let mut input = context.input.clone();
     if call.parsed.has(Meaning::Key) {
         context.credential = Some("readignore exec --stdin".to_owned());
         input = Some(Stream::credential().into());
     }
     context.with_input(input, |context| context.run_command(&state, call.parsed.rest))
+}
+
+pub fn wrap(context: &mut Context, call: &Call) -> Result<()> {
+    let mut state = call.state.clone();
+    context.watch.iter().for_each(|watch| watch.enter_mask(&mut state));
+    context.run_command(&state, call.parsed.rest)
 }
 
 /// A package manager's command to remove packages.

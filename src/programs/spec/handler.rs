@@ -80,6 +80,7 @@ pub enum Handler {
     /// A readignore command that the agent may run, but for some options.
     OwnTool,
     OwnExec,
+    OwnWrap,
     Git(GitCommand),
 }
 

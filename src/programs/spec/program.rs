@@ -65,6 +65,8 @@ pub enum Prints {
     Arguments,
     /// Names and values, among which may be secrets. The mask judges them as a settings file.
     Settings,
+    /// As [`Self::Settings`], where a secret is the exception. It passes where there is no mask.
+    Status,
     /// A secret that the mask may not recognise.
     Credential(When),
 }
@@ -184,6 +186,11 @@ pub const fn secret_store(names: &'static [&'static str]) -> Spec {
 /// A command that prints settings.
 pub const fn settings(names: &'static [&'static str]) -> Spec {
     program(names, &[Role::Word]).prints(Prints::Settings).masks(&[""])
+}
+
+/// A command that prints a state or a tool's own options, with a secret in them now and then.
+pub const fn status(names: &'static [&'static str]) -> Spec {
+    settings(names).prints(Prints::Status)
 }
 
 impl Spec {

@@ -8,6 +8,7 @@ mod diffs;
 mod output;
 mod own_policy;
 mod repository;
+mod settings;
 mod stash;
 mod working_tree;
 
@@ -57,8 +58,9 @@ pub fn run(command: GitCommand, context: &mut Context, call: &Call) -> Result<()
         Clone => git.clone_repository(),
         WorktreeAdd => git.add_worktree(),
         WorktreeRemove => git.remove_worktree()?,
+        OtherLook => git.expose_settings()?,
         Revert | LsFiles | LsTree | CheckIgnore | RevParse | NameRevision | Branch | UpdateRef
-        | Fetch | Push | OtherLook | OtherStaging | OtherMove | Unlisted => {}
+        | Fetch | Push | OtherStaging | OtherMove | Unlisted => {}
     }
     context.repository_change = context.repository_change.max(RepositoryChange::of(command));
     Ok(())

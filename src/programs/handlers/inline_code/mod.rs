@@ -48,11 +48,12 @@ pub fn run(context: &mut Context, state: &ShellState, code: &str, arguments: &[A
     if has_word(&["env", "environ", "getenv", "ENV", "ENVIRON", "_ENV", "dotenv_values"])
         && (is_expression || has_word(PRINTERS))
     {
-        context.print_environment(&if has_word(&["dotenv", "loadEnvFile"]) {
-            with_default_env_file(state)
-        } else {
-            state.clone()
-        });
+        let loads = has_word(&["dotenv", "loadEnvFile"]);
+        let mut state = if loads { with_default_env_file(state) } else { state.clone() };
+        if let Some(watch) = context.watch.as_ref().filter(|watch| !watch.is_point_of(code)) {
+            watch.enter_mask(&mut state);
+        }
+        context.print_environment(&state);
     }
     let is_given_credential = marks::holds_credential(code)
         || context.input_stream().holds_credential()

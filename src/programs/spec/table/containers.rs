@@ -158,8 +158,9 @@ const KUBECTL_COMMANDS: &[Spec] = &[
         ])
         .passes(&["secrets", "secret db -o name", "$0 secret db -o yaml | kubectl apply -n b -f -"])
         .masks(&["configmap app -o yaml", "pod web -o json"]),
-    settings(&["describe", "set env"]),
-    settings(&["create secret", "create configmap"])
+    status(&["describe"]),
+    settings(&["set env"]),
+    status(&["create secret", "create configmap"])
         .options(&[value(&["--from-env-file"], EnvFile)])
         .masks(&["generic app --from-env-file=.env"]),
     on_request(&["extract"])
@@ -231,7 +232,8 @@ pub const SPECS: &[Spec] = &[
         .shared(&[USUAL])
         .options(&[text(&["-n", "--namespace", "--kube-context", "--kubeconfig", "--key-file"])])
         .subcommands(&[
-            settings(&["get values", "get manifest", "get all", "get hooks", "template"]),
+            settings(&["get values", "get manifest", "get all"]),
+            status(&["get hooks", "template"]),
             credential(&["secrets decrypt", "secrets view"]),
         ]),
     tool(&["kubeadm"]).subcommands(&[credential(&[

@@ -22,7 +22,7 @@ const RAILS_COMMANDS: &[Spec] = &[
 const DJANGO_COMMANDS: &[Spec] = &[settings(&["diffsettings", "print_settings"])];
 
 pub const SPECS: &[Spec] = &[
-    tool(&["go", "mvn", "gradle", "gradlew"]).shared(&[USUAL]).subcommands(&[settings(&[
+    tool(&["go", "mvn", "gradle", "gradlew"]).shared(&[USUAL]).subcommands(&[status(&[
         "env",
         "properties",
         "help:effective-settings",
@@ -32,15 +32,15 @@ pub const SPECS: &[Spec] = &[
         .shared(&[USUAL])
         .options(&[text(&["-p", "--project", "--id"])])
         .subcommands(&[credential(&["user-secrets list"])]),
-    tool(&["systemctl"]).subcommands(&[settings(&["show", "cat", "show-environment"])]),
-    settings(&["crontab"]),
+    tool(&["systemctl"]).subcommands(&[status(&["show", "cat", "show-environment"])]),
+    status(&["crontab"]),
     tool(&["foreman", "honcho", "nf", "overmind", "hivemind"])
         .options(&[value(&["-e", "--env"], EnvFile)])
         .passes(&["start -e .env"]),
-    tool(&["launchctl"]).subcommands(&[lookup(&["getenv"]), settings(&["print", "export"])]),
+    tool(&["launchctl"]).subcommands(&[lookup(&["getenv"]), status(&["print", "export"])]),
     tool(&["pm2"]).subcommands(&[settings(&["env", "jlist", "prettylist"])]),
     tool(&["tmux"]).subcommands(&[settings(&["show-environment", "showenv"])]),
-    tool(&["atuin"]).subcommands(&[settings(&["history", "search"]), credential(&["key"])]),
+    tool(&["atuin"]).subcommands(&[status(&["history", "search"]), credential(&["key"])]),
     tool(&["pytest", "jest", "vitest", "mocha"])
         .shared(&[USUAL])
         .options(&[text(&["-k", "-m", "-t", "-g", "--testNamePattern", "--deselect"])])
@@ -80,9 +80,9 @@ pub const SPECS: &[Spec] = &[
     ]),
     tool(&["wp"])
         .shared(&[USUAL])
-        .subcommands(&[lookup(&["config get"]), settings(&["config list"])]),
+        .subcommands(&[lookup(&["config get"]), status(&["config list"])]),
     tool(&["kamal"]).shared(&[USUAL]).subcommands(&[
-        settings(&["config"]),
+        status(&["config"]),
         credential(&["secrets print", "secrets fetch", "secrets extract"]),
     ]),
 ];

@@ -64,7 +64,8 @@ pub const SPECS: &[Spec] = &[
                     "--env-file .env -- npm test",
                     "--stdin KEY -- vercel env add KEY production",
                 ]),
-            wrapper(&["run", "wrap"]).options(&[text(&["--allow-read"])]),
+            wrapper(&["run"]).options(&[text(&["--allow-read"])]),
+            wrapper(&["wrap"]).then(Handler::OwnWrap),
         ])
         .refuses(&["uninstall", "allow", "setup --yes", "-C src install"])
         .passes(&["", "--version", "uninstall --dry-run", "allow --help"]),

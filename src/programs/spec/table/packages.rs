@@ -64,7 +64,7 @@ const NODE_OPTIONS: &[OptionSpec] =
 const NODE_COMMANDS: &[Spec] = &[
     node_runner(&["exec", "x", "dlx"]),
     lookup(&["config get", "get"]),
-    settings(&["config list", "config ls"]),
+    status(&["config list", "config ls"]),
     credential(&["token create"]),
 ];
 
@@ -80,7 +80,7 @@ pub const SPECS: &[Spec] = &[
         .subcommands(&[python_runner(&["run", "tool run"]), credential(&["auth token"])]),
     manager(&["poetry"])
         .options(&[value(&["-C"], Folder)])
-        .subcommands(&[wrapper(&["run"]), settings(&["config"])]),
+        .subcommands(&[wrapper(&["run"]), status(&["config"])]),
     manager(&["pipenv", "pdm", "hatch", "rye"]).subcommands(&[python_runner(&["run"])]),
     manager(&["pixi"]).subcommands(&[wrapper(&["run"]).options(&[text(&[
         "-e",
@@ -91,15 +91,15 @@ pub const SPECS: &[Spec] = &[
         .options(&[text(&["-n", "--name", "-p", "--prefix"])])
         .subcommands(&[wrapper(&["run"]), settings(&["env config vars list"])]),
     manager(&["pip"])
-        .subcommands(&[settings(&["config list", "config debug"]), lookup(&["config get"])]),
-    manager(&["bundle", "composer"]).subcommands(&[wrapper(&["exec"]), settings(&["config"])]),
+        .subcommands(&[status(&["config list", "config debug"]), lookup(&["config get"])]),
+    manager(&["bundle", "composer"]).subcommands(&[wrapper(&["exec"]), status(&["config"])]),
     manager(&["asdf"]).subcommands(&[wrapper(&["exec"])]),
     manager(&["mise"]).options(&[value(&["-C", "--cd"], Folder)]).subcommands(&[
         special(&["exec", "x"], Handler::AfterSeparator)
             .options(&[value(&["-c", "--command"], Shell)])
             .refuses(&["node@20 -- cat .env"])
             .passes(&["node@20 -- ls .env"]),
-        settings(&["env", "set"]),
+        status(&["env", "set"]),
     ]),
     manager(&["cargo"]).options(&[value(&["-C"], Folder)]),
     manager(&["brew", "apt", "apt-get"]),

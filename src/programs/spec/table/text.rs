@@ -51,10 +51,10 @@ pub const SPECS: &[Spec] = &[
         "jobs",
     ])
     .only_looks(),
-    text_only(&["ps"]).prints(Prints::Settings).only_looks().passes(&[]).masks(&["aux"]),
+    text_only(&["ps"]).prints(Prints::Status).only_looks().passes(&[]).masks(&["aux"]),
     text_only(&["expr", "yes"]).prints(Prints::Arguments).only_looks(),
     text_only(&["history", "fc"])
-        .prints(Prints::Settings)
+        .prints(Prints::Status)
         .only_looks()
         .passes(&[])
         .masks(&["", "-l"]),
