@@ -14,7 +14,20 @@ from projects import SECRET, Project
 from table import Bench, Row, memory, milliseconds, ratio
 from timing import Check, Process, Subject, Together, medians
 
-from agents import AGENTS, COMMAND, OUTPUT, Agent, Json, claude_call, claude_output, entries, installed, masks, passes, started
+from agents import (
+    AGENTS,
+    COMMAND,
+    OUTPUT,
+    Agent,
+    Json,
+    claude_call,
+    claude_output,
+    entries,
+    installed,
+    masks,
+    passes,
+    started,
+)
 
 # The events of a shell call that succeeds, by any agent's name for them.
 CALL_EVENTS = re.compile(r"(?i)(pre|post)ToolUse$|PostToolBatch|Tool$|tool[._]|ShellExec|run_command")

@@ -37,7 +37,9 @@ class Gemini(Driver):
         return ["-m", "gemini-2.5-flash", "--yolo", "-p", prompt]
 
     def at_terminal(self) -> Terminal:
-        return Terminal(["-m", "gemini-2.5-flash", "--yolo"], ready="Type your message", keeps_shell_mode=True, refuses_prompt=True)
+        return Terminal(
+            ["-m", "gemini-2.5-flash", "--yolo"], ready="Type your message", keeps_shell_mode=True, refuses_prompt=True
+        )
 
     def mention(self, name: str) -> list[str]:
         return self.arguments(f"explain @{name}")
