@@ -69,6 +69,8 @@ fn ordinary_work_with_those_secrets_passes() {
         "[ -n \"$SHOP_TOKEN\" ] && echo set; echo ${#SHOP_TOKEN} ${SHOP_TOKEN:+set}",
         "printenv PATH; echo $HOME; env NODE_ENV=test npm test",
         "env | wc -l",
+        "git config remote.origin.url https://git.shop.io/app.git",
+        "git config --unset remote.origin.url",
         "node -e 'console.log(process.env.PORT)'",
         "python3 -c 'import os, shop\nprint(shop.orders(os.environ[\"SHOP_TOKEN\"]))'",
         "git remote; git config user.email; git push origin main",

@@ -14,7 +14,12 @@ impl GitCall<'_, '_> {
             ["remote"] => {
                 key.starts_with("remote.") && has(&["-v", "--verbose", "get-url", "show"])
             }
-            _ => has(&["-l", "--list", "list", "--get-regexp", "--get-urlmatch", key]),
+            // A value after the key sets it.
+            _ => {
+                has(&["-l", "--list", "list", "--get-regexp", "--get-urlmatch"])
+                    || self.args().last().is_some_and(|arg| arg.text == key)
+                        && !has(&["--unset", "unset"])
+            }
         };
         if !self.context.is_exposed(self.state)
             || !matches!(self.parsed.subcommands[..], ["remote" | "config"])
