@@ -35,8 +35,8 @@ impl Watch {
         !self.secret_variables.is_empty()
     }
 
-    /// Whether inline code that reads variables and prints is likely to print a secret one. A script
-    /// uses its secrets, and a line that names other variables is after those.
+    /// Whether inline code that reads variables and prints is likely to print a secret one. A
+    /// script uses its secrets, and a line that names other variables is after those.
     pub fn is_point_of(&self, code: &str) -> bool {
         let words = code.split(|c: char| !c.is_alphanumeric() && c != '_');
         let is_name = |word: &&str| {
