@@ -29,6 +29,8 @@ class Qwen(Driver):
             "security": {"auth": {"selectedType": "openai"}},
             "privacy": {"usageStatisticsEnabled": False},
             "general": {"enableAutoUpdate": False},
+            # The default at its terminal. With `-p` it uses pipes, and drops what is unread when a command exits.
+            "tools": {"shell": {"enableInteractiveShell": True}},
             "mcpServers": {"fs": mcp_server},
         }
         return {".qwen/settings.json": settings}
