@@ -50,6 +50,14 @@ def play(name: str, agent: str, binary: Path, node_prefix: Path, is_last_try: bo
     return play(name, agent, binary, node_prefix, is_last_try=True) if tries_again else not problems
 
 
+def fits(table: Table, agent: str) -> bool:
+    if "agent" in table:
+        return bool(table["agent"] == agent)
+    if agent == NO_AGENT:
+        return False
+    return not table.get("own_sandbox") or DRIVERS[agent](Path()).in_own_sandbox() is not None
+
+
 def select(tables: dict[str, Table], filters: list[str], agents: list[str] | None) -> list[tuple[str, str]]:
     """Pairs of a situation and an agent. A tour is played when asked for, or by one agent that would play nothing."""
     tours = [name for name in tables if name.startswith("tour.")]
@@ -58,7 +66,7 @@ def select(tables: dict[str, Table], filters: list[str], agents: list[str] | Non
         (name, agent)
         for agent in agents or USUAL_AGENTS
         for name in names
-        if (filters or name not in tours) and tables[name].get("agent", agent if agent != NO_AGENT else None) == agent
+        if (filters or name not in tours) and fits(tables[name], agent)
     ]
     return cases if filters or agents else [*zip(cycle(tours), TOURING_AGENTS), *cases]
 
