@@ -144,14 +144,15 @@ impl Finder {
 
     /// Adds what has a secret's shape anywhere in a text.
     pub fn add_shapes(&mut self, text: &str) {
+        // Private keys are taken whole, as blocks.
+        if text.contains(pem::BEGIN) {
+            return;
+        }
         let mut found = Found::default();
         find_shapes(text.as_bytes(), &mut found);
         found.merge();
-        // Private keys are taken whole, as blocks.
         let values = found.spans.into_iter().filter_map(|span| text.get(span.range));
-        if !text.contains(pem::BEGIN) {
-            values.for_each(|value| self.add_value(value, true));
-        }
+        values.for_each(|value| self.add_value(value, true));
     }
 
     /// Kubernetes, Docker and npm keep their secrets in base64, and programs print them decoded.
