@@ -25,6 +25,7 @@ pub fn is_named_in_file(path: &Path) -> Lookup<bool> {
 /// Whether a path or a word ends in our name: `readignore`, `readignore.sh`, `readignore-1.2`.
 pub fn has_our_name(path: impl AsRef<Path>) -> bool {
     let path = path.as_ref().as_os_str().as_encoded_bytes();
-    let name = &path[memchr::memrchr2(b'/', b'\\', path).map_or(0, |slash| slash + 1)..];
+    // The first use of `memchr` probes the processor, and a duplicate hook needs it nowhere else.
+    let name = path.rsplit(|byte| matches!(byte, b'/' | b'\\')).next().unwrap_or(path);
     name.get(..NAME.len()).is_some_and(|start| start.eq_ignore_ascii_case(NAME.as_bytes()))
 }
