@@ -18,8 +18,10 @@ fn exec(project: &Scratch, script: &str) -> Ran {
 }
 
 fn start(project: &Scratch, script: &str) -> Child {
-    let mut command = project.command(BINARY);
+    let mut command = project.command("perl");
     command
+        // Under `nohup` the tests inherit an ignored SIGHUP, which no shell can take back.
+        .args(["-e", "$SIG{HUP} = 'DEFAULT'; exec @ARGV", BINARY])
         .args(["exec", "--", "sh", "-c", script])
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())
