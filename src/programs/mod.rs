@@ -16,6 +16,7 @@ mod footprint;
 mod disclosure;
 mod git_state;
 mod handlers;
+mod loading;
 mod long_lists;
 mod name_listing;
 mod notable_names;

@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 
 use super::access::{Access, Effect, Exposure, Unknown, Way};
 use super::call;
-use super::context::{Context, is_load};
+use super::context::Context;
 use super::dispatch;
+use super::loading::is_load;
 use super::long_lists;
 use crate::host::files::{self, Kind, LookupError};
 use crate::host::paths::{normalize, resolve};
