@@ -59,6 +59,10 @@ impl Unknown {
             Effect::Remove | Effect::RemoveTree => Self::FileRemoved,
         }
     }
+
+    pub fn is_file_or_program(&self) -> bool {
+        matches!(self, Self::FileRead | Self::FileWritten | Self::FileRemoved | Self::Program)
+    }
 }
 
 impl fmt::Display for Unknown {

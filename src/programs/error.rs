@@ -1,5 +1,6 @@
 //! Why a command could not be analyzed.
 
+use crate::host::files::LookupError;
 use crate::{policy, shell};
 
 #[derive(Debug, thiserror::Error)]
@@ -8,6 +9,11 @@ pub enum Error {
     Shell(shell::error::Error),
     #[error(transparent)]
     Policy(policy::Error),
+    #[error(
+        "the command may take file names or commands from a file that cannot be checked ({0}). \
+         Split the file or the command."
+    )]
+    UnreadList(LookupError),
 }
 
 /// The shell carries a policy's error without knowing it.

@@ -80,7 +80,13 @@ pub fn analyze_for(
     context.watch = (output == Output::Unmasked).then(|| Watch::start(&mut state));
     let Summary { commands, has_redirection, sources } =
         shell::evaluate(command, state, &mut context, keeps_commands)?;
-    let Context { accesses, listings, unknowns, shown_credentials, watch, .. } = context;
+    let Context { accesses, listings, unknowns, shown_credentials, watch, failed_read, .. } =
+        context;
+    if let Some(error) = failed_read.into_inner()
+        && unknowns.iter().any(Unknown::is_file_or_program)
+    {
+        return Err(Error::UnreadList(error));
+    }
     crate::host::trace!("{dialect:?}: {} accesses, {} unknowns", accesses.len(), unknowns.len());
     Ok(Analysis {
         accesses,

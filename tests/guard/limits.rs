@@ -51,6 +51,33 @@ fn what_passes_a_limit_is_refused_with_its_cause() {
 }
 
 #[test]
+fn a_file_too_large_to_read_names_no_files_and_no_commands() {
+    let scratch = project();
+    scratch.write("large", "README.md\n".repeat(900_000) + ".env\n");
+    for command in [
+        "xargs cat < large",
+        "cat $(cat large)",
+        "cut -f1 large | xargs rm",
+        "while read f; do echo > \"$f\"; done < large",
+        "tar cf - -T large",
+        "cat large | sh",
+    ] {
+        let message = refusal(shell(&scratch, command));
+        assert!(message.contains("large: it is larger than 8 MiB"), "{command}: {message}");
+    }
+    for command in [
+        "sort large | uniq -c > \"$(mktemp)\"",
+        "last=$(tail -1 large); echo $last",
+        "while read line; do echo $line; done < large",
+        "curl -d \"$(cat large)\" localhost",
+        "xargs cat < missing",
+        "xargs cat < config",
+    ] {
+        assert_eq!(shell(&scratch, command), Decision::Pass, "{command}");
+    }
+}
+
+#[test]
 fn inputs_that_fuzzing_found_are_judged_safely() {
     crate::assert_commands(
         &project(),

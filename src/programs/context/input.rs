@@ -4,8 +4,9 @@ use std::path::Path;
 use std::rc::Rc;
 
 use super::Context;
+use crate::host::decode_text;
+use crate::host::files::{self, Kind};
 use crate::host::paths::normalize;
-use crate::host::{decode_text, files};
 use crate::inventory::Inventory;
 use crate::policy::{Operation, Verdict};
 use crate::programs::call::Call;
@@ -88,9 +89,15 @@ impl Texts for Context<'_> {
                 Inventory::new(self.policy).judge(path, Operation::Read)?,
                 Verdict::Forbidden(_)
             )
-            && let Ok(Some(bytes)) = files::read(path, LARGEST_READ)
         {
-            return Ok(decode_text(&bytes).into());
+            match files::read(path, LARGEST_READ) {
+                Ok(Some(bytes)) => return Ok(decode_text(&bytes).into()),
+                // The command itself would get this text, so the failure must not excuse it.
+                Err(error) if !error.is_denied() && is_maybe_regular(path) => {
+                    self.failed_read.get_or_init(|| error);
+                }
+                Ok(None) | Err(_) => {}
+            }
         }
         Ok(format!("{}\n", marks::UNKNOWN).into())
     }
@@ -98,4 +105,8 @@ impl Texts for Context<'_> {
     fn deferred_text(&self, number: usize) -> Result<Rc<str>> {
         Ok(self.deferred[number](self.policy)?.into())
     }
+}
+
+fn is_maybe_regular(path: &Path) -> bool {
+    matches!(files::kind(path), Ok(Some(Kind::File)) | Err(_))
 }

@@ -5,6 +5,7 @@ mod commands;
 mod input;
 mod output;
 
+use std::cell::OnceCell;
 use std::path::PathBuf;
 use std::rc::Rc;
 
@@ -16,6 +17,7 @@ use super::git_state::{GitAnswers, RepositoryChange};
 use super::loading::is_loading;
 use super::name_listing::NameListing;
 use super::notable_names::NotableNames;
+use crate::host::files::LookupError;
 use crate::policy::Policy;
 use crate::shell::error::Result;
 use crate::shell::invocation::{Destination, Invocation, Step};
@@ -29,6 +31,8 @@ pub struct Context<'a> {
     pub accesses: Vec<Access>,
     pub listings: Vec<NameListing>,
     pub unknowns: Vec<Unknown>,
+    /// The first file whose text was needed, and was too large or failed to be read.
+    pub failed_read: OnceCell<LookupError>,
     /// The latest program that printed a credential.
     pub credential: Option<String>,
     pub shown_credentials: Vec<String>,
@@ -67,6 +71,7 @@ impl<'a> Context<'a> {
             accesses: Vec::new(),
             listings: Vec::new(),
             unknowns: Vec::new(),
+            failed_read: OnceCell::new(),
             notable_names: FxHashMap::default(),
             credential: None,
             shown_credentials: Vec::new(),
