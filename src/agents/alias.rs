@@ -69,7 +69,7 @@ pub fn add_to(plan: &mut Plan, agent: &Agent, target: &Target, alias: Alias) {
     });
     let problem = format!("is in no shell profile, so {name} sends {needed_for} unmasked");
     plan.hazards.push(registration::unwrapped_by(stub.path.clone(), is_unused, &problem, &cure));
-    plan.probes.push(wrapping::probe_through("bash", folder));
+    plan.probes.push(wrapping::probe_through("bash".as_ref(), folder));
     plan.files.push(stub);
     for file in profiles {
         let entry = Entry::Items { list: key(&["lines"]), items: vec![line.clone()] };

@@ -16,7 +16,8 @@ use super::profile::{
     Capabilities, Daemon, Detection, Folder, Launch, Store, StoreKind, variables,
 };
 use super::protocol::Reply;
-use super::tools::{Shell, Tool};
+use super::shells::Shell;
+use super::tools::Tool;
 use super::{registration, wrapping};
 use crate::guard::{Action, HookFile, HookFileKind};
 use crate::host::{Places, decode_text, files, glob, ours};
@@ -103,7 +104,7 @@ const EVENTS: [(&str, &str); 3] = [
 
 static PROTOCOL: ClaudeStyle = ClaudeStyle {
     tools: &[
-        ("Bash", Tool::Shell { shell: Shell::Login, cwd: None }),
+        ("Bash", Tool::Shell { shell: Shell::Account, cwd: None }),
         ("apply_patch", Tool::Patch("command")),
         ("view_image", Tool::Read("path")),
         // Not hooked today; what it types goes to a shell more often than not.
@@ -111,7 +112,7 @@ static PROTOCOL: ClaudeStyle = ClaudeStyle {
             "write_stdin",
             Tool::Other(|input, _| {
                 let command = input.filled("chars")?.unwrap_or_default();
-                Ok(vec![Action::Shell { command, dialect: Shell::Login.dialect(), cwd: None }])
+                Ok(vec![Action::Shell { command, dialect: Shell::Account.dialect(), cwd: None }])
             }),
         ),
         ("spawn_agent", Tool::Harmless),

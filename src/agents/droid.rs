@@ -14,7 +14,8 @@ use super::plan::{Condition, Entry, Plan, PlannedFile, Scope, Target, Tolerance,
 use super::profile::{
     Capabilities, Detection, Folder, Launch, Store, StoreKind, SystemFolder, variables,
 };
-use super::tools::{Shell, Tool};
+use super::shells::Shell;
+use super::tools::Tool;
 use super::{actions, registration};
 use crate::guard::{Action, HookFile, HookFileKind, Rewrite};
 

@@ -20,7 +20,8 @@ use super::protocol::{
     Answer, Call, Event, Output, Prompt, Protocol, Reply, Request, SearchFilter, working_folder,
 };
 use super::search_results::{self, FILE_BLOCKS};
-use super::tools::{self, Shell, Tool};
+use super::shells::Shell;
+use super::tools::{self, Tool};
 use super::{actions, registration};
 use crate::guard::{Action, HookFile, HookFileKind, Rewrite, Search};
 use crate::host::Places;

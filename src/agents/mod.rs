@@ -32,6 +32,7 @@ mod qwen;
 mod registration;
 mod search_results;
 mod sender;
+mod shells;
 mod shim;
 mod tools;
 mod unmasked;

@@ -13,7 +13,8 @@ use super::protocol::{
     Answer, Call, Event, Output, Prompt, Protocol, Reply, Request, SearchFilter, working_folder,
 };
 use super::search_results::{Blocks, base_of};
-use super::tools::{self, Shell, Tool};
+use super::shells::Shell;
+use super::tools::{self, Tool};
 use super::{actions, registration, shim};
 use crate::guard::Action;
 use crate::host::Places;

@@ -13,7 +13,8 @@ use super::profile::{Capabilities, Detection, Folder, Launch, Store, StoreKind, 
 use super::protocol::{
     Answer, Call, Event, Output, Prompt, Protocol, Reply, Request, SearchFilter, working_folder,
 };
-use super::tools::{self, Shell, Tool};
+use super::shells::Shell;
+use super::tools::{self, Tool};
 use super::{actions, registration, search_results, shim};
 use crate::guard::{Action, Dialect, HookFile, HookFileKind};
 use crate::host::Places;

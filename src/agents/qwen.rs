@@ -18,7 +18,8 @@ use super::protocol::{
     working_folder,
 };
 use super::search_results::{self, FILE_BLOCKS, Filtering};
-use super::tools::{Shell, Tool};
+use super::shells::Shell;
+use super::tools::Tool;
 use crate::guard::{Action, HookFile, HookFileKind, Rewrite};
 use crate::host::Places;
 

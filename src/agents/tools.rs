@@ -1,14 +1,14 @@
 //! An agent's tools as a table: what each does, and which of its arguments say to what.
 
-use std::ffi::OsString;
 use std::path::Path;
 
 use serde_json::Value;
 
 use super::failure::Failure;
 use super::payload::Fields;
+use super::shells::Shell;
 use super::{actions, patch};
-use crate::guard::{Action, Change, Dialect};
+use crate::guard::{Action, Change};
 
 /// Each text names an argument.
 #[derive(Debug, Clone, Copy)]
@@ -48,48 +48,6 @@ pub enum Tool {
     /// Its arguments are names or prose.
     Harmless,
     Other(fn(input: &Value, cwd: &Path) -> Result<Vec<Action>, Failure>),
-}
-
-/// Which shell an agent gives a command to.
-#[derive(Debug, Clone, Copy)]
-pub enum Shell {
-    Bash,
-    Pwsh,
-    /// PowerShell on Windows, and bash elsewhere.
-    System,
-    /// PowerShell on Windows, and the user's own elsewhere.
-    Login,
-    /// What [`bash_or_zsh`] gives.
-    BashOrZsh,
-    /// PowerShell on Windows. Elsewhere zsh if there is one, whatever the user's own is.
-    PreferablyZsh,
-}
-
-impl Shell {
-    pub fn dialect(self) -> Dialect {
-        match self {
-            Self::Bash => Dialect::Posix,
-            Self::Pwsh => Dialect::Windows,
-            Self::System => actions::SYSTEM_SHELL,
-            Self::Login if cfg!(windows) => Dialect::Windows,
-            Self::Login => Dialect::of_shell(&std::env::var("SHELL").unwrap_or_default()),
-            Self::BashOrZsh if bash_or_zsh().to_string_lossy().contains("zsh") => Dialect::Zsh,
-            Self::BashOrZsh => Dialect::Posix,
-            Self::PreferablyZsh if cfg!(unix) && Path::new("/bin/zsh").exists() => Dialect::Zsh,
-            Self::PreferablyZsh => actions::SYSTEM_SHELL,
-        }
-    }
-}
-
-/// Claude Code's shell: the one chosen for it, or the user's, unless that is neither of the two.
-pub fn bash_or_zsh() -> OsString {
-    let mut chosen = ["CLAUDE_CODE_SHELL", "SHELL"].into_iter().filter_map(std::env::var_os);
-    let is_supported = |shell: &OsString| {
-        ["bash", "zsh"].iter().any(|name| shell.to_string_lossy().contains(name))
-    };
-    chosen
-        .find(is_supported)
-        .unwrap_or_else(|| if Path::new("/bin/zsh").exists() { "/bin/zsh" } else { "bash" }.into())
 }
 
 /// Whether `tool` is one of `names`, which `|` separates.

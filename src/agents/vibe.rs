@@ -18,7 +18,8 @@ use super::profile::{
 use super::protocol::{
     Answer, Call, Event, Output, Prompt, Protocol, Reply, Request, working_folder,
 };
-use super::tools::{self, Shell, Tool};
+use super::shells::Shell;
+use super::tools::{self, Tool};
 use super::{actions, hook_line, hook_tables, registration};
 use crate::guard::{Action, HookFile, HookFileKind};
 use crate::host::{Places, files};

@@ -13,7 +13,8 @@ use super::profile::{Capabilities, Detection, Folder, Launch, Store, StoreKind};
 use super::protocol::{
     Answer, Call, Event, Output, Prompt, Protocol, Reply, Request, working_folder,
 };
-use super::tools::{self, Shell, Tool};
+use super::shells::Shell;
+use super::tools::{self, Tool};
 use super::{actions, claude_style, copilot, kept_shell, registration, unmasked};
 use crate::guard::{Action, Change, Dialect, Search};
 use crate::host::Places;

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use super::plan::{Entry, Invocation, MARKER, PlannedFile, Probe, Trial, key};
+use super::shells;
 use crate::shell::quote;
 
 /// What to do with a line that an agent gave to its shell prefix.
@@ -68,11 +69,11 @@ pub(super) fn stub_entries(table: &[&str], folder: &Path) -> Vec<Entry> {
 }
 
 pub(super) fn stub_probe(folder: &Path) -> Probe {
-    let is_zsh = env::var("SHELL").is_ok_and(|shell| shell.ends_with("/zsh"));
-    probe_through(if is_zsh { "zsh" } else { "bash" }, folder)
+    let zsh = shells::installed(shells::account_shell().as_ref()).filter(|it| it.ends_with("zsh"));
+    probe_through(zsh.as_deref().unwrap_or("bash".as_ref()), folder)
 }
 
-pub(super) fn probe_through(shell: &str, folder: &Path) -> Probe {
+pub(super) fn probe_through(shell: &Path, folder: &Path) -> Probe {
     let mut environment = vec![("SHLVL".to_owned(), "1".to_owned())];
     environment.extend(stub_variables(folder).map(|(name, value)| (name.to_owned(), value)));
     let program = shell.into();

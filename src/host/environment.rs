@@ -3,19 +3,14 @@
 use std::env;
 use std::path::PathBuf;
 
-/// `HOME`, or else this user's line in `/etc/passwd`. The C library would ask the name service,
-/// whose modules crash a static binary.
+/// `HOME`, or else the account's.
 #[cfg(target_os = "linux")]
 pub fn home_folder() -> Option<PathBuf> {
     if let Some(home) = env::var_os("HOME").filter(|home| !home.is_empty()) {
         return Some(home.into());
     }
-    let user = rustix::process::getuid().as_raw().to_string();
-    let accounts = super::text::read_text("/etc/passwd".as_ref()).ok()?;
-    accounts.lines().find_map(|account| match account.split(':').collect::<Vec<_>>()[..] {
-        [_, _, id, _, _, home, ..] if id == user && home.starts_with('/') => Some(home.into()),
-        _ => None,
-    })
+    let home = super::Account::own()?.home;
+    home.starts_with('/').then(|| home.into())
 }
 
 #[cfg(not(target_os = "linux"))]

@@ -112,6 +112,18 @@ pub fn is_folder(path: &Path) -> Lookup<bool> {
     Ok(kind(path)? == Some(Kind::Folder))
 }
 
+/// A file that cannot be looked at cannot be run either.
+#[cfg(unix)]
+pub fn is_executable(path: &Path) -> bool {
+    use std::os::unix::fs::MetadataExt;
+    fs::metadata(path).is_ok_and(|metadata| metadata.is_file() && metadata.mode() & 0o111 != 0)
+}
+
+#[cfg(not(unix))]
+pub fn is_executable(path: &Path) -> bool {
+    path.is_file()
+}
+
 /// A regular file's bytes. More than `most_bytes` is an error, as is a pipe, which is not opened.
 pub fn read(path: &Path, most_bytes: usize) -> Lookup<Option<Vec<u8>>> {
     let Some(metadata) = metadata(path)? else { return Ok(None) };

@@ -1,5 +1,6 @@
 //! Files, the environment, git and system calls. Each answer is known, or says why it is not.
 
+mod accounts;
 #[allow(unsafe_code)]
 pub mod background;
 #[allow(unsafe_code)]
@@ -27,6 +28,7 @@ pub mod unicode;
 mod windows;
 
 pub use crate::trace;
+pub use accounts::Account;
 pub use git::{Git, GitError, git_folder, git_root, main_checkout};
 pub use places::Places;
 pub use text::{decode_text, printable, read_text};

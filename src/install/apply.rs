@@ -16,6 +16,7 @@ use crate::agents::Agent;
 use crate::agents::plan::{
     Content, Entry, MARKER, PlannedFile, Target, handlers, runs_readignore, value_at,
 };
+use crate::host::files::is_executable;
 use crate::host::ours;
 
 /// What an install or uninstall comes to. Nothing is written until the changes are committed.
@@ -333,17 +334,6 @@ pub(super) fn entries_of(file: &PlannedFile, changes: &Changes) -> Result<Vec<En
 pub(super) fn is_ours(path: &Path, bytes: &[u8]) -> bool {
     let text = String::from_utf8_lossy(bytes);
     text.contains(MARKER) || (ours::has_our_name(path) && ours::is_named_in(&text))
-}
-
-#[cfg(unix)]
-pub(super) fn is_executable(path: &Path) -> bool {
-    use std::os::unix::fs::MetadataExt;
-    fs::metadata(path).is_ok_and(|metadata| metadata.is_file() && metadata.mode() & 0o111 != 0)
-}
-
-#[cfg(not(unix))]
-pub(super) fn is_executable(path: &Path) -> bool {
-    path.is_file()
 }
 
 /// Where the handlers that are not ours stand in each event's list.

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::apply::{entries_of, is_executable, is_ours};
+use super::apply::{entries_of, is_ours};
 use super::changes::{Changes, read_bytes, read_text, real_path};
 use super::error::{Error, Malformation};
 use super::ledger::Ledgers;
@@ -12,6 +12,7 @@ use super::record::FileRecord;
 use super::settings::{SettingsFormat, intolerable};
 use crate::agents::Agent;
 use crate::agents::plan::{Content, Entry, Plan, PlannedFile, Target, our_handlers, value_at};
+use crate::host::files::is_executable;
 use crate::host::ours;
 
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -9,9 +9,9 @@ use super::context::Context;
 use super::dispatch;
 use super::loading::is_load;
 use super::long_lists;
+use crate::host::Account;
 use crate::host::files::{self, Kind, LookupError};
 use crate::host::paths::{normalize, resolve};
-use crate::host::read_text;
 use crate::secrets::is_setting_name;
 use crate::shell::arguments::{Arg, Form};
 use crate::shell::error::{Error, Result};
@@ -37,13 +37,8 @@ impl Variables for Environment {
         is_setting_name(name)
     }
 
-    /// A static binary cannot use the system's user database.
     fn home_of(&self, user: &str) -> Option<String> {
-        let accounts = read_text("/etc/passwd".as_ref()).ok()?;
-        let home = accounts
-            .lines()
-            .find_map(|line| line.strip_prefix(user)?.strip_prefix(':')?.split(':').nth(4));
-        home.map(str::to_owned)
+        Account::named(user).map(|account| account.home)
     }
 }
 

@@ -14,6 +14,7 @@ mod own_commands;
 mod qwen;
 mod registration;
 mod searches;
+mod shells;
 #[path = "../support/mod.rs"]
 mod support;
 mod wrapper;

@@ -13,7 +13,8 @@ use crate::agents::payload::Fields;
 use crate::agents::protocol::{
     Answer, Event, FixedOutput, History, Output, Protocol, Reply, Request, Speaker, working_folder,
 };
-use crate::agents::tools::{Shell, Tool};
+use crate::agents::shells::Shell;
+use crate::agents::tools::Tool;
 use crate::guard::{Action, Change, Rewrite};
 use crate::host::Places;
 

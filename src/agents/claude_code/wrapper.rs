@@ -14,7 +14,7 @@ use crate::agents::plan::{
     Condition, Entry, Hazard, Invocation, Probe, Scope, Target, Trial, key, our_handlers,
 };
 use crate::agents::registration::{self, settings_in};
-use crate::agents::tools::bash_or_zsh;
+use crate::agents::shells::bash_or_zsh;
 use crate::agents::wrapping::Handover;
 use crate::host::environment::programs_named;
 use crate::host::{Places, ours};

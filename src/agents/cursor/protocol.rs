@@ -9,7 +9,8 @@ use crate::agents::payload::Fields;
 use crate::agents::protocol::{
     Answer, Call, Event, Output, Prompt, Protocol, Reply, Request, working_folder,
 };
-use crate::agents::tools::{self, Shell, Tool};
+use crate::agents::shells::Shell;
+use crate::agents::tools::{self, Tool};
 use crate::agents::{actions, kept_shell, unmasked};
 use crate::guard::{Action, Change, Masking, Search};
 use crate::host::Places;

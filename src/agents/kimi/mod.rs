@@ -16,7 +16,8 @@ use super::profile::{
 };
 use super::protocol::{Answer, Event, Protocol, Reply, Request};
 use super::search_results::{self, Filtering};
-use super::tools::{Shell, Tool};
+use super::shells::Shell;
+use super::tools::Tool;
 use super::{actions, hook_line, hook_tables, registration};
 use crate::guard::{Action, Change, HookFile, HookFileKind, Search};
 use crate::host::Places;
