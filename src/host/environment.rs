@@ -9,7 +9,7 @@ pub fn home_folder() -> Option<PathBuf> {
     if let Some(home) = env::var_os("HOME").filter(|home| !home.is_empty()) {
         return Some(home.into());
     }
-    let home = super::Account::own()?.home;
+    let home = super::accounts::Account::own()?.home;
     home.starts_with('/').then(|| home.into())
 }
 
