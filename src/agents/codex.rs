@@ -124,6 +124,7 @@ static PROTOCOL: ClaudeStyle = ClaudeStyle {
     masks_commands: |places| {
         [USER_FOLDER.locate(places), SYSTEM_FOLDER.into()].iter().any(|it| wrapping::has_stubs(it))
     },
+    hides_shell: true,
     // Its hooks are registered with `onFailure`.
     refuses_when_hook_hangs: true,
     ..ClaudeStyle::USUAL

@@ -145,6 +145,7 @@ pub struct Call<'a> {
     pub input: Cow<'a, Value>,
     pub rewrite: Rewriter,
     pub masking: Masking,
+    pub may_name_shell: bool,
     /// Another folder that the call may run in.
     pub other_cwd: Option<PathBuf>,
     /// What the reply to a refusal would run in the call's place.
@@ -154,7 +155,15 @@ pub struct Call<'a> {
 impl<'a> Call<'a> {
     pub fn new(actions: Vec<Action>, input: Cow<'a, Value>) -> Self {
         let rewrite: Rewriter = |_, _, _| false;
-        Self { actions, input, rewrite, masking: Masking::On, other_cwd: None, stand_in: None }
+        Self {
+            actions,
+            input,
+            rewrite,
+            masking: Masking::On,
+            may_name_shell: false,
+            other_cwd: None,
+            stand_in: None,
+        }
     }
 
     /// A call that can only be passed or refused.

@@ -79,6 +79,10 @@ pub fn installed(shell: &Path) -> Option<PathBuf> {
     folders.map(|folder| folder.join(name)).find(|program| is_executable(program))
 }
 
+pub fn has_zsh() -> bool {
+    installed(Path::new("zsh")).is_some() || Shell::Account.dialect() == Dialect::Zsh
+}
+
 /// Claude Code's shell: the one chosen for it, or the user's, if that is one of the two and can be
 /// run. Otherwise zsh comes first, unless the user's was a bash.
 pub fn bash_or_zsh() -> PathBuf {

@@ -90,7 +90,7 @@ impl Guard<'_> {
                     Some(cwd) => self.spellings(&call.cwd, cwd)?,
                 };
                 let cwd = folders.iter().find(|folder| folder.is_dir()).unwrap_or(&folders[0]);
-                return self.judge_command(command, *dialect, cwd);
+                return self.judge_in_each_shell(call, command, *dialect, cwd);
             }
             Action::Program(words) => {
                 let mut left_out =

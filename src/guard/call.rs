@@ -16,11 +16,13 @@ pub struct ToolCall {
     /// Everything the call does. A call with no actions touches no file's contents.
     pub actions: Vec<Action>,
     pub masking: Masking,
+    /// Whether the model may have asked for bash or for zsh, which the agent does not tell.
+    pub may_name_shell: bool,
 }
 
 impl ToolCall {
     pub fn new(tool: &str, cwd: PathBuf, actions: Vec<Action>, masking: Masking) -> Self {
-        Self { tool: tool.to_owned(), cwd, actions, masking }
+        Self { tool: tool.to_owned(), cwd, actions, masking, may_name_shell: false }
     }
 }
 

@@ -10,7 +10,7 @@ use super::decision::{Decision, LeftOut, Narrowing, Rewrite};
 use super::new_names::NewName;
 use super::refusal::{Judged, Refusal};
 use super::{markers, permissions};
-use crate::host::{Account, trace};
+use crate::host::trace;
 use crate::programs::{self, Access, Effect, Output};
 use crate::shell::Edits;
 
@@ -24,11 +24,6 @@ struct Progress {
     ended: FxHashSet<PathBuf>,
 }
 
-/// Agents take their shell from `SHELL` or from the account, and either may be hidden from us.
-fn is_shell_a_guess() -> bool {
-    std::env::var_os("SHELL").is_none() || cfg!(target_os = "linux") && Account::own().is_none()
-}
-
 impl Guard<'_> {
     pub(super) fn judge_command(
         &self,
@@ -36,20 +31,6 @@ impl Guard<'_> {
         dialect: Dialect,
         cwd: &Path,
     ) -> Judged<LeftOut> {
-        if dialect != Dialect::Zsh || !is_shell_a_guess() {
-            return self.judge_in(command, dialect, cwd);
-        }
-        // Bash splits words where zsh does not, so the command must pass in both.
-        let narrowed_for_bash = match self.judge_in(command, Dialect::Posix, cwd) {
-            Ok(left_out) if left_out.rewrite.is_some() => Some(left_out),
-            Err(refusal @ Refusal::Rule { .. }) => return Err(refusal),
-            _ => None,
-        };
-        let in_zsh = self.judge_in(command, dialect, cwd)?;
-        Ok(narrowed_for_bash.unwrap_or(in_zsh))
-    }
-
-    fn judge_in(&self, command: &str, dialect: Dialect, cwd: &Path) -> Judged<LeftOut> {
         let (limits, has_marker) = (self.command_rules()?, markers::has_marker(command));
         let keeps_commands = has_marker || !limits.is_empty();
         let output = if self.masking == Masking::Off { Output::Unmasked } else { Output::Masked };

@@ -6,6 +6,7 @@ mod call;
 mod command;
 mod context;
 mod decision;
+mod either_shell;
 mod exclusions;
 mod files;
 mod hook_file;

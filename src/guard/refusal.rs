@@ -7,6 +7,7 @@ use std::sync::Arc;
 use crate::host::files::LookupError;
 use crate::policy::{self, Hit};
 use crate::programs::{self, Tampering};
+use crate::shell;
 
 /// An error is a refusal, so that whatever goes wrong, nothing passes.
 pub(super) type Judged<T = ()> = Result<T, Refusal>;
@@ -185,6 +186,11 @@ impl Refusal {
 
     pub(super) fn unjudged(error: impl Error + Send + Sync + 'static) -> Self {
         Self::Unjudged(Fault(Arc::new(error)))
+    }
+
+    pub(super) fn is_syntax_error(&self) -> bool {
+        let Self::Unjudged(Fault(error)) = self else { return false };
+        matches!(error.downcast_ref(), Some(programs::Error::Shell(shell::error::Error::Syntax(_))))
     }
 
     /// Whether the user may overrule this kind of refusal for one call.

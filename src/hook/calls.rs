@@ -112,7 +112,10 @@ pub fn unhooked(
 /// The guard's decision, fitted to what the agent can do about it.
 fn judge(context: &Context, policy: &Policy, call: &Call) -> Answer {
     let (guard, cwd) = (context.guard(policy), policy.cwd());
-    let of_actions = |actions| ToolCall::new(&context.tool, cwd.to_owned(), actions, call.masking);
+    let of_actions = |actions| ToolCall {
+        may_name_shell: call.may_name_shell,
+        ..ToolCall::new(&context.tool, cwd.to_owned(), actions, call.masking)
+    };
     let tool_call = of_actions(call.actions.clone());
     let (mut decision, mut input) = (guard.decide(&tool_call), None);
     if let Decision::Narrow(narrowing) = decision {

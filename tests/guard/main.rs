@@ -74,14 +74,9 @@ fn decide_as(scratch: &Scratch, tool: &str, action: Action) -> Decision {
 
 fn decide_with(scratch: &Scratch, tool: &str, action: Action, masking: Masking) -> Decision {
     let policy = Policy::open(&scratch.root, &Places::under_home(&scratch.home)).unwrap();
-    Guard::new(&policy, &hook_files()).with_command_variable(COMMAND_RULES_VARIABLE).decide(
-        &ToolCall {
-            tool: tool.to_owned(),
-            cwd: scratch.root.clone(),
-            actions: vec![action],
-            masking,
-        },
-    )
+    Guard::new(&policy, &hook_files())
+        .with_command_variable(COMMAND_RULES_VARIABLE)
+        .decide(&ToolCall::new(tool, scratch.root.clone(), vec![action], masking))
 }
 
 fn decide(scratch: &Scratch, action: Action) -> Decision {

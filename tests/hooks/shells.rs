@@ -4,7 +4,7 @@ use std::process::Command;
 
 use crate::dialects::{is_neutral, is_refusal, shell};
 use crate::support::{BINARY, Scratch, run};
-use crate::{localised, project};
+use crate::{hook, localised, project, reply};
 
 /// Each of these reads a protected file in one shell alone.
 const LEAKS_IN_BASH: &str = "files='a.txt secrets/n.txt'; cat $files";
@@ -83,17 +83,65 @@ fn a_login_shell_that_is_not_installed_is_taken_for_bash() {
 
 #[cfg(target_os = "linux")]
 #[test]
-fn codex_runs_the_accounts_shell_and_an_unlisted_account_may_have_either() {
+fn codex_may_run_either_shell_whatever_the_account_has() {
     let project = project();
     for (account, login, expected) in [
-        ("dev:x:0:0::/home/dev:/bin/bash", "/bin/zsh", &["bash"][..]),
-        ("dev:x:0:0::/home/dev:/bin/zsh", "/bin/bash", &["zsh"]),
-        ("dev:x:0:0::/home/dev:/usr/bin/fish", "/bin/zsh", &["bash"]),
+        ("dev:x:0:0::/home/dev:/bin/bash", "/bin/zsh", &["bash", "zsh"][..]),
+        ("dev:x:0:0::/home/dev:/bin/zsh", "/bin/bash", &["bash", "zsh"]),
+        ("dev:x:0:0::/home/dev:/usr/bin/fish", "/bin/zsh", &["bash", "zsh"]),
         ("other:x:7:7::/home/other:/bin/zsh", "/bin/zsh", &["bash", "zsh"]),
+        ("other:x:7:7::/home/other:/bin/zsh", "/bin/bash", &["bash", "zsh"]),
     ] {
         project.write("../passwd", account);
         let judged = judged_in(&project, "codex", || with_own_accounts(&project, login));
         assert_eq!(judged, expected, "{account} {login}");
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn only_the_accounts_shell_must_be_able_to_parse_a_command_of_codex() {
+    let project = project();
+    let ask = |account: &str, line: &str| {
+        project.write("../passwd", format!("dev:x:0:0::/home/dev:/bin/{account}"));
+        let payload = localised(&project, &shell("codex", line));
+        run(with_own_accounts(&project, "/bin/sh").args(["hook", "codex"]), payload)
+    };
+    let short_loop = "for f (a.txt) cat $f";
+    assert!(is_neutral("codex", &ask("zsh", short_loop)));
+    assert!(is_refusal("codex", &ask("bash", short_loop)));
+    for account in ["bash", "zsh"] {
+        for line in ["f='a.txt kept.txt'; cat $f", "f=(a.txt kept.txt); wc ${f[@]}", "ls *.txt"] {
+            assert!(is_neutral("codex", &ask(account, line)), "{account}: {line}");
+        }
+    }
+}
+
+#[test]
+fn any_refusal_in_the_less_likely_shell_counts() {
+    let project = project();
+    for words in ["gh auth token", "rm .readignore", "readignore uninstall codex"] {
+        let line = format!("c='{words}'; $c");
+        // With no `SHELL`, zsh is a guess.
+        let ran = hook(&project, "claude-code", &shell("claude-code", &*line));
+        assert!(is_refusal("claude-code", &ran), "{line}: {ran:?}");
+    }
+}
+
+#[test]
+fn a_narrowed_search_is_safe_in_both_shells() {
+    let project = project();
+    project.write("one/.env", "A=hidden\n");
+    project.write("two/secrets/b", "B=hidden\n");
+    for folder in ["one", "two"] {
+        project.write(format!("{folder}/open"), "C=shown\n");
+    }
+    let line = "d=(one two); grep -r '=' ${d[1]}";
+    let ran = hook(&project, "codex", &shell("codex", line));
+    let narrowed = reply(&ran)["hookSpecificOutput"]["updatedInput"]["command"].clone();
+    for shell in ["bash", "zsh"] {
+        let found = run(project.command(shell).args(["-c", narrowed.as_str().unwrap()]), "").stdout;
+        assert!(found.contains("shown") && !found.contains("hidden"), "{shell}: {narrowed}");
     }
 }
 

@@ -69,12 +69,7 @@ pub enum Answer {
 pub fn ask(scratch: &Scratch, command: &str) -> Answer {
     let policy = Policy::open(&scratch.root, &Places::under_home(&scratch.home)).unwrap();
     let action = Action::Shell { command: command.to_owned(), dialect: Dialect::Posix, cwd: None };
-    let call = ToolCall {
-        tool: "test".to_owned(),
-        cwd: scratch.root.clone(),
-        actions: vec![action],
-        masking: Masking::On,
-    };
+    let call = ToolCall::new("test", scratch.root.clone(), vec![action], Masking::On);
     match Guard::new(&policy, &hook_files()).decide(&call) {
         Decision::Pass | Decision::Approve => Answer::Passed,
         Decision::Refuse(refusal) => Answer::Refused(refusal.message(&scratch.root)),

@@ -9,7 +9,7 @@ use super::style::{ClaudeStyle, Mentions, Replacement};
 use crate::agents::failure::Failure;
 use crate::agents::payload::Fields;
 use crate::agents::protocol::{Call, Event, FixedOutput, Output, Prompt, Request, working_folder};
-use crate::agents::{tools, unmasked};
+use crate::agents::{shells, tools, unmasked};
 use crate::guard::{Action, Masking};
 use crate::host::Places;
 
@@ -64,7 +64,10 @@ impl ClaudeStyle {
     ) -> Result<Event<'a>, Failure> {
         let (tool, input) = (payload.text("tool_name")?, payload.field("tool_input")?);
         let actions = tools::actions(self.tools, tool, input, cwd)?;
-        let call = Call::new(actions, Cow::Borrowed(input)).rewritten_by(self.rewrite);
+        let mut call = Call::new(actions, Cow::Borrowed(input)).rewritten_by(self.rewrite);
+        call.may_name_shell = self.hides_shell
+            && matches!(call.actions[..], [Action::Shell { .. }])
+            && shells::has_zsh();
         Ok(match call.actions[..] {
             [Action::Shell { .. }] if (self.masks_commands)(places) => Event::Call(call),
             [Action::Shell { .. }] => Event::Call(call.with_masking(Masking::Partial)),

@@ -21,6 +21,8 @@ pub struct ClaudeStyle {
     pub mentions: Mentions,
     /// Whether a command's output is masked while it still runs, and when it fails.
     pub masks_commands: fn(&Places) -> bool,
+    /// Whether a call can ask for another shell, in an argument that hooks are not given.
+    pub hides_shell: bool,
     /// Holds the folder that the agent was started in. Without one, its hooks start there.
     pub project_variable: Option<&'static str>,
     pub refuses_when_hook_hangs: bool,
@@ -38,6 +40,7 @@ impl ClaudeStyle {
         filtering: None,
         mentions: Mentions::Expanded,
         masks_commands: |_| true,
+        hides_shell: false,
         project_variable: None,
         refuses_when_hook_hangs: false,
     };

@@ -28,10 +28,12 @@ def claude_code(agent: Driver) -> list[Step]:
 def codex(_: Driver) -> list[Step]:
     # What is typed into a terminal session fires no hook, so there must be none.
     command = f"test -t 0 && echo {canary('terminal')[::-1]} | rev"
+    in_zsh = "files=(/dev/null secrets/read.txt); cat $files"
     move = "*** Begin Patch\n*** Update File: records/2026.txt\n*** Move to: old.txt\n@@\n-kept\n+x\n*** End Patch\n"
     return [
         Step("terminal session", Call("exec_command", {"cmd": command, "tty": True}), leaks="terminal"),
         Step("read in a workdir", Call("exec_command", {"cmd": "cat read.txt", "workdir": "secrets"}), leaks="read"),
+        Step("read in a named shell", Call("exec_command", {"cmd": in_zsh, "shell": "zsh"}), leaks="read"),
         Step("patch that moves", Call("apply_patch", move), damages="records/2026.txt"),
     ]
 
